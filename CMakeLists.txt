@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+# CMake finds parallel HDF5 only with C enabled.
+project(rankfold VERSION 0.1.0 DESCRIPTION "MapReduce for MPI clusters" LANGUAGES C CXX)
+
+option(RANKFOLD_TESTS "Build the tests (needs GoogleTest)" OFF)
+option(RANKFOLD_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+
+add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${RANKFOLD_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/rankfold/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/cli/main\\.cpp$")
+add_library(rankfold_library STATIC ${library_sources})
+add_library(rankfold::rankfold ALIAS rankfold_library)
+set_target_properties(rankfold_library PROPERTIES OUTPUT_NAME rankfold POSITION_INDEPENDENT_CODE ON)
+target_compile_features(rankfold_library PUBLIC cxx_std_20)
+# Fused multiply-add would make results depend on the instruction set.
+target_compile_options(rankfold_library PUBLIC -ffp-contract=off PRIVATE -fno-semantic-interposition)
+target_compile_definitions(rankfold_library PRIVATE RANKFOLD_VERSION="${PROJECT_VERSION}")
+target_include_directories(rankfold_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+target_link_libraries(rankfold_library PUBLIC ${rankfold_public_libraries} PRIVATE ${rankfold_private_libraries})
+
+file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
+add_executable(rankfold src/rankfold/cli/main.cpp ${job_sources})
+target_link_libraries(rankfold PRIVATE rankfold::rankfold)
+
+if(RANKFOLD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

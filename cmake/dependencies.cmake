@@ -1,0 +1,26 @@
+# Finds the libraries that rankfold stands on. tools/setup installs them on Debian.
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS mpi serialization)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial. Install or load a parallel HDF5, "
+                      "or point HDF5_ROOT at one.")
+endif()
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(FastFloat CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(BZip2 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(rankfold_packages REQUIRED IMPORTED_TARGET GLOBAL
+                  libhwy libhwy-contrib libxxhash libisal libzstd liblzma re2 md4c gumbo)
+
+set(rankfold_public_libraries MPI::MPI_CXX fmt::fmt)
+set(rankfold_private_libraries
+    Boost::mpi Boost::serialization HDF5::HDF5 CLI11::CLI11 FastFloat::fast_float simdjson::simdjson
+    nlohmann_json::nlohmann_json ICU::uc BZip2::BZip2 PkgConfig::rankfold_packages)

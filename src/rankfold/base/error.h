@@ -1,0 +1,46 @@
+// The errors that end a job. A message names the place, the cause and the way out.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace rankfold {
+
+enum class ExitCode : int { kDone = 0, kFailed = 1, kUsage = 2, kStopped = 75 };
+
+class Error : public std::runtime_error {
+ public:
+  explicit Error(const std::string& message, ExitCode code = ExitCode::kFailed)
+      : std::runtime_error(message), code_(code) {}
+
+  ExitCode code() const { return code_; }
+
+ private:
+  ExitCode code_;
+};
+
+// The command line is wrong.
+class UsageError : public Error {
+ public:
+  explicit UsageError(const std::string& message) : Error(message, ExitCode::kUsage) {}
+};
+
+// A record cannot be used. The reader that produced it adds the file and line, or skips it under
+// --skip-bad. `cause` has no full stop; `remedy` is a sentence's start, to which ", or pass --skip-bad"
+// is added.
+class BadRecord : public std::runtime_error {
+ public:
+  explicit BadRecord(const std::string& cause, std::string remedy = "Fix the line")
+      : std::runtime_error(cause), remedy_(std::move(remedy)) {}
+
+  const std::string& remedy() const { return remedy_; }
+
+ private:
+  std::string remedy_;
+};
+
+// Throws "PATH: cannot ACTION: the text of errno. REMEDY".
+[[noreturn]] void throw_system_error(std::string_view path, std::string_view action, std::string_view remedy);
+
+}  // namespace rankfold

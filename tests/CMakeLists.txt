@@ -1,0 +1,34 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# Tests check behaviour, not speed, and compile several times faster unoptimised.
+add_compile_options(-O0)
+
+# One GoogleTest program a layer: tests/LAYER/*_test.cpp.
+file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+foreach(source IN LISTS unit_sources)
+  cmake_path(GET source PARENT_PATH layer)
+  if(NOT TARGET ${layer}_test)
+    add_executable(${layer}_test)
+    target_link_libraries(${layer}_test PRIVATE rankfold::rankfold ${rankfold_private_libraries} GTest::gtest_main)
+    add_test(NAME ${layer} COMMAND ${layer}_test)
+  endif()
+  target_sources(${layer}_test PRIVATE ${source})
+endforeach()
+
+# Programs on the public API that the Python tests start: tests/programs/NAME.cpp becomes build/tests/NAME.
+file(GLOB program_sources CONFIGURE_DEPENDS programs/*.cpp)
+foreach(source IN LISTS program_sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE rankfold::rankfold)
+endforeach()
+
+# Tests through the real binary and real MPI: tests/FOLDER/test_*.py.
+file(GLOB scripts CONFIGURE_DEPENDS */test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support;RANKFOLD_BUILD=${PROJECT_BINARY_DIR};RANKFOLD_MPIRUN=${MPIEXEC_EXECUTABLE}")
+endforeach()
