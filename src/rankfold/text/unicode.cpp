@@ -1,0 +1,106 @@
+#include "rankfold/text/unicode.h"
+
+#include <unicode/bytestream.h>
+#include <unicode/casemap.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+
+#include "rankfold/base/error.h"
+
+namespace rankfold::unicode {
+namespace {
+
+constexpr UChar32 kDottedCapitalI = 0x130;  // Lower-cases to two characters.
+constexpr UChar32 kCapitalSigma = 0x3A3;    // Lower-cases by its context.
+
+void check(UErrorCode status) {
+  if (U_FAILURE(status) != 0) throw Error(std::string("ICU cannot convert a word: ") + u_errorName(status));
+}
+
+const icu::Normalizer2& nfc() {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normalizer = icu::Normalizer2::getNFCInstance(status);
+  check(status);
+  return *normalizer;
+}
+
+// ICU counts in 32 bits, and a conversion can triple the length.
+icu::StringPiece piece(std::string_view text) {
+  if (text.size() > std::size_t{1} << 29) throw BadRecord("a word is longer than 512 MiB");
+  return {text.data(), static_cast<std::int32_t>(text.size())};
+}
+
+Traits normalization_traits(UChar32 code) {
+  const std::int32_t quick_check = u_getIntPropertyValue(code, UCHAR_NFC_QUICK_CHECK);
+  if (quick_check == UNORM_NO) return kReplaced;
+  if (quick_check == UNORM_MAYBE) return kComposes;
+  return u_getCombiningClass(code) != 0 ? kReorders : 0;
+}
+
+}  // namespace
+
+Character decode(std::string_view text) {
+  if (text.empty()) return {0, 0};
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  const std::size_t size = std::min<std::size_t>(text.size(), U8_MAX_LENGTH);
+  std::size_t length = 0;
+  UChar32 code = 0;
+  U8_NEXT(bytes, length, size, code);
+  return code < 0 ? Character{0, 0} : Character{static_cast<char32_t>(code), length};
+}
+
+Traits look_up_traits(char32_t character) {
+  const auto code = static_cast<UChar32>(character);
+  const UChar32 lower = u_tolower(code);
+  const bool word = (U_GET_GC_MASK(code) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) != 0;
+  Traits traits = word ? normalization_traits(code) : kNotWord;
+  if (lower != code) {
+    const bool in_table = U8_LENGTH(code) <= 2 && U8_LENGTH(lower) == U8_LENGTH(code);
+    if (!in_table || code == kDottedCapitalI || code == kCapitalSigma) traits |= kSpecialLower;
+  }
+  if (u_hasBinaryProperty(code, UCHAR_CASE_IGNORABLE) == 0) {
+    if (u_hasBinaryProperty(code, UCHAR_CASED) == 0) {
+      traits |= kCaseless;
+    } else if (word) {
+      traits |= kCased;
+    }
+  }
+  if (word && nfc().isInert(code) != 0 && (lower == code || nfc().isInert(lower) != 0)) traits |= kInert;
+  return traits;
+}
+
+Tables::Tables() {
+  for (char32_t code = 0; code < basic.size(); ++code) basic[code] = look_up_traits(code);
+  for (char32_t code = 0x80; code < lower.size(); ++code) {
+    const UChar32 small = u_tolower(static_cast<UChar32>(code));
+    lower[code] = {static_cast<char>(0xC0 | small >> 6), static_cast<char>(0x80 | (small & 0x3F))};
+  }
+}
+
+const Tables& tables() {
+  static const Tables kTables;
+  return kTables;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result);
+  UErrorCode status = U_ZERO_ERROR;
+  icu::CaseMap::utf8ToLower("", 0, piece(text), sink, nullptr, status);
+  check(status);
+  return result;
+}
+
+std::string to_nfc(std::string_view text) {
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result);
+  UErrorCode status = U_ZERO_ERROR;
+  nfc().normalizeUTF8(0, piece(text), sink, nullptr, status);
+  check(status);
+  return result;
+}
+
+}  // namespace rankfold::unicode
