@@ -1,0 +1,210 @@
+#include "rankfold/io/hdf5.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "rankfold/io/hdf5_state.h"
+
+namespace rankfold {
+namespace {
+
+constexpr unsigned kCreationOrder = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
+
+// The library words a failed system call as "..., error message = 'TEXT', ...", among many details.
+std::string innermost_cause() {
+  std::string cause = "unknown cause";
+  const auto take = [](unsigned depth, const H5E_error2_t* error, void* out) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(out) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take, &cause);
+  constexpr std::string_view kMarker = "error message = '";
+  const size_t marker = cause.find(kMarker);
+  if (marker == std::string::npos) return cause;
+  const size_t start = marker + kMarker.size();
+  return cause.substr(start, cause.find('\'', start) - start);
+}
+
+hid_t access_properties() {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  // Many shared file systems cannot lock, and files are complete before they get their name.
+  H5Pset_file_locking(access, false, true);
+  return access;
+}
+
+hid_t group_properties(hid_t kind) {
+  const hid_t properties = H5Pcreate(kind);
+  H5Pset_obj_track_times(properties, false);
+  H5Pset_link_creation_order(properties, kCreationOrder);
+  return properties;
+}
+
+void create_file(Hdf5State& state, const std::string& path, hid_t access) {
+  // From this version on, metadata has checksums and attributes have no size limit.
+  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+  const Hdf5Id creation(group_properties(H5P_FILE_CREATE));
+  state.file = state.check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access), "create");
+}
+
+std::string parent_of(const std::string& name) {
+  const size_t slash = name.rfind('/');
+  return slash == std::string::npos || slash == 0 ? "/" : name.substr(0, slash);
+}
+
+}  // namespace
+
+Hdf5State::Hdf5State(std::string shown_as, bool for_writing, bool by_all_ranks)
+    : name(std::move(shown_as)), writing(for_writing), parallel(by_all_ranks) {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+// Closing a parallel file is collective, and a rank that is unwinding is alone: MPI_Finalize closes it.
+Hdf5State::~Hdf5State() {
+  if (!parallel) close();
+}
+
+bool Hdf5State::close() {
+  if (file < 0) return true;
+  bool closed = true;
+  for (const hid_t dataset : std::exchange(datasets, {})) closed &= H5Dclose(dataset) >= 0;
+  return H5Fclose(std::exchange(file, H5I_INVALID_HID)) >= 0 && closed;
+}
+
+Error Hdf5State::error(std::string_view action, std::string_view object) const {
+  return Error(fmt::format("{}: cannot {} {}: {}. {}", name, action, object.empty() ? "it as HDF5" : object,
+                           innermost_cause(),
+                           writing ? "Check that its folder exists, can be written and has room."
+                                   : "Check that it is the right file, and whole."));
+}
+
+Hdf5File Hdf5File::open(const std::string& path) {
+  auto state = std::make_shared<Hdf5State>(path, false, false);
+  const Hdf5Id access(access_properties());
+  state->file = state->check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open");
+  return Hdf5File(std::move(state));
+}
+
+Hdf5File Hdf5File::create(const std::string& path, const std::string& shown_as) {
+  auto state = std::make_shared<Hdf5State>(shown_as.empty() ? path : shown_as, true, false);
+  create_file(*state, path, Hdf5Id(access_properties()));
+  return Hdf5File(std::move(state));
+}
+
+Hdf5File Hdf5File::create(MPI_Comm ranks, const std::string& path, const std::string& shown_as) {
+  int size = 0;
+  MPI_Comm_size(ranks, &size);
+  if (size == 1) return create(path, shown_as);
+  auto state = std::make_shared<Hdf5State>(shown_as.empty() ? path : shown_as, true, true);
+  const Hdf5Id access(access_properties());
+  H5Pset_fapl_mpio(access, ranks, MPI_INFO_NULL);
+  // MPI-IO takes what precedes a colon for the name of a file system, unless it has a slash.
+  create_file(*state, path.starts_with('/') ? path : "./" + path, access);
+  return Hdf5File(std::move(state));
+}
+
+void Hdf5File::close() {
+  const bool closed = state_->close();
+  if (state_->held_back) throw Error(*state_->held_back);
+  if (!closed) throw state_->error("write", {});
+}
+
+void Hdf5File::create_group(const std::string& name) {
+  if (has(name)) return;
+  create_group(parent_of(name));
+  const Hdf5Id creation(group_properties(H5P_GROUP_CREATE));
+  const Hdf5Id group(state_->check(H5Gcreate2(state_->file, name.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT),
+                                   "create", name));
+}
+
+Hdf5Dataset Hdf5File::create_dataset(const std::string& name, Hdf5Type type, uint64_t size) {
+  create_group(parent_of(name));
+  const hsize_t extent = size;
+  const Hdf5Id space(H5Screate_simple(1, &extent, nullptr));
+  const Hdf5Id type_id(hdf5_type_id(type));
+  const Hdf5Id creation(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_obj_track_times(creation, false);
+  H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+  H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+  const hid_t id = H5Dcreate2(state_->file, name.c_str(), type_id, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+  return {state_, state_->check(id, "create", name), name};
+}
+
+bool Hdf5File::has(const std::string& name) const {
+  if (name == "/") return true;
+  return has(parent_of(name)) &&
+         state_->check(H5Lexists(state_->file, name.c_str(), H5P_DEFAULT), "read", name) > 0;
+}
+
+bool Hdf5File::is_group(const std::string& name) const {
+  const Hdf5Id object(state_->check(H5Oopen(state_->file, name.c_str(), H5P_DEFAULT), "read", name));
+  return H5Iget_type(object) == H5I_GROUP;
+}
+
+std::vector<std::string> Hdf5File::children(const std::string& group) const {
+  const Hdf5Id id(state_->check(H5Gopen2(state_->file, group.c_str(), H5P_DEFAULT), "read", group));
+  unsigned order = 0;
+  H5Pget_link_creation_order(Hdf5Id(H5Gget_create_plist(id)), &order);
+  std::vector<std::string> names;
+  const auto add = [](hid_t, const char* name, const H5L_info_t*, void* out) -> herr_t {
+    static_cast<std::vector<std::string>*>(out)->emplace_back(name);
+    return 0;
+  };
+  const H5_index_t index = order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME;
+  state_->check(H5Literate(id, index, H5_ITER_INC, nullptr, add, &names), "read", group);
+  return names;
+}
+
+Hdf5Dataset Hdf5File::dataset(const std::string& name) const {
+  return {state_, state_->check(H5Dopen2(state_->file, name.c_str(), H5P_DEFAULT), "read", name), name};
+}
+
+void Hdf5File::set_attribute(const std::string& name, const Hdf5Value& value, const std::string& object) {
+  const auto [type, data] = std::visit(
+      []<typename T>(const T& held) -> std::pair<Hdf5Type, const void*> {
+        if constexpr (std::is_arithmetic_v<T>) {
+          return {Hdf5Type::of<T>(), &held};
+        } else {
+          return {Hdf5Type::text(std::max<size_t>(held.size(), 1)), held.c_str()};
+        }
+      },
+      value);
+  const Hdf5Id type_id(hdf5_type_id(type));
+  const Hdf5Id space(H5Screate(H5S_SCALAR));
+  const Hdf5Id owner(state_->check(H5Oopen(state_->file, object.c_str(), H5P_DEFAULT), "write", object));
+  const Hdf5Id attribute(state_->check(
+      H5Acreate2(owner, name.c_str(), type_id, space, H5P_DEFAULT, H5P_DEFAULT), "write", name));
+  state_->check(H5Awrite(attribute, type_id, data), "write", name);
+}
+
+bool Hdf5File::has_attribute(const std::string& name, const std::string& object) const {
+  return state_->check(H5Aexists_by_name(state_->file, object.c_str(), name.c_str(), H5P_DEFAULT), "read",
+                       name) > 0;
+}
+
+void Hdf5File::read_attribute(const std::string& name, const std::string& object, Hdf5Value& value) const {
+  const Hdf5Id attribute(state_->check(
+      H5Aopen_by_name(state_->file, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT), "read", name));
+  const Hdf5Id stored(H5Aget_type(attribute));
+  const bool wants_text = std::holds_alternative<std::string>(value);
+  if (H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute))) != 1 ||
+      wants_text != (H5Tget_class(stored) == H5T_STRING)) {
+    throw Error(fmt::format("{}: {} is not one {}. Check that it is the right file.", state_->name, name,
+                            wants_text ? "text" : "number"));
+  }
+  const auto read = [&](hid_t type, void* out) {
+    state_->check(H5Aread(attribute, type, out), "read", name);
+  };
+  std::visit(
+      [&]<typename T>(T& held) {
+        if constexpr (std::is_arithmetic_v<T>) {
+          read(Hdf5Id(hdf5_type_id(Hdf5Type::of<T>())), &held);
+        } else {
+          held = hdf5_read_text(stored, 1, read).front();
+        }
+      },
+      value);
+}
+
+}  // namespace rankfold

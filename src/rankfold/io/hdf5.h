@@ -1,0 +1,126 @@
+// HDF5 files of attributes and one-dimensional datasets. Failures are Errors that name the file. Nothing
+// here locks a file, and none holds a time stamp, so equal contents give equal bytes.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+namespace rankfold {
+
+// The type of a dataset's elements. Numbers are converted when the file holds another type than is asked for.
+struct Hdf5Type {
+  enum class Kind : uint8_t { kUnsigned, kSigned, kFloat, kText, kOther };
+
+  Kind kind = Kind::kOther;
+  size_t bytes = 0;  // 0 for text of variable length
+
+  template <typename T>
+    requires std::is_arithmetic_v<T>
+  static constexpr Hdf5Type of() {
+    if (std::is_floating_point_v<T>) return {Kind::kFloat, sizeof(T)};
+    return {std::is_signed_v<T> && !std::is_same_v<T, char> ? Kind::kSigned : Kind::kUnsigned, sizeof(T)};
+  }
+  // UTF-8, padded with zero bytes to `width`.
+  static constexpr Hdf5Type text(size_t width) { return {Kind::kText, width}; }
+
+  bool operator==(const Hdf5Type&) const = default;
+};
+
+using Hdf5Value = std::variant<int64_t, uint64_t, double, std::string>;
+
+struct Hdf5State;
+
+// A dataset of an open file. Reads and writes are of any size, and never collective.
+class Hdf5Dataset {
+ public:
+  uint64_t size() const { return size_; }
+  Hdf5Type type() const { return type_; }
+
+  template <typename T>
+  void write(uint64_t first, std::span<const T> values) {
+    write(first, values.size(), Hdf5Type::of<T>(), values.data());
+  }
+  template <typename T>
+  void read(uint64_t first, std::span<T> values) const {
+    read(first, values.size(), Hdf5Type::of<T>(), values.data());
+  }
+  template <typename T>
+  std::vector<T> read_all() const {
+    std::vector<T> values(size_);
+    read(0, std::span(values));
+    return values;
+  }
+
+  void write(uint64_t first, uint64_t count, Hdf5Type type, const void* values);
+  void read(uint64_t first, uint64_t count, Hdf5Type type, void* values) const;
+  // Text of fixed or variable length, without its padding.
+  std::vector<std::string> read_text(uint64_t first, uint64_t count) const;
+
+ private:
+  friend class Hdf5File;
+  Hdf5Dataset(std::shared_ptr<Hdf5State> file, int64_t id, std::string name);
+
+  std::shared_ptr<Hdf5State> file_;  // owns id_
+  int64_t id_;
+  std::string name_;
+  uint64_t size_ = 0;
+  Hdf5Type type_;
+};
+
+// Objects are named by paths such as "sketches/0/bits"; "/" is the file itself.
+class Hdf5File {
+ public:
+  // Read-only. Any number of ranks may open one file, each by itself.
+  static Hdf5File open(const std::string& path);
+  // Replaces `path`. Messages call the file `shown_as`, if given: `path` is usually a temporary name.
+  static Hdf5File create(const std::string& path, const std::string& shown_as = {});
+  // One file written by all ranks. This call, create_group, create_dataset, set_attribute and close are
+  // collective, with equal arguments: make sure that no rank has failed before each run of them. A failed
+  // write is held back until close(), so that its rank keeps step.
+  static Hdf5File create(MPI_Comm ranks, const std::string& path, const std::string& shown_as = {});
+
+  // Completes a created file and ends the use of its datasets. It does not sync. A created file that is
+  // destroyed without close() is not valid.
+  void close();
+
+  // Both make the groups above `name` as needed. A dataset's elements are undefined until they are written.
+  void create_group(const std::string& name);
+  Hdf5Dataset create_dataset(const std::string& name, Hdf5Type type, uint64_t size);
+  template <typename T>
+  void write_dataset(const std::string& name, std::span<const T> values) {
+    create_dataset(name, Hdf5Type::of<T>(), values.size()).write(0, values);
+  }
+
+  bool has(const std::string& name) const;
+  bool is_group(const std::string& name) const;
+  // The names in a group: in order of creation where the file records it, else sorted.
+  std::vector<std::string> children(const std::string& group = "/") const;
+  Hdf5Dataset dataset(const std::string& name) const;
+
+  void set_attribute(const std::string& name, const Hdf5Value& value, const std::string& object = "/");
+  bool has_attribute(const std::string& name, const std::string& object = "/") const;
+  // T is int64_t, uint64_t, double or std::string.
+  template <typename T>
+  T attribute(const std::string& name, const std::string& object = "/") const {
+    Hdf5Value value = T{};
+    read_attribute(name, object, value);
+    return std::get<T>(std::move(value));
+  }
+
+ private:
+  explicit Hdf5File(std::shared_ptr<Hdf5State> state) : state_(std::move(state)) {}
+  void read_attribute(const std::string& name, const std::string& object, Hdf5Value& value) const;
+
+  std::shared_ptr<Hdf5State> state_;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rankfold/io/hdf5_state.h"
+
+namespace rankfold {
+namespace {
+
+// MPI-IO counts bytes in an int.
+constexpr uint64_t kPieceBytes = uint64_t{1} << 28;
+
+hid_t number_id(Hdf5Type type) {
+  if (type.kind == Hdf5Type::Kind::kFloat) return type.bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+  const bool is_signed = type.kind == Hdf5Type::Kind::kSigned;
+  if (type.bytes == 1) return is_signed ? H5T_NATIVE_INT8 : H5T_NATIVE_UINT8;
+  if (type.bytes == 2) return is_signed ? H5T_NATIVE_INT16 : H5T_NATIVE_UINT16;
+  if (type.bytes == 4) return is_signed ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
+  return is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
+}
+
+// Calls `transfer(memory_space, file_space, byte_offset)` for each bounded piece of a range.
+template <typename Transfer>
+void in_pieces(hid_t dataset, uint64_t first, uint64_t count, size_t element_bytes, Transfer transfer) {
+  const uint64_t piece = std::max<uint64_t>(1, kPieceBytes / element_bytes);
+  for (uint64_t done = 0; done < count; done += piece) {
+    const hsize_t start = first + done;
+    const hsize_t size = std::min(piece, count - done);
+    const Hdf5Id in_memory(H5Screate_simple(1, &size, nullptr));
+    const Hdf5Id in_file(H5Dget_space(dataset));
+    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &start, nullptr, &size, nullptr);
+    transfer(in_memory, in_file, done * element_bytes);
+  }
+}
+
+}  // namespace
+
+hid_t hdf5_type_id(Hdf5Type type) {
+  if (type.kind != Hdf5Type::Kind::kText) return H5Tcopy(number_id(type));
+  const hid_t id = H5Tcopy(H5T_C_S1);
+  H5Tset_size(id, type.bytes);
+  H5Tset_strpad(id, H5T_STR_NULLPAD);
+  H5Tset_cset(id, H5T_CSET_UTF8);
+  return id;
+}
+
+Hdf5Type hdf5_type_of(hid_t id) {
+  using enum Hdf5Type::Kind;
+  const size_t bytes = H5Tget_size(id);
+  switch (H5Tget_class(id)) {
+    case H5T_INTEGER:
+      return {H5Tget_sign(id) == H5T_SGN_NONE ? kUnsigned : kSigned, bytes};
+    case H5T_FLOAT:
+      return {kFloat, bytes};
+    case H5T_STRING:
+      return {kText, H5Tis_variable_str(id) > 0 ? 0 : bytes};
+    default:
+      return {kOther, bytes};
+  }
+}
+
+Hdf5Dataset::Hdf5Dataset(std::shared_ptr<Hdf5State> file, int64_t id, std::string name)
+    : file_(std::move(file)), id_(id), name_(std::move(name)) {
+  file_->datasets.push_back(id_);
+  const Hdf5Id space(file_->check(H5Dget_space(id_), "read", name_));
+  if (const int dimensions = H5Sget_simple_extent_ndims(space); dimensions != 1) {
+    throw Error(fmt::format("{}: {} has {} dimensions, and only datasets of one can be read.", file_->name,
+                            name_, dimensions));
+  }
+  size_ = static_cast<uint64_t>(H5Sget_simple_extent_npoints(space));
+  type_ = hdf5_type_of(Hdf5Id(file_->check(H5Dget_type(id_), "read", name_)));
+}
+
+void Hdf5Dataset::write(uint64_t first, uint64_t count, Hdf5Type type, const void* values) {
+  const Hdf5Id type_id(hdf5_type_id(type));
+  in_pieces(id_, first, count, type.bytes, [&](hid_t in_memory, hid_t in_file, uint64_t offset) {
+    if (file_->held_back) return;
+    const char* piece = static_cast<const char*>(values) + offset;
+    if (H5Dwrite(id_, type_id, in_memory, in_file, H5P_DEFAULT, piece) >= 0) return;
+    if (!file_->parallel) throw file_->error("write", name_);
+    file_->held_back = file_->error("write", name_);
+  });
+}
+
+void Hdf5Dataset::read(uint64_t first, uint64_t count, Hdf5Type type, void* values) const {
+  const Hdf5Id type_id(hdf5_type_id(type));
+  in_pieces(id_, first, count, type.bytes, [&](hid_t in_memory, hid_t in_file, uint64_t offset) {
+    char* piece = static_cast<char*>(values) + offset;
+    file_->check(H5Dread(id_, type_id, in_memory, in_file, H5P_DEFAULT, piece), "read", name_);
+  });
+}
+
+std::vector<std::string> Hdf5Dataset::read_text(uint64_t first, uint64_t count) const {
+  if (type_.kind != Hdf5Type::Kind::kText)
+    throw Error(fmt::format("{}: {} is not text.", file_->name, name_));
+  return hdf5_read_text(Hdf5Id(H5Dget_type(id_)), count, [&](hid_t type, void* values) {
+    in_pieces(id_, first, count, H5Tget_size(type), [&](hid_t in_memory, hid_t in_file, uint64_t offset) {
+      char* piece = static_cast<char*>(values) + offset;
+      file_->check(H5Dread(id_, type, in_memory, in_file, H5P_DEFAULT, piece), "read", name_);
+    });
+  });
+}
+
+}  // namespace rankfold
