@@ -1,0 +1,96 @@
+"""Times rankfold and each installed peer in turn on the same cores, from file to written result,
+start-up included, and checks that their answers agree.
+
+The peers are conda-forge's:
+  micromamba create -p DIR -c conda-forge duckdb-cli polars networkit python-igraph
+  tools/bench --peer-path DIR/bin
+"""
+
+import argparse
+import fnmatch
+import importlib
+import inspect
+import os
+import pkgutil
+import sys
+import tempfile
+from pathlib import Path
+
+from . import cases
+from .runner import Bench, Failure
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def all_cases():
+    """The cases by name, as topic.case, in the order of their definition."""
+    found = {}
+    for topic in pkgutil.iter_modules(cases.__path__):
+        module = importlib.import_module(f"{cases.__name__}.{topic.name}")
+        for name, value in vars(module).items():
+            if inspect.isfunction(value) and value.__module__ == module.__name__ and not name.startswith("_"):
+                found[f"{topic.name}.{name}"] = value
+    return found
+
+
+def make_parser():
+    parser = argparse.ArgumentParser(
+        prog="tools/bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("cases", nargs="*", metavar="CASE", help="a topic, topic.case or a glob (default: all)")
+    add("--list", action="store_true", help="describe the cases and stop")
+    add("--scale", type=float, default=1, help="multiply the input sizes, as 0.1 for a quick run")
+    add("--ranks", type=int, default=2, help="the ranks, and the cores that every program gets (default: 2)")
+    add("--repeat", type=int, default=3, help="runs of rankfold, of which the fastest counts (default: 3)")
+    add("--peer-repeat", type=int, help="runs of each peer (default: as --repeat); 0 leaves the peers out")
+    add("--peer-path", type=Path, action="append", default=[], metavar="DIR",
+        help="look for the peers' programs and their python3 here before PATH; repeatable")
+    add("--inputs", type=Path, default=Path(tempfile.gettempdir()) / "rankfold-bench", metavar="DIR",
+        help="where inputs are made and kept, and results written (default: %(default)s)")
+    add("--rankfold", type=Path, default=ROOT / "build" / "rankfold", metavar="FILE", help="the program to time")
+    return parser
+
+
+def select(parser, patterns):
+    available = all_cases()
+    selected = {} if patterns else available
+    for pattern in patterns:
+        names = fnmatch.filter(available, pattern) + fnmatch.filter(available, pattern + ".*")
+        if not names:
+            parser.error(f"no case matches {pattern}; --list shows them")
+        selected.update((name, available[name]) for name in names)
+    return selected
+
+
+def main():
+    parser = make_parser()
+    options = parser.parse_args()
+    selected = select(parser, options.cases)
+    if options.list:
+        for name, case in selected.items():
+            print(f"{name:32} {inspect.getdoc(case).splitlines()[0]}")
+        return 0
+
+    cores = sorted(os.sched_getaffinity(0))
+    if not 1 <= options.ranks <= len(cores):
+        parser.error(f"--ranks must be from 1 to {len(cores)}, the cores available")
+    if options.repeat < 1 or options.scale <= 0:
+        parser.error("--repeat and --scale must be positive")
+    if not options.rankfold.is_file():
+        parser.error(f"{options.rankfold} is missing; build it, or pass --rankfold")
+    if options.peer_repeat is None:
+        options.peer_repeat = options.repeat
+    os.sched_setaffinity(0, cores[:options.ranks])
+    options.inputs.mkdir(parents=True, exist_ok=True)
+    sys.stdout.reconfigure(line_buffering=True)
+
+    failed = False
+    for name, case in selected.items():
+        print(f"\n{name}: {inspect.getdoc(case).splitlines()[0]}")
+        with tempfile.TemporaryDirectory(prefix="results-", dir=options.inputs) as results:
+            try:
+                case(Bench(options, Path(results).resolve()))
+            except Failure as failure:
+                print(f"  FAILED: {failure}")
+                failed = True
+    return 1 if failed else 0

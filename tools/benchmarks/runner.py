@@ -1,0 +1,151 @@
+"""What a case can do: make inputs, time programs, compare answers and report figures."""
+
+import dataclasses
+import hashlib
+import itertools
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from .answers import same_bytes
+
+
+class Failure(Exception):
+    """A program failed, or two answers differ. A missed target is only reported."""
+
+
+@dataclasses.dataclass
+class Run:
+    label: str
+    seconds: float
+    peak_mib: float  # Resident memory of the largest process: one rank, or a whole peer.
+    output: Path
+    log: str  # Standard output and standard error.
+
+
+class Bench:
+    """In a command, query or script, {output} stands for the file that it must write.
+
+    A peer that is not installed gives None in place of a Run, which compare() passes over.
+    """
+
+    def __init__(self, options, results):
+        self.ranks = options.ranks
+        self.results = results  # Removed after the case.
+        self._options = options
+        self._numbers = itertools.count()
+        self._peer_path = os.pathsep.join([*(str(path.resolve()) for path in options.peer_path), os.environ["PATH"]])
+        self._environment = {
+            **os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            "POLARS_MAX_THREADS": str(self.ranks), "OMP_NUM_THREADS": str(self.ranks)}
+
+    def scaled(self, size):
+        return max(1, round(size * self._options.scale))
+
+    def generate(self, name, kind, rows, *args):
+        """An input from `rankfold generate KIND`, with --scale applied to `rows`. `name` gives the format."""
+        arguments = ["generate", kind, "--rows", self.scaled(rows), *args]
+        return self.derive(name, self._rankfold_command([*arguments, "-o", "{output}"], self.ranks), key=arguments)
+
+    def derive(self, name, command, key=None):
+        """An input made by `command`, a list or a shell line, and kept for later runs."""
+        digest = hashlib.sha256(repr(key or command).encode()).hexdigest()[:8]
+        path = self._options.inputs.resolve() / f"{digest}-{name}"
+        if not path.exists():
+            self._run_once(name, command, self.results / name).output.rename(path)
+        return path
+
+    def rankfold(self, *args, label="rankfold", ranks=None, ending=".tsv", output_option="-o"):
+        """Times rankfold under mpirun, or by itself if `ranks` is 0."""
+        output = [output_option, "{output}"] if output_option else []
+        command = self._rankfold_command([*args, *output], self.ranks if ranks is None else ranks)
+        return self._time(label, command, ending, self._options.repeat)
+
+    def peer(self, label, program, *args, ending=".tsv"):
+        """Times a program found on --peer-path or PATH."""
+        if self._options.peer_repeat == 0:
+            return None
+        path = shutil.which(program, path=self._peer_path)
+        if path is None:
+            return self._absent(label)
+        return self._time(label, [path, *args], ending, self._options.peer_repeat)
+
+    def duckdb(self, query, label="DuckDB", ordered=False):
+        """Times a SELECT written as TSV. `ordered` is for a query that relies on input order."""
+        return self.peer(label, "duckdb", "-c", f"""
+            SET threads = {self.ranks}; SET preserve_insertion_order = {ordered};
+            SET temp_directory = '{self.results / "duckdb"}';
+            COPY ({query}) TO '{{output}}' (FORMAT csv, DELIMITER '\t', HEADER)""")
+
+    def python(self, label, module, script, ending=".tsv"):
+        """Times a script that needs `module`."""
+        python = shutil.which("python3", path=self._peer_path)
+        if self._options.peer_repeat == 0:
+            return None
+        if python is None or subprocess.run([python, "-c", f"import {module}"], capture_output=True).returncode:
+            return self._absent(label)
+        return self.peer(label, python, "-c", script, ending=ending)
+
+    def polars(self, frame, label="Polars"):
+        """Times an expression that gives a LazyFrame, on the streaming engine, written as TSV."""
+        return self.python(label, "polars", f"import polars as pl\n({frame}).sink_csv("
+                                            "'{output}', separator='\\t', quote_style='never', engine='streaming')")
+
+    def agree(self, ours, *others, difference=same_bytes):
+        """Fails unless `difference(our file, their file)`, one of answers.py, finds none."""
+        for other in filter(None, others):
+            found = difference(ours.output, other.output)
+            if found:
+                raise Failure(f"{ours.label} and {other.label} disagree: {found}")
+
+    def compare(self, ours, *peers, at_least=None, difference=same_bytes):
+        """Checks the answers, and reports our speed as a multiple of the fastest peer's."""
+        self.agree(ours, *peers, difference=difference)
+        fastest = min(filter(None, peers), key=lambda run: run.seconds, default=None)
+        if fastest:
+            self.report(f"speed against {fastest.label}, answers checked", fastest.seconds / ours.seconds,
+                        at_least=at_least)
+
+    def report(self, label, value, unit="x", at_least=None, at_most=None):
+        target = ""
+        if at_least is not None:
+            target = f"target >= {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
+        elif at_most is not None:
+            target = f"target <= {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
+        print(f"  {label:52} {value:8.2f} {unit:4} {target}".rstrip())
+
+    def _rankfold_command(self, args, ranks):
+        # Unbound, the ranks stay on the cores that this process is confined to, as the peers' threads do.
+        launcher = ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-np", ranks] if ranks else []
+        return [*launcher, self._options.rankfold.resolve(), *args]
+
+    def _absent(self, label):
+        print(f"  {label:52} not installed")
+
+    def _time(self, label, command, ending, repeat):
+        output = self.results / f"{next(self._numbers)}{ending}"
+        runs = [self._run_once(label, command, output) for _ in range(repeat)]
+        best = dataclasses.replace(min(runs, key=lambda run: run.seconds), peak_mib=max(run.peak_mib for run in runs))
+        print(f"  {label:52} {best.seconds:8.2f} s    {best.peak_mib:6.0f} MiB in the largest process")
+        return best
+
+    def _run_once(self, label, command, output):
+        if isinstance(command, str):
+            command = ["sh", "-c", command.replace("{output}", shlex.quote(str(output)))]
+        command = [str(word).replace("{output}", str(output)) for word in command]
+        output.unlink(missing_ok=True)
+        with tempfile.TemporaryFile("w+", errors="replace") as log:
+            start = time.perf_counter()
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=self._environment)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
+            process.returncode = os.waitstatus_to_exitcode(status)
+            log.seek(0)
+            text = log.read()
+        if process.returncode != 0:
+            raise Failure(f"{label} exited with {process.returncode}: {shlex.join(command)}\n{text[-2000:]}")
+        return Run(label, seconds, usage.ru_maxrss / 1024, output, text)
