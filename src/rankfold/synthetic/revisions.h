@@ -1,0 +1,27 @@
+// A synthetic edit history and its users. Each row is a function of the seed, the sizes and its number.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace rankfold::synthetic {
+
+struct Revision {
+  std::string title;        // One of ten million, some far more often than others.
+  std::string timestamp;    // Any second from 2001 to 2020, so that most are distinct.
+  std::string contributor;  // One of the first `users` users, by Zipf's law.
+};
+
+// With `punctuate`, one title in four has a comma and one in sixteen quotes, which CSV must quote.
+void make_revision(std::uint64_t seed, std::uint64_t row, std::uint64_t users, bool punctuate,
+                   Revision& revision);
+
+struct User {
+  std::string name;       // No other user has it.
+  std::uint64_t age = 0;  // 13 to 92, so each age has 1.25% of the users.
+  std::string city;
+};
+
+void make_user(std::uint64_t seed, std::uint64_t row, User& user);
+
+}  // namespace rankfold::synthetic
