@@ -1,9 +1,11 @@
 // The errors that end a job. A message names the place, the cause and the way out.
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace rankfold {
 
@@ -11,13 +13,16 @@ enum class ExitCode : int { kDone = 0, kFailed = 1, kUsage = 2, kStopped = 75 };
 
 class Error : public std::runtime_error {
  public:
-  explicit Error(const std::string& message, ExitCode code = ExitCode::kFailed)
-      : std::runtime_error(message), code_(code) {}
+  // When several ranks fail, the error with the lowest `position` in the input is the one reported.
+  explicit Error(const std::string& message, ExitCode code = ExitCode::kFailed, std::uint64_t position = 0)
+      : std::runtime_error(message), code_(code), position_(position) {}
 
   ExitCode code() const { return code_; }
+  std::uint64_t position() const { return position_; }
 
  private:
   ExitCode code_;
+  std::uint64_t position_;
 };
 
 // The command line is wrong.

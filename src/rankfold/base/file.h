@@ -1,0 +1,51 @@
+// An open file. Reads and writes are whole or throw, whatever their size.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace rankfold {
+
+class File {
+ public:
+  File() = default;
+  // `flags` are those of open(2).
+  File(const std::string& path, int flags);
+  // Owns `descriptor`. Messages call the file `name`.
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+  File(File&& other) noexcept { *this = std::move(other); }
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  // A file in `folder` that has no name, and so goes away with the process.
+  static File scratch(const std::string& folder);
+
+  bool is_open() const { return descriptor_ >= 0; }
+  int descriptor() const { return descriptor_; }
+  const std::string& name() const { return name_; }
+  void set_name(std::string name) { name_ = std::move(name); }
+
+  // Both return fewer than `size` bytes only at the end of the file.
+  std::size_t read(char* to, std::size_t size) const;
+  std::size_t read_at(char* to, std::size_t size, std::uint64_t offset) const;
+  // Throws at the end of the file.
+  void read_exactly(char* to, std::size_t size, std::uint64_t offset) const;
+
+  void write(std::string_view bytes) const;
+  void write_at(std::span<const std::string_view> pieces, std::uint64_t offset) const;
+  void write_at(std::string_view bytes, std::uint64_t offset) const { write_at({&bytes, 1}, offset); }
+  void sync() const;
+
+ private:
+  [[noreturn]] void fail_to_write() const;
+
+  int descriptor_ = -1;
+  std::string name_;
+  const char* write_remedy_ = "Free some space there, or write elsewhere.";
+};
+
+}  // namespace rankfold

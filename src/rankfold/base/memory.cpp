@@ -1,0 +1,95 @@
+#include "rankfold/base/memory.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <cstdint>
+
+#include "rankfold/base/bytes.h"
+#include "rankfold/base/error.h"
+
+namespace rankfold {
+namespace {
+
+constexpr std::size_t kHugePage = 2 * kMiB;
+// A multiple of the system's page size on every supported machine.
+constexpr std::size_t kMappingUnit = 64 * kKiB;
+
+void* checked(void* address, std::size_t bytes) {
+  if (address == MAP_FAILED) {
+    throw_system_error("memory", fmt::format("allocate {} bytes", bytes), "Pass a smaller --memory.");
+  }
+  return address;
+}
+
+// The kernel gives huge pages only to aligned ranges.
+char* map_aligned(std::size_t bytes) {
+  const std::size_t slack = bytes >= kHugePage ? kHugePage : 0;
+  auto* const start = static_cast<char*>(checked(
+      mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), bytes));
+  if (slack == 0) return start;
+  const std::size_t before = (0 - reinterpret_cast<std::uintptr_t>(start)) % kHugePage;
+  if (before > 0) munmap(start, before);
+  munmap(start + before + bytes, slack - before);
+  return start + before;
+}
+
+}  // namespace
+
+std::size_t Memory::available() const {
+  const std::size_t held = used_ - (reclaimer_ != nullptr ? reclaimer_->reclaimable() : 0);
+  const std::size_t usable = limit_ - (limit_ / 4);
+  return usable > held ? usable - held : 0;
+}
+
+void Memory::take(std::size_t bytes) {
+  if (used_ + bytes > limit_ && reclaimer_ != nullptr) reclaimer_->reclaim(used_ + bytes - limit_);
+  used_ += bytes;
+}
+
+Lease& Lease::operator=(Lease&& other) noexcept {
+  std::swap(memory_, other.memory_);
+  std::swap(size_, other.size_);
+  return *this;
+}
+
+Lease::~Lease() {
+  if (size_ > 0) memory_->give_back(size_);
+}
+
+void Lease::resize(std::size_t bytes) {
+  if (bytes > size_) memory_->take(bytes - size_);
+  if (bytes < size_) memory_->give_back(size_ - bytes);
+  size_ = bytes;
+}
+
+Mapping& Mapping::operator=(Mapping&& other) noexcept {
+  std::swap(data_, other.data_);
+  std::swap(mapped_, other.mapped_);
+  return *this;
+}
+
+Mapping::~Mapping() {
+  if (data_ != nullptr) munmap(data_, mapped_);
+}
+
+void Mapping::resize(std::size_t bytes) {
+  const std::size_t wanted = divide_up(bytes + kPadding, kMappingUnit) * kMappingUnit;
+  if (wanted == mapped_) return;
+  data_ = data_ == nullptr
+              ? map_aligned(wanted)
+              : static_cast<char*>(checked(mremap(data_, mapped_, wanted, MREMAP_MAYMOVE), wanted));
+  mapped_ = wanted;
+  if (wanted >= kHugePage) madvise(data_, wanted, MADV_HUGEPAGE);
+}
+
+void Buffer::resize(std::size_t bytes) {
+  lease_.resize(bytes);
+  if (bytes == 0) {
+    mapping_ = Mapping();
+  } else {
+    mapping_.resize(bytes);
+  }
+}
+
+}  // namespace rankfold

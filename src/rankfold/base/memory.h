@@ -1,0 +1,101 @@
+// One rank's memory budget, and the leases that are taken from it.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+namespace rankfold {
+
+class Memory {
+ public:
+  // Holds memory that it can give up at any time, by spilling.
+  class Reclaimer {
+   public:
+    virtual ~Reclaimer() = default;
+    virtual std::size_t reclaimable() const = 0;
+    virtual void reclaim(std::size_t bytes) = 0;
+  };
+
+  explicit Memory(std::size_t limit) : limit_(limit) {}
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+
+  std::size_t limit() const { return limit_; }
+  std::size_t used() const { return used_; }
+  // What a step may still plan to hold, if everything else spills. A quarter of the limit is kept back
+  // for the pages in flight and the buffers that no step can do without.
+  std::size_t available() const;
+
+  // Spills to make room. Overdraws when that is not enough, so ask available() before a lease that the
+  // job can do without.
+  void take(std::size_t bytes);
+  void give_back(std::size_t bytes) { used_ -= bytes; }
+
+  void set_reclaimer(Reclaimer* reclaimer) { reclaimer_ = reclaimer; }
+
+ private:
+  std::size_t limit_;
+  std::size_t used_ = 0;
+  Reclaimer* reclaimer_ = nullptr;
+};
+
+// Counts memory that is allocated elsewhere against the budget.
+class Lease {
+ public:
+  Lease() = default;
+  explicit Lease(Memory& memory, std::size_t bytes = 0) : memory_(&memory) { resize(bytes); }
+  Lease(Lease&& other) noexcept : memory_(other.memory_), size_(std::exchange(other.size_, 0)) {}
+  Lease& operator=(Lease&& other) noexcept;
+  ~Lease();
+
+  std::size_t size() const { return size_; }
+  void resize(std::size_t bytes);
+
+ private:
+  Memory* memory_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+// Zeroed memory from the system, on huge pages when it is large, and followed by kPadding bytes.
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(Mapping&& other) noexcept { *this = std::move(other); }
+  Mapping& operator=(Mapping&& other) noexcept;
+  ~Mapping();
+
+  char* data() const { return data_; }
+  // Keeps the contents, which may move.
+  void resize(std::size_t bytes);
+
+ private:
+  char* data_ = nullptr;
+  std::size_t mapped_ = 0;
+};
+
+// A Mapping that counts against the budget.
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(Memory& memory, std::size_t bytes = 0) : lease_(memory) { resize(bytes); }
+
+  char* data() const { return mapping_.data(); }
+  std::size_t size() const { return lease_.size(); }
+  template <class T>
+  std::span<T> as() const {
+    return {reinterpret_cast<T*>(data()), size() / sizeof(T)};
+  }
+
+  // Both keep the contents, which may move. reserve() never shrinks, and grows by at least a quarter.
+  void resize(std::size_t bytes);
+  void reserve(std::size_t bytes) {
+    if (bytes > size()) resize(bytes > size() + (size() / 4) ? bytes : size() + (size() / 4));
+  }
+
+ private:
+  Lease lease_;
+  Mapping mapping_;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,143 @@
+// Pages, the unit in which records are held, sent and spilled, and spools, which are queues of pages
+// that move to scratch when the budget runs out.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "rankfold/base/bytes.h"
+#include "rankfold/base/file.h"
+#include "rankfold/base/memory.h"
+
+namespace rankfold {
+
+class PagePool;
+class Spool;
+
+// Leased memory that is filled from the front, and followed by kPadding bytes. Not zeroed.
+class Page {
+ public:
+  Page() = default;
+  Page(Page&& other) noexcept { *this = std::move(other); }
+  Page& operator=(Page&& other) noexcept {
+    std::swap(end_, other.end_);
+    std::swap(limit_, other.limit_);
+    std::swap(data_, other.data_);
+    std::swap(pool_, other.pool_);
+    return *this;
+  }
+  ~Page();
+
+  char* data() const { return data_; }
+  char* end() const { return end_; }
+  bool empty() const { return end_ == data_; }
+  std::size_t size() const { return static_cast<std::size_t>(end_ - data_); }
+  std::size_t room() const { return static_cast<std::size_t>(limit_ - end_); }
+  std::size_t footprint() const { return static_cast<std::size_t>(limit_ - data_) + kPadding; }
+  std::string_view bytes() const { return {data_, size()}; }
+
+  void set_end(char* end) { end_ = end; }
+  void append(std::string_view bytes) { end_ = copy_bytes(end_, bytes); }
+
+ private:
+  friend class PagePool;
+
+  char* end_ = nullptr;
+  char* limit_ = nullptr;
+  char* data_ = nullptr;
+  PagePool* pool_ = nullptr;
+};
+
+// Outlives its pages and spools.
+class PagePool final : private Memory::Reclaimer {
+ public:
+  // Pages are smaller under a small budget, so that one can be open for each of `ranks` and more.
+  PagePool(Memory& memory, std::string scratch_folder, std::size_t ranks);
+  PagePool(const PagePool&) = delete;
+  PagePool& operator=(const PagePool&) = delete;
+  ~PagePool() override;
+
+  Memory& memory() const { return memory_; }
+  std::size_t page_size() const { return page_size_; }
+  // The room in an ordinary page.
+  std::size_t page_room() const { return page_size_ - kPadding; }
+  std::uint64_t spilled_bytes() const { return scratch_end_; }
+
+  // An empty page with at least `room` bytes. May spill any spool.
+  Page allocate(std::size_t room = 0);
+  Page copy_of(std::string_view bytes);
+
+ private:
+  friend class Page;
+  friend class Spool;
+
+  std::size_t reclaimable() const override { return spooled_ + (free_.size() * page_size_); }
+  void reclaim(std::size_t bytes) override;
+  bool spill_largest();
+  void release_free_pages(std::size_t count);
+  char* allocate_ordinary();
+  void recycle(const Page& page);
+
+  Memory& memory_;
+  std::size_t page_size_;
+  std::vector<Mapping> slabs_;
+  std::size_t huge_slabs_from_ = 0;
+  std::vector<char*> free_;      // Resident, and still counted against the budget.
+  std::vector<char*> released_;  // Not resident.
+  std::unordered_map<char*, Mapping> oversized_;
+
+  std::unordered_set<Spool*> spools_;
+  std::size_t spooled_ = 0;
+  std::string scratch_folder_;
+  File scratch_;
+  std::uint64_t scratch_end_ = 0;
+};
+
+// Pages in the order they were pushed. The oldest may be on scratch.
+class Spool {
+ public:
+  explicit Spool(PagePool& pool);
+  Spool(const Spool&) = delete;
+  Spool& operator=(const Spool&) = delete;
+  ~Spool();
+
+  bool empty() const { return first_ == entries_.size(); }
+  std::size_t page_count() const { return entries_.size() - first_; }
+  std::uint64_t bytes() const { return bytes_; }
+
+  // Ignores an empty page.
+  void push(Page page);
+  Page pop();
+  // A copy of the page that is `index` places from the front.
+  Page read(std::size_t index);
+  void clear();
+
+ private:
+  friend class PagePool;
+
+  struct Entry {
+    std::uint64_t offset;
+    std::size_t size;
+  };
+
+  void spill();
+  void drop_front();
+  void free_scratch();
+
+  PagePool& pool_;
+  std::vector<Entry> entries_;
+  std::size_t first_ = 0;       // Entries before this one have been popped.
+  std::size_t stored_ = 0;      // Entries before this one have no page in memory.
+  std::vector<Page> resident_;  // The last is the page of the last entry.
+  std::size_t footprint_ = 0;
+  std::uint64_t bytes_ = 0;
+  Entry spent_{0, 0};  // A stretch of scratch that has been read for the last time.
+};
+
+}  // namespace rankfold

@@ -1,0 +1,20 @@
+// The order of data that is spread over ranks.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace rankfold {
+
+// A stretch of an ordered dataset that one rank holds. Indexes count from 0 without gaps, and so do the
+// parts of each index. An index has several parts where its length is not known beforehand, as with a
+// compressed file.
+struct Segment {
+  std::uint64_t index = 0;
+  std::uint64_t part = 0;
+  bool last_part = true;
+
+  friend auto operator<=>(const Segment&, const Segment&) = default;
+};
+
+}  // namespace rankfold

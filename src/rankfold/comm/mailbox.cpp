@@ -1,0 +1,107 @@
+#include "rankfold/comm/mailbox.h"
+
+#include <algorithm>
+
+#include "rankfold/comm/channel.h"
+
+namespace rankfold {
+namespace {
+
+// The least that the MPI standard guarantees.
+constexpr int kLargestTag = 32767;
+constexpr std::size_t kMostReceives = 32;
+
+bool is_done(MPI_Request& request) {
+  int done = 0;
+  MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  return done != 0;
+}
+
+}  // namespace
+
+int Mailbox::listen(PagePool& pool, Handler handler) {
+  do {
+    last_tag_ = (last_tag_ % kLargestTag) + 1;
+  } while (listeners_.contains(last_tag_));
+  listeners_.emplace(last_tag_, Listener{&pool, std::move(handler)});
+  return last_tag_;
+}
+
+void Mailbox::send(int rank, int tag, Page page) { start_send({std::move(page), {}, rank, tag}); }
+
+void Mailbox::send(int rank, int tag, std::string bytes) { start_send({{}, std::move(bytes), rank, tag}); }
+
+bool Mailbox::holds(const std::list<Message>& messages, int tag) {
+  return std::ranges::any_of(messages,
+                             [&](const Message& held) { return tag == MPI_ANY_TAG || held.tag == tag; });
+}
+
+void Mailbox::start_send(Message message) {
+  const int count = mpi_count(message.bytes().size());
+  Message& held = outgoing_.emplace_back(std::move(message));
+  MPI_Issend(held.bytes().data(), count, MPI_BYTE, held.rank, held.tag, communicator_, &held.request);
+  bytes_sending_ += held.bytes().size();
+  bytes_sent_ += held.page.size();
+}
+
+bool Mailbox::progress() {
+  bool active = finish_sends();
+  active |= start_receives(discarding_ ? MPI_ANY_TAG : kAlarmTag, nullptr);
+  if (!discarding_) {
+    for (const auto& [tag, listener] : listeners_) active |= start_receives(tag, listener.pool);
+  }
+  return finish_receives() || active;
+}
+
+bool Mailbox::start_receives(int tag, PagePool* pool) {
+  bool any = false;
+  while (incoming_.size() < kMostReceives) {
+    int found = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, tag, communicator_, &found, &status);
+    if (found == 0) break;
+    int count = 0;
+    MPI_Get_count(&status, MPI_BYTE, &count);
+    Message message{{}, {}, status.MPI_SOURCE, status.MPI_TAG};
+    if (pool != nullptr) {
+      // A full page arrives with its trailer, which fits in the padding.
+      const auto size = static_cast<std::size_t>(count);
+      message.page = pool->allocate(size <= pool->page_room() + kLargestTrailer ? 0 : size);
+      message.page.set_end(message.page.data() + count);
+    } else {
+      message.small.resize(static_cast<std::size_t>(count));
+    }
+    Message& held = incoming_.emplace_back(std::move(message));
+    MPI_Irecv(pool != nullptr ? held.page.data() : held.small.data(), count, MPI_BYTE, held.rank, held.tag,
+              communicator_, &held.request);
+    any = true;
+  }
+  return any;
+}
+
+bool Mailbox::finish_sends() {
+  return outgoing_.remove_if([&](Message& message) {
+    if (!is_done(message.request)) return false;
+    bytes_sending_ -= message.bytes().size();
+    return true;
+  }) > 0;
+}
+
+// In the order of matching, which keeps one sender's messages in order.
+bool Mailbox::finish_receives() {
+  bool any = false;
+  while (!incoming_.empty() && is_done(incoming_.front().request)) {
+    Message message = std::move(incoming_.front());
+    incoming_.pop_front();
+    any = true;
+    const auto listener = listeners_.find(message.tag);
+    if (message.tag == kAlarmTag) {
+      on_alarm(message.bytes());
+    } else if (!discarding_ && listener != listeners_.end()) {
+      listener->second.handler(message.rank, std::move(message.page));
+    }
+  }
+  return any;
+}
+
+}  // namespace rankfold

@@ -1,0 +1,78 @@
+// The messages that a rank has in flight. Internal to comm/: others use Channel.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <map>
+#include <string>
+
+#include "rankfold/base/pages.h"
+
+namespace rankfold {
+
+// Owns every buffer that MPI is using, so that a step can be unwound by an exception at any time.
+class Mailbox {
+ public:
+  using Handler = std::function<void(int sender, Page message)>;
+
+  // Alarms are received even by a rank that has failed.
+  static constexpr int kAlarmTag = 0;
+
+  explicit Mailbox(MPI_Comm communicator) : communicator_(communicator) {}
+
+  // Messages with the tag that is returned go to `handler`. Every rank listens in the same order, and so
+  // gets the same tag.
+  int listen(PagePool& pool, Handler handler);
+  void stop_listening(int tag) { listeners_.erase(tag); }
+
+  // A send is done only once its receiver has begun to take it, which bounds what waits inside MPI.
+  void send(int rank, int tag, Page page);
+  void send(int rank, int tag, std::string bytes);
+
+  // Moves messages along, and calls the handlers. Returns whether anything happened.
+  bool progress();
+  // From now on messages are received and thrown away.
+  void discard_all() { discarding_ = true; }
+
+  std::function<void(std::string_view)> on_alarm;
+
+  std::size_t bytes_sending() const { return bytes_sending_; }
+  bool is_sending(int tag = MPI_ANY_TAG) const { return holds(outgoing_, tag); }
+  bool is_receiving(int tag = MPI_ANY_TAG) const { return holds(incoming_, tag); }
+  std::uint64_t bytes_sent() const { return bytes_sent_; }
+
+ private:
+  struct Message {
+    Page page;
+    std::string small;  // Used when there is no page.
+    int rank = 0;
+    int tag = 0;
+    MPI_Request request = MPI_REQUEST_NULL;
+
+    std::string_view bytes() const { return page.data() != nullptr ? page.bytes() : small; }
+  };
+  struct Listener {
+    PagePool* pool;
+    Handler handler;
+  };
+
+  static bool holds(const std::list<Message>& messages, int tag);
+  void start_send(Message message);
+  bool start_receives(int tag, PagePool* pool);
+  bool finish_sends();
+  bool finish_receives();
+
+  MPI_Comm communicator_;
+  std::map<int, Listener> listeners_;
+  int last_tag_ = kAlarmTag;
+  std::list<Message> outgoing_;
+  std::list<Message> incoming_;
+  std::size_t bytes_sending_ = 0;
+  std::uint64_t bytes_sent_ = 0;
+  bool discarding_ = false;
+};
+
+}  // namespace rankfold
