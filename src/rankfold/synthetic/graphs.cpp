@@ -47,8 +47,7 @@ Link rmat_link(const GraphShape& shape, std::uint64_t row) {
 
 Link web_link(const GraphShape& shape, std::uint64_t row) {
   // Rows are spread evenly over groups of 16 pages; `place` has 16 bits for the place within the group.
-  const auto place =
-      static_cast<std::uint64_t>((static_cast<__uint128_t>(row) * shape.pages << 12) / shape.links);
+  const auto place = static_cast<std::uint64_t>((Uint128{row} * shape.pages << 12) / shape.links);
   const std::uint64_t group = (place >> 16) * 16;
   const std::uint64_t within = place & 0xFFFF;
   const Site site = site_of(shape.seed, group);

@@ -5,26 +5,19 @@
 #include <bit>
 #include <cstdint>
 
-namespace rankfold::synthetic {
+#include "rankfold/base/hash.h"
 
-// A bijection that scatters its input's bits: the finaliser of SplitMix64.
-constexpr std::uint64_t scatter(std::uint64_t value) {
-  value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9;
-  value = (value ^ value >> 27) * 0x94D049BB133111EB;
-  return value ^ value >> 31;
-}
+namespace rankfold::synthetic {
 
 // The stream of numbers that belongs to one item, such as a row, under a seed.
 class Random {
  public:
-  Random(std::uint64_t seed, std::uint64_t item) : state_(scatter(scatter(seed) + item)) {}
+  Random(std::uint64_t seed, std::uint64_t item) : state_(scramble(scramble(seed) + item)) {}
 
-  std::uint64_t next() { return scatter(state_ += 0x9E3779B97F4A7C15); }
+  std::uint64_t next() { return scramble(state_ += 0x9E3779B97F4A7C15); }
 
   // Uniform in [0, size).
-  std::uint64_t below(std::uint64_t size) {
-    return static_cast<std::uint64_t>(static_cast<__uint128_t>(next()) * size >> 64);
-  }
+  std::uint64_t below(std::uint64_t size) { return scale_hash(next(), size); }
 
   // In [0, size), where k has a probability proportional to 1 / (k + 1). Draws a power of two, then a
   // number up to the next one, and keeps that in proportion to its weight.
@@ -47,7 +40,7 @@ constexpr std::uint64_t permute(std::uint64_t value, std::uint64_t size, std::ui
   const int shift = std::popcount(mask) / 2 + 1;
   do {
     for (std::uint64_t round = 0; round < 3; ++round) {
-      value = (value + scatter(seed + round)) * 0x9E3779B97F4A7C15 & mask;
+      value = (value + scramble(seed + round)) * 0x9E3779B97F4A7C15 & mask;
       value ^= value >> shift;
     }
   } while (value >= size);

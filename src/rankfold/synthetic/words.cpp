@@ -26,7 +26,7 @@ void append_word(std::uint64_t seed, std::uint64_t rank, Script script, std::str
 
   std::array<char, 128> word;
   std::size_t size = 0;
-  std::uint64_t state = scatter(seed + length);
+  std::uint64_t state = scramble(seed + length);
   for (; length != 0; --length, rank /= kLetters) {
     std::uint64_t letter = rank % kLetters + ((state >> 32) * kLetters >> 32);
     if (letter >= kLetters) letter -= kLetters;
