@@ -1,0 +1,46 @@
+// How users name columns: by header, ignoring case and surrounding spaces, or as a part of a time, year(c).
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rankfold {
+
+// A run of characters in 2004-05-29T06:20:10Z.
+struct TimePart {
+  std::uint8_t first = 0;
+  std::uint8_t size = 0;
+};
+
+struct ColumnExpression {
+  std::string name;
+  std::optional<TimePart> part;
+};
+
+// Reads "c" or "year(c)". A column that is itself named "year(c)", as in a job's output, comes first.
+ColumnExpression parse_column(std::string_view text, std::span<const std::string> names);
+
+// The positions of the names that are spelled as `name`, or, if none is, differ from it only in case.
+std::vector<std::size_t> find_column(std::span<const std::string> names, std::string_view name);
+
+bool has_columns(std::span<const std::string> names, std::span<const std::string> expressions);
+
+// Throws the Error that lists `names`.
+[[noreturn]] void throw_no_column(std::string_view path, std::string_view name,
+                                  std::span<const std::string> names);
+
+// The first of `characters` in an option's text, outside the double quotes that protect a name; or npos.
+std::size_t find_unquoted(std::string_view text, std::string_view characters);
+
+// Without surrounding spaces and protecting quotes.
+std::string column_name(std::string_view text);
+
+// The names in options' comma-separated lists. Throws UsageError if one is empty.
+std::vector<std::string> split_columns(std::span<const std::string> lists);
+
+}  // namespace rankfold

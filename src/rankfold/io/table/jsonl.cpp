@@ -1,0 +1,252 @@
+// The parser of JSON lines. simdjson's on-demand interface skips the values that are not asked for, and
+// gives numbers as they are written.
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <set>
+
+#include "rankfold/io/table/parser.h"
+#include "rankfold/text/ascii.h"
+#include "rankfold/text/lines.h"
+
+namespace rankfold {
+namespace {
+
+namespace json = simdjson::ondemand;
+
+static_assert(kParserPadding >= simdjson::SIMDJSON_PADDING);
+constexpr std::size_t kNone = std::string_view::npos;
+
+// Calls `use` with the object that is all of `line`. Throws BadRecord.
+template <class F>
+void with_object(json::parser& parser, std::string_view line, F&& use) {
+  if (!line.starts_with('{')) throw BadRecord("the line is not a JSON object");
+  try {
+    json::document document = parser.iterate(line.data(), line.size(), line.size() + kParserPadding);
+    use(document, document.get_object().value());
+    if (document.current_location().error() != simdjson::OUT_OF_BOUNDS)
+      throw BadRecord("text follows the JSON object");
+  } catch (const simdjson::simdjson_error& error) {
+    std::string_view cause = error.what();
+    if (cause.ends_with('.')) cause.remove_suffix(1);
+    throw BadRecord(fmt::format("the line is not valid JSON ({})", cause));
+  }
+}
+
+class JsonlParser final : public RecordParser {
+ public:
+  JsonlParser(const TableLayout& layout, const std::vector<CellSource>& sources, bool complete)
+      : complete_(complete) {
+    nodes_[""];
+    for (const CellSource& source : sources) add_path(layout.names[source.field], source);
+  }
+
+  void parse(std::string_view block, RowBatch& batch) override {
+    batch_ = &batch;
+    Node& root = nodes_[""];
+    for_each_line(block, [&](std::string_view line) {
+      const std::string_view text = trim(line);
+      if (text.empty()) return;
+      cells_ = batch.cells(batch.size());
+      std::fill_n(cells_, batch.width(), line.substr(0, 0));
+      escapes_ = text.find('\\') != kNone;
+      try {
+        with_object(parser_, text, [&](json::document& document, json::object object) {
+          document_ = &document;
+          read_object(object, root, complete_);
+        });
+      } catch (const BadRecord& cause) {
+        batch.reject(line, cause);
+        return;
+      }
+      batch.commit(line);
+    });
+  }
+
+  bool has_seen(std::size_t field) const override { return leaves_.at(field)->seen; }
+
+ private:
+  struct Node;
+  struct Edge {
+    std::string key;
+    Node* node;
+  };
+  // A path that is asked for, or the start of one.
+  struct Node {
+    std::vector<std::size_t> slots;
+    std::vector<Edge> edges;
+    bool seen = false;
+  };
+
+  // A key may itself hold dots, so each start of the path leads to each longer one.
+  void add_path(const std::string& path, CellSource source) {
+    const std::string dotted = '.' + path;
+    std::vector<std::size_t> starts = {0};
+    for (std::size_t end = 0; end <= path.size(); ++end) {
+      if (end < path.size() && path[end] != '.') continue;
+      const auto [entry, is_new] = nodes_.try_emplace(dotted.substr(0, end + 1));
+      for (const std::size_t start : starts) {
+        if (is_new)
+          nodes_[dotted.substr(0, start)].edges.push_back({path.substr(start, end - start), &entry->second});
+      }
+      starts.push_back(end + 1);
+    }
+    leaves_[source.field] = &nodes_[dotted];
+    leaves_[source.field]->slots.push_back(source.slot);
+  }
+
+  // Rows mostly have their keys in one order, so the search starts after the last match.
+  template <class Matches>
+  static Node* follow(const Node& node, std::size_t& next, Matches matches) {
+    for (std::size_t left = node.edges.size(); left > 0; --left) {
+      const Edge& edge = node.edges[next];
+      next = next + 1 == node.edges.size() ? 0 : next + 1;
+      if (matches(edge.key)) return edge.node;
+    }
+    return nullptr;
+  }
+
+  void read_object(json::object object, const Node& node, bool complete) {
+    std::size_t next = 0;
+    for (json::field field : object) {
+      const char* const raw = field.key().raw();
+      Node* child = nullptr;
+      if (escapes_ || complete) {
+        const std::string_view key =
+            escapes_ ? field.unescaped_key().value() : std::string_view(raw, std::strchr(raw, '"'));
+        child = follow(node, next, [&](const std::string& wanted) { return wanted == key; });
+        if (child == nullptr && complete) refuse_unless_null(field.value(), key);
+      } else {
+        child = follow(node, next, [&](const std::string& wanted) {
+          std::size_t size = 0;
+          while (size < wanted.size() && raw[size] == wanted[size] && raw[size] != '"') ++size;
+          return size == wanted.size() && raw[size] == '"';
+        });
+      }
+      if (child != nullptr) read_value(field.value(), *child, complete && child->slots.empty());
+    }
+  }
+
+  void read_array(json::array array, const Node& node) {
+    std::size_t index = 0;
+    std::size_t next = 0;
+    for (json::value element : array) {
+      if (node.edges.empty()) continue;
+      const std::string key = std::to_string(index++);
+      Node* child = follow(node, next, [&](const std::string& wanted) { return wanted == key; });
+      if (child != nullptr) read_value(element, *child, false);
+    }
+  }
+
+  void read_value(json::value value, Node& node, bool complete) {
+    node.seen = true;
+    std::string_view text = trim(value.raw_json_token());
+    if (complete && !text.starts_with('{')) refuse_unless_null(value, text);
+    if (text.starts_with('{') || text.starts_with('[')) {
+      if (text[0] == '{') {
+        read_object(value.get_object(), node, complete);
+      } else {
+        read_array(value.get_array(), node);
+      }
+      text = trim({text.data(), document_->current_location().value()});
+    } else if (text.starts_with('"')) {
+      text = read_string(value, text);
+    } else if (text == "null") {
+      text = text.substr(0, 0);
+    } else if (!is_literal(text)) {
+      throw BadRecord(excerpt(text) + " is not a JSON value");
+    }
+    for (const std::size_t slot : node.slots) cells_[slot] = text;
+  }
+
+  std::string_view read_string(json::value value, std::string_view token) {
+    // Skipping a string that a colon follows would take it for a key.
+    if (!escapes_ || token.find('\\') == kNone) {
+      value.get_raw_json_string().value();
+      return token.substr(1, token.size() - 2);
+    }
+    const std::string_view text = value.get_string();
+    char* const copy = batch_->allocate(text.size());
+    return {copy, text.copy(copy, text.size())};
+  }
+
+  // Python writes NaN and Infinity.
+  static bool is_literal(std::string_view token) {
+    Decimal number;
+    const NumberStatus status = read_number(token, {.mark = '.', .stated = true}, number);
+    return status == NumberStatus::kNumber || status == NumberStatus::kTooLong || token == "true" ||
+           token == "false" || token == "NaN" || token == "Infinity" || token == "-Infinity";
+  }
+
+  static void refuse_unless_null(json::value value, std::string_view what) {
+    if (trim(value.raw_json_token()) == "null") return;
+    throw BadRecord(fmt::format("{} has no column: the first rows lack its key", excerpt(what)),
+                    "Name the columns with --columns");
+  }
+
+  bool complete_;
+  std::map<std::string, Node> nodes_;  // By path, with a dot before each key.
+  std::map<std::size_t, Node*> leaves_;
+  json::parser parser_;
+  // The row being read.
+  RowBatch* batch_ = nullptr;
+  json::document* document_ = nullptr;
+  std::string_view* cells_ = nullptr;
+  bool escapes_ = false;
+};
+
+class PathCollector {
+ public:
+  void add(json::object object, const std::string& prefix, int depth) {
+    constexpr int kDeepest = 16;
+    for (json::field field : object) {
+      const std::string path = prefix + std::string(field.unescaped_key().value());
+      const std::string_view token = trim(field.value().raw_json_token());
+      const bool nested = token.starts_with('{') && depth < kDeepest;
+      const auto [entry, is_new] = filled_.try_emplace(path, false);
+      if (is_new) order_.push_back(path);
+      entry->second = entry->second || (!nested && token != "null");
+      if (nested) add(field.value().get_object(), path + '.', depth + 1);
+    }
+  }
+
+  // An object is not a column if it has columns inside it.
+  std::vector<std::string> paths() && {
+    std::erase_if(order_, [&](const std::string& path) {
+      const auto inner = filled_.lower_bound(path + '.');
+      return !filled_[path] && inner != filled_.end() && inner->first.starts_with(path + '.');
+    });
+    return std::move(order_);
+  }
+
+ private:
+  std::vector<std::string> order_;
+  std::map<std::string, bool> filled_;  // Whether the path has held anything but objects and null.
+};
+
+}  // namespace
+
+std::vector<std::string> json_paths(std::string_view lines) {
+  const simdjson::padded_string padded(lines);
+  json::parser parser;
+  PathCollector collector;
+  for_each_line({padded.data(), padded.size()}, [&](std::string_view line) {
+    try {
+      if (trim(line).empty()) return;
+      with_object(parser, trim(line),
+                  [&](json::document&, json::object object) { collector.add(object, "", 1); });
+    } catch (const BadRecord&) {  // NOLINT(bugprone-empty-catch): reported when the rows are read.
+    }
+  });
+  return std::move(collector).paths();
+}
+
+std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout,
+                                                const std::vector<CellSource>& sources, bool complete) {
+  return std::make_unique<JsonlParser>(layout, sources, complete);
+}
+
+}  // namespace rankfold

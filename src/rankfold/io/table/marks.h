@@ -1,0 +1,32 @@
+// The vector kernel under the CSV and TSV readers: finds where fields end, with RFC 4180's quoting.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "rankfold/text/scan.h"
+
+namespace rankfold {
+
+// How one file of separated values is written.
+struct Dialect {
+  char separator = ',';
+  bool quoted = true;
+  // The header has spaces after its separators, or at its end; in the rows, such spaces are padding too.
+  bool leading_spaces = false;
+  bool trailing_spaces = false;
+
+  bool operator==(const Dialect&) const = default;
+};
+
+// Where a position is in its field. Only a quote at a field's start opens a quoted field; elsewhere, as
+// in 5" nail, it is an ordinary character.
+enum class FieldState : std::uint8_t { kStart, kAfterCr, kPlain, kQuoted, kAfterQuote };
+
+// Marks each separator and line end outside quotes (of a CRLF, the CR), and each byte that follows a closing
+// quote. So a mark on any other byte is a doubled quote or a mistake. `window` has at most scan::kWindow
+// bytes. Returns the state after it.
+FieldState mark_fields(std::string_view window, const Dialect& dialect, FieldState state,
+                       scan::Bitmap& marks);
+
+}  // namespace rankfold

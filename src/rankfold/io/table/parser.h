@@ -1,0 +1,51 @@
+// The parsers of the table formats. Each turns blocks of whole records into rows of the asked-for cells.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/io/table/batch.h"
+#include "rankfold/io/table/layout.h"
+
+namespace rankfold {
+
+// The readable bytes that must follow a block.
+inline constexpr std::size_t kParserPadding = 64;
+
+// Asks for column `field` of the layout in cell `slot` of each row.
+struct CellSource {
+  std::size_t field;
+  std::size_t slot;
+};
+
+class RecordParser {
+ public:
+  virtual ~RecordParser() = default;
+
+  // `block` is UTF-8, and comes without its final line end.
+  virtual void parse(std::string_view block, RowBatch& batch) = 0;
+
+  // Whether any row so far has had this column. Only JSON rows may lack one.
+  virtual bool has_seen(std::size_t /*field*/) const { return true; }
+};
+
+std::unique_ptr<RecordParser> make_delimited_parser(const TableLayout& layout,
+                                                    std::vector<CellSource> sources);
+std::unique_ptr<RecordParser> make_line_parser(std::vector<CellSource> sources);
+std::unique_ptr<RecordParser> make_access_log_parser(std::vector<CellSource> sources);
+// With `complete`, the sources are meant to be all that the rows hold, and any other value is an Error.
+std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout,
+                                                const std::vector<CellSource>& sources, bool complete);
+
+inline constexpr std::array<std::string_view, 9> kAccessLogColumns = {
+    "host", "user", "time", "method", "url", "status", "bytes", "referrer", "agent"};
+bool is_access_log_line(std::string_view line);
+
+// The dotted paths of the values in these lines of JSON, in order of first appearance. Arrays are values.
+std::vector<std::string> json_paths(std::string_view lines);
+
+}  // namespace rankfold

@@ -1,0 +1,57 @@
+// A row of a table, as a job sees it.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/base/decimal.h"
+#include "rankfold/text/numbers.h"
+
+namespace rankfold {
+
+// What the rows of one file share.
+struct RowShape {
+  std::vector<std::string> names;
+  NumberStyle numbers;
+};
+
+// The cells that were asked for, in that order. The row and its cells are valid only during the call that
+// receives them.
+class Row {
+ public:
+  Row(const std::string_view* cells, const RowShape& shape) : cells_(cells), shape_(&shape) {}
+
+  std::size_t size() const { return shape_->names.size(); }
+  std::string_view operator[](std::size_t column) const { return cells_[column]; }
+  std::span<const std::string_view> cells() const { return {cells_, size()}; }
+  const RowShape& shape() const { return *shape_; }
+
+  // The cell as its file spells numbers; nothing if it is empty. Throws BadRecord for any other text.
+  std::optional<Decimal> number(std::size_t column) const {
+    Decimal value;
+    const NumberStatus status = read_number(cells_[column], shape_->numbers, value);
+    if (status == NumberStatus::kNumber) return value;
+    if (status != NumberStatus::kEmpty) throw_bad_number(status, cells_[column], shape_->names[column]);
+    return std::nullopt;
+  }
+
+ private:
+  const std::string_view* cells_;
+  const RowShape* shape_;
+};
+
+// A run of rows.
+struct Rows {
+  const std::string_view* cells;
+  std::size_t stride;
+  std::size_t size;
+  const RowShape* shape;
+
+  Row operator[](std::size_t index) const { return {cells + (index * stride), *shape}; }
+};
+
+}  // namespace rankfold
