@@ -59,10 +59,12 @@ class Bench:
             self._run_once(name, command, self.results / name).output.rename(path)
         return path
 
-    def rankfold(self, *args, label="rankfold", ranks=None, ending=".tsv", output_option="-o"):
-        """Times rankfold under mpirun, or by itself if `ranks` is 0."""
+    def rankfold(self, *args, label="rankfold", ranks=None, ending=".tsv", output_option="-o", stdin=None):
+        """Times rankfold under mpirun, or by itself if `ranks` is 0. `stdin` is a shell line that feeds it."""
         output = [output_option, "{output}"] if output_option else []
         command = self._rankfold_command([*args, *output], self.ranks if ranks is None else ranks)
+        if stdin:
+            command = ["sh", "-c", f'{stdin} | "$@"', "sh", *command]
         return self._time(label, command, ending, self._options.repeat)
 
     def peer(self, label, program, *args, ending=".tsv"):
@@ -103,11 +105,12 @@ class Bench:
                 raise Failure(f"{ours.label} and {other.label} disagree: {found}")
 
     def compare(self, ours, *peers, at_least=None, difference=same_bytes):
-        """Checks the answers, and reports our speed as a multiple of the fastest peer's."""
-        self.agree(ours, *peers, difference=difference)
+        """Checks the answers, unless `difference` is None, and reports our speed against the fastest peer's."""
+        if difference:
+            self.agree(ours, *peers, difference=difference)
         fastest = min(filter(None, peers), key=lambda run: run.seconds, default=None)
         if fastest:
-            self.report(f"speed against {fastest.label}, answers checked", fastest.seconds / ours.seconds,
+            self.report(f"speed against {fastest.label}", fastest.seconds / ours.seconds,
                         at_least=at_least)
 
     def report(self, label, value, unit="x", at_least=None, at_most=None):
