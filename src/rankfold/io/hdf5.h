@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -65,6 +66,9 @@ class Hdf5Dataset {
   // Text of fixed or variable length, without its padding.
   std::vector<std::string> read_text(uint64_t first, uint64_t count) const;
 
+  // If the elements are compounds: each member's name, and the member as a dataset to read.
+  std::vector<std::pair<std::string, Hdf5Dataset>> members() const;
+
  private:
   friend class Hdf5File;
   Hdf5Dataset(std::shared_ptr<Hdf5State> file, int64_t id, std::string name);
@@ -72,6 +76,7 @@ class Hdf5Dataset {
   std::shared_ptr<Hdf5State> file_;  // owns id_
   int64_t id_;
   std::string name_;
+  std::string member_;  // empty for whole elements
   uint64_t size_ = 0;
   Hdf5Type type_;
 };

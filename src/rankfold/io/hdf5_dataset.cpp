@@ -33,6 +33,20 @@ void in_pieces(hid_t dataset, uint64_t first, uint64_t count, size_t element_byt
   }
 }
 
+// The type in which to read `member` of compound elements as `type`, or whole elements if it is empty.
+hid_t selecting(const std::string& member, hid_t type) {
+  if (member.empty()) return H5Tcopy(type);
+  const hid_t compound = H5Tcreate(H5T_COMPOUND, H5Tget_size(type));
+  H5Tinsert(compound, member.c_str(), 0, type);
+  return compound;
+}
+
+hid_t stored_type(hid_t dataset, const std::string& member) {
+  if (member.empty()) return H5Dget_type(dataset);
+  const Hdf5Id compound(H5Dget_type(dataset));
+  return H5Tget_member_type(compound, static_cast<unsigned>(H5Tget_member_index(compound, member.c_str())));
+}
+
 }  // namespace
 
 hid_t hdf5_type_id(Hdf5Type type) {
@@ -50,6 +64,8 @@ Hdf5Type hdf5_type_of(hid_t id) {
   switch (H5Tget_class(id)) {
     case H5T_INTEGER:
       return {H5Tget_sign(id) == H5T_SGN_NONE ? kUnsigned : kSigned, bytes};
+    case H5T_ENUM:  // h5py's booleans, among others
+      return hdf5_type_of(Hdf5Id(H5Tget_super(id)));
     case H5T_FLOAT:
       return {kFloat, bytes};
     case H5T_STRING:
@@ -83,7 +99,7 @@ void Hdf5Dataset::write(uint64_t first, uint64_t count, Hdf5Type type, const voi
 }
 
 void Hdf5Dataset::read(uint64_t first, uint64_t count, Hdf5Type type, void* values) const {
-  const Hdf5Id type_id(hdf5_type_id(type));
+  const Hdf5Id type_id(selecting(member_, Hdf5Id(hdf5_type_id(type))));
   in_pieces(id_, first, count, type.bytes, [&](hid_t in_memory, hid_t in_file, uint64_t offset) {
     char* piece = static_cast<char*>(values) + offset;
     file_->check(H5Dread(id_, type_id, in_memory, in_file, H5P_DEFAULT, piece), "read", name_);
@@ -93,12 +109,27 @@ void Hdf5Dataset::read(uint64_t first, uint64_t count, Hdf5Type type, void* valu
 std::vector<std::string> Hdf5Dataset::read_text(uint64_t first, uint64_t count) const {
   if (type_.kind != Hdf5Type::Kind::kText)
     throw Error(fmt::format("{}: {} is not text.", file_->name, name_));
-  return hdf5_read_text(Hdf5Id(H5Dget_type(id_)), count, [&](hid_t type, void* values) {
+  return hdf5_read_text(Hdf5Id(stored_type(id_, member_)), count, [&](hid_t type, void* values) {
     in_pieces(id_, first, count, H5Tget_size(type), [&](hid_t in_memory, hid_t in_file, uint64_t offset) {
       char* piece = static_cast<char*>(values) + offset;
-      file_->check(H5Dread(id_, type, in_memory, in_file, H5P_DEFAULT, piece), "read", name_);
+      file_->check(H5Dread(id_, Hdf5Id(selecting(member_, type)), in_memory, in_file, H5P_DEFAULT, piece),
+                   "read", name_);
     });
   });
+}
+
+std::vector<std::pair<std::string, Hdf5Dataset>> Hdf5Dataset::members() const {
+  std::vector<std::pair<std::string, Hdf5Dataset>> members;
+  const Hdf5Id compound(H5Dget_type(id_));
+  const int count = H5Tget_class(compound) == H5T_COMPOUND ? H5Tget_nmembers(compound) : 0;
+  for (int i = 0; i < count; ++i) {
+    char* name = H5Tget_member_name(compound, static_cast<unsigned>(i));
+    Hdf5Dataset& member = members.emplace_back(name, *this).second;
+    member.member_ = name;
+    H5free_memory(name);
+    member.type_ = hdf5_type_of(Hdf5Id(stored_type(id_, member.member_)));
+  }
+  return members;
 }
 
 }  // namespace rankfold
