@@ -72,6 +72,8 @@ class PagePool final : private Memory::Reclaimer {
   // An empty page with at least `room` bytes. May spill any spool.
   Page allocate(std::size_t room = 0);
   Page copy_of(std::string_view bytes);
+  // Gives the pages that are not in use back to the system.
+  void trim() { release_free_pages(free_.size()); }
 
  private:
   friend class Page;
