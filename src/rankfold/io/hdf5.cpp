@@ -72,11 +72,13 @@ bool Hdf5State::close() {
   return H5Fclose(std::exchange(file, H5I_INVALID_HID)) >= 0 && closed;
 }
 
-Error Hdf5State::error(std::string_view action, std::string_view object) const {
-  return Error(fmt::format("{}: cannot {} {}: {}. {}", name, action, object.empty() ? "it as HDF5" : object,
-                           innermost_cause(),
-                           writing ? "Check that its folder exists, can be written and has room."
-                                   : "Check that it is the right file, and whole."));
+Hdf5Error Hdf5State::error(std::string_view action, std::string_view object) const {
+  const std::string cause = innermost_cause();
+  return Hdf5Error(
+      fmt::format("{}: cannot {} {}: {}. {}", name, action, object.empty() ? "it as HDF5" : object, cause,
+                  writing ? "Check that its folder exists, can be written and has room."
+                          : "Check that it is the right file, and whole."),
+      cause);
 }
 
 Hdf5File Hdf5File::open(const std::string& path) {

@@ -15,7 +15,21 @@
 #include <variant>
 #include <vector>
 
+#include "rankfold/base/error.h"
+
 namespace rankfold {
+
+// A call of the HDF5 library failed.
+class Hdf5Error : public Error {
+ public:
+  Hdf5Error(const std::string& message, std::string cause) : Error(message), cause_(std::move(cause)) {}
+
+  // In the library's or the system's words.
+  const std::string& cause() const { return cause_; }
+
+ private:
+  std::string cause_;
+};
 
 // The type of a dataset's elements. Numbers are converted when the file holds another type than is asked for.
 struct Hdf5Type {

@@ -36,7 +36,7 @@ struct Hdf5State {
   ~Hdf5State();
 
   // Names this file, and the innermost cause on the library's error stack.
-  Error error(std::string_view action, std::string_view object) const;
+  Hdf5Error error(std::string_view action, std::string_view object) const;
 
   template <typename Result>
   Result check(Result result, std::string_view action, std::string_view object = {}) const {
