@@ -111,7 +111,10 @@ class JsonlParser final : public RecordParser {
 
   void read_object(json::object object, const Node& node, bool complete) {
     std::size_t next = 0;
-    for (json::field field : object) {
+    // Copying a field out of its result would cost a third of the time.
+    for (auto&& next_field : object) {
+      if (next_field.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(next_field.error());
+      json::field& field = next_field.value_unsafe();
       const char* const raw = field.key().raw();
       Node* child = nullptr;
       if (escapes_ || complete) {
@@ -141,7 +144,7 @@ class JsonlParser final : public RecordParser {
     }
   }
 
-  void read_value(json::value value, Node& node, bool complete) {
+  void read_value(json::value& value, Node& node, bool complete) {
     node.seen = true;
     std::string_view text = trim(value.raw_json_token());
     if (complete && !text.starts_with('{')) refuse_unless_null(value, text);
@@ -162,7 +165,7 @@ class JsonlParser final : public RecordParser {
     for (const std::size_t slot : node.slots) cells_[slot] = text;
   }
 
-  std::string_view read_string(json::value value, std::string_view token) {
+  std::string_view read_string(json::value& value, std::string_view token) {
     // Skipping a string that a colon follows would take it for a key.
     if (!escapes_ || token.find('\\') == kNone) {
       value.get_raw_json_string().value();
@@ -181,7 +184,7 @@ class JsonlParser final : public RecordParser {
            token == "false" || token == "NaN" || token == "Infinity" || token == "-Infinity";
   }
 
-  static void refuse_unless_null(json::value value, std::string_view what) {
+  static void refuse_unless_null(json::value& value, std::string_view what) {
     if (trim(value.raw_json_token()) == "null") return;
     throw BadRecord(fmt::format("{} has no column: the first rows lack its key", excerpt(what)),
                     "Name the columns with --columns");
