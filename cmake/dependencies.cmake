@@ -18,7 +18,7 @@ find_package(ICU REQUIRED COMPONENTS uc)
 find_package(BZip2 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(rankfold_packages REQUIRED IMPORTED_TARGET GLOBAL
-                  libhwy libhwy-contrib libxxhash libisal libzstd liblzma re2 md4c gumbo)
+                  libhwy libhwy-contrib libxxhash libisal libdeflate libzstd liblzma re2 md4c gumbo)
 
 set(rankfold_public_libraries MPI::MPI_CXX fmt::fmt)
 set(rankfold_private_libraries

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <strings.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -40,6 +41,15 @@ std::size_t read_fully(const File& file, std::size_t size, Read read_from) {
 }
 
 }  // namespace
+
+bool is_descriptor_path(std::string_view path) {
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+}
+
+bool has_ending(std::string_view path, std::string_view ending) {
+  return path.size() >= ending.size() &&
+         strncasecmp(path.substr(path.size() - ending.size()).data(), ending.data(), ending.size()) == 0;
+}
 
 File::File(const std::string& path, int flags) : File(open(path.c_str(), flags | O_CLOEXEC, 0666), path) {
   if (!is_open()) throw_system_error(path, "open", "Check the path and its permissions.");

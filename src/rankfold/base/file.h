@@ -10,6 +10,13 @@
 
 namespace rankfold {
 
+// Whether `path` names one of this process's open files, such as /dev/stdout, and so means something else
+// on another rank.
+bool is_descriptor_path(std::string_view path);
+
+// Whether `path` ends in `ending`, which is in lower case, in any letter case.
+bool has_ending(std::string_view path, std::string_view ending);
+
 class File {
  public:
   File() = default;

@@ -11,6 +11,8 @@ namespace rankfold {
 namespace {
 
 constexpr std::size_t kSlab = 8 * kMiB;
+constexpr std::size_t kMostSpares = 4;
+constexpr std::size_t kLargestSpare = 2 * kMiB;
 constexpr std::size_t kSmallestPage = 256;
 constexpr std::size_t kLargestPage = 64 * kKiB;
 
@@ -43,11 +45,10 @@ Page PagePool::allocate(std::size_t room) {
     room = page_room();
     data = allocate_ordinary();
   } else {
-    memory_.take(room + kPadding);
-    Mapping mapping;
-    mapping.resize(room);
-    data = mapping.data();
-    oversized_.emplace(data, std::move(mapping));
+    Buffer buffer = allocate_oversized(room);
+    data = buffer.data();
+    room = buffer.size();
+    oversized_.emplace(data, std::move(buffer));
   }
   Page page;
   page.pool_ = this;
@@ -82,12 +83,24 @@ char* PagePool::allocate_ordinary() {
   return data;
 }
 
+Buffer PagePool::allocate_oversized(std::size_t room) {
+  const auto spare = std::ranges::find_if(spare_oversized_, [&](const Buffer& buffer) {
+    return buffer.size() >= room && buffer.size() <= 2 * room;
+  });
+  if (spare == spare_oversized_.end()) return Buffer(memory_, room + (room / 16));
+  Buffer buffer = std::move(*spare);
+  spare_oversized_.erase(spare);
+  return buffer;
+}
+
 void PagePool::recycle(const Page& page) {
   if (page.footprint() == page_size_) {
     free_.push_back(page.data());
   } else {
-    oversized_.erase(page.data());
-    memory_.give_back(page.footprint());
+    Buffer buffer = std::move(oversized_.extract(page.data()).mapped());
+    if (buffer.size() > kLargestSpare) return;
+    if (spare_oversized_.size() == kMostSpares) spare_oversized_.erase(spare_oversized_.begin());
+    spare_oversized_.push_back(std::move(buffer));
   }
 }
 

@@ -84,6 +84,7 @@ class PagePool final : private Memory::Reclaimer {
   bool spill_largest();
   void release_free_pages(std::size_t count);
   char* allocate_ordinary();
+  Buffer allocate_oversized(std::size_t room);
   void recycle(const Page& page);
 
   Memory& memory_;
@@ -92,7 +93,8 @@ class PagePool final : private Memory::Reclaimer {
   std::size_t huge_slabs_from_ = 0;
   std::vector<char*> free_;      // Resident, and still counted against the budget.
   std::vector<char*> released_;  // Not resident.
-  std::unordered_map<char*, Mapping> oversized_;
+  std::unordered_map<char*, Buffer> oversized_;
+  std::vector<Buffer> spare_oversized_;  // Blocks of input come in one size, and fresh memory is slow.
 
   std::unordered_set<Spool*> spools_;
   std::size_t spooled_ = 0;
