@@ -1,0 +1,26 @@
+// Compressed files, known by their endings.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "rankfold/io/byte_stream.h"
+
+namespace rankfold {
+
+enum class Compression : std::uint8_t { kNone, kGzip, kZstd, kBzip2, kXz };
+
+Compression compression_of(std::string_view path);
+// `path` without the ending that names its compression.
+std::string_view without_compression(std::string_view path);
+
+// Reads any number of joined members. Data that is damaged or cut short is an error that names `name`.
+std::unique_ptr<ByteStream> decompressed(std::unique_ptr<ByteStream> source, Compression compression,
+                                         const std::string& name);
+
+// One whole gzip member or zstd frame, whose bytes do not depend on the instruction set.
+std::string compress(std::string_view bytes, Compression compression);
+
+}  // namespace rankfold

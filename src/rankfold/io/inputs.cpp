@@ -1,0 +1,202 @@
+#include "rankfold/io/inputs.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "rankfold/io/compression.h"
+#include "rankfold/record/codec.h"
+
+namespace rankfold {
+namespace {
+
+// Enough for a table's header, and for the first block of any compressed format.
+constexpr std::size_t kPipeHead = kMiB;
+
+using Status = struct stat;
+
+std::int64_t modified(const Status& status) {
+  return (status.st_mtim.tv_sec * 1'000'000'000) + status.st_mtim.tv_nsec;
+}
+
+void refuse_archive(const std::string& path) {
+  constexpr std::array kEndings{".tar", ".tgz", ".tbz2", ".txz", ".zip", ".7z", ".rar"};
+  if (std::ranges::any_of(
+          kEndings, [&](const char* ending) { return has_ending(without_compression(path), ending); })) {
+    throw Error(path + ": this is an archive, which rankfold does not read. Unpack it, and pass the folder.");
+  }
+}
+
+class Lister {
+ public:
+  void add_name(const std::string& name) {
+    const std::size_t before = files.size();
+    if (name == "-") {
+      Status status{};
+      fstat(STDIN_FILENO, &status);
+      add_pipe(name, File(dup(STDIN_FILENO), "standard input"), status);
+    } else if (access(name.c_str(), F_OK) != 0 && name.find_first_of("*?[") != std::string::npos) {
+      add_glob(name);
+    } else {
+      add_path(name, true);
+    }
+    if (files.size() == before) {
+      throw Error(name +
+                  ": there are no files there (names that start with . or _ are skipped). Check the path.");
+    }
+  }
+
+  std::vector<InputFile> files;
+  std::map<std::size_t, File> pipes;
+
+ private:
+  void add_glob(const std::string& pattern) {
+    glob_t matches{};
+    glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches);
+    std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+    globfree(&matches);
+    if (paths.empty()) throw Error(pattern + ": no file matches this pattern. Check the path.");
+    std::ranges::sort(paths);
+    for (const std::string& path : paths) add_path(path, true);
+  }
+
+  void add_path(const std::string& path, bool named) {
+    Status status{};
+    if (stat(path.c_str(), &status) != 0)
+      throw_system_error(path, "open", "Check the path and its permissions.");
+    if (S_ISDIR(status.st_mode)) {
+      add_folder(path, status);
+      return;
+    }
+    refuse_archive(path);
+    if (S_ISREG(status.st_mode) && !is_descriptor_path(path)) {
+      files.push_back({path,
+                       static_cast<std::uint64_t>(status.st_size),
+                       modified(status),
+                       status.st_dev,
+                       status.st_ino,
+                       false,
+                       {}});
+    } else if (named) {
+      add_pipe(path, File(path, O_RDONLY), status);
+    }
+  }
+
+  void add_pipe(const std::string& path, File pipe, const Status& status) {
+    std::string head(kPipeHead, '\0');
+    head.resize(pipe.read(head.data(), head.size()));
+    // A terminal would wait for a second end of input.
+    pipes.emplace(files.size(), head.size() < kPipeHead ? File() : std::move(pipe));
+    files.push_back({path, 0, 0, status.st_dev, status.st_ino, true, std::move(head)});
+  }
+
+  void add_folder(const std::string& path, const Status& status) {
+    const std::pair identity(status.st_dev, status.st_ino);
+    if (std::ranges::find(ancestors_, identity) != ancestors_.end()) return;  // A link back up the tree.
+    DIR* const folder = opendir(path.c_str());
+    if (folder == nullptr) throw_system_error(path, "list the folder", "Check its permissions.");
+    std::vector<std::string> names;
+    while (const dirent* entry = readdir(folder)) {
+      if (entry->d_name[0] != '.' && entry->d_name[0] != '_') names.emplace_back(entry->d_name);
+    }
+    closedir(folder);
+    std::ranges::sort(names);
+    const std::string prefix = path.ends_with('/') ? path : path + '/';
+    ancestors_.push_back(identity);
+    for (const std::string& name : names) add_path(prefix + name, false);
+    ancestors_.pop_back();
+  }
+
+  std::vector<std::pair<dev_t, ino_t>> ancestors_;
+};
+
+}  // namespace
+
+Inputs::Inputs(World& world, const std::vector<std::string>& names, ReadOptions options)
+    : options_(std::move(options)) {
+  std::string listing;
+  if (world.is_root()) {
+    if (std::ranges::count(names, "-") > 1)
+      throw UsageError("standard input can be read only once. Pass - once.");
+    Lister lister;
+    for (const std::string& name : names) lister.add_name(name);
+    listing = pack(lister.files);
+    unread_pipes_ = std::move(lister.pipes);
+  }
+  world.broadcast(listing);
+  files_ = unpack<std::vector<InputFile>>(listing);
+}
+
+bool Inputs::is_stream(std::size_t file) const {
+  return files_[file].is_pipe || !options_.encoding.empty() ||
+         compression_of(files_[file].path) != Compression::kNone;
+}
+
+std::string Inputs::head(std::size_t file, std::size_t size) const {
+  const InputFile& input = files_[file];
+  const std::unique_ptr<ByteStream> stream =
+      input.is_pipe ? decoded(file, file_stream(File(), input.pipe_head)) : open_stream(file);
+  const bool is_whole = !input.is_pipe || input.pipe_head.size() < kPipeHead;
+  std::string text(size + 3, '\0');
+  std::size_t filled = 0;
+  try {
+    while (const std::size_t count = stream->read_some(std::span(text).subspan(filled))) {
+      filled += count;
+      if (filled == text.size()) break;
+    }
+  } catch (const Error&) {
+    // The copy of a pipe's head may end within a character or a compressed block.
+    if (is_whole) throw;
+  }
+  text.resize(filled);
+  return text.substr(bom_length(text), size);
+}
+
+std::unique_ptr<ByteStream> Inputs::open_stream(std::size_t file) const {
+  const InputFile& input = files_[file];
+  if (!input.is_pipe) return decoded(file, file_stream(open(file), {}));
+  auto pipe = unread_pipes_.extract(file);
+  if (pipe.empty()) {
+    throw Error(input.name() +
+                ": this job reads its input twice, which a pipe does not allow. Save it to a file.");
+  }
+  return decoded(file, file_stream(std::move(pipe.mapped()), input.pipe_head));
+}
+
+std::unique_ptr<ByteStream> Inputs::decoded(std::size_t file, std::unique_ptr<ByteStream> raw) const {
+  const InputFile& input = files_[file];
+  auto stream = decompressed(std::move(raw), compression_of(input.path), input.name());
+  return options_.encoding.empty() ? std::move(stream)
+                                   : converted(std::move(stream), options_.encoding, input.name());
+}
+
+File Inputs::open(std::size_t file) const {
+  const std::string& path = files_[file].path;
+  File opened(::open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+  if (!opened.is_open()) {
+    throw_system_error(path, "open",
+                       "Check its permissions, and that it stays in place and every host can see it.");
+  }
+  check_unchanged(file, opened);
+  return opened;
+}
+
+void Inputs::check_unchanged(std::size_t file, const File& opened) const {
+  const InputFile& input = files_[file];
+  Status status{};
+  if (fstat(opened.descriptor(), &status) != 0)
+    throw_system_error(input.path, "read", "Check the file and its disk.");
+  if (static_cast<std::uint64_t>(status.st_size) != input.size || modified(status) != input.modified) {
+    throw Error(input.path +
+                ": the file changed during the job, or the hosts see different files by this name. "
+                "Run again on a file that is at rest and shared by all hosts.");
+  }
+}
+
+}  // namespace rankfold

@@ -1,0 +1,76 @@
+// Formats cells as TSV, CSV or JSONL, into pages of whole rows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/base/pages.h"
+
+namespace rankfold {
+
+enum class RowFormat : std::uint8_t {
+  kLines,  // Cells as they are, between tabs.
+  kTsv,    // Likewise, until a cell holds a tab or line break: from that page on it is kQuotedTsv.
+  kQuotedTsv,
+  kCsv,
+  kSpreadsheetCsv,
+  kJsonl,
+};
+
+class RowWriter {
+ public:
+  // `columns` name the fields of JSONL.
+  RowWriter(PagePool& pool, RowFormat format, const std::vector<std::string>& columns,
+            std::function<void(Page)> take_page);
+
+  void text(std::string_view cell);
+  // A number that is already spelled as JSON allows.
+  void number(std::string_view cell);
+  void integer(std::int64_t cell);
+  void integer(std::uint64_t cell);
+  void real(double cell);
+  void real(float cell);
+  void boolean(bool cell) { number(cell ? "true" : "false"); }
+  void null() { number(format_ == RowFormat::kJsonl ? "null" : ""); }
+  void end_row();
+
+  // Hands on the rows so far.
+  void flush();
+
+  RowFormat format() const { return format_; }
+  std::uint64_t rows() const { return rows_; }
+  // How many pages were handed on as kTsv.
+  std::uint64_t plain_pages() const { return plain_pages_; }
+
+  // The line that names the columns; empty for JSONL. For kTsv, no name may need quotes.
+  static std::string header(RowFormat format, const std::vector<std::string>& columns);
+  static bool header_needs_quotes(const std::vector<std::string>& columns);
+  // Turns kTsv into kQuotedTsv.
+  static Page requote(PagePool& pool, Page plain);
+
+ private:
+  char* begin_cell(std::size_t bound);
+  void end_cell(char* end);
+  void make_room(std::size_t bound);
+  void awkward_text(std::string_view cell);
+  template <class Float>
+  void put_real(Float cell);
+
+  PagePool& pool_;
+  RowFormat format_;
+  char separator_;
+  std::size_t columns_;
+  std::vector<std::string> json_names_;  // With the punctuation around them.
+  std::function<void(Page)> take_page_;
+  Page page_;
+  std::size_t row_start_ = 0;
+  std::size_t column_ = 0;
+  std::uint64_t rows_ = 0;
+  std::uint64_t plain_pages_ = 0;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,78 @@
+// Numbers the splits of the input, and hands each to whichever rank is free.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "rankfold/comm/channel.h"
+#include "rankfold/io/inputs.h"
+
+namespace rankfold {
+
+// A byte range of a file, or the whole of a stream. Its number does not depend on the rank count.
+struct Split {
+  std::uint64_t number;
+  std::size_t file;
+  std::uint64_t begin;
+  std::uint64_t end;
+  bool is_stream;
+};
+
+// The root hands splits out in order, between its own records. It needs no one-sided calls, which fail
+// between TCP hosts.
+class SplitQueue {
+ public:
+  SplitQueue(World& world, PagePool& pool, const Inputs& inputs);
+
+  // Asks for a split, unless an answer is awaited or none is left.
+  void request();
+  bool is_awaiting() const { return awaiting_; }
+  bool has_arrived() const { return !arrived_.empty(); }
+  Split take();
+  // No more will arrive.
+  bool is_exhausted() const { return exhausted_ && arrived_.empty(); }
+
+  // For a rank that has done all its splits: another that may still be reading a stream. Waits for the root.
+  std::optional<int> find_stream_reader();
+
+  // On the root: the share of the input's bytes that come before `offset` in a split.
+  double fraction_before(const Split& split, std::uint64_t offset) const;
+
+  void close() { channel_.close(); }
+
+ private:
+  enum class Kind : std::uint8_t { kWantSplit, kSplit, kNoSplit, kWantReader, kReader, kNoReader };
+  struct Note {
+    Kind kind;
+    std::uint64_t value;
+  };
+
+  Split split_of(std::uint64_t number) const;
+  void handle(int sender, Note note);
+  void hand_out(int rank);
+
+  World& world_;
+  const Inputs& inputs_;
+  // For each file, and one more for the end.
+  std::vector<std::uint64_t> splits_before_;
+  std::vector<std::uint64_t> bytes_before_;
+  bool any_stream_ = false;
+
+  std::deque<std::uint64_t> arrived_;
+  bool awaiting_ = false;
+  bool exhausted_ = false;
+  std::optional<int> reader_;
+
+  // On the root.
+  std::uint64_t next_ = 0;
+  std::set<int> stream_readers_;
+  int last_named_reader_ = -1;
+
+  Channel channel_;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,73 @@
+#include "rankfold/io/table_writer.h"
+
+#include "rankfold/io/pending_file.h"
+
+namespace rankfold {
+namespace {
+
+RowFormat format_of(const TableOutput& output) {
+  const std::string_view path = without_compression(output.path);
+  if (output.columns.empty()) return RowFormat::kLines;
+  if (has_ending(path, ".csv")) return output.for_spreadsheet ? RowFormat::kSpreadsheetCsv : RowFormat::kCsv;
+  if (output.for_spreadsheet) throw UsageError("--for-spreadsheet applies to CSV. Pass -o FILE.csv.");
+  if (has_ending(path, ".jsonl") || has_ending(path, ".ndjson")) return RowFormat::kJsonl;
+  return RowWriter::header_needs_quotes(output.columns) ? RowFormat::kQuotedTsv : RowFormat::kTsv;
+}
+
+}  // namespace
+
+TableWriter::TableWriter(World& world, PagePool& pool, TableOutput output)
+    : world_(world),
+      pool_(pool),
+      output_(std::move(output)),
+      compression_(compression_of(output_.path)),
+      rows_(pool, format_of(output_), output_.columns,
+            [this](Page page) { destination_->append(std::move(page)); }),
+      first_format_(rows_.format()) {
+  if (compression_ == Compression::kBzip2 || compression_ == Compression::kXz) {
+    throw UsageError(output_.path +
+                     ": rankfold reads this compression but does not write it. End the name in .gz or .zst.");
+  }
+  destination_ = open_plain(first_format_);
+}
+
+void TableWriter::end_segment(Segment segment) {
+  rows_.flush();
+  destination_->end_segment(segment);
+}
+
+std::uint64_t TableWriter::commit() {
+  // Whether TSV needs quotes is known only now. It seldom does, so that case pays for a second pass.
+  if (world_.any(rows_.format() != first_format_)) {
+    std::unique_ptr<Destination> quoted = open_plain(RowFormat::kQuotedTsv);
+    std::uint64_t page_number = 0;
+    destination_->replay(*quoted, [&](Page page) {
+      return page_number++ < rows_.plain_pages() ? RowWriter::requote(pool_, std::move(page))
+                                                 : std::move(page);
+    });
+    destination_ = std::move(quoted);
+  }
+  // Segments depend on the rank count, and compressed bytes depend on where members are cut.
+  if (compression_ != Compression::kNone) {
+    std::unique_ptr<Destination> packed = open("");
+    uncompressed_->recut(*packed, [&](std::string_view piece) { return compress(piece, compression_); });
+    destination_ = std::move(packed);
+  }
+  destination_->commit();
+  return world_.sum(rows_.rows());
+}
+
+std::unique_ptr<Destination> TableWriter::open(const std::string& header) {
+  if (is_direct_output(world_, output_.path)) return direct_destination(world_, pool_, output_.path, header);
+  return file_destination(world_, pool_, output_.path, header);
+}
+
+std::unique_ptr<Destination> TableWriter::open_plain(RowFormat format) {
+  const std::string header = RowWriter::header(format, output_.columns);
+  if (compression_ == Compression::kNone) return open(header);
+  std::unique_ptr<FileDestination> file = file_destination(world_, pool_, output_.path, header);
+  uncompressed_ = file.get();
+  return file;
+}
+
+}  // namespace rankfold
