@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "rankfold/base/pages.h"
 #include "rankfold/base/segment.h"
@@ -41,5 +42,8 @@ std::unique_ptr<FileDestination> file_destination(World& world, PagePool& pool, 
 // Segments are held until commit(), when the root writes them to standard output, a device or a pipe.
 std::unique_ptr<Destination> direct_destination(World& world, PagePool& pool, const std::string& path,
                                                 const std::string& header);
+// Takes rows in RowFormat::kTagged, and writes them at commit() as the columns of an HDF5 file.
+std::unique_ptr<Destination> hdf5_destination(World& world, PagePool& pool, const std::string& path,
+                                              const std::vector<std::string>& columns);
 
 }  // namespace rankfold

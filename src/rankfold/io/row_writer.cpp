@@ -139,6 +139,11 @@ void RowWriter::text(std::string_view cell) {
 }
 
 void RowWriter::awkward_text(std::string_view cell) {
+  if (format_ == RowFormat::kTagged) {
+    char* const out = begin_cell(cell.size() + kNumberBound);
+    end_cell(cell.empty() ? out : copy_bytes(store(store(out, kTextTag), cell.size()), cell));
+    return;
+  }
   if (format_ == RowFormat::kTsv) {
     if (!breaks_tsv(cell)) {
       end_cell(copy_bytes(begin_cell(cell.size()), cell));
@@ -174,7 +179,9 @@ void RowWriter::put_real(Float cell) {
   } else if (std::isnan(cell)) {
     number("nan");  // Whatever its sign, which differs between processors.
   } else {
-    end_cell(fmt::format_to(begin_cell(kNumberBound), FMT_COMPILE("{}"), cell));
+    char* const out = begin_cell(kNumberBound);
+    end_cell(
+        fmt::format_to(format_ == RowFormat::kTagged ? store(out, kRealTag) : out, FMT_COMPILE("{}"), cell));
   }
 }
 
@@ -222,6 +229,21 @@ std::string RowWriter::header(RowFormat format, const std::vector<std::string>& 
 bool RowWriter::header_needs_quotes(const std::vector<std::string>& columns) {
   return std::ranges::any_of(
       columns, [](const std::string& name) { return breaks_tsv(name) || name.starts_with('"'); });
+}
+
+std::string_view RowWriter::take_tagged_cell(std::string_view& rows) {
+  const char tag = rows[0];
+  if (tag == kTextTag || tag == kRealTag) rows.remove_prefix(1);
+  std::size_t size = 0;
+  if (tag == kTextTag) {
+    size = load<std::size_t>(rows.data());
+    rows.remove_prefix(sizeof size);
+  } else {
+    while (rows[size] != '\t' && rows[size] != '\n') ++size;
+  }
+  const std::string_view cell = rows.substr(0, size);
+  rows.remove_prefix(size + 1);
+  return cell;
 }
 
 Page RowWriter::requote(PagePool& pool, Page plain) {

@@ -19,6 +19,7 @@ enum class RowFormat : std::uint8_t {
   kCsv,
   kSpreadsheetCsv,
   kJsonl,
+  kTagged,  // For a destination that needs each cell's type: see take_tagged_cell().
 };
 
 class RowWriter {
@@ -51,6 +52,12 @@ class RowWriter {
   static bool header_needs_quotes(const std::vector<std::string>& columns);
   // Turns kTsv into kQuotedTsv.
   static Page requote(PagePool& pool, Page plain);
+
+  // A kTagged cell starts with one of these, unless it is empty or another kind of number.
+  static constexpr char kTextTag = '\1';
+  static constexpr char kRealTag = '\2';
+  // Takes the first cell off kTagged rows, and returns it without its tag.
+  static std::string_view take_tagged_cell(std::string_view& rows);
 
  private:
   char* begin_cell(std::size_t bound);

@@ -10,6 +10,7 @@ RowFormat format_of(const TableOutput& output) {
   if (output.columns.empty()) return RowFormat::kLines;
   if (has_ending(path, ".csv")) return output.for_spreadsheet ? RowFormat::kSpreadsheetCsv : RowFormat::kCsv;
   if (output.for_spreadsheet) throw UsageError("--for-spreadsheet applies to CSV. Pass -o FILE.csv.");
+  if (has_ending(path, ".h5") || has_ending(path, ".hdf5")) return RowFormat::kTagged;
   if (has_ending(path, ".jsonl") || has_ending(path, ".ndjson")) return RowFormat::kJsonl;
   return RowWriter::header_needs_quotes(output.columns) ? RowFormat::kQuotedTsv : RowFormat::kTsv;
 }
@@ -63,6 +64,13 @@ std::unique_ptr<Destination> TableWriter::open(const std::string& header) {
 }
 
 std::unique_ptr<Destination> TableWriter::open_plain(RowFormat format) {
+  if (format == RowFormat::kTagged) {
+    if (compression_ != Compression::kNone || is_direct_output(world_, output_.path)) {
+      throw UsageError(output_.path +
+                       ": HDF5 can be written only as a plain file. Name one that ends in .h5.");
+    }
+    return hdf5_destination(world_, pool_, output_.path, output_.columns);
+  }
   const std::string header = RowWriter::header(format, output_.columns);
   if (compression_ == Compression::kNone) return open(header);
   std::unique_ptr<FileDestination> file = file_destination(world_, pool_, output_.path, header);
