@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "rankfold/text/ascii.h"
@@ -34,10 +34,8 @@ void read_numbers(const Hdf5Dataset& dataset, std::uint64_t first, std::size_t c
                   std::vector<std::uint64_t>& ends) {
   std::vector<T> values(count);
   dataset.read(first, std::span(values));
-  std::array<char, 32> digits{};
   for (const T value : values) {
-    if (!std::isnan(value))
-      text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+    if (!std::isnan(value)) fmt::format_to(std::back_inserter(text), "{}", value);
     ends.push_back(text.size());
   }
 }

@@ -15,6 +15,8 @@ class CsvQuoting final : public Quoting {
  public:
   explicit CsvQuoting(const Dialect& dialect) : dialect_(dialect) {}
 
+  const Dialect& dialect() const { return dialect_; }
+
   bool is_quoted(State state) const override { return state == static_cast<State>(FieldState::kQuoted); }
   State advance(State state, std::string_view bytes) const override;
   std::uint64_t advance_all(std::string_view bytes) const override;

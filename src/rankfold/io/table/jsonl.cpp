@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <map>
 #include <set>
 
@@ -34,6 +35,29 @@ void with_object(json::parser& parser, std::string_view line, F&& use) {
     if (cause.ends_with('.')) cause.remove_suffix(1);
     throw BadRecord(fmt::format("the line is not valid JSON ({})", cause));
   }
+}
+
+// In place: copying a field out of its result would cost a third of the time.
+json::field& field_of(simdjson::simdjson_result<json::field>& result) {
+  if (result.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(result.error());
+  return result.value_unsafe();
+}
+
+template <class Node>
+struct Edge {
+  std::string key;
+  Node* node;
+};
+
+// Rows mostly have their keys in one order, so the search starts after the last match.
+template <class Node, class Matches>
+Node* follow(const std::vector<Edge<Node>>& edges, std::size_t& next, Matches matches) {
+  for (std::size_t left = edges.size(); left > 0; --left) {
+    const Edge<Node>& edge = edges[next];
+    next = next + 1 == edges.size() ? 0 : next + 1;
+    if (matches(edge.key)) return edge.node;
+  }
+  return nullptr;
 }
 
 class JsonlParser final : public RecordParser {
@@ -69,15 +93,10 @@ class JsonlParser final : public RecordParser {
   bool has_seen(std::size_t field) const override { return leaves_.at(field)->seen; }
 
  private:
-  struct Node;
-  struct Edge {
-    std::string key;
-    Node* node;
-  };
   // A path that is asked for, or the start of one.
   struct Node {
     std::vector<std::size_t> slots;
-    std::vector<Edge> edges;
+    std::vector<Edge<Node>> edges;
     bool seen = false;
   };
 
@@ -98,32 +117,19 @@ class JsonlParser final : public RecordParser {
     leaves_[source.field]->slots.push_back(source.slot);
   }
 
-  // Rows mostly have their keys in one order, so the search starts after the last match.
-  template <class Matches>
-  static Node* follow(const Node& node, std::size_t& next, Matches matches) {
-    for (std::size_t left = node.edges.size(); left > 0; --left) {
-      const Edge& edge = node.edges[next];
-      next = next + 1 == node.edges.size() ? 0 : next + 1;
-      if (matches(edge.key)) return edge.node;
-    }
-    return nullptr;
-  }
-
   void read_object(json::object object, const Node& node, bool complete) {
     std::size_t next = 0;
-    // Copying a field out of its result would cost a third of the time.
-    for (auto&& next_field : object) {
-      if (next_field.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(next_field.error());
-      json::field& field = next_field.value_unsafe();
+    for (auto&& result : object) {
+      json::field& field = field_of(result);
       const char* const raw = field.key().raw();
       Node* child = nullptr;
       if (escapes_ || complete) {
         const std::string_view key =
             escapes_ ? field.unescaped_key().value() : std::string_view(raw, std::strchr(raw, '"'));
-        child = follow(node, next, [&](const std::string& wanted) { return wanted == key; });
+        child = follow(node.edges, next, [&](const std::string& wanted) { return wanted == key; });
         if (child == nullptr && complete) refuse_unless_null(field.value(), key);
       } else {
-        child = follow(node, next, [&](const std::string& wanted) {
+        child = follow(node.edges, next, [&](const std::string& wanted) {
           std::size_t size = 0;
           while (size < wanted.size() && raw[size] == wanted[size] && raw[size] != '"') ++size;
           return size == wanted.size() && raw[size] == '"';
@@ -139,7 +145,7 @@ class JsonlParser final : public RecordParser {
     for (json::value element : array) {
       if (node.edges.empty()) continue;
       const std::string key = std::to_string(index++);
-      Node* child = follow(node, next, [&](const std::string& wanted) { return wanted == key; });
+      Node* child = follow(node.edges, next, [&](const std::string& wanted) { return wanted == key; });
       if (child != nullptr) read_value(element, *child, false);
     }
   }
@@ -186,8 +192,9 @@ class JsonlParser final : public RecordParser {
 
   static void refuse_unless_null(json::value& value, std::string_view what) {
     if (trim(value.raw_json_token()) == "null") return;
-    throw BadRecord(fmt::format("{} has no column: the first rows lack its key", excerpt(what)),
-                    "Name the columns with --columns");
+    throw BadRecord(
+        fmt::format("{} has no column, since the input's first rows lack its key", excerpt(what)),
+        "Name the columns with select --columns, or read the JSON from a file, as the first input");
   }
 
   bool complete_;
@@ -203,48 +210,73 @@ class JsonlParser final : public RecordParser {
 
 class PathCollector {
  public:
-  void add(json::object object, const std::string& prefix, int depth) {
+  void add_lines(std::string_view lines) {
+    json::parser parser;
+    for_each_line(lines, [&](std::string_view line) {
+      try {
+        if (trim(line).empty()) return;
+        with_object(parser, trim(line), [&](json::document&, json::object object) { add(object, root_, 1); });
+      } catch (const BadRecord&) {  // NOLINT(bugprone-empty-catch): reported when the rows are read.
+      }
+    });
+  }
+
+  std::vector<JsonPath> paths;
+
+ private:
+  struct Node {
+    std::size_t path = 0;
+    std::vector<Edge<Node>> edges;
+  };
+
+  void add(json::object& object, Node& node, int depth) {
     constexpr int kDeepest = 16;
-    for (json::field field : object) {
-      const std::string path = prefix + std::string(field.unescaped_key().value());
+    std::size_t next = 0;
+    for (auto&& result : object) {
+      json::field& field = field_of(result);
+      const std::string_view key = field.unescaped_key();
+      Node* child = follow(node.edges, next, [&](const std::string& known) { return known == key; });
+      if (child == nullptr) {
+        if (paths.size() > kMostJsonPaths) continue;
+        child = &nodes_.emplace_back(Node{.path = paths.size(), .edges = {}});
+        node.edges.push_back({std::string(key), child});
+        paths.push_back({depth == 1 ? std::string(key) : fmt::format("{}.{}", paths[node.path].path, key)});
+      }
       const std::string_view token = trim(field.value().raw_json_token());
-      const bool nested = token.starts_with('{') && depth < kDeepest;
-      const auto [entry, is_new] = filled_.try_emplace(path, false);
-      if (is_new) order_.push_back(path);
-      entry->second = entry->second || (!nested && token != "null");
-      if (nested) add(field.value().get_object(), path + '.', depth + 1);
+      if (token.starts_with('{') && depth < kDeepest) {
+        json::object inner = field.value().get_object();
+        add(inner, *child, depth + 1);
+      } else if (token != "null") {
+        paths[child->path].filled = true;
+      }
     }
   }
 
-  // An object is not a column if it has columns inside it.
-  std::vector<std::string> paths() && {
-    std::erase_if(order_, [&](const std::string& path) {
-      const auto inner = filled_.lower_bound(path + '.');
-      return !filled_[path] && inner != filled_.end() && inner->first.starts_with(path + '.');
-    });
-    return std::move(order_);
-  }
-
- private:
-  std::vector<std::string> order_;
-  std::map<std::string, bool> filled_;  // Whether the path has held anything but objects and null.
+  Node root_;
+  std::deque<Node> nodes_;
 };
 
 }  // namespace
 
-std::vector<std::string> json_paths(std::string_view lines) {
+std::vector<JsonPath> json_paths(std::string_view lines) {
   const simdjson::padded_string padded(lines);
-  json::parser parser;
   PathCollector collector;
-  for_each_line({padded.data(), padded.size()}, [&](std::string_view line) {
-    try {
-      if (trim(line).empty()) return;
-      with_object(parser, trim(line),
-                  [&](json::document&, json::object object) { collector.add(object, "", 1); });
-    } catch (const BadRecord&) {  // NOLINT(bugprone-empty-catch): reported when the rows are read.
-    }
-  });
-  return std::move(collector).paths();
+  collector.add_lines({padded.data(), padded.size()});
+  return std::move(collector.paths);
+}
+
+std::vector<std::string> json_columns(const std::vector<JsonPath>& paths) {
+  std::map<std::string_view, bool> filled;
+  for (const JsonPath& path : paths) filled[path.path] |= path.filled;
+  std::vector<std::string> columns;
+  std::set<std::string_view> listed;
+  for (const JsonPath& path : paths) {
+    const std::string prefix = path.path + '.';
+    const auto inner = filled.lower_bound(prefix);
+    const bool is_parent = !filled[path.path] && inner != filled.end() && inner->first.starts_with(prefix);
+    if (!is_parent && listed.insert(path.path).second) columns.push_back(path.path);
+  }
+  return columns;
 }
 
 std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout,

@@ -113,7 +113,7 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
     layout = detect_header(lines, start, layout->format, options, wanted);
   } else if (layout->format == TableFormat::kJsonl) {
     refuse_json_document(head, lines.text.substr(start));
-    layout->names = json_paths(lines.text.substr(start));
+    layout->names = json_columns(json_paths(lines.text.substr(start)));
   } else if (layout->format == TableFormat::kAccessLog) {
     layout->names.assign(kAccessLogColumns.begin(), kAccessLogColumns.end());
   } else {

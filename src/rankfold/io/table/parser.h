@@ -37,7 +37,7 @@ std::unique_ptr<RecordParser> make_delimited_parser(const TableLayout& layout,
                                                     std::vector<CellSource> sources);
 std::unique_ptr<RecordParser> make_line_parser(std::vector<CellSource> sources);
 std::unique_ptr<RecordParser> make_access_log_parser(std::vector<CellSource> sources);
-// With `complete`, the sources are meant to be all that the rows hold, and any other value is an Error.
+// With `complete`, the sources are meant to be all that the rows hold, and any other value is a bad record.
 std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout,
                                                 const std::vector<CellSource>& sources, bool complete);
 
@@ -45,7 +45,18 @@ inline constexpr std::array<std::string_view, 9> kAccessLogColumns = {
     "host", "user", "time", "method", "url", "status", "bytes", "referrer", "agent"};
 bool is_access_log_line(std::string_view line);
 
-// The dotted paths of the values in these lines of JSON, in order of first appearance. Arrays are values.
-std::vector<std::string> json_paths(std::string_view lines);
+struct JsonPath {
+  std::string path;
+  bool filled = false;  // It has held something other than objects and null.
+};
+
+// Objects that are used as maps have no end of paths.
+inline constexpr std::size_t kMostJsonPaths = 5000;
+
+// The dotted paths in these lines of JSON, in order of first appearance, up to one more than kMostJsonPaths.
+// An array is one value.
+std::vector<JsonPath> json_paths(std::string_view lines);
+// Each path once, without the objects whose values are listed.
+std::vector<std::string> json_columns(const std::vector<JsonPath>& paths);
 
 }  // namespace rankfold

@@ -1,0 +1,66 @@
+// Reads a job's inputs as the rows of one table, on all ranks at once. Each file has its own format,
+// dialect and column order.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "rankfold/io/block_reader.h"
+#include "rankfold/io/table/csv_quoting.h"
+#include "rankfold/io/table/scanner.h"
+
+namespace rankfold {
+
+struct RowHandler {
+  // As for BlockHandler.
+  std::function<void(Segment segment, double fraction)> begin_segment;
+  std::function<void()> end_segment;
+  decltype(RowSink::use) use;
+};
+
+class TableReader {
+ public:
+  // `inputs` outlives the reader.
+  TableReader(World& world, PagePool& pool, const Inputs& inputs, TableOptions options, TableQuery query);
+  TableReader(const TableReader&) = delete;
+  TableReader& operator=(const TableReader&) = delete;
+
+  // Collective. Adds the table's own columns to the query, and returns their names: those of the first
+  // file that has any. A JSON key may first appear in any row, so with `search`, JSONL is read through.
+  const std::vector<std::string>& add_all_columns(bool search);
+
+  // Collective.
+  void read(BadRecords& bad_records, const RowHandler& handler);
+
+ private:
+  struct OpenFile {
+    std::size_t file;
+    TableLayout layout;
+    std::unique_ptr<TableScanner> scanner;
+  };
+
+  bool is_hdf5() const;
+  TableLayout detect(std::size_t file) const;
+  OpenFile& open(std::size_t file);
+  void for_each_block(BadRecords& bad_records, const RowHandler& handler,
+                      const std::function<void(const Block&)>& use);
+  std::vector<std::string> search_json_columns();
+  void read_text(BadRecords& bad_records, const RowHandler& handler);
+  void read_hdf5(BadRecords& bad_records, const RowHandler& handler);
+
+  World& world_;
+  PagePool& pool_;
+  const Inputs& inputs_;
+  TableOptions options_;
+  TableQuery query_;
+  std::vector<std::string> wanted_;
+  RowSink sink_;
+  std::deque<OpenFile> recent_;
+  std::deque<CsvQuoting> quotings_;  // One for each dialect that has been met.
+};
+
+}  // namespace rankfold
