@@ -50,8 +50,10 @@ class Lister {
       throw Error(name +
                   ": there are no files there (names that start with . or _ are skipped). Check the path.");
     }
+    for (std::size_t file = before; file < files.size(); ++file) refuse_archive(files[file].path);
   }
 
+  Inputs::FolderFilter filter;
   std::vector<InputFile> files;
   std::map<std::size_t, File> pipes;
 
@@ -71,10 +73,16 @@ class Lister {
     if (stat(path.c_str(), &status) != 0)
       throw_system_error(path, "open", "Check the path and its permissions.");
     if (S_ISDIR(status.st_mode)) {
+      const auto before = std::ssize(files);
       add_folder(path, status);
+      if (named && filter) {
+        std::vector<InputFile> found(files.begin() + before, files.end());
+        files.erase(files.begin() + before, files.end());
+        filter(found);
+        files.insert(files.end(), found.begin(), found.end());
+      }
       return;
     }
-    refuse_archive(path);
     if (S_ISREG(status.st_mode) && !is_descriptor_path(path)) {
       files.push_back({path,
                        static_cast<std::uint64_t>(status.st_size),
@@ -118,13 +126,15 @@ class Lister {
 
 }  // namespace
 
-Inputs::Inputs(World& world, const std::vector<std::string>& names, ReadOptions options)
+Inputs::Inputs(World& world, const std::vector<std::string>& names, ReadOptions options,
+               const FolderFilter& filter)
     : options_(std::move(options)) {
   std::string listing;
   if (world.is_root()) {
     if (std::ranges::count(names, "-") > 1)
       throw UsageError("standard input can be read only once. Pass - once.");
     Lister lister;
+    lister.filter = filter;
     for (const std::string& name : names) lister.add_name(name);
     listing = pack(lister.files);
     unread_pipes_ = std::move(lister.pipes);

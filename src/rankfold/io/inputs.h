@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -39,9 +40,13 @@ struct InputFile {
 
 class Inputs {
  public:
+  // Removes the unwanted ones from all the files in a named folder.
+  using FolderFilter = std::function<void(std::vector<InputFile>& files)>;
+
   // Collective. `names` are files, folders, globs or "-". A folder's files and a glob's matches come in the
   // order of their paths' bytes.
-  Inputs(World& world, const std::vector<std::string>& names, ReadOptions options);
+  Inputs(World& world, const std::vector<std::string>& names, ReadOptions options,
+         const FolderFilter& filter = {});
 
   const std::vector<InputFile>& files() const { return files_; }
   const ReadOptions& options() const { return options_; }
