@@ -9,11 +9,13 @@
 #include "rankfold/sketch/datasketches.h"
 #include "rankfold/sketch/heavy_hitters.h"
 #include "rankfold/sketch/hyperloglog.h"
+#include "rankfold/sketch/packing.h"
 #include "rankfold/synthetic/random.h"
 
 namespace rankfold {
 namespace {
 
+using packing::encoded;
 using synthetic::Random;
 
 HyperLogLog sketch_of(int bits, int first, int last, const std::string& prefix = "") {
@@ -79,12 +81,12 @@ TEST(HyperLogLog, MergesToTheSameBytesInAnyOrder) {
   for (const int bits : {4, 14, 17, 21}) {
     const std::array parts{sketch_of(bits, 1, 3000), sketch_of(bits, 2001, 9000),
                            sketch_of(bits, 8001, 60000)};
-    const std::string whole = sketch_of(bits, 1, 60000).to_bytes();
+    const std::string whole = encoded(sketch_of(bits, 1, 60000));
     std::array<std::size_t, 3> order{0, 1, 2};
     do {
       HyperLogLog merged(bits);
       for (const std::size_t part : order) merged.merge(parts[part]);
-      ASSERT_TRUE(merged.to_bytes() == whole) << bits;
+      ASSERT_TRUE(encoded(merged) == whole) << bits;
     } while (std::ranges::next_permutation(order).found);
   }
   EXPECT_THROW(HyperLogLog(12).merge(HyperLogLog(14)), Error);
@@ -100,9 +102,9 @@ TEST(HyperLogLog, StaysSmallAndExactForFewKeys) {
 TEST(HyperLogLog, SurvivesBothFormatsInEveryMode) {
   for (const int bits : {4, 5, 8, 12}) {
     for (const int keys : {0, 1, 3, 4, 7, 8, 24, 25, 384, 385, 5000}) {
-      const std::string bytes = sketch_of(bits, 1, keys).to_bytes();
-      const std::string theirs = to_datasketches(HyperLogLog::from_bytes(bytes));
-      ASSERT_EQ(from_datasketches(theirs).to_bytes(), bytes);
+      const std::string bytes = encoded(sketch_of(bits, 1, keys));
+      const std::string theirs = to_datasketches(HyperLogLog::decode(bytes));
+      ASSERT_EQ(encoded(from_datasketches(theirs)), bytes);
       EXPECT_THROW(from_datasketches(theirs.substr(0, theirs.size() - 1)), Error);
       EXPECT_THROW(from_datasketches(theirs + "x"), Error);
     }
@@ -119,7 +121,7 @@ TEST(CountMin, CountsPast32BitsAndRefusesToWrap) {
   CountMin sketch(64);
   sketch.add("a");
   for (int i = 0; i < 33; ++i) sketch.merge(sketch);
-  EXPECT_EQ(CountMin::from_bytes(sketch.to_bytes()).estimate("a").high, 8589934592);
+  EXPECT_EQ(CountMin::decode(encoded(sketch)).estimate("a").high, 8589934592);
   EXPECT_THROW(sketch.add("b", ~std::uint64_t{0} - 5), Error);
   EXPECT_THROW(sketch.merge(CountMin(65)), Error);
 }
@@ -139,8 +141,8 @@ TEST(HeavyHitters, KeepsItsPromisesHoweverTheInputIsDivided) {
       exact[key] += weight;
     }
     HeavyHitters merged(width, 5);
-    for (const HeavyHitters& part : parts) merged.merge(HeavyHitters::from_bytes(part.to_bytes()));
-    ASSERT_TRUE(merged.counts().to_bytes() == plain.to_bytes());
+    for (const HeavyHitters& part : parts) merged.merge(HeavyHitters::decode(encoded(part)));
+    ASSERT_TRUE(encoded(merged.counts()) == encoded(plain));
 
     std::map<std::string, Estimate> listed;
     for (const auto& [key, count] : merged.top(exact.size())) listed[key] = count;
@@ -174,7 +176,7 @@ TEST(Bloom, MissesNoKeyAndErrsAsOftenAsAsked) {
     BloomFilter filter(kKeys, error);
     BloomFilter half = filter;
     for (int key = 0; key < kKeys; ++key) (key % 2 == 0 ? filter : half).add(std::to_string(key));
-    filter.merge(BloomFilter::from_bytes(half.to_bytes()));
+    filter.merge(BloomFilter::decode(encoded(half)));
     for (int key = 0; key < kKeys; ++key) ASSERT_TRUE(filter.contains(std::to_string(key)));
     const auto queries = static_cast<int>(2000 / error);
     int wrong = 0;

@@ -104,14 +104,13 @@ void BloomFilter::merge(const BloomFilter& other) {
                          [](std::uint64_t a, std::uint64_t b) { return a | b; });
 }
 
-std::string BloomFilter::to_bytes() const {
-  std::string bytes;
-  packing::append(bytes, shape_.hashes);
-  bytes.append(packing::bytes_of(words()));
-  return bytes;
+std::size_t BloomFilter::encoded_size() const { return sizeof shape_.hashes + words().size_bytes(); }
+
+void BloomFilter::encode(char* out) const {
+  copy_bytes(store(out, shape_.hashes), packing::bytes_of(words()));
 }
 
-BloomFilter BloomFilter::from_bytes(std::string_view bytes) {
+BloomFilter BloomFilter::decode(std::string_view bytes) {
   const auto hashes = packing::take<std::uint32_t>(bytes);
   BloomFilter filter(BloomShape{bytes.size() / sizeof(std::uint64_t), hashes});
   packing::take_into(bytes, filter.words());

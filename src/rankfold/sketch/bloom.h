@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -86,8 +85,9 @@ class BloomFilter {
   // Throws unless the shapes are equal.
   void merge(const BloomFilter& other);
 
-  std::string to_bytes() const;
-  static BloomFilter from_bytes(std::string_view bytes);
+  std::size_t encoded_size() const;
+  void encode(char* out) const;
+  static BloomFilter decode(std::string_view bytes);
 
   BloomShape shape() const { return shape_; }
   // Filters of one shape merge by OR-ing these.

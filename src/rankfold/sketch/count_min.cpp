@@ -63,11 +63,11 @@ Estimate CountMin::estimate(std::string_view key) const {
   return {high - std::min(high, noise_->typical), high - std::min(high, noise_->most), high};
 }
 
-std::string CountMin::to_bytes() const {
-  std::string bytes;
-  for (const std::uint64_t number : {width_, total_, additions_}) packing::append(bytes, number);
-  bytes.append(packing::bytes_of(counters()));
-  return bytes;
+std::size_t CountMin::encoded_size() const { return 3 * sizeof(std::uint64_t) + counters().size_bytes(); }
+
+void CountMin::encode(char* out) const {
+  for (const std::uint64_t number : {width_, total_, additions_}) out = store(out, number);
+  copy_bytes(out, packing::bytes_of(counters()));
 }
 
 CountMin CountMin::take_from(std::string_view& bytes) {

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "rankfold/base/memory.h"
@@ -48,8 +47,9 @@ class CountMin {
   std::span<const std::uint64_t> counters() const { return {cells(), kDepth * width_}; }
 
   // The width, the total, the number of additions and the counters, in 64 bits each.
-  std::string to_bytes() const;
-  static CountMin from_bytes(std::string_view bytes) { return take_from(bytes); }
+  std::size_t encoded_size() const;
+  void encode(char* out) const;
+  static CountMin decode(std::string_view bytes) { return take_from(bytes); }
 
  private:
   friend class HeavyHitters;

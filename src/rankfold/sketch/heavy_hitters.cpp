@@ -97,20 +97,22 @@ std::size_t HeavyHitters::heap_bytes() const {
   return counts_.counters().size_bytes() + kPendingSlots * sizeof(Pending) + 2 * capacity_ * kBytesPerKey;
 }
 
-std::string HeavyHitters::to_bytes() const {
-  std::vector<Candidate> all = candidates();
-  std::sort(all.begin(), all.end());
-  std::string bytes = counts_.to_bytes();
-  packing::append(bytes, capacity_);
-  packing::append(bytes, threshold_);
-  for (const Candidate& candidate : all) {
-    packing::append(bytes, std::uint64_t{candidate.key.size()});
-    bytes += candidate.key;
-  }
-  return bytes;
+std::size_t HeavyHitters::encoded_size() const {
+  std::size_t size = counts_.encoded_size() + (2 + keys_.size()) * sizeof(std::uint64_t);
+  for (const auto& [hash, key] : keys_) size += key.size();
+  return size;
 }
 
-HeavyHitters HeavyHitters::from_bytes(std::string_view bytes) {
+void HeavyHitters::encode(char* out) const {
+  std::vector<Candidate> all = candidates();
+  std::sort(all.begin(), all.end());
+  counts_.encode(out);
+  out = store(store(out + counts_.encoded_size(), capacity_), threshold_);
+  for (const Candidate& candidate : all)
+    out = copy_bytes(store(out, std::uint64_t{candidate.key.size()}), candidate.key);
+}
+
+HeavyHitters HeavyHitters::decode(std::string_view bytes) {
   HeavyHitters sketch(1);
   sketch.counts_ = CountMin::take_from(bytes);
   sketch.capacity_ = packing::take<std::uint64_t>(bytes);

@@ -48,8 +48,9 @@ class HeavyHitters {
 
   // The counts' own bytes, then, in 64 bits each, the capacity, the threshold, and each remembered key's
   // length followed by the key.
-  std::string to_bytes() const;
-  static HeavyHitters from_bytes(std::string_view bytes);
+  std::size_t encoded_size() const;
+  void encode(char* out) const;
+  static HeavyHitters decode(std::string_view bytes);
 
  private:
   // The weight of a remembered key that its counters have yet to get. It saves frequent keys four updates

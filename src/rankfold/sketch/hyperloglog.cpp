@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "rankfold/base/error.h"
+#include "rankfold/sketch/packing.h"
 
 namespace rankfold {
 namespace {
@@ -135,14 +136,16 @@ std::vector<HyperLogLog::Coupon> HyperLogLog::coupons() const {
   return coupons;
 }
 
-std::string HyperLogLog::to_bytes() const {
-  const std::vector<Coupon> sorted = coupons();
-  const auto body = registers_.empty() ? std::as_bytes(std::span(sorted)) : std::as_bytes(registers());
-  std::string bytes(1, static_cast<char>(bits_));
-  return bytes.append(reinterpret_cast<const char*>(body.data()), body.size());
+std::size_t HyperLogLog::encoded_size() const {
+  return 1 + registers_.size() + coupon_count_ * sizeof(Coupon);
 }
 
-HyperLogLog HyperLogLog::from_bytes(std::string_view bytes) {
+void HyperLogLog::encode(char* out) const {
+  out = copy_bytes(store(out, static_cast<std::uint8_t>(bits_)), packing::bytes_of(registers()));
+  for (const Coupon coupon : coupons()) out = store(out, coupon);
+}
+
+HyperLogLog HyperLogLog::decode(std::string_view bytes) {
   if (bytes.size() % sizeof(Coupon) != 1) throw_invalid();
   HyperLogLog sketch(bytes[0]);
   bytes.remove_prefix(1);

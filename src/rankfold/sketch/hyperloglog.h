@@ -6,7 +6,6 @@
 #include <bit>
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -59,8 +58,9 @@ class HyperLogLog {
   std::size_t heap_bytes() const { return registers_.size() + table_.size() * sizeof(Coupon); }
 
   // The bits in one byte, then the registers, or the coupons if those are fewer bytes.
-  std::string to_bytes() const;
-  static HyperLogLog from_bytes(std::string_view bytes);
+  std::size_t encoded_size() const;
+  void encode(char* out) const;
+  static HyperLogLog decode(std::string_view bytes);
 
  private:
   std::size_t most_coupons() const;

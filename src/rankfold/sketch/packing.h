@@ -20,6 +20,13 @@ void append(std::string& bytes, const T& value) {
   bytes.append(bytes_of(std::span(&value, 1)));
 }
 
+template <class Sketch>
+std::string encoded(const Sketch& sketch) {
+  std::string bytes(sketch.encoded_size(), '\0');
+  sketch.encode(bytes.data());
+  return bytes;
+}
+
 inline std::string_view take(std::string_view& bytes, std::size_t size) {
   if (bytes.size() < size) throw Error("the sketch is cut short");
   const std::string_view taken = bytes.substr(0, size);

@@ -1,0 +1,50 @@
+#include "rankfold/sketch/sketch_info.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rankfold/base/error.h"
+#include "rankfold/text/ascii.h"
+
+namespace rankfold {
+namespace {
+
+template <class T>
+void require_equal(std::string_view option, T ours, T theirs) {
+  if (ours != theirs) {
+    throw Error(fmt::format("they were made with {0} {1} and {0} {2}. Make them with the same {0}.", option,
+                            ours, theirs));
+  }
+}
+
+void require_same_column(std::string_view option, std::string_view ours, std::string_view theirs) {
+  const auto shown = [](std::string_view column) { return column.empty() ? "(none)" : column; };
+  if (!equal_ignoring_case(ours, theirs)) require_equal(option, shown(ours), shown(theirs));
+}
+
+}  // namespace
+
+std::string_view sketch_kind_name(SketchKind kind) {
+  if (kind == SketchKind::kHyperLogLog) return "HyperLogLog";
+  return kind == SketchKind::kCountMin ? "Count-Min" : "Bloom";
+}
+
+void SketchInfo::merge(const SketchInfo& other) {
+  if (kind != other.kind) {
+    throw Error(fmt::format("one holds {} and the other {} sketches. Merge sketches of one kind.",
+                            sketch_kind_name(kind), sketch_kind_name(other.kind)));
+  }
+  require_same_column("--by", by, other.by);
+  require_same_column("--weight", weight, other.weight);
+  require_equal("--bits", bits, other.bits);
+  require_equal("--width", width, other.width);
+  require_equal("--error", error, other.error);
+  if (capacity != 0 && other.capacity != 0) require_equal("--capacity", capacity, other.capacity);
+  // So that the order of merging leaves no trace.
+  key = std::max(key, other.key);
+  rows = std::max(rows, other.rows);
+  capacity = std::min(capacity, other.capacity);
+}
+
+}  // namespace rankfold
