@@ -23,8 +23,8 @@ inline ReadResult read_block(std::string_view text, const TableLayout& layout, c
   ReadResult result{.names = layout.names, .rows = {}, .faults = {}};
   const RowSink sink{
       .use =
-          [&](const Rows& rows, std::size_t& next) {
-            for (; next < rows.size; ++next)
+          [&](const Rows& rows) {
+            for (std::size_t next = 0; next < rows.size; ++next)
               result.rows.emplace_back(rows[next].cells().begin(), rows[next].cells().end());
           },
       .reject = [&](const char*, const BadRecord& cause) { result.faults.emplace_back(cause.what()); }};

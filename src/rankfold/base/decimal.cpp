@@ -11,6 +11,12 @@
 namespace rankfold {
 namespace {
 
+// The first bytes of keys: of zero, and of a number with no whole digits, from which others are up to kNear
+// away.
+constexpr int kZero = 0x80;
+constexpr int kUnits = 0xC0;
+constexpr int kNear = 60;
+
 constexpr auto kPowers = [] {
   std::array<__uint128_t, Decimal::kMaxDigits + 1> powers{1};
   for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
@@ -100,16 +106,13 @@ std::weak_ordering Decimal::compare(const Decimal& left, const Decimal& right) {
 
 // A positive number's key is the position of its leading digit, in one byte or in three, then its digits
 // in pairs, of which only the last is even. A negative number's key is the complement.
-void Decimal::append_key(std::string& key, bool descending) const {
-  constexpr int kZero = 0x80;
-  constexpr int kUnits = 0xC0;
-  constexpr int kNear = 60;
+char* Decimal::put_key(char* out) const {
+  auto* const bytes = reinterpret_cast<unsigned char*>(out);
   if (coefficient == 0) {
-    key += static_cast<char>(kZero);
-    return;
+    *bytes = kZero;
+    return out + 1;
   }
-  std::array<unsigned char, 3 + (kMaxDigits / 2)> bytes{};
-  unsigned char* end = bytes.data();
+  unsigned char* end = bytes;
   __uint128_t magnitude = magnitude_of(*this);
   const int digits = count_digits(magnitude);
   const int whole = digits + exponent;
@@ -128,10 +131,27 @@ void Decimal::append_key(std::string& key, bool descending) const {
   end += pairs;
   while (end[-1] == 1) --end;
   --end[-1];
-  if ((coefficient < 0) != descending) {
-    for (unsigned char& byte : bytes) byte = static_cast<unsigned char>(~byte);
+  if (coefficient < 0)
+    std::for_each(bytes, end, [](unsigned char& byte) { byte = static_cast<unsigned char>(~byte); });
+  return out + (end - bytes);
+}
+
+Decimal Decimal::take_key(const char*& in) {
+  const int flip = static_cast<unsigned char>(*in) < kZero ? 0xFF : 0;
+  const auto take = [&] { return static_cast<unsigned char>(*in++) ^ flip; };
+  const int first = take();
+  if (first == kZero) return {};
+  Decimal number{.exponent = first - kUnits};
+  if (std::abs(number.exponent) == kNear) {
+    number.exponent = (take() << 8) - 0x8000;
+    number.exponent += take();
   }
-  key.append(reinterpret_cast<const char*>(bytes.data()), static_cast<std::size_t>(end - bytes.data()));
+  for (int pair = 1; pair % 2 != 0; number.exponent -= 2) {
+    pair = take();
+    number.coefficient = (number.coefficient * 100) + (pair / 2);
+  }
+  if (flip != 0) number.coefficient = -number.coefficient;
+  return number;
 }
 
 }  // namespace rankfold

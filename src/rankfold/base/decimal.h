@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -21,9 +22,11 @@ struct Decimal {
   // The shortest exact form: 1.5, 1000, 1e+40.
   std::string to_string() const;
 
-  // Appends bytes that compare as the numbers do, or the other way round. No key is the start of another,
-  // and every key starts with a byte from 1 to 254.
-  void append_key(std::string& key, bool descending = false) const;
+  // Writes at most kKeyBound bytes that compare as the numbers do, and returns their end. No key is the start
+  // of another, and every key starts with a byte from 1 to 254.
+  static constexpr std::size_t kKeyBound = 3 + (kMaxDigits / 2);
+  char* put_key(char* out) const;
+  static Decimal take_key(const char*& in);
 
   friend std::weak_ordering operator<=>(const Decimal& left, const Decimal& right) {
     return left.exponent == right.exponent ? left.coefficient <=> right.coefficient : compare(left, right);

@@ -68,6 +68,19 @@ DecimalSum::DecimalSum(const Decimal& term) {
   highest_ = static_cast<std::int16_t>(position + static_cast<int>(used) - 1);
 }
 
+DecimalSum& DecimalSum::operator+=(const Decimal& term) {
+  // Most terms are small whole numbers, and the sum has their limb already.
+  if (term.exponent == 0 && term.coefficient < kBase && term.coefficient > -kBase && lowest_ <= 0 &&
+      highest_ >= 0 && !overflowed()) {
+    std::int64_t& units = limbs_[static_cast<std::size_t>(-lowest_)];
+    if (std::abs(units) < 3 * kBase) {
+      units += static_cast<std::int64_t>(term.coefficient);
+      return *this;
+    }
+  }
+  return *this += DecimalSum(term);
+}
+
 DecimalSum& DecimalSum::operator+=(const DecimalSum& other) {
   if (other.highest_ < other.lowest_) return *this;
   if (highest_ < lowest_) return *this = other;
@@ -117,6 +130,10 @@ std::string DecimalSum::to_string() const {
 
 Decimal DecimalSum::to_decimal() const {
   const Magnitude sum = magnitude();
+  if (std::all_of(sum.limbs.begin() + 2, sum.limbs.end(), [](std::int64_t limb) { return limb == 0; })) {
+    const __int128_t coefficient = (static_cast<__int128_t>(sum.limbs[1]) * kBase) + sum.limbs[0];
+    return {.coefficient = sum.negative ? -coefficient : coefficient, .exponent = sum.exponent};
+  }
   std::string digits = sum.digits();
   Decimal result{.exponent = sum.exponent};
   for (; digits.ends_with('0'); digits.pop_back()) ++result.exponent;

@@ -19,6 +19,7 @@ class DecimalSum {
   DecimalSum() = default;
   explicit DecimalSum(const Decimal& term);
 
+  DecimalSum& operator+=(const Decimal& term);
   DecimalSum& operator+=(const DecimalSum& other);
   friend DecimalSum operator+(DecimalSum left, const DecimalSum& right) { return left += right; }
 

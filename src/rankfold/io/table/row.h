@@ -13,6 +13,9 @@
 
 namespace rankfold {
 
+class BadRecord;
+class RowBatch;
+
 // What the rows of one file share.
 struct RowShape {
   std::vector<std::string> names;
@@ -50,8 +53,11 @@ struct Rows {
   std::size_t stride;
   std::size_t size;
   const RowShape* shape;
+  RowBatch* batch;
 
   Row operator[](std::size_t index) const { return {cells + (index * stride), *shape}; }
+  // The job fails at that row's line, or under --skip-bad counts it.
+  void reject(std::size_t index, const BadRecord& cause) const;
 };
 
 }  // namespace rankfold

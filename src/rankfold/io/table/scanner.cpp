@@ -19,6 +19,10 @@ RowShape shape_of(const TableQuery& query, const TableLayout& layout) {
 
 }  // namespace
 
+void Rows::reject(std::size_t index, const BadRecord& cause) const {
+  batch->faults.push_back({batch->record(index).data(), cause});
+}
+
 TableQuery::TableQuery(const TableOptions& options, std::vector<std::string> columns)
     : columns(std::move(columns)),
       conditions(options.where.begin(), options.where.end()),
@@ -115,16 +119,18 @@ void TableScanner::drain() {
       batch_.cells(row)[shape_.names.size() - 1] = batch_.record(row);
   }
   const std::size_t size = tests_.empty() && derived_.empty() ? batch_.size() : refine();
-  const Rows rows{.cells = batch_.cells(0), .stride = batch_.width(), .size = size, .shape = &shape_};
-  for (std::size_t next = 0; next < size; ++next) {
-    try {
-      sink_.use(rows, next);
-    } catch (const BadRecord& cause) {
-      batch_.faults.push_back({batch_.record(next).data(), cause});
-    }
+  if (size > 0)
+    sink_.use({.cells = batch_.cells(0),
+               .stride = batch_.width(),
+               .size = size,
+               .shape = &shape_,
+               .batch = &batch_});
+  // Several steps may read a row, and each reject it.
+  std::ranges::stable_sort(batch_.faults, {}, &RowBatch::Fault::record);
+  const char* previous = nullptr;
+  for (const RowBatch::Fault& fault : batch_.faults) {
+    if (std::exchange(previous, fault.record) != fault.record) sink_.reject(fault.record, fault.cause);
   }
-  std::ranges::sort(batch_.faults, {}, &RowBatch::Fault::record);
-  for (const RowBatch::Fault& fault : batch_.faults) sink_.reject(fault.record, fault.cause);
 }
 
 // Moves the rows that pass the tests to the front, and returns their number.

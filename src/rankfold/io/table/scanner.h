@@ -36,9 +36,7 @@ struct TableQuery {
 };
 
 struct RowSink {
-  // Uses rows[next] and those after it, counting `next` up. If it throws BadRecord, rows[next] is the bad
-  // one, and it is called again for the rest.
-  std::function<void(const Rows& rows, std::size_t& next)> use;
+  std::function<void(const Rows& rows)> use;
   // Gets the bad records in order, by where they start in the block.
   std::function<void(const char* record, const BadRecord& cause)> reject;
 };
