@@ -21,10 +21,12 @@ void check_numbers(std::string_view first, std::string_view second, NumberStyle 
   require(plain_number(left.to_string()).value_or(left) == left &&
           DecimalSum(left).to_string() == left.to_string());
   if (read_number(second, style, right) != NumberStatus::kNumber) return;
-  std::string left_key;
-  std::string right_key;
-  left.append_key(left_key);
-  right.append_key(right_key);
+  std::string left_key(Decimal::kKeyBound, ' ');
+  std::string right_key(Decimal::kKeyBound, ' ');
+  left_key.resize(static_cast<std::size_t>(left.put_key(left_key.data()) - left_key.data()));
+  right_key.resize(static_cast<std::size_t>(right.put_key(right_key.data()) - right_key.data()));
+  const char* in = left_key.data();
+  require(Decimal::take_key(in) == left);
   require((left_key <=> right_key) == (left <=> right));
   const Decimal negated{.coefficient = -right.coefficient, .exponent = right.exponent};
   require((DecimalSum(right) + DecimalSum(left) + DecimalSum(negated)).to_decimal() == left);

@@ -118,22 +118,22 @@ TEST(Numbers, KeysAndComparisonsFollowTheValue) {
                                               "1e59",
                                               "1e60",
                                               "1e9999"};
-  const auto key = [](const Decimal& number, bool descending) {
-    std::string bytes;
-    number.append_key(bytes, descending);
-    return bytes + "\xFF";
+  const auto key = [](const Decimal& number) {
+    std::string bytes(Decimal::kKeyBound + 1, '\xFF');
+    const char* const end = number.put_key(bytes.data());
+    const char* in = bytes.data();
+    EXPECT_TRUE(Decimal::take_key(in) == number && in == end) << number.to_string();
+    return bytes.substr(0, static_cast<std::size_t>(end - bytes.data())) + '\xFF';
   };
   for (std::size_t i = 0; i < ascending.size(); ++i) {
     for (std::size_t j = 0; j < ascending.size(); ++j) {
       const Decimal left = plain_number(ascending[i]).value();
       const Decimal right = plain_number(ascending[j]).value();
-      EXPECT_TRUE((left <=> right) == (i <=> j) && (key(left, false) <=> key(right, false)) == (i <=> j) &&
-                  (key(left, true) <=> key(right, true)) == (j <=> i))
+      EXPECT_TRUE((left <=> right) == (i <=> j) && (key(left) <=> key(right)) == (i <=> j))
           << ascending[i] << " and " << ascending[j];
     }
   }
-  EXPECT_EQ(key({.coefficient = 1500, .exponent = -3}, false),
-            key({.coefficient = 15, .exponent = -1}, false));
+  EXPECT_EQ(key({.coefficient = 1500, .exponent = -3}), key({.coefficient = 15, .exponent = -1}));
 }
 
 DecimalSum decimal_sum(const std::vector<std::string>& terms) {
@@ -157,14 +157,15 @@ TEST(DecimalSum, IsExactOrSaysThatItIsNot) {
 TEST(DecimalSum, MatchesWideIntegersInAnyGrouping) {
   std::mt19937_64 random(2);
   for (int round = 0; round < 200; ++round) {
-    const int base = static_cast<int>(random() % 80) - 40;
+    const int far = static_cast<int>(random() % 80) - 40;
+    const int base = round % 2 == 0 ? far : -(round % 3);
     std::array<DecimalSum, 3> parts;
     Decimal expected{.exponent = base};
     for (int i = 0; i < 200; ++i) {
       const auto shift = static_cast<int>(random() % 16);
-      const Decimal term{.coefficient = static_cast<std::int64_t>(random() >> (round % 3)),
+      const Decimal term{.coefficient = static_cast<std::int64_t>(random() >> (round % 7)),
                          .exponent = base + shift};
-      parts.at(random() % parts.size()) += DecimalSum(term);
+      parts.at(random() % parts.size()) += term;
       expected.coefficient += term.coefficient * static_cast<__int128_t>(power_of_ten(shift));
     }
     const DecimalSum sum = parts[0] + parts[1] + parts[2];
