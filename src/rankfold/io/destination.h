@@ -46,4 +46,8 @@ std::unique_ptr<Destination> direct_destination(World& world, PagePool& pool, co
 std::unique_ptr<Destination> hdf5_destination(World& world, PagePool& pool, const std::string& path,
                                               const std::vector<std::string>& columns);
 
+// Whichever of the two suits `path`.
+std::unique_ptr<Destination> open_destination(World& world, PagePool& pool, const std::string& path,
+                                              const std::string& header);
+
 }  // namespace rankfold

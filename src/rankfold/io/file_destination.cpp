@@ -153,4 +153,10 @@ std::unique_ptr<FileDestination> file_destination(World& world, PagePool& pool, 
   return std::make_unique<SharedFile>(world, pool, path, header);
 }
 
+std::unique_ptr<Destination> open_destination(World& world, PagePool& pool, const std::string& path,
+                                              const std::string& header) {
+  if (is_direct_output(world, path)) return direct_destination(world, pool, path, header);
+  return file_destination(world, pool, path, header);
+}
+
 }  // namespace rankfold

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cstdio>
 #include <filesystem>
 
@@ -14,6 +16,15 @@ namespace rankfold {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Signals come to the process, so this cannot belong to a job.
+std::array<std::atomic<const char*>, 16> hidden_paths;
+
+void replace_hidden_path(const char* from, const char* to) {
+  for (std::atomic<const char*>& path : hidden_paths) {
+    if (const char* expected = from; path.compare_exchange_strong(expected, to)) return;
+  }
+}
 
 // Tells this process's files from those of earlier runs.
 std::string run_mark() {
@@ -37,14 +48,30 @@ fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.
 
 }  // namespace
 
+void PendingFile::remove_all() {
+  for (const std::atomic<const char*>& path : hidden_paths) {
+    if (const char* const name = path.load()) unlink(name);
+  }
+}
+
+void PendingFile::Hidden::own() {
+  if (!std::exchange(owned, true)) replace_hidden_path(nullptr, path.c_str());
+}
+
 PendingFile::Hidden::~Hidden() {
-  if (owned) unlink(path.c_str());
+  if (!owned) return;
+  unlink(path.c_str());
+  replace_hidden_path(path.c_str(), nullptr);
 }
 
 PendingFile::PendingFile(World& world, const std::string& path) : world_(world), name_(path) {
   if (world.is_root()) create();
-  world.broadcast(hidden_.path);
+  std::string hidden_path = hidden_.path;
+  world.broadcast(hidden_path);
   if (!world.is_root()) {
+    // Any rank may be the one that outlives the others.
+    hidden_.path = hidden_path;
+    hidden_.own();
     file_ = File(open(hidden_.path.c_str(), O_RDWR | O_CLOEXEC), path);
     if (!file_.is_open()) {
       throw_system_error(path, "write from every rank", "Put the output in a folder that all hosts share.");
@@ -75,7 +102,7 @@ void PendingFile::create() {
       throw_system_error(name_, "create the file", "Check that its folder exists and may be written to.");
     }
   }
-  hidden_.owned = true;
+  hidden_.own();
   struct stat older{};
   if (stat(target_.c_str(), &older) == 0)
     fchmod(file_.descriptor(), (older.st_mode & 0777) | S_IRUSR | S_IWUSR);
@@ -88,7 +115,6 @@ void PendingFile::commit() {
     if (std::rename(hidden_.path.c_str(), target_.c_str()) != 0) {
       throw_system_error(name_, "put the result in place", "Check that no other job writes the same file.");
     }
-    hidden_.owned = false;
     // Makes the new name durable. Not every file system can sync a folder.
     const File folder(open(folder_of(target_).c_str(), O_RDONLY | O_CLOEXEC), name_);
     fsync(folder.descriptor());

@@ -25,12 +25,18 @@ class PendingFile {
   // Collective. Every rank syncs, as network file systems need, and then the root renames.
   void commit();
 
+  // Removes the hidden files of this process. Safe in a signal handler.
+  static void remove_all();
+
  private:
   struct Hidden {
     Hidden() = default;
     Hidden(const Hidden&) = delete;
     Hidden& operator=(const Hidden&) = delete;
     ~Hidden();
+
+    // From now on the file at `path` goes with this object, or with remove_all().
+    void own();
 
     std::string path;
     bool owned = false;

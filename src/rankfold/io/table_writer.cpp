@@ -50,17 +50,12 @@ std::uint64_t TableWriter::commit() {
   }
   // Segments depend on the rank count, and compressed bytes depend on where members are cut.
   if (compression_ != Compression::kNone) {
-    std::unique_ptr<Destination> packed = open("");
+    std::unique_ptr<Destination> packed = open_destination(world_, pool_, output_.path, "");
     uncompressed_->recut(*packed, [&](std::string_view piece) { return compress(piece, compression_); });
     destination_ = std::move(packed);
   }
   destination_->commit();
   return world_.sum(rows_.rows());
-}
-
-std::unique_ptr<Destination> TableWriter::open(const std::string& header) {
-  if (is_direct_output(world_, output_.path)) return direct_destination(world_, pool_, output_.path, header);
-  return file_destination(world_, pool_, output_.path, header);
 }
 
 std::unique_ptr<Destination> TableWriter::open_plain(RowFormat format) {
@@ -72,7 +67,7 @@ std::unique_ptr<Destination> TableWriter::open_plain(RowFormat format) {
     return hdf5_destination(world_, pool_, output_.path, output_.columns);
   }
   const std::string header = RowWriter::header(format, output_.columns);
-  if (compression_ == Compression::kNone) return open(header);
+  if (compression_ == Compression::kNone) return open_destination(world_, pool_, output_.path, header);
   std::unique_ptr<FileDestination> file = file_destination(world_, pool_, output_.path, header);
   uncompressed_ = file.get();
   return file;

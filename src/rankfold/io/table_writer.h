@@ -31,7 +31,6 @@ class TableWriter {
   std::uint64_t commit();
 
  private:
-  std::unique_ptr<Destination> open(const std::string& header);
   std::unique_ptr<Destination> open_plain(RowFormat format);
 
   World& world_;

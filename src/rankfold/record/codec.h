@@ -2,6 +2,8 @@
 // hashes, compares and sorts without knowing any type.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -278,6 +280,20 @@ struct Codec<Descending<T>> {
     char* const end = encode<Form::kKey>(out, key.value());
     for (; out != end; ++out) *out = static_cast<char>(~*out);
     return end;
+  }
+  template <Form>
+  static Descending<T> get(Decoder& in) {
+    static_assert(std::is_arithmetic_v<T>,
+                  "rankfold: a Descending field holds a number. Others work as sort keys only.");
+    if constexpr (std::is_unsigned_v<T>)
+      return Descending(static_cast<T>(get_unsigned(in.at, 0, ~std::uint64_t{0})));
+    std::array<char, 2 * kIntegerBound> bytes{};
+    std::transform(in.at, in.at + kIntegerBound, bytes.begin(),
+                   [](char byte) { return static_cast<char>(~byte); });
+    Decoder flipped({bytes.data(), kIntegerBound});
+    const T value = decode<Form::kKey, T>(flipped);
+    in.at += flipped.at - bytes.data();
+    return Descending(value);
   }
 };
 

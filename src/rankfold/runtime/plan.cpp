@@ -1,0 +1,110 @@
+#include "rankfold/runtime/plan.h"
+
+#include <algorithm>
+#include <set>
+
+#include "rankfold/runtime/resources.h"
+
+namespace rankfold {
+namespace {
+
+using Readers = std::vector<Outlet::Reader>;
+
+Edge& edge_of(const Outlet::Reader& reader) { return reader.step->inputs()[reader.input]; }
+
+// The inputs that must be fed before `step` has all it needs, each after those that it depends on.
+void find_unfed(Step& step, std::set<const Step*>& seen, Readers& unfed) {
+  if (!seen.insert(&step).second) return;
+  for (std::size_t input = 0; input < step.inputs().size(); ++input) {
+    if (step.inputs()[input].is_fed) continue;
+    find_unfed(*step.inputs()[input].from, seen, unfed);
+    unfed.push_back({&step, input});
+  }
+}
+
+// The readers of the next pass. It prefers a step all of whose readers are ready, to spare it a second pass.
+Readers choose_pass(const Readers& unfed) {
+  Readers choice;
+  for (const Outlet::Reader& candidate : unfed) {
+    Step& from = *edge_of(candidate).from;
+    if (!std::ranges::all_of(from.inputs(), &Edge::is_fed)) continue;
+    Readers readers;
+    std::ranges::copy_if(unfed, std::back_inserter(readers),
+                         [&](const Outlet::Reader& reader) { return edge_of(reader).from.get() == &from; });
+    const bool all_ready =
+        std::erase_if(readers, [](const Outlet::Reader& r) { return !r.step->can_open(r.input); }) == 0;
+    if (!from.shares_passes() && !readers.empty()) readers = {readers.front()};
+    if (all_ready) return readers;
+    if (choice.empty()) choice = readers;
+  }
+  return choice;
+}
+
+}  // namespace
+
+void Plan::run(std::shared_ptr<Step> target) {
+  drawing_.add(target);
+  if (!is_dry()) pending_.push_back(std::move(target));
+  if (gathering_ == 0) run_pending();
+}
+
+void Plan::run_now(std::shared_ptr<Step> target) {
+  run(std::move(target));
+  run_pending();
+}
+
+void Plan::together(const std::function<void()>& body) {
+  ++gathering_;
+  body();
+  if (--gathering_ == 0) run_pending();
+}
+
+void Plan::run_pending() {
+  for (const std::vector<std::shared_ptr<Step>> targets = std::exchange(pending_, {});;) {
+    std::set<const Step*> seen;
+    Readers unfed;
+    for (const std::shared_ptr<Step>& target : targets) find_unfed(*target, seen, unfed);
+    if (unfed.empty()) break;
+    const Readers readers = choose_pass(unfed);
+    // A reader may drop its inputs once it has them.
+    const std::shared_ptr<Step> from = edge_of(readers.front()).from;
+    run_pass(*from, readers);
+  }
+}
+
+void Plan::run_pass(Step& from, const Readers& readers) {
+  std::string label = from.label();
+  for (const Outlet::Reader& reader : readers)
+    label += (&reader == readers.data() ? " → " : ", ") + reader.step->label();
+  run_stage(label, [&] {
+    Outlet outlet(context_, readers);
+    for (const Outlet::Reader& reader : readers) reader.step->open(reader.input);
+    from.produce(outlet);
+    for (const Outlet::Reader& reader : readers) {
+      edge_of(reader).is_fed = true;
+      reader.step->close(reader.input);
+    }
+    return outlet.items();
+  });
+  for (Edge& edge : from.inputs()) edge.is_fed = from.keeps_data();
+  // What a step that keeps its data came from is of no more use, and would pile up in a loop.
+  for (const Outlet::Reader& reader : readers) {
+    std::vector<Edge>& inputs = reader.step->inputs();
+    if (reader.step->keeps_data() && std::ranges::all_of(inputs, &Edge::is_fed)) inputs.clear();
+  }
+}
+
+void Plan::run_stage(const std::string& label, const std::function<std::uint64_t()>& work_and_count_items) {
+  StageRecord stage{label, context_.progress.seconds()};
+  const std::uint64_t sent = context_.world.bytes_sent();
+  const std::uint64_t spilled = context_.pool.spilled_bytes();
+  context_.progress.begin(label);
+  stage.items = work_and_count_items();
+  stage.end = context_.progress.seconds();
+  stage.bytes_sent = context_.world.bytes_sent() - sent;
+  stage.bytes_spilled = context_.pool.spilled_bytes() - spilled;
+  stage.peak_memory = peak_resident_bytes();
+  stages_.push_back(std::move(stage));
+}
+
+}  // namespace rankfold

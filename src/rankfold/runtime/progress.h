@@ -1,0 +1,55 @@
+// What a job tells its user on standard error.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rankfold {
+
+// Only the root's is enabled, so any rank may call anything here.
+class Progress {
+ public:
+  Progress(std::string job, bool enabled);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
+
+  void begin(std::string activity);
+  // The time left is worked out from this.
+  void set_fraction(double fraction) { fraction_ = fraction; }
+  // Shown after the activity.
+  void set_detail(std::string detail) { detail_ = std::move(detail); }
+  // Prints the state if that is due. Short jobs print nothing.
+  void tick();
+  // Takes the line off a terminal, and prints no more for this activity.
+  void clear();
+
+  // Keeps a line for the summary. A repeated one is kept once.
+  void note(std::string line);
+  void print_summary(std::string_view headline);
+
+  double seconds() const { return seconds_since(start_); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  static double seconds_since(Clock::time_point time) {
+    return std::chrono::duration<double>(Clock::now() - time).count();
+  }
+
+  std::string job_;
+  bool enabled_;
+  bool is_terminal_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point activity_start_ = start_;
+  double next_print_ = 2;
+  bool line_showing_ = false;
+  std::string activity_;
+  std::string detail_;
+  double fraction_ = 0;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace rankfold

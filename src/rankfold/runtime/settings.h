@@ -1,0 +1,29 @@
+// The options that every job shares.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "rankfold/io/inputs.h"
+#include "rankfold/runtime/checkpoint_options.h"
+
+namespace rankfold {
+
+struct Settings {
+  std::string name = "job";  // For messages.
+  std::vector<std::string> inputs;
+  ReadOptions read;
+  std::string output;  // Empty for standard output.
+  bool for_spreadsheet = false;
+
+  std::uint64_t memory = 0;  // Bytes a rank; 0 for a share of what the machine allows.
+  std::string scratch;       // Empty for $TMPDIR.
+  CheckpointOptions checkpoint;
+
+  bool quiet = false;
+  std::string plan;    // If set, the job writes its plan there and reads no data.
+  std::string report;  // Ends in .json or .html.
+};
+
+}  // namespace rankfold

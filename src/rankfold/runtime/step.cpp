@@ -1,0 +1,24 @@
+#include "rankfold/runtime/step.h"
+
+namespace rankfold {
+
+void Outlet::begin_segment(Segment segment, double fraction) {
+  segment_ = segment;
+  context_.progress.set_fraction(fraction);
+  for (const Reader& reader : readers_) reader.step->begin_segment(reader.input, segment);
+}
+
+void Outlet::emit(const void* items, std::size_t count) {
+  for (const Reader& reader : readers_) reader.step->inputs()[reader.input].feeder->consume(items, count);
+  items_ += count;
+  context_.world.poll();
+}
+
+void Outlet::end_segment() {
+  for (const Reader& reader : readers_) {
+    reader.step->inputs()[reader.input].feeder->end_segment();
+    reader.step->end_segment(reader.input, segment_);
+  }
+}
+
+}  // namespace rankfold

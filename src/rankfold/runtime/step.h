@@ -1,0 +1,103 @@
+// A node of a job's plan: a source, or a step that takes in whole datasets before it gives anything out.
+// The narrow functions between two steps are fused into one Feeder.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rankfold/base/segment.h"
+#include "rankfold/runtime/context.h"
+
+namespace rankfold {
+
+class Step;
+
+// Runs the job's functions on a batch of items, and puts the results into a step.
+class Feeder {
+ public:
+  virtual ~Feeder() = default;
+  // The type of the items is agreed between the feeder and the step that they come from.
+  virtual void consume(const void* items, std::size_t count) = 0;
+  virtual void end_segment() = 0;
+};
+
+struct Edge {
+  std::shared_ptr<Step> from;
+  std::unique_ptr<Feeder> feeder;
+  std::string label;  // The narrow functions, as "map, filter".
+  bool is_fed = false;
+};
+
+// Where a step sends its items: to every step that reads it in this pass.
+class Outlet {
+ public:
+  struct Reader {
+    Step* step;
+    std::size_t input;
+  };
+
+  Outlet(Context& context, std::vector<Reader> readers) : context_(context), readers_(std::move(readers)) {}
+
+  // `fraction` is about how much of the whole comes before the segment.
+  void begin_segment(Segment segment, double fraction);
+  // Also polls the world. The items need to last only for the call.
+  template <class Item, std::size_t kExtent>
+  void emit(std::span<Item, kExtent> items) {
+    emit(items.data(), items.size());
+  }
+  void end_segment();
+
+  std::uint64_t items() const { return items_; }
+
+ private:
+  void emit(const void* items, std::size_t count);
+
+  Context& context_;
+  std::vector<Reader> readers_;
+  Segment segment_;
+  std::uint64_t items_ = 0;
+};
+
+// Every function that the plan calls here is collective, but those about segments.
+class Step {
+ public:
+  Step(Context& context, std::string label) : context_(context), label_(std::move(label)) {}
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  virtual ~Step() = default;
+
+  const std::string& label() const { return label_; }
+  std::vector<Edge>& inputs() { return inputs_; }
+
+  // Whether the segments, and the items in each, come in an order that does not depend on the ranks or the
+  // budget.
+  virtual bool is_ordered() const { return true; }
+  // Whether the items can go to several steps in one pass.
+  virtual bool shares_passes() const { return true; }
+  // Whether produce() can be called again without the inputs being fed again.
+  virtual bool keeps_data() const { return false; }
+
+  // Taking in one input: open(), then its segments, then close().
+  virtual bool can_open(std::size_t /*input*/) const { return true; }
+  virtual void open(std::size_t /*input*/) {}
+  virtual void begin_segment(std::size_t /*input*/, Segment /*segment*/) {}
+  virtual void end_segment(std::size_t /*input*/, Segment /*segment*/) {}
+  virtual void close(std::size_t /*input*/) {}
+
+  // Gives out the result, once all inputs are closed.
+  virtual void produce(Outlet& /*outlet*/) {}
+
+ protected:
+  Context& context() const { return context_; }
+
+ private:
+  Context& context_;
+  std::string label_;
+  std::vector<Edge> inputs_;
+};
+
+}  // namespace rankfold
