@@ -1,0 +1,157 @@
+#include "rankfold/shuffle/aggregate.h"
+
+#include <algorithm>
+
+namespace rankfold {
+namespace {
+
+constexpr std::size_t kStaging = 64 * kKiB;
+// Enough that a bucket's table stays in the cache for a few gigabytes of distinct keys.
+constexpr std::size_t kBuckets = 512;
+// A bucket whose table would be larger is divided further, which costs less than missing the cache.
+constexpr std::size_t kLargestMergingTable = 48 * kMiB;
+
+std::size_t bucket_of(std::uint64_t hash, unsigned level, std::size_t buckets) {
+  return scale_hash(folded_multiply(hash, scramble((2 * level) + 1) | 1) * 0x9e3779b97f4a7c15, buckets);
+}
+
+}  // namespace
+
+AggregateStep::AggregateStep(Context& context, std::string label, std::unique_ptr<Folder> folder)
+    : Step(context, std::move(label)), staging_(context.memory), folder_(std::move(folder)) {
+  send_ = [this](std::span<const Record> records, const std::uint64_t* hashes) {
+    Exchange& exchange = *exchange_;
+    const std::size_t buckets = exchange.buckets();
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      policy_.note_sent(hashes[i]);
+      exchange.add(bucket_of(hashes[i], 0, buckets), records[i]);
+    }
+  };
+}
+
+void AggregateStep::open(std::size_t /*input*/) {
+  World& world = context().world;
+  PagePool& pool = context().pool;
+  const std::size_t each =
+      std::max<std::size_t>(1, std::min(kBuckets, Exchange::most_buckets(pool)) / world.ranks());
+  exchange_.emplace(world, pool, each * world.ranks(), Exchange::Scope::kAllRanks);
+  table_.emplace(pool, *folder_, pool.memory().limit() / 2);
+  policy_ = {};
+  next_ = batch_end_ = batch_.data();
+}
+
+void AggregateStep::turn_batch(std::size_t bound) {
+  combine({batch_.data(), next_});
+  const std::size_t usual = std::min(kStaging, context().memory.limit() / 32);
+  if (bound > staging_.size() || staging_.size() > std::max(usual, 4 * bound))
+    staging_.resize(std::max(usual, bound));
+  if (staging_.size() < usual) staging_.resize(usual);
+  next_ = batch_.data();
+  batch_end_ = next_ + table_->batch_size();
+  staged_ = staging_.data();
+  staging_end_ = staged_ + staging_.size();
+}
+
+void AggregateStep::combine(std::span<const KeyedBytes> batch) {
+  KeyTable& table = *table_;
+  if (!table.has_room()) {
+    if (table.can_grow() && policy_.should_grow(table.size(), table.slot_bytes())) {
+      table.grow();
+    } else {
+      policy_.note_flush(table.size());
+      table.drain(send_);
+    }
+  }
+  if (policy_.should_bypass(batch.size())) {
+    table.pass_through(batch, send_);
+  } else {
+    policy_.note_records(batch.size());
+    table.fold_inputs(batch);
+  }
+}
+
+void AggregateStep::close(std::size_t /*input*/) {
+  combine({batch_.data(), next_});
+  table_->drain(send_);
+  table_.reset();
+  staging_.resize(0);
+  exchange_->close();
+}
+
+void AggregateStep::produce(Outlet& outlet) {
+  table_.emplace(context().pool, *folder_, std::min(kLargestMergingTable, context().memory.limit() / 4));
+  for (const std::size_t bucket : exchange_->own_buckets()) {
+    outlet.begin_segment({bucket}, static_cast<double>(bucket) / static_cast<double>(exchange_->buckets()));
+    reduce(*exchange_->take(bucket), 1, outlet);
+    outlet.end_segment();
+  }
+  table_.reset();
+  staging_.resize(0);
+  exchange_.reset();
+}
+
+// Calls f(batch, the batch's records) for the records of a page.
+template <class F>
+void AggregateStep::for_each_batch(const Page& page, F f) {
+  const std::size_t batch_size = table_->batch_size();
+  staging_.reserve(page.size() + (batch_size * SlotKey::kSizeField));
+  for (const char* at = page.data(); at != page.end();) {
+    const char* const first = at;
+    char* field = staging_.data();
+    std::size_t count = 0;
+    for (; count < batch_size && at != page.end(); ++count) {
+      const Record record = framing::get(at);
+      at = framing::end_of(record);
+      batch_[count].bytes = record.value.data();
+      if (record.key.size() <= SlotKey::kLongestShort) {
+        batch_[count].key = SlotKey::from_short(record.key.data(), record.key.size());
+      } else {
+        char* const end = copy_bytes(field + SlotKey::kSizeField, record.key);
+        batch_[count].key = SlotKey::from_field(std::exchange(field, end), record.key.size());
+      }
+    }
+    f(std::span<const KeyedBytes>(batch_.data(), count), std::string_view(first, at));
+  }
+}
+
+// If the bucket's keys do not fit the table, they are divided by another hash, and each part is reduced
+// alone.
+void AggregateStep::reduce(Spool& bucket, unsigned level, Outlet& outlet) {
+  KeyTable& table = *table_;
+  table.set_level(level);
+  const std::uint64_t all_bytes = bucket.bytes();
+  std::optional<Exchange> parts;
+  const auto divide = [&] {
+    const std::uint64_t tables = all_bytes / std::max<std::uint64_t>(1, all_bytes - bucket.bytes());
+    const std::size_t count =
+        std::clamp<std::uint64_t>(16 * tables, 2, std::min(kBuckets, Exchange::most_buckets(context().pool)));
+    parts.emplace(context().world, context().pool, count, Exchange::Scope::kThisRank);
+    table.drain([&](std::span<const Record> records, const std::uint64_t* hashes) {
+      for (std::size_t i = 0; i < records.size(); ++i)
+        parts->add(bucket_of(hashes[i], level, count), records[i]);
+    });
+  };
+  while (!bucket.empty()) {
+    for_each_batch(bucket.pop(), [&](std::span<const KeyedBytes> batch, std::string_view records) {
+      if (!parts && !table.has_room()) table.can_grow() ? table.grow() : divide();
+      if (!parts) {
+        table.merge_states(batch);
+        return;
+      }
+      const KeyedBytes* keyed = batch.data();
+      framing::for_each(records, [&](const Record& /*record*/, std::string_view framed) {
+        parts->add_framed(bucket_of(keyed++->key.hash(), level, parts->buckets()), framed);
+      });
+    });
+    context().world.poll();
+  }
+  if (!parts) {
+    table.drain(
+        [&](std::span<const Record> records, const std::uint64_t* /*hashes*/) { outlet.emit(records); });
+    return;
+  }
+  parts->close();
+  for (const std::size_t part : parts->own_buckets()) reduce(*parts->take(part), level + 1, outlet);
+}
+
+}  // namespace rankfold

@@ -1,0 +1,119 @@
+// The typed half of an aggregation. The table finds each key's state; a Folder does the arithmetic, a batch
+// at a time.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include "rankfold/base/memory.h"
+#include "rankfold/record/codec.h"
+#include "rankfold/record/record.h"
+
+namespace rankfold {
+
+class Folder {
+ public:
+  struct Update {
+    char* state;
+    const char* bytes;  // An input or another state, in Form::kValue.
+  };
+  using Updates = std::span<const Update>;
+
+  // A state takes `state_size` bytes of its slot, a multiple of its alignment, and is moved by memcpy.
+  Folder(std::size_t state_size, bool owns_heap) : state_size_(state_size), owns_heap_(owns_heap) {}
+  virtual ~Folder() = default;
+
+  std::size_t state_size() const { return state_size_; }
+  bool owns_heap() const { return owns_heap_; }
+
+  // The states of `starts` hold nothing so far. They are started before `adds` are applied.
+  virtual void fold_inputs(Updates starts, Updates adds) = 0;
+  virtual void merge_states(Updates starts, Updates adds) = 0;
+  // Encodes the first few of `states` into `bytes`, sets the values of as many `records`, and returns how
+  // many.
+  virtual std::size_t encode(std::span<char* const> states, Buffer& bytes, Record* records) = 0;
+
+  // Called only if owns_heap(). destroy() leaves zero bytes, and does nothing to them.
+  virtual std::size_t heap_bytes(const char* /*state*/) const { return 0; }
+  virtual void destroy(char* /*state*/) {}
+
+ private:
+  std::size_t state_size_;
+  bool owns_heap_;
+};
+
+// Rules has start(Input) -> State, add(State&, Input) and merge(State&, State).
+template <class State, class Input, class Rules>
+class TypedFolder final : public Folder {
+ public:
+  explicit TypedFolder(Rules rules)
+      : Folder(kBoxed ? sizeof(void*) : sizeof(State), kBoxed), rules_(std::move(rules)) {}
+
+  void fold_inputs(Updates starts, Updates adds) override {
+    apply<Input>(starts, [&](char* state, Input&& input) { create(state, rules_.start(std::move(input))); });
+    apply<Input>(adds, [&](char* state, Input&& input) { rules_.add(at(state), std::move(input)); });
+  }
+
+  void merge_states(Updates starts, Updates adds) override {
+    apply<State>(starts, [&](char* state, State&& other) { create(state, std::move(other)); });
+    apply<State>(adds, [&](char* state, State&& other) { rules_.merge(at(state), std::move(other)); });
+  }
+
+  std::size_t encode(std::span<char* const> states, Buffer& bytes, Record* records) override {
+    std::size_t count = 0;
+    std::size_t bound = 1;
+    while (count < states.size() && bound < 256 * kKiB) bound += encoded_bound(at(states[count++]));
+    bytes.reserve(bound);
+    char* out = bytes.data();
+    for (std::size_t i = 0; i < count; ++i) {
+      char* const end = rankfold::encode<Form::kValue>(out, at(states[i]));
+      records[i].value = {std::exchange(out, end), end};
+    }
+    return count;
+  }
+
+  std::size_t heap_bytes(const char* state) const override {
+    constexpr std::size_t kAllocatorOverhead = 32;
+    return sizeof(State) + kAllocatorOverhead + encoded_bound(at(const_cast<char*>(state)));
+  }
+
+  void destroy(char* state) override {
+    if constexpr (kBoxed) {
+      delete load<State*>(state);
+      store<State*>(state, nullptr);
+    }
+  }
+
+ private:
+  static constexpr bool kBoxed = !std::is_trivially_copy_constructible_v<State> ||
+                                 !std::is_trivially_destructible_v<State> || alignof(State) > 16;
+
+  static State& at(char* state) {
+    if constexpr (kBoxed) return *load<State*>(state);
+    return *std::launder(reinterpret_cast<State*>(state));
+  }
+
+  static void create(char* state, State&& value) {
+    if constexpr (kBoxed) {
+      store(state, new State(std::move(value)));
+    } else {
+      new (state) State(std::move(value));
+    }
+  }
+
+  template <class T, class F>
+  static void apply(Updates updates, F f) {
+    for (const Update& update : updates) {
+      Decoder in({update.bytes, 0});
+      f(update.state, decode<Form::kValue, T>(in));
+    }
+  }
+
+  Rules rules_;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,89 @@
+// The distributed sample sort, and grouping, which stands on it.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rankfold/runtime/step.h"
+#include "rankfold/shuffle/exchange.h"
+#include "rankfold/shuffle/record_store.h"
+#include "rankfold/shuffle/sorted_reader.h"
+#include "rankfold/shuffle/splitters.h"
+
+namespace rankfold {
+
+// As a limit: no limit.
+inline constexpr std::uint64_t kAll = std::numeric_limits<std::uint64_t>::max();
+
+// Moves the records of every rank's store into ordered buckets. Buckets are dealt to the ranks in turn, so
+// that the ranks work on neighbouring stretches and the output can be written as it is made.
+class SortedBuckets {
+ public:
+  enum class Ties : std::uint8_t { kMaySplit, kStayTogether };
+
+  // Collective. Empties the store.
+  SortedBuckets(Context& context, RecordStore& store, Ties ties);
+
+  // Calls f(bucket, its unsorted records, whether they are all the same) in a segment for each own bucket.
+  void for_each(Outlet& outlet, const std::function<void(std::size_t, std::unique_ptr<Spool>, bool)>& f);
+  // Collective. For each bucket, how many records come before it.
+  std::vector<std::uint64_t> records_before();
+
+ private:
+  World& world_;
+  Ties ties_;
+  Splitters splitters_;
+  Exchange exchange_;
+  std::vector<std::uint64_t> sent_;
+};
+
+// A step whose one input goes into a RecordStore.
+class StoringStep : public Step {
+ public:
+  StoringStep(Context& context, std::string label) : Step(context, std::move(label)), store_(context.pool) {}
+
+  RecordStore& store() { return store_; }
+
+  void open(std::size_t input) override;
+  void begin_segment(std::size_t /*input*/, Segment segment) override { store_.begin_segment(segment); }
+
+ private:
+  RecordStore store_;
+};
+
+// Gives out the stored Records in order: the first `limit` of them.
+class SortStep final : public StoringStep {
+ public:
+  SortStep(Context& context, std::string label, std::uint64_t limit = kAll)
+      : StoringStep(context, std::move(label)), limit_(limit) {}
+
+  void open(std::size_t input) override;
+  void close(std::size_t input) override;
+  void produce(Outlet& outlet) override;
+
+ private:
+  void prune();
+
+  std::uint64_t limit_;
+  std::string cutoff_;  // Once `limit_` records are known, the last of them.
+  bool pruning_ = false;
+  std::optional<SortedBuckets> buckets_;
+};
+
+// Gives out a SortedCursor* for each bucket. A key's records are all in one bucket, and stream through it.
+class GroupStep final : public StoringStep {
+ public:
+  using StoringStep::StoringStep;
+
+  bool shares_passes() const override { return false; }
+  void close(std::size_t input) override;
+  void produce(Outlet& outlet) override;
+
+ private:
+  std::optional<SortedBuckets> buckets_;
+};
+
+}  // namespace rankfold
