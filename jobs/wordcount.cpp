@@ -1,0 +1,92 @@
+// Counts each word of the input, most frequent first.
+#include "rankfold/rankfold.h"
+
+namespace rankfold {
+namespace {
+
+using Count = std::uint64_t;
+using Word = std::string_view;
+
+struct Wordcount {
+  Tokens tokens = Tokens::kWords;
+  bool keep_case = false;
+  bool by_file = false;
+  std::optional<Count> top;
+  Count min_count = 0;
+  std::string stop_words;
+  std::string only_words;
+
+  void declare(Arguments& add) {
+    add.inputs();
+    add.choice("--tokens", tokens,
+               {{"words", Tokens::kWords}, {"whitespace", Tokens::kWhitespace}, {"space", Tokens::kSpace}},
+               "What a word is: letters and digits, anything between white space, or anything between single "
+               "spaces");
+    add.flag("--keep-case", keep_case, "Do not lower-case words");
+    add.option("--top", top, "Only the N most frequent words");
+    add.option("--min-count", min_count, "Only words that occur at least N times");
+    add.option("--stop-words", stop_words, "Leave out the words in this file, one a line").shown_as("FILE");
+    add.option("--only-words", only_words, "Count only the words in this file, one a line").shown_as("FILE");
+    add.flag("--by-file", by_file, "Count each file by itself");
+  }
+
+  void run(Job& job) const {
+    const Tokenizer tokenizer(tokens, keep_case);
+    const WordList stop(job, stop_words, tokenizer);
+    const WordList only(job, only_words, tokenizer);
+    const auto is_wanted = [&](Word word, Count count) {
+      return count >= min_count && !stop.contains(word) && (only_words.empty() || only.contains(word));
+    };
+    const auto text = job.read_text(job.inputs(), tokenizer);
+    if (by_file) {
+      count_by_group(text.map([](Text passage) { return std::pair(passage.file, Word(passage)); }), "file",
+                     tokenizer, is_wanted);
+      return;
+    }
+    text.flat_map<Word, Count>(
+            [&](Text passage, auto& emit) { tokenizer.for_each(passage, [&](Word word) { emit(word, 1); }); })
+        .reduce_by_key(std::plus{})
+        .filter(is_wanted)
+        .top(top.value_or(kAll), value_descending)
+        .write({"word", "count"});
+  }
+
+  // A group's total is counted as one more word, which has no text and sorts before the others.
+  void count_by_group(const auto& texts, const std::string& column, const Tokenizer& tokenizer,
+                      const auto& is_wanted) const {
+    using Key = std::pair<Word, std::optional<Word>>;
+    using Entry = std::pair<Descending<Count>, std::optional<Word>>;
+    texts
+        .template flat_map<Key, Count>([&](Word group, Word text, auto& emit) {
+          Count total = 0;
+          tokenizer.for_each(text, [&](Word word) {
+            emit({group, word}, 1);
+            ++total;
+          });
+          emit({group, std::nullopt}, total);
+        })
+        .reduce_by_key(std::plus{})
+        .filter([&](const Key& key, Count count) { return !key.second || is_wanted(*key.second, count); })
+        .map([](const Key& key, Count count) {
+          return std::pair(key.first, Entry(Descending(count), key.second));
+        })
+        .group_by_key()
+        .template flat_map<Word, Word, Count, double>(
+            [&](Word group, const Values<Entry>& entries, auto& emit) {
+              double total = 0;
+              Count left = top.value_or(kAll);
+              for (const auto& [count, word] : entries) {
+                if (!word) total = static_cast<double>(count.value());
+                if (word && left-- == 0) break;
+                if (word)
+                  emit(group, *word, count.value(), 1000 * static_cast<double>(count.value()) / total);
+              }
+            })
+        .write({column, "word", "count", "per_thousand"});
+  }
+};
+
+const Registered<Wordcount> kWordcount("wordcount", "Count words, most frequent first", "books/ --top 20");
+
+}  // namespace
+}  // namespace rankfold

@@ -1,0 +1,43 @@
+#include "rankfold/api/job.h"
+
+#include <optional>
+
+#include "rankfold/runtime/outcome.h"
+
+namespace rankfold {
+
+Pipeline<detail::Passages, Text> Job::read_text(const std::vector<std::string>& names,
+                                                const Tokenizer& tokenizer) {
+  Framing framing;
+  // What --skip-bad skips is a line, so then lines stay whole.
+  if (!context().settings.read.skip_bad) {
+    framing.separator_length = [tokenizer](std::string_view text) {
+      return tokenizer.separator_length(text);
+    };
+    framing.record_noun = "word";
+  }
+  return {plan_, std::make_shared<TextStep>(context(), "read", context().list_inputs(names), framing), {}};
+}
+
+Pipeline<detail::Lines, Text> Job::read_lines(const std::vector<std::string>& names) {
+  return {plan_, std::make_shared<TextStep>(context(), "read", context().list_inputs(names), Framing()), {}};
+}
+
+Pipeline<detail::Numbers, std::uint64_t> Job::numbers(std::string label, std::uint64_t segments,
+                                                      bool is_ordered) {
+  return {plan_, std::make_shared<CountingStep>(context(), std::move(label), segments, is_ordered), {}};
+}
+
+void run_job(MPI_Comm communicator, const Settings& settings, const std::function<void(Job&)>& body) {
+  World world(communicator);
+  std::optional<Context> context;
+  world.run([&] {
+    context.emplace(world, settings);
+    world.set_heartbeat([&] { context->progress.tick(); });
+    Job job(*context);
+    body(job);
+    publish_outcome(job.plan());
+  });
+}
+
+}  // namespace rankfold

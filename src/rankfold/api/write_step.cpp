@@ -1,0 +1,29 @@
+#include "rankfold/api/write_step.h"
+
+#include <fmt/core.h>
+
+#include "rankfold/base/units.h"
+
+namespace rankfold {
+namespace {
+
+std::string shown(const std::string& path) { return path.empty() || path == "-" ? "standard output" : path; }
+
+}  // namespace
+
+WriteStep::WriteStep(Context& context, std::string path, std::vector<std::string> columns)
+    : Step(context, "write " + shown(path)), path_(std::move(path)) {
+  if (!context.settings.plan.empty()) return;
+  context.refuse_to_replace_input(path_);
+  writer_.emplace(context.world, context.pool,
+                  TableOutput{path_, std::move(columns), context.settings.for_spreadsheet});
+}
+
+void WriteStep::close(std::size_t /*input*/) {
+  context().progress.clear();
+  const std::uint64_t rows = writer_->commit();
+  writer_.reset();
+  context().progress.note(fmt::format("wrote {} to {}", format_count(rows, "row"), shown(path_)));
+}
+
+}  // namespace rankfold

@@ -1,0 +1,135 @@
+#include "rankfold/cli/command.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <optional>
+
+#include "rankfold/cli/command_line.h"
+#include "rankfold/cli/mpi_session.h"
+#include "rankfold/io/pending_file.h"
+
+namespace rankfold {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// What the command line asks for: a text to print, or a job to run.
+struct Request {
+  std::string text;
+  Settings settings;
+  std::function<void(Job&)> job;
+};
+
+void remove_files_and_die(int signal) {
+  PendingFile::remove_all();
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
+}
+
+void handle_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    if (std::signal(signal, remove_files_and_die) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
+  }
+  // Past `ulimit -f`, a write then fails as it does on a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+}
+
+std::string program_name(const char* path) {
+  const std::string_view text(path);
+  return std::string(text.substr(text.rfind('/') + 1));
+}
+
+// Under a launcher even --help starts MPI, so that one rank speaks, and no rank is killed before it has.
+int execute(const std::string& program, const std::function<Request()>& read_request) {
+  std::optional<MpiSession> session;
+  try {
+    if (is_launched()) session.emplace();
+    const Request request = read_request();
+    if (!request.text.empty()) {
+      if (!session || session->is_root()) fmt::print("{}", request.text);
+      return 0;
+    }
+    if (!session) session.emplace();
+    session->check_connected();
+    handle_signals();
+    run_job(MPI_COMM_WORLD, request.settings, request.job);
+    return 0;
+  } catch (const Error& error) {
+    if (!session || session->is_root()) fmt::print(stderr, "{}: {}\n", program, error.what());
+    return static_cast<int>(error.code());
+  }
+}
+
+Request request_for(const std::string& program, const Command& command, Words words) {
+  Request request;
+  CommandLine parsed = parse_command_line(
+      command.name.empty() ? program : program + " " + command.name, command.summary, command.example,
+      [&](Arguments& arguments) { request.job = command.declare(arguments); }, std::move(words));
+  request.text = std::move(parsed.help);
+  request.settings = std::move(parsed.settings);
+  request.settings.name = command.name.empty() ? program : command.name;
+  return request;
+}
+
+std::string overview(const std::string& program, const std::string& summary,
+                     const std::vector<Command>& commands) {
+  std::string text =
+      fmt::format("{}\nUsage: [mpirun -np N] {} COMMAND [OPTIONS]\n\nCommands:\n", summary, program);
+  for (const Command& command : commands) text += fmt::format("  {:<20}{}\n", command.name, command.summary);
+  return text + fmt::format("\n`{} COMMAND --help` lists a command's options, with an example.\n", program);
+}
+
+Request choose_command(const std::string& program, const std::string& summary, std::vector<Command> commands,
+                       const Words& words) {
+  if (words.empty()) throw UsageError(fmt::format("no command is named. `{} --help` lists them.", program));
+  if (words[0] == "--version") return {fmt::format("{} {}\n", program, RANKFOLD_VERSION), {}, {}};
+  const auto asks_for_help = [](const std::string& word) {
+    return word == "--help" || word == "-h" || word == "help";
+  };
+  if (asks_for_help(words[0])) return {overview(program, summary, commands), {}, {}};
+  const std::string two_words = words.size() > 1 ? words[0] + " " + words[1] : "";
+  for (const Command& command : commands) {
+    if (command.name != words[0] && command.name != two_words) continue;
+    return request_for(program, command,
+                       Words(words.begin() + (command.name == two_words ? 2 : 1), words.end()));
+  }
+  std::erase_if(commands, [&](const Command& command) { return !command.name.starts_with(words[0] + " "); });
+  if (commands.empty())
+    throw UsageError(fmt::format("there is no command {}. `{} --help` lists them.", words[0], program));
+  if (asks_for_help(words.back())) return {overview(program, summary, commands), {}, {}};
+  std::string family;
+  for (const Command& command : commands) family += (family.empty() ? "" : ", ") + command.name;
+  throw UsageError(fmt::format("{} needs a second word. Use one of: {}.", words[0], family));
+}
+
+}  // namespace
+
+std::vector<Command>& registered_commands() {
+  static std::vector<Command> commands;
+  return commands;
+}
+
+int run_commands(int argc, char** argv, const std::string& summary, std::vector<Command> commands) {
+  const std::string program = program_name(argv[0]);
+  std::ranges::sort(commands, {}, &Command::name);
+  return execute(program,
+                 [&] { return choose_command(program, summary, commands, Words(argv + 1, argv + argc)); });
+}
+
+int run(int argc, char** argv, const Command& command) {
+  const std::string program = program_name(argv[0]);
+  return execute(program, [&] { return request_for(program, command, Words(argv + 1, argv + argc)); });
+}
+
+int run(int argc, char** argv, const std::function<void(Job&)>& job) {
+  return run(argc, argv, Command{"", "", "", [&](Arguments& arguments) {
+                                   arguments.inputs();
+                                   return job;
+                                 }});
+}
+
+}  // namespace rankfold
