@@ -60,11 +60,13 @@ void make_revision(std::uint64_t seed, std::uint64_t row, std::uint64_t users, b
   make_name(seed + 2, random.zipf(users), revision.contributor);
 }
 
-void make_user(std::uint64_t seed, std::uint64_t row, User& user) {
+User make_user(std::uint64_t seed, std::uint64_t row) {
+  User user;
   Random random(seed + 2, row);
   make_name(seed + 2, row, user.name);
   user.age = 13 + random.below(80);
   make_name(seed + 3, random.zipf(kCities), user.city);
+  return user;
 }
 
 }  // namespace rankfold::synthetic

@@ -22,6 +22,6 @@ struct User {
   std::string city;
 };
 
-void make_user(std::uint64_t seed, std::uint64_t row, User& user);
+User make_user(std::uint64_t seed, std::uint64_t row);
 
 }  // namespace rankfold::synthetic

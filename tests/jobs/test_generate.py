@@ -1,0 +1,84 @@
+"""rankfold generate: the promised shapes, and the same bytes everywhere."""
+
+import collections
+import csv
+import datetime
+import unittest
+
+from harness import Case, rows
+
+
+class Generate(Case):
+    def test_bytes_depend_on_the_seed_alone(self):
+        for kind, ranks in (("text", 2), ("keys", 3), ("graph", 7), ("revisions", 2), ("users", 3)):
+            output = self.same_everywhere("generate", kind, "--rows", 20000, ranks=[ranks])
+            self.assertNotEqual(output, self.output("generate", kind, "--rows", 20000, "--seed", 2))
+
+    def test_text_follows_zipf_in_every_script(self):
+        def counts(script):
+            lines = self.output("generate", "text", "--rows", 20000, "--words", 1000, "--script", script).splitlines()
+            self.assertEqual(len(lines), 20000)
+            return collections.Counter(word for line in lines for word in line.split(" "))
+
+        latin = counts("latin")
+        ranked = sorted(latin.values(), reverse=True)
+        self.assertEqual(len(ranked), 1000)
+        for rank in (2, 3, 10, 100):
+            self.assertAlmostEqual(ranked[rank - 1] * rank / ranked[0], 1, delta=0.1)
+        for script, letters in (("greek", "[α-ω]+"), ("russian", "[а-я]+")):
+            words = counts(script)
+            self.assertEqual(sorted(words.values(), reverse=True), ranked)
+            self.assertRegex("".join(words), f"^{letters}$")
+
+    def test_keys_are_distinct(self):
+        keys = self.output("generate", "keys", "--rows", 50000).splitlines()
+        self.assertEqual((len(set(keys)), set(map(len, keys))), (50000, {31}))
+        self.assertEqual(self.output("generate", "keys", "--rows", 0), "")
+
+    def links(self, *options):
+        return [tuple(map(int, row)) for row in rows(self.output("generate", "graph", "--rows", 100000, *options))]
+
+    def test_rmat_has_hubs_with_scrambled_ids(self):
+        links = self.links("--pages", 4096)
+        hub, degree = collections.Counter(target for _, target in links).most_common(1)[0]
+        self.assertNotEqual(hub, 0)
+        self.assertAlmostEqual(degree / len(links), 0.76**12, delta=0.003)
+        self.assertEqual({page for link in self.links("--pages", 11) for page in link}, set(range(11)))
+
+    def test_web_links_stay_near_and_are_listed_by_source(self):
+        links = self.links("--shape", "web", "--pages", 1000003)
+        sources = [source for source, _ in links]
+        self.assertEqual(sources, sorted(sources))
+        self.assertLess(max(map(max, links)), 1000003)
+        near = sum(source // 4096 == target // 4096 for source, target in links)
+        self.assertAlmostEqual(near / len(links), 0.955, delta=0.01)
+
+    def test_urls_name_the_same_graph(self):
+        urls = self.output("generate", "graph", "--rows", 100000, "--urls", "--no-header").split()
+        ids = [page for link in self.links() for page in link]
+        self.assertEqual(len(urls), len(ids))
+        self.assertTrue(len(set(zip(urls, ids))) == len(set(urls)) == len(set(ids)))
+
+    def test_revisions_join_with_users(self):
+        self.output("generate", "revisions", "--rows", 20000, "--users", 100, "--punctuate", "-o", "r.csv")
+        with open(self.dir / "r.csv", newline="") as file:
+            revisions = list(csv.DictReader(file))
+        self.assertEqual([int(row["id"]) for row in revisions], list(range(1, 20001)))
+        self.assertAlmostEqual(sum("," in row["title"] for row in revisions) / 20000, 0.25, delta=0.1)
+        times = {datetime.datetime.strptime(row["timestamp"], "%Y-%m-%dT%H:%M:%SZ") for row in revisions}
+        self.assertGreater(len(times), 19990)
+        self.assertEqual({time.year for time in times}, set(range(2001, 2021)))
+        users = [name for name, _, _ in rows(self.output("generate", "users", "--rows", 100))]
+        edits = collections.Counter(row["contributor"] for row in revisions)
+        self.assertEqual(set(edits), set(users))
+        self.assertEqual(edits.most_common(1)[0][0], users[0])
+
+    def test_wrong_command_lines(self):
+        self.assertIn("--rows", self.error("generate", "text", code=2))
+        self.assertIn("--rows", self.error("generate", "text", "--rows", -1, code=2))
+        self.assertIn("--words", self.error("generate", "text", "--rows", 1, "--words", 0, code=2))
+        self.assertIn("--pages", self.error("generate", "keys", "--rows", 1, "--pages", 5, code=2))
+
+
+if __name__ == "__main__":
+    unittest.main()
