@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
-#include <functional>
 #include <vector>
 
 #include "rankfold/base/error.h"
@@ -36,6 +36,16 @@ void CountMin::merge(const CountMin& other) {
   std::ranges::transform(counters(), other.counters(), cells(), std::plus{});
 }
 
+void CountMin::merge_all(const Sum& sum) {
+  // In halves, so that an overflow shows.
+  std::array<std::uint64_t, 3> totals{total_ >> 32, total_ & 0xFFFFFFFF, additions_};
+  sum(totals);
+  if ((totals[0] + (totals[1] >> 32)) >> 32 != 0) throw_overflow();
+  total_ = (totals[0] << 32) + totals[1];
+  additions_ = totals[2];
+  sum({cells(), counters().size()});
+}
+
 // A key lands on counters at random, so the counters themselves show how much it picks up from others: if a
 // share p of them exceeds some level, the least of four does with chance p^4. The keys with the highest
 // estimates are the likeliest to have been unlucky, so `most` must hold for all keys at once, and there are
@@ -59,7 +69,7 @@ CountMin::Noise CountMin::measure_noise() const {
 
 Estimate CountMin::estimate(std::string_view key) const {
   if (!noise_ || noise_->additions != additions_) noise_ = measure_noise();
-  const std::uint64_t high = upper_bound(hash_key(key).first);
+  const std::uint64_t high = upper_bound(key);
   return {high - std::min(high, noise_->typical), high - std::min(high, noise_->most), high};
 }
 

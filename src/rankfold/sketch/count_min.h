@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -37,9 +38,16 @@ class CountMin {
   // Throws unless the widths are equal.
   void merge(const CountMin& other);
 
+  // Replaces each number by its sum over a set of sketches of one width, as an all-reduce does.
+  using Sum = std::function<void(std::span<std::uint64_t>)>;
+  // Merges all of that set into each of them.
+  void merge_all(const Sum& sum);
+
   // The count is never above `high`. With 95% confidence, no key's count is below its `low`.
   // The first call after a change reads all the counters.
   Estimate estimate(std::string_view key) const;
+
+  std::uint64_t upper_bound(std::string_view key) const { return upper_bound(hash_key(key).first); }
 
   std::uint64_t width() const { return width_; }
   std::uint64_t total() const { return total_; }

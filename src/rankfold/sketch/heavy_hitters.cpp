@@ -73,6 +73,18 @@ void HeavyHitters::merge(const HeavyHitters& other) {
   if (keys_.size() > 2 * capacity_) forget_all_but_the_best();
 }
 
+void HeavyHitters::merge_all(const CountMin::Sum& sum, const Best& best) {
+  settle();
+  counts_.merge_all(sum);
+  sum({&threshold_, 1});
+  Bounds own;
+  for (const Candidate& candidate : candidates()) own.emplace_back(candidate.key, candidate.high);
+  // One too many, if there are that many, whose bound then covers all that are left out.
+  const std::vector<std::string> keys = best(own, 2 * capacity_ + 1);
+  keys_.clear();
+  for (const std::string& key : keys) remember(key, hash_key(key).first);
+}
+
 std::vector<HeavyHitters::Row> HeavyHitters::top(std::uint64_t rows) const {
   std::vector<Candidate> all = candidates();
   const auto end = all.begin() + static_cast<std::ptrdiff_t>(std::min(rows, all.size()));

@@ -36,6 +36,12 @@ class HeavyHitters {
   // Throws unless the widths are equal.
   void merge(const HeavyHitters& other);
 
+  // Merges a set of sketches into each of them, without moving any whole. `best` gets this sketch's keys with
+  // their upper bounds, and returns the `count` distinct keys of the whole set whose bounds are highest.
+  using Bounds = std::vector<std::pair<std::string_view, std::uint64_t>>;
+  using Best = std::function<std::vector<std::string>(const Bounds& own, std::uint64_t count)>;
+  void merge_all(const CountMin::Sum& sum, const Best& best);
+
   // By count descending, then by key.
   std::vector<Row> top(std::uint64_t rows) const;
   // Whether top(rows) may lack a key that is more frequent than one it lists, or list one that is only noise.

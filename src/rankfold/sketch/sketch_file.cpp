@@ -40,13 +40,13 @@ constexpr std::size_t kWriteBytes = 256 * kKiB;
 // Calls f(name, member) for each parameter that is an attribute.
 template <class Info, class F>
 void for_each_parameter(Info& info, F f) {
+  f("key", info.key);
   if (info.kind == SketchKind::kCountMin) {
     f("weight", info.weight);
     f("width", info.width);
     f("rows", info.rows);
     return;
   }
-  f("key", info.key);
   f("by", info.by);
   if (info.kind == SketchKind::kHyperLogLog) return f("bits", info.bits);
   f("hashes", info.hashes);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "rankfold/base/error.h"
+#include "rankfold/sketch/bloom.h"
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {
@@ -20,7 +21,7 @@ void require_equal(std::string_view option, T ours, T theirs) {
 
 void require_same_column(std::string_view option, std::string_view ours, std::string_view theirs) {
   const auto shown = [](std::string_view column) { return column.empty() ? "(none)" : column; };
-  if (!equal_ignoring_case(ours, theirs)) require_equal(option, shown(ours), shown(theirs));
+  if (folded_column(ours) != folded_column(theirs)) require_equal(option, shown(ours), shown(theirs));
 }
 
 }  // namespace
@@ -35,6 +36,7 @@ void SketchInfo::merge(const SketchInfo& other) {
     throw Error(fmt::format("one holds {} and the other {} sketches. Merge sketches of one kind.",
                             sketch_kind_name(kind), sketch_kind_name(other.kind)));
   }
+  if (kind == SketchKind::kCountMin) require_same_column("--key", key, other.key);
   require_same_column("--by", by, other.by);
   require_same_column("--weight", weight, other.weight);
   require_equal("--bits", bits, other.bits);
@@ -45,6 +47,38 @@ void SketchInfo::merge(const SketchInfo& other) {
   key = std::max(key, other.key);
   rows = std::max(rows, other.rows);
   capacity = std::min(capacity, other.capacity);
+}
+
+SketchInfo hyperloglog_info(std::string key, std::string by, std::uint64_t bits) {
+  return {.kind = SketchKind::kHyperLogLog, .key = std::move(key), .by = std::move(by), .bits = bits};
+}
+
+SketchInfo count_min_info(std::vector<std::string> keys, std::string weight, std::uint64_t width,
+                          std::uint64_t rows) {
+  std::ranges::transform(keys, keys.begin(), folded_column);
+  std::ranges::sort(keys);
+  if (const auto twice = std::ranges::adjacent_find(keys); twice != keys.end()) {
+    throw UsageError(fmt::format("--key {} is given twice. Name each column once.", *twice));
+  }
+  SketchInfo info{.kind = SketchKind::kCountMin, .weight = std::move(weight), .width = width, .rows = rows};
+  for (const std::string& key : keys) info.key += (info.key.empty() ? "" : ",") + key;
+  return info;
+}
+
+SketchInfo bloom_info(std::string key, std::string by, double error, std::uint64_t capacity) {
+  const BloomShape shape = BloomSizer(error).shape_for(capacity);
+  return {.kind = SketchKind::kBloom,
+          .key = std::move(key),
+          .by = std::move(by),
+          .hashes = shape.hashes,
+          .capacity = capacity,
+          .error = error};
+}
+
+std::string folded_column(std::string_view name) {
+  std::string folded(trim(name));
+  std::ranges::transform(folded, folded.begin(), to_lower);
+  return folded;
 }
 
 }  // namespace rankfold

@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include "rankfold/api/sketches.h"
+
+namespace rankfold {
+namespace {
+
+using Count = std::uint64_t;
+using Name = std::string_view;
+
+// A piece on its way to being merged.
+struct Part {
+  Count file;
+  Count number;  // In that file.
+  std::string name;
+  Count sketch_bytes;
+  std::string data;
+};
+
+template <class Sketch>
+std::string merged_bytes(std::string_view a, std::string_view b) {
+  return packing::encoded(MergeSketches()(Sketch::decode(a), Sketch::decode(b)));
+}
+
+// The result keeps the name and place that it has in the earlier file.
+Part merge_parts(SketchKind kind, const std::vector<std::string>& paths, Part a, Part b) {
+  if (b.file < a.file) std::swap(a, b);
+  if (kind != SketchKind::kBloom) {
+    a.data = kind == SketchKind::kCountMin ? merged_bytes<HeavyHitters>(a.data, b.data)
+                                           : merged_bytes<HyperLogLog>(a.data, b.data);
+    a.sketch_bytes = a.data.size();
+  } else if (a.sketch_bytes == b.sketch_bytes && a.data.size() == b.data.size()) {
+    std::ranges::transform(a.data, b.data, a.data.begin(),
+                           [](char x, char y) { return static_cast<char>(x | y); });
+  } else {
+    throw Error(fmt::format(
+        "cannot merge {} and {}: their filters differ in size. Make them with the same --capacity.",
+        paths[a.file], paths[b.file]));
+  }
+  return a;
+}
+
+void query_filters(Job& job, SketchReader& reader, const Dataset<Name>& keys) {
+  const bool is_grouped = reader.info().is_grouped();
+  SavedFilters filters(reader, job.context().memory);
+  keys.flat_map<GroupCell, Name, bool>([&](Name key, auto& emit) {
+        if (reader.pieces() == 0 && !is_grouped) emit({}, key, false);
+        filters.query(key, [&](Name group, bool present) { emit({is_grouped, group}, key, present); });
+      })
+      .write(with_group_column(reader.info(), {"key", "present"}));
+}
+
+void query_histograms(SketchReader& reader, const Dataset<Name>& keys) {
+  std::vector<std::pair<std::string, CountMin>> histograms;
+  for (Count number = 0; number < reader.pieces(); ++number) {
+    const SketchPiece piece = reader.piece(number);
+    histograms.emplace_back(piece.name, CountMin::decode(piece.data));
+  }
+  keys.flat_map<Name, Name, Estimate>([&](Name key, auto& emit) {
+        for (const auto& [column, counts] : histograms) emit(column, key, counts.estimate(key));
+      })
+      .write({"column", "key", "count", "low", "high"});
+}
+
+}  // namespace
+
+SavedSketches::SavedSketches(Job& job, const std::vector<std::string>& names) : job_(job) {
+  for (const InputFile& file : job.context().list_inputs(names)->files()) {
+    if (file.is_pipe || file.path == "-")
+      throw Error(file.name() + ": sketches cannot be read from a pipe. Name a file.");
+    paths_.push_back(file.path);
+  }
+  info_ = SketchReader(paths_.front()).info();
+  for (const std::string& path : std::span(paths_).subspan(1)) {
+    const SketchInfo other = SketchReader(path).info();
+    try {
+      info_.merge(other);
+    } catch (const Error& error) {
+      throw Error(fmt::format("cannot merge {} and {}: {}", paths_.front(), path, error.what()));
+    }
+  }
+}
+
+SketchPieces SavedSketches::merged() const {
+  World& world = job_.context().world;
+  if (paths_.size() == 1) {
+    SketchReader reader(paths_.front());
+    return job_.range(reader.pieces()).map([&](Count number) { return reader.piece(number); });
+  }
+  // Histograms are named by columns, whose case does not matter, and stay in the order of their first file.
+  const bool are_histograms = info_.kind == SketchKind::kCountMin;
+  using Place = std::pair<std::string, Count>;
+  const auto read_own_files = [&](auto& emit) {
+    for (auto file = static_cast<Count>(world.rank()); file < paths_.size(); file += world.ranks()) {
+      SketchReader reader(paths_[file]);
+      for (Count number = 0; number < reader.pieces(); ++number, world.poll()) {
+        const SketchPiece piece = reader.piece(number);
+        const std::string name(piece.name);
+        emit({are_histograms ? folded_column(name) : name, piece.offset},
+             {file, number, name, piece.sketch_bytes, std::string(piece.data)});
+      }
+    }
+  };
+  return job_.from_ranks<Place, Part>(read_own_files, "read sketches")
+      .reduce_by_key(
+          [&](Part a, Part b) { return merge_parts(info_.kind, paths_, std::move(a), std::move(b)); })
+      .map([&](const Place& place, const Part& part) {
+        return std::pair(are_histograms ? part.number : 0,
+                         SketchPiece{part.name, part.sketch_bytes, place.second, part.data});
+      })
+      .sort_by(
+          [](Count order, const SketchPiece& piece) { return std::tuple(order, piece.name, piece.offset); })
+      .map([](Count /*order*/, const SketchPiece& piece) { return piece; });
+}
+
+void SavedSketches::query(const Dataset<Name>& keys) const {
+  if (paths_.size() != 1) throw UsageError("a query takes one file of sketches. Merge them first.");
+  SketchReader reader(paths_.front());
+  switch (info_.kind) {
+    case SketchKind::kBloom:
+      return query_filters(job_, reader, keys);
+    case SketchKind::kCountMin:
+      return query_histograms(reader, keys);
+    case SketchKind::kHyperLogLog:
+      throw Error(reader.path() +
+                  ": a HyperLogLog sketch knows how many keys it saw, but not which. Use sketch show, or "
+                  "query a Bloom filter.");
+  }
+}
+
+}  // namespace rankfold

@@ -1,0 +1,100 @@
+// The shuffles behind sketches.h. They are templates so that they fuse with the job's reader.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "rankfold/api/sketch_output.h"
+#include "rankfold/sketch/bloom_pieces.h"
+#include "rankfold/sketch/hyperloglog.h"
+#include "rankfold/sketch/packing.h"
+
+namespace rankfold::detail {
+
+// Sorts records of a name and a whole sketch into pieces.
+template <class Sketches>
+SketchPieces sorted_pieces(const Sketches& sketches) {
+  return sketches
+      .template flat_map<SketchPiece>([](std::string_view name, const auto& sketch, auto& emit) {
+        const std::string bytes = packing::encoded(sketch);
+        emit({name, bytes.size(), 0, bytes});
+      })
+      .sort_by([](const SketchPiece& piece) { return piece.name; });
+}
+
+SketchPieces merge_across_ranks(Job& job, const HyperLogLog& own);
+
+// Takes records of a group and a coupon.
+template <class Coupons>
+SketchPieces sketch_coupons(Job& job, const Coupons& coupons, const SketchInfo& info) {
+  using Coupon = HyperLogLog::Coupon;
+  HyperLogLog sketch(static_cast<int>(info.bits));
+  if (info.is_grouped()) {
+    return sorted_pieces(coupons.aggregate_by_key(
+        sketch, [](HyperLogLog& state, Coupon coupon) { state.add_coupon(coupon); },
+        [](HyperLogLog& state, const HyperLogLog& other) { state.merge(other); }));
+  }
+  coupons.for_each([&](std::string_view /*group*/, Coupon coupon) { sketch.add_coupon(coupon); },
+                   "HyperLogLog");
+  return merge_across_ranks(job, sketch);
+}
+
+// Addresses each hash to its piece of its group's filter.
+class BloomRouter {
+ public:
+  using Place = std::pair<std::uint64_t, std::string_view>;  // The piece's number, and the group.
+  struct Addition {
+    BloomShape shape;
+    std::uint64_t piece;
+    std::optional<std::uint64_t> hash;
+  };
+  // The filters that do not have the usual number of words, by the hash of their group.
+  struct Sizes {
+    std::unordered_map<std::uint64_t, std::uint64_t> words;
+    Lease lease;
+  };
+
+  explicit BloomRouter(BloomShape usual, std::shared_ptr<const Sizes> sizes = nullptr)
+      : usual_(usual), sizes_(std::move(sizes)) {}
+
+  template <class Emit>
+  void operator()(std::string_view group, std::uint64_t hash, Emit& emit) {
+    if (!last_group_ || group != *last_group_) {
+      // A piece that gets no key must exist all the same.
+      for (std::uint64_t piece = turn_to(group); piece-- > 0;)
+        emit({piece, group}, {shape_, piece, std::nullopt});
+    }
+    const std::uint64_t piece = bloom_piece_of(shape_, hash);
+    emit({piece, group}, {shape_, piece, hash});
+  }
+
+ private:
+  // Sets shape_, and returns how many pieces this rank has yet to announce.
+  std::uint64_t turn_to(std::string_view group);
+
+  BloomShape usual_;
+  std::shared_ptr<const Sizes> sizes_;
+  std::unordered_set<std::string> announced_;
+  std::optional<std::string> last_group_;
+  BloomShape shape_;
+};
+
+std::unique_ptr<Folder> bloom_folder();
+SketchPieces sorted_filters(
+    const Pipeline<KeysAndStates<BloomRouter::Place, BloomPiece>, BloomRouter::Place, BloomPiece>& pieces);
+
+// Both take records of a group and a hash.
+template <class Hashes>
+SketchPieces build_filters(const Hashes& hashes, BloomRouter router) {
+  return sorted_filters(hashes.template flat_map<BloomRouter::Place, BloomRouter::Addition>(std::move(router))
+                            .template fold_by_key<BloomPiece>("Bloom", bloom_folder()));
+}
+SketchPieces build_self_sized_filters(Job& job, const Dataset<std::string_view, std::uint64_t>& hashes,
+                                      const SketchInfo& info);
+
+}  // namespace rankfold::detail
