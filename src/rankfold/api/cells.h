@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "rankfold/base/decimal_sum.h"
 #include "rankfold/base/exact_sum.h"
 #include "rankfold/io/row_writer.h"
 #include "rankfold/record/fields.h"
@@ -22,7 +23,7 @@ namespace detail {
 
 template <class T>
 void write_null_cells(RowWriter& row) {
-  if constexpr (TupleLike<T> || PlainStruct<T>) {
+  if constexpr ((TupleLike<T> || PlainStruct<T>) && !std::same_as<T, Decimal>) {
     [&]<class... Fields>(std::type_identity<std::tuple<const Fields&...>>) {
       (write_null_cells<Fields>(row), ...);
     }(std::type_identity<decltype(tie_fields(std::declval<T>()))>());
@@ -67,6 +68,8 @@ void write_cells(RowWriter& row, const T& value) {
     row.real(value);
   } else if constexpr (std::same_as<T, ExactSum>) {
     row.real(value.value());
+  } else if constexpr (std::same_as<T, Decimal> || std::same_as<T, DecimalSum>) {
+    row.number(value.to_string());
   } else if constexpr (requires { detail::write_elements(row, value); }) {
     detail::write_elements(row, value);
   } else {

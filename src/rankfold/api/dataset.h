@@ -158,6 +158,15 @@ class Pipeline {
     return sorted("sort_by", std::move(key), kAll);
   }
 
+  // The values of records of a key and a value, in key order. Unlike sort_by(by_key), it moves each key once.
+  auto values_by_key() const {
+    static_assert(sizeof...(Ts) == 2,
+                  "rankfold: this needs records of a key and a value. Use map() to make them.");
+    auto step = std::make_shared<SortStep>(context(), "sort_by");
+    feed(*step, [&store = step->store()](const Ts&... fields) { store.add(fields...); });
+    return Dataset<Value>(*plan_, std::move(step), {{}, is_ordered()});
+  }
+
   // The first `count` records of sort_by(key), without sorting the rest.
   template <class F>
   Dataset<Ts...> top(std::uint64_t count, F key) const {

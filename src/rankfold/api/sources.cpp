@@ -11,16 +11,11 @@ namespace {
 
 constexpr std::size_t kPassage = 128 * kKiB;
 
-std::string describe(const Inputs& inputs) {
-  const std::size_t others = inputs.files().size() - 1;
-  return inputs.files().front().name() + (others > 0 ? " and " + format_count(others, "more file") : "");
-}
-
 }  // namespace
 
 BlockStep::BlockStep(Context& context, const std::string& verb, std::shared_ptr<const Inputs> files,
                      Framing framing)
-    : Step(context, verb + " " + describe(*files)), files_(std::move(files)), framing_(std::move(framing)) {}
+    : Step(context, verb + " " + files->describe()), files_(std::move(files)), framing_(std::move(framing)) {}
 
 void BlockStep::produce(Outlet& outlet) {
   struct Handler final : BlockHandler {
@@ -41,7 +36,7 @@ void BlockStep::produce(Outlet& outlet) {
   World& world = context().world;
   read_blocks(world, {context().pool, *files_, framing_, bad_records}, handler);
   context().progress.note(
-      fmt::format("read {} from {}", format_bytes(world.sum(handler.bytes)), describe(*files_)));
+      fmt::format("read {} from {}", format_bytes(world.sum(handler.bytes)), files_->describe()));
   for (std::string& line : bad_records.summary(world)) context().progress.note(std::move(line));
 }
 

@@ -16,6 +16,7 @@ class Option;
 namespace rankfold {
 
 struct Settings;
+struct TableOptions;
 
 // A variable's value when it is declared is the option's default. It must outlive the parsing.
 class Arguments {
@@ -41,6 +42,11 @@ class Arguments {
 
   // The usual INPUT..., which Job::inputs() gives.
   Option inputs(const std::string& help = "Files, folders, quoted globs, or - for standard input");
+
+  // How tables are read: --format, --delimiter, --no-header, --skip-lines, --decimal and --time-format.
+  void table(TableOptions& options);
+  // An option such as --where, for TableOptions::where.
+  Option where(const std::string& name, std::vector<std::string>& tests, const std::string& rows = "rows");
 
   // A name such as "--top" or "-n,--top" is an option; one such as "LEFT" is a required positional argument.
   Option option(const std::string& name, std::string& value, const std::string& help);

@@ -10,6 +10,7 @@
 #include <array>
 #include <span>
 
+#include "rankfold/base/units.h"
 #include "rankfold/io/compression.h"
 #include "rankfold/record/codec.h"
 
@@ -141,6 +142,11 @@ Inputs::Inputs(World& world, const std::vector<std::string>& names, ReadOptions 
   }
   world.broadcast(listing);
   files_ = unpack<std::vector<InputFile>>(listing);
+}
+
+std::string Inputs::describe() const {
+  const std::size_t others = files_.size() - 1;
+  return files_.front().name() + (others > 0 ? " and " + format_count(others, "more file") : "");
 }
 
 bool Inputs::is_stream(std::size_t file) const {

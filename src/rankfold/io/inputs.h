@@ -49,6 +49,8 @@ class Inputs {
          const FolderFilter& filter = {});
 
   const std::vector<InputFile>& files() const { return files_; }
+  // As in "a.csv and 2 more files".
+  std::string describe() const;
   const ReadOptions& options() const { return options_; }
   // Whether the file can be read only from its start, by one rank.
   bool is_stream(std::size_t file) const;

@@ -16,6 +16,8 @@
 #include <utility>
 #include <vector>
 
+#include "rankfold/base/decimal.h"
+#include "rankfold/base/decimal_sum.h"
 #include "rankfold/base/exact_sum.h"
 #include "rankfold/record/fields.h"
 #include "rankfold/record/integer.h"
@@ -205,6 +207,22 @@ struct RawCodec {
 
 template <>
 struct Codec<ExactSum> : RawCodec<ExactSum> {};
+
+template <>
+struct Codec<DecimalSum> : RawCodec<DecimalSum> {};
+
+template <>
+struct Codec<Decimal> {
+  static std::size_t bound(const Decimal& /*value*/) { return Decimal::kKeyBound; }
+  template <Form>
+  static char* put(char* out, const Decimal& value) {
+    return value.put_key(out);
+  }
+  template <Form>
+  static Decimal get(Decoder& in) {
+    return Decimal::take_key(in.at);
+  }
+};
 
 template <class T>
   requires(TupleLike<T> || PlainStruct<T>) && (!SelfEncoding<T>)

@@ -20,6 +20,7 @@ class RowBatch;
 struct RowShape {
   std::vector<std::string> names;
   NumberStyle numbers;
+  std::string file;
 };
 
 // The cells that were asked for, in that order. The row and its cells are valid only during the call that
@@ -31,6 +32,7 @@ class Row {
   std::size_t size() const { return shape_->names.size(); }
   std::string_view operator[](std::size_t column) const { return cells_[column]; }
   std::span<const std::string_view> cells() const { return {cells_, size()}; }
+  std::string_view file() const { return shape_->file; }
   const RowShape& shape() const { return *shape_; }
 
   // The cell as its file spells numbers; nothing if it is empty. Throws BadRecord for any other text.

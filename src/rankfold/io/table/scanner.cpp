@@ -10,8 +10,8 @@
 namespace rankfold {
 namespace {
 
-RowShape shape_of(const TableQuery& query, const TableLayout& layout) {
-  RowShape shape{.names = query.columns, .numbers = layout.numbers};
+RowShape shape_of(const TableQuery& query, std::string_view path, const TableLayout& layout) {
+  RowShape shape{.names = query.columns, .numbers = layout.numbers, .file = std::string(path)};
   shape.names.insert(shape.names.end(), query.all_columns.begin(), query.all_columns.end());
   if (query.with_record) shape.names.emplace_back("line");
   return shape;
@@ -39,7 +39,7 @@ TableScanner::TableScanner(const TableQuery& query, std::string_view path, Table
     : query_(query),
       sink_(sink),
       layout_(std::move(layout)),
-      shape_(shape_of(query, layout_)),
+      shape_(shape_of(query, path, layout_)),
       batch_(shape_.names.size() + query.conditions.size(), [this] { drain(); }) {
   if (layout_.names.empty() && layout_.format != TableFormat::kJsonl) return;
   for (std::size_t slot = 0; slot < query.columns.size(); ++slot) {

@@ -1,0 +1,46 @@
+// Makes one key of a row's first cells, for keys whose columns are known only at run time.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/api/row_cells.h"
+#include "rankfold/io/table/row.h"
+
+namespace rankfold {
+
+// A key's bytes order as its cells do, first to last. Each result is valid until the next call.
+class RowKey {
+ public:
+  // Ascending text.
+  explicit RowKey(const std::vector<std::string>& columns);
+  // From "COLUMN[:n][:desc]": numeric, descending. An empty number comes last in either direction.
+  static RowKey for_sorting(const std::vector<std::string>& specifications);
+
+  // To be asked for first, in read_table().
+  const std::vector<std::string>& columns() const { return columns_; }
+
+  // Throws BadRecord if a numeric cell is not a number.
+  std::string_view operator()(const Row& row) { return is_cell_ ? row[0] : join(row); }
+  // The cells of a key of ascending text.
+  Cells split(std::string_view key);
+
+ private:
+  struct Order {
+    bool numeric = false;
+    bool descending = false;
+  };
+
+  std::string_view join(const Row& row);
+
+  std::vector<std::string> columns_;
+  std::vector<Order> orders_;
+  bool is_cell_;  // The key is one cell, as it is.
+  std::string bytes_;
+  std::vector<std::string_view> cells_;
+};
+
+}  // namespace rankfold
