@@ -1,4 +1,5 @@
 // Counts each word of the input, most frequent first.
+#include "rankfold/api/table.h"
 #include "rankfold/rankfold.h"
 
 namespace rankfold {
@@ -15,6 +16,9 @@ struct Wordcount {
   Count min_count = 0;
   std::string stop_words;
   std::string only_words;
+  std::string column;
+  std::string by;
+  TableOptions options;
 
   void declare(Arguments& add) {
     add.inputs();
@@ -28,6 +32,13 @@ struct Wordcount {
     add.option("--stop-words", stop_words, "Leave out the words in this file, one a line").shown_as("FILE");
     add.option("--only-words", only_words, "Count only the words in this file, one a line").shown_as("FILE");
     add.flag("--by-file", by_file, "Count each file by itself");
+    add.option("--column", column, "Count the words of this column of a table").shown_as("COLUMN");
+    add.option("--by", by, "Count for each value of this column")
+        .shown_as("COLUMN")
+        .needs("--column")
+        .excludes("--by-file");
+    add.where("--where", options.where).needs("--column");
+    add.table(options);
   }
 
   void run(Job& job) const {
@@ -37,14 +48,32 @@ struct Wordcount {
     const auto is_wanted = [&](Word word, Count count) {
       return count >= min_count && !stop.contains(word) && (only_words.empty() || only.contains(word));
     };
-    const auto text = job.read_text(job.inputs(), tokenizer);
-    if (by_file) {
-      count_by_group(text.map([](Text passage) { return std::pair(passage.file, Word(passage)); }), "file",
-                     tokenizer, is_wanted);
-      return;
+    const auto count_words = [&](const auto& texts) {
+      if (by_file || !by.empty()) {
+        count_by_group(texts, by_file ? "file" : column_name(by), tokenizer, is_wanted);
+      } else {
+        count_all(texts, tokenizer, is_wanted);
+      }
+    };
+    // Both give records of a group and a text.
+    if (column.empty()) {
+      count_words(job.read_text(job.inputs(), tokenizer).map([](Text text) {
+        return std::pair(text.file, Word(text));
+      }));
+    } else {
+      std::vector columns = {column_name(column)};
+      if (!by.empty()) columns.push_back(column_name(by));
+      count_words(read_table(job, job.inputs(), columns, options).map([&](const Row& row) {
+        return std::pair(by.empty() ? row.file() : row[1], row[0]);
+      }));
     }
-    text.flat_map<Word, Count>(
-            [&](Text passage, auto& emit) { tokenizer.for_each(passage, [&](Word word) { emit(word, 1); }); })
+  }
+
+  void count_all(const auto& texts, const Tokenizer& tokenizer, const auto& is_wanted) const {
+    texts
+        .template flat_map<Word, Count>([&](Word /*group*/, Word text, auto& emit) {
+          tokenizer.for_each(text, [&](Word word) { emit(word, 1); });
+        })
         .reduce_by_key(std::plus{})
         .filter(is_wanted)
         .top(top.value_or(kAll), value_descending)
@@ -52,7 +81,7 @@ struct Wordcount {
   }
 
   // A group's total is counted as one more word, which has no text and sorts before the others.
-  void count_by_group(const auto& texts, const std::string& column, const Tokenizer& tokenizer,
+  void count_by_group(const auto& texts, const std::string& heading, const Tokenizer& tokenizer,
                       const auto& is_wanted) const {
     using Key = std::pair<Word, std::optional<Word>>;
     using Entry = std::pair<Descending<Count>, std::optional<Word>>;
@@ -82,7 +111,7 @@ struct Wordcount {
                   emit(group, *word, count.value(), 1000 * static_cast<double>(count.value()) / total);
               }
             })
-        .write({column, "word", "count", "per_thousand"});
+        .write({heading, "word", "count", "per_thousand"});
   }
 };
 
