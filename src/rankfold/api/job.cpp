@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "rankfold/runtime/checkpoint.h"
 #include "rankfold/runtime/outcome.h"
 
 namespace rankfold {
@@ -33,10 +34,14 @@ void run_job(MPI_Comm communicator, const Settings& settings, const std::functio
   std::optional<Context> context;
   world.run([&] {
     context.emplace(world, settings);
-    world.set_heartbeat([&] { context->progress.tick(); });
+    world.set_heartbeat([&] {
+      context->progress.tick();
+      if (context->checkpoint) context->checkpoint->keep_alive();
+    });
     Job job(*context);
     body(job);
     publish_outcome(job.plan());
+    if (context->checkpoint) context->checkpoint->finish();
   });
 }
 

@@ -54,12 +54,14 @@ CheckpointInterval CheckpointInterval::parse(std::string_view text) {
       text));
 }
 
-Checkpoint::Checkpoint(World& world, Memory& memory, CheckpointOptions options, JobIdentity identity)
+Checkpoint::Checkpoint(World& world, Memory& memory, CheckpointOptions options, JobIdentity identity,
+                       std::vector<std::string> outputs)
     : world_(world),
       memory_(memory),
       options_(std::move(options)),
       job_(std::move(identity.job)),
-      input_(world, memory, std::move(identity.files)) {
+      input_(world, memory, std::move(identity.files)),
+      outputs_(std::move(outputs)) {
   for (const std::string& option : identity.options) job_options_ += option + "\n";
   if (world.is_root()) {
     lock_.emplace(options_.path);
@@ -90,6 +92,12 @@ void Checkpoint::remove_temporary_files() const {
 
 std::optional<Hdf5File> Checkpoint::open(std::string_view part) {
   const std::string path = paths_.emplace_back(path_of(part));
+  for (const std::string& output : outputs_) {
+    if (!output.empty() &&
+        fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(path))) {
+      throw UsageError(fmt::format("{}: --checkpoint uses this name too. Give the output another.", output));
+    }
+  }
   if (!world_.any(world_.is_root() && fs::exists(path))) return std::nullopt;
   try {
     Hdf5File file = Hdf5File::open(path);

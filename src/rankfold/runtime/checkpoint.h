@@ -19,7 +19,7 @@
 namespace rankfold {
 
 // A checkpoint is its main file, FILE.h5, and any parts that are saved less often, FILE.PART.h5. All
-// functions but path_of() are collective.
+// functions but path_of() and keep_alive() are collective.
 class Checkpoint {
  public:
   static constexpr std::uint64_t kFormatVersion = 1;
@@ -27,8 +27,10 @@ class Checkpoint {
 
   enum class Action : std::uint8_t { kGoOn, kSave, kSaveAndStop };
 
-  // Takes the lock and clears what dead runs left. From now on SIGUSR1 and SIGTERM ask for a save.
-  Checkpoint(World& world, Memory& memory, CheckpointOptions options, JobIdentity identity);
+  // Takes the lock and clears what dead runs left. From now on SIGUSR1 and SIGTERM ask for a save. None of
+  // its files may be one of the job's `outputs`.
+  Checkpoint(World& world, Memory& memory, CheckpointOptions options, JobIdentity identity,
+             std::vector<std::string> outputs);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
   ~Checkpoint();
@@ -45,6 +47,11 @@ class Checkpoint {
   Action after_step(std::uint64_t steps);
   // Ends the job with ExitCode::kStopped.
   [[noreturn]] void stop() const;
+
+  // To be called every few seconds, or more often.
+  void keep_alive() {
+    if (lock_) lock_->keep_alive();
+  }
 
   bool is_kept() const { return options_.keep; }
   // Once the job's result is safe: removes the files, unless they are to be kept.
@@ -65,6 +72,7 @@ class Checkpoint {
   std::string job_options_;  // One a line.
   InputFingerprint input_;
   std::optional<CheckpointLock> lock_;  // On the root.
+  std::vector<std::string> outputs_;
   std::vector<std::string> paths_;
   Clock::time_point saved_at_ = Clock::now();
 };

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "rankfold/io/destination.h"
+#include "rankfold/runtime/checkpoint.h"
 #include "rankfold/runtime/resources.h"
 
 namespace rankfold {
@@ -14,12 +15,35 @@ Context::Context(World& ranks, Settings job_settings)
       pool(memory, choose_scratch(settings.scratch), ranks.ranks()),
       progress(settings.name, ranks.is_root() && !settings.quiet) {}
 
+Context::~Context() = default;
+
 std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string>& names) {
-  if (names.empty())
+  return list_inputs(names, "", {});
+}
+
+std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string>& names,
+                                                   const std::string& kind,
+                                                   const Inputs::FolderFilter& filter) {
+  if (names.empty()) {
     throw UsageError("no input is named. Pass files, folders, quoted globs, or - for standard input.");
-  if (!listings.contains(names))
-    listings.emplace(names, std::make_shared<const Inputs>(world, names, settings.read));
-  return listings.at(names);
+  }
+  std::vector<std::string> key = names;
+  key.push_back(kind);
+  if (!listings.contains(key))
+    listings.emplace(key, std::make_shared<const Inputs>(world, names, settings.read, filter));
+  return listings.at(key);
+}
+
+Checkpoint& Context::open_checkpoint(JobIdentity identity) {
+  if (checkpoint)
+    throw UsageError("--checkpoint holds one computation, and this job has several. Leave it out.");
+  const ReadOptions& read = settings.read;
+  if (!read.encoding.empty()) identity.options.push_back("--encoding " + read.encoding);
+  // Then the limit decides which records are skipped.
+  if (read.skip_bad) identity.options.push_back("--skip-bad --max-record " + std::to_string(read.max_record));
+  checkpoint = std::make_unique<Checkpoint>(world, memory, settings.checkpoint, std::move(identity),
+                                            std::vector{settings.output, settings.report});
+  return *checkpoint;
 }
 
 void Context::refuse_to_replace_input(const std::string& path) {

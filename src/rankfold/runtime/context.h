@@ -14,13 +14,25 @@
 
 namespace rankfold {
 
+class Checkpoint;
+struct JobIdentity;
+
 // It outlives World::run(), since messages in flight hold its pages.
 struct Context {
   // Collective.
   Context(World& ranks, Settings job_settings);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
 
   // Collective. The same names give the same listing for the whole job, so a pipe is opened only once.
   std::shared_ptr<const Inputs> list_inputs(const std::vector<std::string>& names);
+  // Likewise, with a filter, which `kind` tells from other filters.
+  std::shared_ptr<const Inputs> list_inputs(const std::vector<std::string>& names, const std::string& kind,
+                                            const Inputs::FolderFilter& filter);
+  // Collective. Opens the one that the settings name, and adds to `identity` how they have files read. It is
+  // removed when the job has succeeded.
+  Checkpoint& open_checkpoint(JobIdentity identity);
   // Collective. Throws if writing `path` would replace a file that the job reads.
   void refuse_to_replace_input(const std::string& path);
   // Collective. Writes the root's `text` to `path`, whole or not at all.
@@ -32,6 +44,7 @@ struct Context {
   PagePool pool;
   Progress progress;
   std::map<std::vector<std::string>, std::shared_ptr<const Inputs>> listings;
+  std::unique_ptr<Checkpoint> checkpoint;
 };
 
 }  // namespace rankfold

@@ -51,6 +51,8 @@ class Outlet {
   }
   void end_segment();
 
+  // For a step that keeps its items to itself.
+  void count(std::uint64_t items) { items_ += items; }
   std::uint64_t items() const { return items_; }
 
  private:
