@@ -1,0 +1,42 @@
+// The files of a graph, whichever kind they are.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "rankfold/graph/edge_options.h"
+#include "rankfold/graph/link_collector.h"
+#include "rankfold/graph/site.h"
+#include "rankfold/runtime/context.h"
+
+namespace rankfold {
+
+// All functions are collective, but the accessors.
+class GraphInput {
+ public:
+  // A folder that has pages stands for those, unless `options` name a format of edge lists.
+  GraphInput(Context& context, std::vector<std::string> names, EdgeOptions options);
+
+  const std::vector<std::string>& names() const { return names_; }
+  const Inputs& files() const { return *files_; }
+  bool is_site() const { return is_site_; }
+  // "read edges.txt and 2 more files".
+  std::string label() const;
+
+  void read_into(LinkCollector& collector) const;
+  // For a site. Calls f(page, targets) for each page of this rank's run of them, and then at_end(), before it
+  // waits for other ranks.
+  void crawl(
+      const std::function<void(std::string_view, std::vector<std::string_view>)>& f,
+      const std::function<void()>& at_end = [] {}) const;
+
+ private:
+  Context& context_;
+  std::vector<std::string> names_;
+  EdgeOptions options_;
+  std::shared_ptr<const Inputs> files_;
+  bool is_site_;
+};
+
+}  // namespace rankfold

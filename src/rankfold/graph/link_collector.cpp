@@ -1,0 +1,123 @@
+#include "rankfold/graph/link_collector.h"
+
+#include <algorithm>
+#include <array>
+
+#include "rankfold/graph/integer_ids.h"
+#include "rankfold/graph/record_spool.h"
+
+namespace rankfold {
+namespace {
+
+// The bitmap takes a quarter of a byte for each integer, and may have a sixteenth of the budget.
+std::uint32_t choose_integer_limit(World& world, const Memory& memory, std::uint64_t input_bytes) {
+  const std::uint64_t worthwhile = std::max<std::uint64_t>(16 * input_bytes, 1 << 22);
+  return static_cast<std::uint32_t>(
+      world.min(std::min<std::uint64_t>({memory.limit() / 4, worthwhile, LinkCollector::kFirstTableCode})));
+}
+
+}  // namespace
+
+LinkCollector::LinkCollector(World& world, PagePool& pool, std::uint64_t input_bytes)
+    : world_(world),
+      pool_(pool),
+      integer_limit_(choose_integer_limit(world, pool.memory(), input_bytes)),
+      // The table briefly needs three times its slots while it grows.
+      table_limit_(std::clamp(pool.memory().available() / 2, 16 * kKiB, IdTable::kMostBytes)),
+      bitmap_(pool.memory(), RankedBits::bytes_for(0)),
+      table_(pool.memory()) {
+  batches_.emplace_back(pool);
+}
+
+void LinkCollector::add(std::span<const CodedLink> integers, std::span<const double> weights,
+                        bool both_ways) {
+  std::uint32_t highest = 0;
+  for (const auto [source, target] : integers) highest = std::max({highest, source, target});
+  bitmap_.reserve(RankedBits::bytes_for(highest));
+  const RankedBits seen = this->integers();
+  for (const auto [source, target] : integers) {
+    seen.insert(source);
+    seen.insert(target);
+  }
+  keep(integers, weights, both_ways);
+}
+
+void LinkCollector::add(std::span<const std::string_view> ends, std::span<const double> weights,
+                        bool both_ways) {
+  std::array<std::uint32_t, IdTable::kBatch> codes;  // NOLINT(*-member-init)
+  encode(ends, codes);
+  std::array<CodedLink, kMostLinks> links;  // NOLINT(*-member-init)
+  for (std::size_t i = 0; i < ends.size() / 2; ++i) links[i] = {codes[2 * i], codes[(2 * i) + 1]};
+  keep(std::span(links).first(ends.size() / 2), weights, both_ways);
+  end_batch_if_full();
+}
+
+void LinkCollector::add_page(std::string_view id) {
+  std::uint32_t code = 0;
+  encode({&id, 1}, {&code, 1});
+  end_batch_if_full();
+}
+
+void LinkCollector::encode(std::span<const std::string_view> ids, std::span<std::uint32_t> codes) {
+  std::array<std::string_view, IdTable::kBatch> texts;
+  std::array<std::uint32_t, IdTable::kBatch> found;  // NOLINT(*-member-init)
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (const std::uint64_t value = small_integer(ids[i]); value < integer_limit_) {
+      codes[i] = static_cast<std::uint32_t>(value);
+      bitmap_.reserve(RankedBits::bytes_for(value));
+      integers().insert(value);
+    } else if (i >= 2 && i % 2 == 0 && ids[i] == ids[i - 2]) {
+      codes[i] = codes[i - 2];  // A page's links often come in a row.
+    } else {
+      codes[i] = kFirstTableCode + static_cast<std::uint32_t>(count);
+      texts[count++] = ids[i];
+    }
+  }
+  table_.find_or_add(std::span(texts).first(count), found);
+  for (std::uint32_t& code : codes.first(ids.size())) {
+    if (code >= kFirstTableCode) code = kFirstTableCode + found[code - kFirstTableCode];
+  }
+}
+
+void LinkCollector::keep(std::span<const CodedLink> links, std::span<const double> weights, bool both_ways) {
+  Batch& batch = batches_.back();
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const CodedLink link = links[i];
+    const CodedLink back{link.target, link.source};
+    const bool mirrored = both_ways && link.source != link.target;
+    if (weights.empty()) {
+      append_record(pool_, open_plain_, batch.plain, link);
+      if (mirrored) append_record(pool_, open_plain_, batch.plain, back);
+    } else {
+      append_record(pool_, open_weighted_, batch.weighted, WeightedLink{link, weights[i]});
+      if (mirrored) append_record(pool_, open_weighted_, batch.weighted, WeightedLink{back, weights[i]});
+    }
+  }
+}
+
+void LinkCollector::end_batch_if_full() {
+  if (table_.bytes() <= table_limit_) return;
+  end_batch();
+  batches_.emplace_back(pool_);
+}
+
+void LinkCollector::end_batch() {
+  Batch& batch = batches_.back();
+  batch.plain.push(std::move(open_plain_));
+  batch.weighted.push(std::move(open_weighted_));
+  batch.id_count = table_.size();
+  TextWriter ids(pool_, batch.ids);
+  table_.for_each([&](std::string_view id) { ids.add(id); });
+  ids.finish();
+  table_ = IdTable(pool_.memory());
+}
+
+void LinkCollector::finish() {
+  end_batch();
+  bitmap_.resize(world_.max(divide_up(bitmap_.size(), sizeof(RankedBits::Word))) * sizeof(RankedBits::Word));
+  world_.all_reduce(bitmap_.as<std::uint64_t>(), World::Op::kOr);
+  integers().number_members();
+}
+
+}  // namespace rankfold

@@ -1,0 +1,39 @@
+// Links between numbered pages, as they pass from one step of loading to the next.
+//
+// In this layer a "page" is a page of the graph. The type Page is a page of memory.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+namespace rankfold {
+
+struct Link {
+  std::uint64_t source;
+  std::uint64_t target;
+};
+
+// `weights` has one value for each link, or is empty if the graph has no weights.
+using LinkSink = std::function<void(std::span<const Link> links, std::span<const double> weights)>;
+
+// Passes on this rank's links, which may be any of the graph's. Collective.
+using LinkFeed = std::function<void(const LinkSink&)>;
+
+// A run of page numbers.
+struct PageRange {
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+
+  std::uint64_t size() const { return end - first; }
+};
+
+// The `index`th of `parts` equal parts of 0 .. count - 1.
+inline PageRange even_part(std::uint64_t count, std::uint64_t index, std::uint64_t parts) {
+  const auto start = [&](std::uint64_t part) {
+    return (count / parts * part) + (count % parts * part / parts);
+  };
+  return {start(index), start(index + 1)};
+}
+
+}  // namespace rankfold
