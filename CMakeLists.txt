@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(rankfold VERSION 0.1.0 DESCRIPTION "MapReduce for MPI clusters" LANGUAGES C CXX)
 
 option(RANKFOLD_TESTS "Build the tests (needs GoogleTest)" OFF)
+option(RANKFOLD_EXAMPLES "Build the programs in examples/ (the tests do too)" OFF)
 option(RANKFOLD_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -30,6 +31,16 @@ target_link_libraries(rankfold_library PUBLIC ${rankfold_public_libraries} PRIVA
 file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
 add_executable(rankfold src/rankfold/cli/main.cpp ${job_sources})
 target_link_libraries(rankfold PRIVATE rankfold::rankfold)
+
+if(RANKFOLD_TESTS OR RANKFOLD_EXAMPLES)
+  file(GLOB example_sources CONFIGURE_DEPENDS examples/*.cpp)
+  foreach(source IN LISTS example_sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY examples)
+    target_link_libraries(${name} PRIVATE rankfold::rankfold)
+  endforeach()
+endif()
 
 if(RANKFOLD_TESTS)
   enable_testing()

@@ -3,9 +3,11 @@
 They hold little in memory, because a child's peak memory starts from its parent's.
 """
 
+import array
 import filecmp
 import hashlib
 import itertools
+import math
 
 
 def same_bytes(ours, theirs):
@@ -29,3 +31,18 @@ def same_rows(ours, theirs):
 def read_rows(path):
     """The rows of a small TSV result, without its header."""
     return [line.split("\t") for line in path.read_text().splitlines()[1:]]
+
+
+def close_ranks(ours, theirs):
+    """Within 1e-9 (L1) for integer ids, once their pages that we lack are dropped and the rest sum to 1."""
+
+    def rows(path):
+        with open(path) as lines:
+            yield from ((int(page), float(rank)) for page, rank in map(str.split, itertools.islice(lines, 1, None)))
+
+    ranks = array.array("d", [0]) * (1 + max(page for page, _ in rows(theirs)))
+    for page, rank in rows(theirs):
+        ranks[page] = rank
+    total = math.fsum(ranks[page] for page, _ in rows(ours))
+    distance = math.fsum(abs(rank - ranks[page] / total) for page, rank in rows(ours))
+    return None if distance <= 1e-9 else f"their ranks are {distance:.1e} apart"

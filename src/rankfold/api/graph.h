@@ -1,0 +1,43 @@
+// Graphs: PageRank on the tuned kernel, and the links of a folder of pages. docs/pagerank.md is the
+// reference.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/api/graph_steps.h"
+#include "rankfold/api/job.h"
+#include "rankfold/graph/pagerank_options.h"
+
+namespace rankfold {
+
+// Records of a page's id and its rank, in no order.
+using Ranks = Pipeline<detail::RankedPages, std::string_view, double>;
+
+// Ranks the graph in these files: edge lists, adjacency lists, matrices, or a folder of pages.
+Ranks pagerank(Job& job, const std::vector<std::string>& inputs, const PageRankOptions& options = {});
+
+// Ranks links that a job has computed: records of a source, a target and perhaps a weight. Ids are text or
+// integers.
+template <class Chain, class Id, class... Weight>
+  requires(sizeof...(Weight) <= 1)
+Ranks pagerank(const Pipeline<Chain, Id, Id, Weight...>& links, const PageRankOptions& options = {}) {
+  auto step = std::make_shared<LinkStep>(links.context(), options);
+  links.feed(*step, [to = step.get()](const Id& source, const Id& target, const Weight&... weight) {
+    if constexpr (std::is_integral_v<Id>) {
+      to->add(std::to_string(source), std::to_string(target), static_cast<double>(weight)...);
+    } else {
+      to->add(source, target, static_cast<double>(weight)...);
+    }
+  });
+  return {links.plan(), LinkStep::ranked(std::move(step)), {}};
+}
+
+// Records of a page and the pages that it links to, for every Markdown and HTML page in the folder, in order.
+Pipeline<detail::CrawledPages, std::string_view, std::vector<std::string_view>> crawl(
+    Job& job, const std::vector<std::string>& inputs);
+
+}  // namespace rankfold

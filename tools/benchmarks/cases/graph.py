@@ -1,0 +1,122 @@
+"""PageRank. The peers are NetworKit, igraph, and GAP's pr and pr_spmv if they are on --peer-path as gap-pr and gap-pr_spmv."""
+
+import os
+import re
+import time
+
+from ..answers import close_ranks
+
+LINKS = 60_000_000
+PAGES = 1 << 22
+LOAD_ONLY = ("--iterations", 0, "--top", 1)
+STEPS = 40
+
+
+def _graph(bench, shape, *options, part=1):
+    pages = bench.scaled(PAGES // part)
+    return bench.generate(f"{shape}.el", "graph", LINKS // part, "--shape", shape, "--pages", pages, "--no-header", *options)
+
+
+def _count(run, noun):
+    return int(re.search(rf"([\d,]+) {noun}", run.log.split("ranked")[-1])[1].replace(",", ""))
+
+
+def _against_peers(bench, shape, at_least):
+    edges = _graph(bench, shape)
+    ours = bench.rankfold("pagerank", edges)
+    # GAP drops repeats and self-links, loses the rank of pages without links, and writes no result.
+    bench.compare(ours, bench.peer("GAP pr", "gap-pr", "-f", edges, "-n", 1, "-i", 1000, "-t", "1e-7"),
+                  at_least=at_least, difference=None)
+    # Both peers make a page of every number up to the highest, which only scales the other pages' ranks.
+    write = """
+import numpy
+ranks = numpy.array(ranks)
+order = numpy.argsort(-ranks)
+with open('{output}', 'w') as out:
+    out.write('page\\trank\\n')
+    out.writelines(f'{page}\\t{rank}\\n' for page, rank in zip(order.tolist(), ranks[order].tolist()))"""
+    bench.compare(ours, bench.python("NetworKit", "networkit", f"""
+import networkit as nk
+graph = nk.graphio.EdgeListReader('\\t', 0, directed=True).read('{edges}')
+solver = nk.centrality.PageRank(graph, 0.85, 1e-9, distributeSinks=nk.centrality.SinkHandling.DistributeSinks)
+solver.norm = nk.centrality.Norm.L1_NORM
+ranks = solver.run().scores()""" + write), difference=None)  # Its reader drops repeated links.
+    bench.compare(ours, bench.python("igraph", "igraph", f"""
+import igraph
+ranks = igraph.Graph.Read_Edgelist('{edges}').pagerank()""" + write), difference=close_ranks)
+    allowed = 12 * _count(ours, "link") + 64 * _count(ours, "page")
+    bench.report("peak memory against 12 bytes a link and 64 a page", bench.ranks * ours.peak_mib * 2**20 / allowed, at_most=1)
+    return edges, ours
+
+
+def rmat(bench):
+    """R-MAT with scrambled ids, 60 million links; from the text file to the written ranks."""
+    _against_peers(bench, "rmat", 4)
+
+
+def web(bench):
+    """Sites with 95% of their links inside, 60 million links; from the text file to the written ranks."""
+    edges, ours = _against_peers(bench, "web", 2)
+    passes = _count(ours, "iteration")
+    plain = bench.rankfold("pagerank", edges, "--iterations", 2 * passes, "--top", 1, label=f"{2 * passes} plain steps")
+    bound = float(re.search(r"error at most (\S+)", plain.log.split("ranked")[-1])[1])
+    bench.report(f"bound after twice our {passes} passes, if plain", bound / 1e-9, unit="e-9", at_least=1)
+
+
+def iteration(bench):
+    """One plain iteration against GAP's pr_spmv."""
+    for shape, at_least in (("rmat", 2), ("web", 1.5)):
+        edges = _graph(bench, shape)
+        none, many = (bench.rankfold("pagerank", edges, "--iterations", steps, "--top", 1, label=f"{shape}, {steps} steps")
+                      for steps in (0, STEPS))
+        ours = (many.seconds - none.seconds) / STEPS
+        bench.report(f"{shape}: one iteration", 1000 * ours, unit="ms")
+        gap = bench.peer("GAP pr_spmv", "gap-pr_spmv", "-f", edges, "-n", 1, "-i", STEPS, "-t", 0)
+        if gap:
+            theirs = float(re.search(r"Average Time: +(\S+)", gap.log)[1]) / STEPS
+            bench.report(f"{shape}: speed against pr_spmv", theirs / ours, at_least=at_least)
+
+
+def urls(bench):
+    """Loading the web graph with addresses of about 50 bytes as ids, against integer ids."""
+    numbers = bench.rankfold("pagerank", _graph(bench, "web"), *LOAD_ONLY, label="integers")
+    text = bench.rankfold("pagerank", _graph(bench, "web", "--urls"), *LOAD_ONLY, label="URLs")
+    bench.report("cost of text ids", text.seconds / numbers.seconds, at_most=3)
+
+
+def checkpoint(bench):
+    """A checkpoint after the first, against writing and syncing as many bytes."""
+    state = bench.results / "state.h5"
+    job = ("pagerank", _graph(bench, "web"), "--top", 1, "--checkpoint", state)
+    passes = _count(bench.rankfold(*job, "--keep-checkpoint", label="to measure the file"), "iteration")
+    size = state.stat().st_size
+    for path in bench.results.glob("state.*"):
+        path.unlink()
+    once, often = (bench.rankfold(*job, "--checkpoint-every", every, label=f"every {every}") for every in (passes - 1, 2))
+    start = time.perf_counter()
+    with open(bench.results / "plain", "wb") as plain:
+        plain.writelines(bytes(1 << 20) for _ in range(size >> 20))
+        plain.flush()
+        os.fsync(plain.fileno())
+    writing = time.perf_counter() - start
+    later = (often.seconds - once.seconds) / ((passes - 1) // 2 - 1)
+    bench.report("a later checkpoint", later, unit="s")
+    bench.report(f"against writing and syncing {size >> 20} MiB", later / writing, at_most=3)
+
+
+def scaling(bench):
+    """Ten times the links and pages."""
+    for shape in ("rmat", "web"):
+        small, large = (bench.rankfold("pagerank", _graph(bench, shape, part=part), label=f"{shape}, 1/{part}") for part in (10, 1))
+        bench.report(f"{shape}: cost of ten times the links", large.seconds / small.seconds, at_most=13)
+
+
+def streaming(bench):
+    """R-MAT under a budget that holds its pages but not its links."""
+    edges = _graph(bench, "rmat")
+    budget = bench.scaled(300) // bench.ranks
+    free = bench.rankfold("pagerank", edges, label="no limit")
+    limited = bench.rankfold("pagerank", edges, "--memory", f"{budget}M", label=f"--memory {budget}M")
+    bench.agree(free, limited)
+    bench.report("peak memory of a rank", limited.peak_mib, unit="MiB", at_most=budget + 64)
+    bench.report("cost of the limit", limited.seconds / free.seconds)
