@@ -257,7 +257,9 @@ void World::drain() {
 Error World::first_error() {
   const boost::mpi::communicator& ranks = communicator_->ranks;
   const std::uint64_t position = own_error_ ? own_error_->position() : kNowhere;
-  const std::uint64_t first = boost::mpi::all_reduce(ranks, position, boost::mpi::minimum<std::uint64_t>());
+  // Boost would pass MPI_UNSIGNED_LONG, which Open MPI 4.1 compares as signed.
+  std::uint64_t first = position;
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_UINT64_T, MPI_MIN, communicator());
   const int teller = boost::mpi::all_reduce(ranks, own_error_ && position == first ? rank_ : size_,
                                             boost::mpi::minimum<int>());
   std::string message = own_error_ ? own_error_->what() : "";
