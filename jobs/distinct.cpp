@@ -1,5 +1,6 @@
 // Counts the different values of a column, or the different lines, in all or for each value of another.
-#include "rankfold/api/table.h"
+#include "rankfold/api/sketches.h"
+#include "rankfold/api/table_keys.h"
 #include "rankfold/rankfold.h"
 
 namespace rankfold {
@@ -11,6 +12,9 @@ using Cell = std::string_view;
 struct Distinct {
   std::string key;
   std::string by;
+  bool approx = false;
+  Count bits = HyperLogLog::kDefaultBits;
+  std::string save;
   TableOptions options;
 
   void declare(Arguments& add) {
@@ -18,28 +22,30 @@ struct Distinct {
     add.option("--key", key, "The column whose values are counted; without it, whole lines")
         .shown_as("COLUMN");
     add.option("--by", by, "Count for each value of this column").shown_as("COLUMN");
+    add.flag("--approx", approx, "Estimate with HyperLogLog, in fixed memory, and print 95% bounds");
+    add.option("--bits", bits, "The sketch has 2^N registers; 2 more halve its error")
+        .between(HyperLogLog::kMinBits, HyperLogLog::kMaxBits)
+        .needs("--approx");
+    add.option("--save", save, "Keep the sketch: .h5, or .sk for Apache DataSketches")
+        .shown_as("FILE")
+        .needs("--approx");
     add.where("--where", options.where);
     add.table(options);
   }
 
-  // Rows of the --by column, if there is one, and then the value.
-  Table read(Job& job) const {
-    std::vector<std::string> columns;
-    if (!by.empty()) columns.push_back(column_name(by));
-    if (key.empty()) return read_records(job, job.inputs(), columns, options);
-    columns.push_back(column_name(key));
-    return read_table(job, job.inputs(), columns, options);
-  }
-
   void run(Job& job) const {
+    const auto pairs = read_grouped_keys(job, by, key, options);
+    if (approx) {
+      SketchOutput output(job, hyperloglog_info(column_name(key), column_name(by), bits), save);
+      output.write(sketch_distinct(job, pairs, output.info()));
+      return;
+    }
     if (by.empty()) {
-      const Count count = read(job).map([](const Row& row) { return row[0]; }).distinct().count();
+      const Count count = pairs.map([](Cell, Cell value) { return value; }).distinct().count();
       job.range(1).map([count](Count) { return count; }).write({"distinct"});
       return;
     }
-    read(job)
-        .map([](const Row& row) { return std::pair(row[0], row[1]); })
-        .distinct()
+    pairs.distinct()
         .map([](Cell group, Cell) { return std::pair(group, Count{1}); })
         .reduce_by_key(std::plus{})
         .sort_by(by_key)

@@ -1,5 +1,7 @@
 // Lists the most frequent values of each of several columns, from one pass over the input.
 #include "rankfold/api/measures.h"
+#include "rankfold/api/sketches.h"
+#include "rankfold/api/table_keys.h"
 #include "rankfold/rankfold.h"
 
 namespace rankfold {
@@ -12,6 +14,9 @@ struct Top {
   Names keys;
   std::uint64_t limit = 10;
   std::string weight;
+  bool approx = false;
+  std::uint64_t width = CountMin::kDefaultWidth;
+  std::string save;
   TableOptions options;
 
   void declare(Arguments& add) {
@@ -21,18 +26,40 @@ struct Top {
         .required();
     add.option("-n", limit, "How many values of each column");
     add.option("--weight", weight, "Add this column instead of 1").shown_as("COLUMN");
+    add.flag("--approx", approx, "Estimate with Count-Min, in fixed memory, and print bounds");
+    add.option("--width", width, "Counters in each of a sketch's 4 rows; twice as many halve the noise")
+        .between(1, CountMin::kMaxWidth)
+        .needs("--approx");
+    add.option("--save", save, "Keep the sketches").shown_as("FILE.h5").needs("--approx");
     add.where("--where", options.where);
     add.table(options);
   }
 
   void run(Job& job) const {
     const Names columns = split_columns(keys);
-    if (weight.empty()) {
+    if (approx) {
+      estimate(job, columns);
+    } else if (weight.empty()) {
       write_lists(job, columns, Measures({}), [](Totals totals) { return totals.count; });
     } else {
       const Measures weights({{Measure::Kind::kSum, column_name(weight)}});
       write_lists(job, columns, weights, [&](Totals totals) { return weights.sum(totals, 0); });
     }
+  }
+
+  void estimate(Job& job, const Names& columns) const {
+    Names read = columns;
+    if (!weight.empty()) read.push_back(column_name(weight));
+    const Table table = read_table(job, job.inputs(), read, options);
+    SketchOutput output(job, count_min_info(columns, column_name(weight), width, limit), save);
+    Histograms histograms(job, columns, output.info());
+    table.for_each(
+        [&, count = columns.size()](const Row& row) {
+          const std::uint64_t amount = row.size() == count ? 1 : whole_weight(row, count);
+          for (std::size_t i = 0; i < count; ++i) histograms[i].add(row[i], amount);
+        },
+        "Count-Min");
+    output.write(histograms.finish());
   }
 
   template <class Amount>

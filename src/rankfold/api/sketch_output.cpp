@@ -49,15 +49,14 @@ class SaveStep final : public Step {
       if (extents_.contains(segment)) extents_[segment] = total;
       total.add(extent);
     }
-    world.sync();
-    file_ = Hdf5File::create(world.communicator(), target_->hidden_path(), path_);
-    writer_.emplace(*file_, info_, total);
+    std::string layout;
+    if (world.is_root()) layout = pack(lay_out_sketches(target_->hidden_path(), path_, info_, total));
+    world.broadcast(layout);
+    writer_.emplace(target_->file(), unpack<SketchLayout>(layout));
   }
 
   void finish() {
     writer_->flush();
-    context().world.sync();
-    file_->close();
     target_->commit();
   }
 
@@ -66,7 +65,6 @@ class SaveStep final : public Step {
   std::optional<PendingFile>& target_;
   std::map<Segment, SketchExtent> extents_;
   SketchExtent* extent_ = nullptr;
-  std::optional<Hdf5File> file_;
   std::optional<SketchWriter> writer_;
 };
 

@@ -59,6 +59,8 @@ class Hdf5Dataset {
  public:
   uint64_t size() const { return size_; }
   Hdf5Type type() const { return type_; }
+  // Where the elements of a created dataset lie in the file, end to end. Meaningless if there are none.
+  uint64_t file_offset() const;
 
   template <typename T>
   void write(uint64_t first, std::span<const T> values) {

@@ -87,6 +87,8 @@ Hdf5Dataset::Hdf5Dataset(std::shared_ptr<Hdf5State> file, int64_t id, std::strin
   type_ = hdf5_type_of(Hdf5Id(file_->check(H5Dget_type(id_), "read", name_)));
 }
 
+uint64_t Hdf5Dataset::file_offset() const { return H5Dget_offset(id_); }
+
 void Hdf5Dataset::write(uint64_t first, uint64_t count, Hdf5Type type, const void* values) {
   const Hdf5Id type_id(hdf5_type_id(type));
   in_pieces(id_, first, count, type.bytes, [&](hid_t in_memory, hid_t in_file, uint64_t offset) {

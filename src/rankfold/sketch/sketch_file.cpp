@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "rankfold/base/error.h"
@@ -68,19 +69,25 @@ std::uint64_t checksum(const SketchPiece& piece, std::uint64_t number, std::uint
       hash_bytes(piece.name, hash_bytes(packing::bytes_of(std::span<const std::uint64_t>(numbers)), seed)));
 }
 
-SketchDatasets lay_out(Hdf5File& file, const SketchInfo& info, SketchExtent total) {
+}  // namespace
+
+SketchLayout lay_out_sketches(const std::string& path, const std::string& shown_as, const SketchInfo& info,
+                              SketchExtent total) {
+  Hdf5File file = Hdf5File::create(path, shown_as);
   file.set_attribute("format", std::string(kFormat));
   file.set_attribute("version", kVersion);
   file.set_attribute("kind", std::string(sketch_kind_name(info.kind)));
   file.set_attribute("hash", std::string(kHash));
   for_each_parameter(info, [&](const char* name, const auto& value) { file.set_attribute(name, value); });
-  file.set_attribute("checksum", header_checksum(info, total.pieces));
-  return {file.create_dataset("index", Hdf5Type::of<std::uint64_t>(), total.pieces * kFields),
-          file.create_dataset("names", Hdf5Type::of<char>(), total.name_bytes),
-          file.create_dataset("data", Hdf5Type::of<char>(), total.data_bytes)};
+  const std::uint64_t seed = header_checksum(info, total.pieces);
+  file.set_attribute("checksum", seed);
+  const SketchLayout layout{
+      file.create_dataset("index", Hdf5Type::of<std::uint64_t>(), total.pieces * kFields).file_offset(),
+      file.create_dataset("names", Hdf5Type::of<char>(), total.name_bytes).file_offset(),
+      file.create_dataset("data", Hdf5Type::of<char>(), total.data_bytes).file_offset(), seed};
+  file.close();
+  return layout;
 }
-
-}  // namespace
 
 bool is_datasketches_path(std::string_view path) {
   return path.size() >= 3 && equal_ignoring_case(path.substr(path.size() - 3), ".sk");
@@ -176,9 +183,6 @@ void SketchReader::read_from(std::uint64_t number) {
   }
 }
 
-SketchWriter::SketchWriter(Hdf5File& file, const SketchInfo& info, SketchExtent total)
-    : datasets_(lay_out(file, info, total)), seed_(header_checksum(info, total.pieces)) {}
-
 void SketchWriter::seek(SketchExtent before) {
   flush();
   written_ = before;
@@ -188,16 +192,20 @@ void SketchWriter::append(const SketchPiece& piece) {
   const std::uint64_t number = written_.pieces + index_.size() / kFields;
   index_.insert(index_.end(),
                 {written_.name_bytes + names_.size(), piece.name.size(), written_.data_bytes + data_.size(),
-                 piece.data.size(), piece.sketch_bytes, piece.offset, checksum(piece, number, seed_)});
+                 piece.data.size(), piece.sketch_bytes, piece.offset, checksum(piece, number, layout_.seed)});
   names_ += piece.name;
   data_ += piece.data;
   if (index_.size() * sizeof(std::uint64_t) + names_.size() + data_.size() >= kWriteBytes) flush();
 }
 
 void SketchWriter::flush() {
-  datasets_.index.write<std::uint64_t>(written_.pieces * kFields, index_);
-  datasets_.names.write<char>(written_.name_bytes, names_);
-  datasets_.data.write<char>(written_.data_bytes, data_);
+  const auto write = [&](std::string_view bytes, std::uint64_t offset) {
+    if (!bytes.empty()) file_.write_at(bytes, offset);
+  };
+  write(packing::bytes_of(std::span(index_)),
+        layout_.index + written_.pieces * kFields * sizeof(std::uint64_t));
+  write(names_, layout_.names + written_.name_bytes);
+  write(data_, layout_.data + written_.data_bytes);
   written_.add(SketchExtent{index_.size() / kFields, names_.size(), data_.size()});
   index_.clear();
   names_.clear();

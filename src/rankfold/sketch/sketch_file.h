@@ -3,13 +3,13 @@
 // pieces; any other sketch is one.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "rankfold/base/file.h"
 #include "rankfold/io/hdf5.h"
 #include "rankfold/sketch/sketch_info.h"
 
@@ -36,13 +36,6 @@ struct SketchExtent {
   }
 };
 
-// The datasets of an open file.
-struct SketchDatasets {
-  Hdf5Dataset index;
-  Hdf5Dataset names;
-  Hdf5Dataset data;
-};
-
 // Whether the name ends in .sk, the format of Apache DataSketches.
 bool is_datasketches_path(std::string_view path);
 
@@ -59,6 +52,12 @@ class SketchReader {
   SketchPiece piece(std::uint64_t number);
 
  private:
+  struct Datasets {
+    Hdf5Dataset index;
+    Hdf5Dataset names;
+    Hdf5Dataset data;
+  };
+
   void open_hdf5();
   void open_datasketches();
   void read_from(std::uint64_t number);
@@ -68,7 +67,7 @@ class SketchReader {
   SketchInfo info_;
   std::uint64_t pieces_ = 0;
   std::uint64_t seed_ = 0;
-  std::optional<SketchDatasets> datasets_;
+  std::optional<Datasets> datasets_;
 
   // The pieces from first_ on that are in memory.
   std::uint64_t first_ = 0;
@@ -77,11 +76,23 @@ class SketchReader {
   std::vector<char> data_;
 };
 
+// Where a file's datasets start, and its header's checksum.
+struct SketchLayout {
+  std::uint64_t index;
+  std::uint64_t names;
+  std::uint64_t data;
+  std::uint64_t seed;
+};
+
+// Writes all of a file but its pieces. One rank does that alone, because HDF5's parallel driver lays a file
+// out differently, and the bytes must not depend on the rank count. Messages call the file `shown_as`.
+SketchLayout lay_out_sketches(const std::string& path, const std::string& shown_as, const SketchInfo& info,
+                              SketchExtent total);
+
 // Several writers, one a rank, may each fill stretches of one file.
 class SketchWriter {
  public:
-  // Lays out a created file for `total`; collective if the file is.
-  SketchWriter(Hdf5File& file, const SketchInfo& info, SketchExtent total);
+  SketchWriter(const File& file, SketchLayout layout) : file_(file), layout_(layout) {}
 
   // The next piece goes after `before`.
   void seek(SketchExtent before);
@@ -89,8 +100,8 @@ class SketchWriter {
   void flush();
 
  private:
-  SketchDatasets datasets_;
-  std::uint64_t seed_;
+  const File& file_;
+  SketchLayout layout_;
   SketchExtent written_;
   std::vector<std::uint64_t> index_;
   std::string names_;

@@ -1,0 +1,90 @@
+"""HyperLogLog, Count-Min and Bloom filters."""
+
+from ..answers import read_rows
+from ..runner import Failure
+
+KEYS = 120_000_000  # 3.8 GB.
+REVISIONS = 20_000_000
+
+
+def _revisions(bench):
+    return bench.generate("revisions.csv", "revisions", REVISIONS)
+
+
+def distinct(bench):
+    """distinct --approx on 120 million keys."""
+    keys = bench.generate("keys.txt", "keys", KEYS)
+    ours = bench.rankfold("distinct", keys, "--approx")
+    duckdb = bench.duckdb(f"""
+        SELECT approx_count_distinct(key) FROM read_csv('{keys}', columns = {{key: 'VARCHAR'}}, quote = '',
+                                                        escape = '', header = false, auto_detect = false)""")
+    polars = bench.polars(f"""
+        pl.scan_csv('{keys}', schema={{'key': pl.String}}, quote_char=None, has_header=False)
+          .select(pl.col('key').approx_n_unique())""")
+    # Estimates cannot be equal, so each is held against the truth.
+    for run in filter(None, (ours, duckdb, polars)):
+        error = 100 * abs(int(read_rows(run.output)[0][0]) / bench.scaled(KEYS) - 1)
+        bench.report(f"error of {run.label}", error, "%", at_most=2.5 if run is ours else None)
+    bench.compare(ours, duckdb, polars, at_least=2, difference=None)
+
+
+def precise(bench):
+    """distinct --approx --bits 20 on 500 million keys, streamed through standard input."""
+    rows = bench.scaled(500_000_000)
+    run = bench.rankfold("distinct", "-", "--approx", "--bits", 20, ranks=0, stdin=f"seq {rows}")
+    bench.report("error", 100 * abs(int(read_rows(run.output)[0][0]) / rows - 1), "%", at_most=0.3)
+
+
+def groups(bench):
+    """distinct --approx --by on a million groups, against the exact count."""
+    query = ("distinct", _revisions(bench), "--key", "title", "--by", "contributor")
+    approximate = bench.rankfold(*query, "--approx")
+    bench.report("speed against the exact job", bench.rankfold(*query, label="exact").seconds / approximate.seconds)
+
+
+def top(bench):
+    """top --approx on 20 million nearly distinct timestamps, against the peers' exact query."""
+    revisions = _revisions(bench)
+    ours = bench.rankfold("top", revisions, "--key", "timestamp", "--approx")
+    duckdb = bench.duckdb(f"""
+        SELECT timestamp, count(*) AS count FROM read_csv('{revisions}', all_varchar = true)
+        GROUP BY timestamp ORDER BY count DESC, timestamp LIMIT 10""")
+    polars = bench.polars(f"""
+        pl.scan_csv('{revisions}', infer_schema=False).group_by('timestamp').len('count')
+          .sort(['count', 'timestamp'], descending=[True, False]).head(10)""")
+
+    def outside_bounds(our_file, their_file):
+        largest = int(read_rows(their_file)[0][1])
+        _, _, _, low, high = read_rows(our_file)[0]
+        return None if int(low) <= largest <= int(high) else f"the largest count is {largest}, not {low} to {high}"
+
+    bench.compare(ours, duckdb, polars, at_least=4, difference=outside_bounds)
+    bench.report("peak memory of a rank", ours.peak_mib, "MiB", at_most=128)
+
+
+def histograms(bench):
+    """Four histograms from one pass against one, and the top 100 contributors against the exact ones."""
+    query = ("top", _revisions(bench), "-n", 100)
+    exact = bench.rankfold(*query, "--key", "contributor", label="contributor, exact")
+    author = bench.rankfold(*query, "--approx", "--key", "contributor", label="contributor")
+    if {row[1] for row in read_rows(author.output)} != {row[1] for row in read_rows(exact.output)}:
+        raise Failure("the top 100 contributors are not the exact ones")
+    second = bench.rankfold(*query, "--approx", "--key", "second(timestamp)", label="second")
+    columns = ("second(timestamp)", "contributor", "month(timestamp)", "hour(timestamp)")
+    four = bench.rankfold(*query, "--approx", *(f"--key={column}" for column in columns), label="all four")
+    bench.report("cost of four against second alone", four.seconds / second.seconds, at_most=2)
+    bench.report("cost of four against contributor alone", four.seconds / author.seconds, at_most=2)
+
+
+def bloom(bench):
+    """A Bloom filter of 120 million keys at 2%: its size, its false positives and one query."""
+    keys = bench.generate("keys.txt", "keys", KEYS)
+    built = bench.rankfold("bloom", keys, "--key", "line", label="build", ending=".h5", output_option="--save")
+    bench.report("size of the file", built.output.stat().st_size / bench.scaled(KEYS), "B/key", at_most=1.15)
+    others = bench.generate("others.txt", "keys", 2_000_000, "--seed", 2)
+    answers = bench.rankfold("sketch", "query", built.output, "--keys", others, label="query 2 million other keys")
+    with open(answers.output) as lines:
+        present = sum(line.endswith("\ttrue\n") for line in lines)
+    bench.report("false positives", 100 * present / bench.scaled(2_000_000), "%", at_most=2.2)
+    one = bench.rankfold("sketch", "query", built.output, "a key", ranks=0, label="query one key")
+    bench.report("one query, start-up included", one.seconds, "s", at_most=0.1)
