@@ -3,5 +3,6 @@
 
 #include "rankfold/api/dataset.h"    // IWYU pragma: export
 #include "rankfold/api/job.h"        // IWYU pragma: export
+#include "rankfold/api/join.h"       // IWYU pragma: export
 #include "rankfold/api/word_list.h"  // IWYU pragma: export
 #include "rankfold/cli/command.h"    // IWYU pragma: export

@@ -54,8 +54,7 @@ class Values {
  private:
   Value current() {
     decoder_ = Decoder(cursor_.record().value);
-    if (has_positions_) RecordStore::skip_position(decoder_);
-    return decode<Form::kKeyTail, Value>(decoder_);
+    return RecordStore::decode_fields<Value>(decoder_, has_positions_);
   }
 
   SortedCursor& cursor_;
@@ -82,8 +81,7 @@ struct StoredFields : Root<Record> {
   template <class Emit>
   void operator()(const Record& record, Emit& emit) const {
     Decoder in(record.value);
-    if (has_positions) RecordStore::skip_position(in);
-    std::apply(emit, decode_as<Form::kKeyTail, std::tuple<Ts...>, Ts...>(in));
+    std::apply(emit, RecordStore::decode_fields<std::tuple<Ts...>>(in, has_positions));
   }
 };
 

@@ -46,8 +46,11 @@ class RecordStore {
     char* const start = make_room(framing::framed_bound(record));
     commit(start, framing::put(start, record));
   }
-  static void skip_position(Decoder& in) {
-    for (int number = 0; number < 3; ++number) get_unsigned(in.at);
+  // Reads a stored value. Several fields are read as a tuple.
+  template <class Fields>
+  static Fields decode_fields(Decoder& in, bool has_position) {
+    for (int number = 0; has_position && number < 3; ++number) get_unsigned(in.at);
+    return decode<Form::kKeyTail, Fields>(in);
   }
 
   // If set, a record is kept only if this says so.

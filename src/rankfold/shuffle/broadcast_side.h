@@ -1,0 +1,35 @@
+// The small side of a join, whole on every rank.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "rankfold/runtime/context.h"
+#include "rankfold/shuffle/record_store.h"
+
+namespace rankfold {
+
+class BroadcastSide {
+ public:
+  // Collective. Empties the store, which holds under 2 GiB over all ranks.
+  BroadcastSide(Context& context, RecordStore& store);
+
+  // The framed records that have `key`, in order; empty if there are none.
+  std::string_view find(std::string_view key) const;
+
+ private:
+  struct Slot {
+    std::uint32_t tag;  // Bits of the hash that the slot's place does not tell.
+    std::uint32_t begin;
+    std::uint32_t end;  // 0 in an empty slot.
+  };
+
+  // The key's slot, or the empty one where it belongs.
+  Slot& slot_of(std::string_view key, std::uint64_t hash) const;
+
+  Buffer records_;
+  Buffer slots_;
+};
+
+}  // namespace rankfold

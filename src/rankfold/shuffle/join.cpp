@@ -1,0 +1,36 @@
+#include "rankfold/shuffle/join.h"
+
+#include <fmt/core.h>
+
+#include "rankfold/base/units.h"
+#include "rankfold/shuffle/splitters.h"
+
+namespace rankfold {
+
+void JoinStep::Sides::report(const std::string& strategy, std::uint64_t own_bytes_saved) const {
+  const std::uint64_t saved = context.world.sum(own_bytes_saved);
+  context.progress.note(
+      fmt::format("join: {}{}", strategy, saved > 0 ? ", which saved shuffling " + format_bytes(saved) : ""));
+}
+
+void JoinStep::open(std::size_t input) {
+  store(input).reset(inputs()[input].from->is_ordered(), samples_per_rank(context().world, context().pool));
+  if (input == 1) strategy_->open_left();
+}
+
+void JoinStep::close(std::size_t input) {
+  if (input == 1) {
+    strategy_->close_left();
+    return;
+  }
+  // An ordered result moves the left side anyway, so there a broadcast gains less.
+  const std::size_t most = std::min(context().memory.limit() / 16, is_ordered() ? 4 * kMiB : 64 * kMiB);
+  strategy_ = context().world.sum(right().bytes()) <= most ? broadcast_join(sides_) : shuffle_join(sides_);
+}
+
+void JoinStep::produce(Outlet& outlet) {
+  strategy_->produce(outlet);
+  strategy_.reset();
+}
+
+}  // namespace rankfold
