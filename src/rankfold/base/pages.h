@@ -74,6 +74,8 @@ class PagePool final : private Memory::Reclaimer {
   Page copy_of(std::string_view bytes);
   // Gives the pages that are not in use back to the system.
   void trim() { release_free_pages(free_.size()); }
+  // Likewise for the large pages that are kept for more blocks of input.
+  void drop_spares() { spare_oversized_.clear(); }
 
  private:
   friend class Page;

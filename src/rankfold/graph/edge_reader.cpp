@@ -33,7 +33,7 @@ class EdgeReader final : public BlockHandler {
   }
 
   void begin_segment(Segment /*segment*/, double fraction) override { progress_(fraction); }
-  void end_segment() override {}
+  void end_segment() override { world_.poll(); }
 
   void handle(const Block& block) override {
     if (!parser_ || block.file != file_) {

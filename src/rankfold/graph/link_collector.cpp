@@ -82,6 +82,10 @@ void LinkCollector::encode(std::span<const std::string_view> ids, std::span<std:
 
 void LinkCollector::keep(std::span<const CodedLink> links, std::span<const double> weights, bool both_ways) {
   Batch& batch = batches_.back();
+  if (weights.empty() && !both_ways && links.size_bytes() <= open_plain_.room()) {
+    open_plain_.append({reinterpret_cast<const char*>(links.data()), links.size_bytes()});
+    return;
+  }
   for (std::size_t i = 0; i < links.size(); ++i) {
     const CodedLink link = links[i];
     const CodedLink back{link.target, link.source};

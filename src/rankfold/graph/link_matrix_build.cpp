@@ -175,6 +175,7 @@ LinkMatrix::LinkMatrix(World& world, PagePool& pool, const LinkSupply& supply,
           most_sharing),
       partition_(node_, supply.pages, supply.links, supply.sample) {
   Memory& memory = pool.memory();
+  pool.drop_spares();
   const std::size_t own_pages = partition_.owned().size();
   const std::size_t for_later = (own_pages * bytes_for_each_page) + sum_bytes(partition_, weighted_);
   // What the node reads from others is known only after the shuffle, which a hopeless job is spared.

@@ -29,9 +29,10 @@ bool is_remark(std::string_view line) { return is_comment(line) && (line.size() 
 
 void for_each_listed(Context& context, const Inputs& file, const std::function<void(std::string_view)>& use) {
   struct Handler final : BlockHandler {
-    explicit Handler(const std::function<void(std::string_view)>& use_line) : use(use_line) {}
+    Handler(World& ranks, const std::function<void(std::string_view)>& use_line)
+        : world(ranks), use(use_line) {}
     void begin_segment(Segment /*segment*/, double /*fraction*/) override {}
-    void end_segment() override {}
+    void end_segment() override { world.poll(); }
     void handle(const Block& block) override {
       for_each_line(block.without_last_separator(), [&](std::string_view line) {
         try {
@@ -41,9 +42,10 @@ void for_each_listed(Context& context, const Inputs& file, const std::function<v
         }
       });
     }
+    World& world;
     const std::function<void(std::string_view)>& use;
   };
-  Handler handler(use);
+  Handler handler(context.world, use);
   BadRecords bad_records(file);
   read_blocks(context.world, {context.pool, file, Framing(), bad_records}, handler);
   note_skipped(context, bad_records);
