@@ -135,7 +135,7 @@ Arguments::Option Arguments::option(const std::string& name, Parse parse, const 
   CLI::Option* const option = app_.add_option(
       name,
       [parse = std::move(parse)](const CLI::results_t& texts) {
-        for (const std::string& text : texts) parse(text);
+        for (const std::string& text : texts) parse(text.substr(0, text.find('\0')));
         return true;
       },
       help);
@@ -203,6 +203,11 @@ CommandLine parse_command_line(const std::string& invocation, const std::string&
   Arguments arguments(app, parsed.settings);
   declare(arguments);
   declare_shared_options(app, parsed.settings);
+  // CLI11 would take a glob such as [ab]*[0-9] for a list. A final zero byte, dropped again later, prevents
+  // that.
+  for (std::string& word : words) {
+    if (word.starts_with('[')) word += '\0';
+  }
   std::ranges::reverse(words);
   try {
     app.parse(words);
