@@ -21,7 +21,7 @@ template <class Next, class... Ts>
 class Emitter {
  public:
   explicit Emitter(Next& next) : next_(next) {}
-  void operator()(const Ts&... values) const { next_(values...); }
+  [[gnu::always_inline]] void operator()(const Ts&... values) const { next_(values...); }
 
  private:
   Next& next_;
@@ -143,13 +143,27 @@ class ChainFeeder final : public Feeder {
  public:
   ChainFeeder(Chain chain, Sink sink) : chain_(std::move(chain)), sink_(std::move(sink)) {}
 
-  void consume(const void* items, std::size_t count) override {
+  // Only if the whole chain is inlined do its links vanish; each one left costs a load for every record.
+  [[gnu::flatten]] void consume(const void* items, std::size_t count) override {
+    auto&& sink = borrow_sink();
     for (const auto& item : std::span(static_cast<const typename Chain::Item*>(items), count))
-      chain_(item, sink_);
+      chain_(item, sink);
   }
-  void end_segment() override { chain_.end_segment(sink_); }
+  void end_segment() override {
+    auto&& sink = borrow_sink();
+    chain_.end_segment(sink);
+  }
 
  private:
+  // A sink may offer a local object in its place, whose state the compiler can keep in registers.
+  decltype(auto) borrow_sink() {
+    if constexpr (requires { sink_.borrow(); }) {
+      return sink_.borrow();
+    } else {
+      return (sink_);
+    }
+  }
+
   Chain chain_;
   Sink sink_;
 };

@@ -122,7 +122,7 @@ class Pipeline {
     static_assert(sizeof...(Ts) == 2,
                   "rankfold: this needs records of a key and a value. Use map() to make them.");
     auto step = std::make_shared<AggregateStep>(context(), std::move(label), std::move(folder));
-    feed(*step, [to = step.get()](const Ts&... fields) { to->add(fields...); });
+    feed(*step, AggregateStep::Sink{step.get()});
     return Pipeline<detail::KeysAndStates<Key, State>, Key, State>(*plan_, std::move(step), {});
   }
 

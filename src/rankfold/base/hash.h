@@ -12,8 +12,8 @@ namespace rankfold {
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
 
 inline std::uint64_t folded_multiply(std::uint64_t a, std::uint64_t b) {
-  const Uint128 product = Uint128{a} * b;
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  // GCC passes a product through memory if both its halves are used.
+  return (a * b) ^ static_cast<std::uint64_t>((Uint128{a} * b) >> 64);
 }
 
 // A bijection in which every bit of the result depends on every bit of `value` (SplitMix64).

@@ -100,8 +100,8 @@ class BlockReader {
     }
     if (!block.text.empty()) handler_.handle(block);
     handler_.end_segment();
+    world_.poll();
     world_.set_position(World::kNowhere);
-    if (!queue_.has_arrived() && held_.empty()) world_.poll();
   }
 
   // Hands on the records before the invalid one, and leaves in `block` those after it.

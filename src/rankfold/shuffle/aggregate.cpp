@@ -22,10 +22,12 @@ AggregateStep::AggregateStep(Context& context, std::string label, std::unique_pt
   send_ = [this](std::span<const Record> records, const std::uint64_t* hashes) {
     Exchange& exchange = *exchange_;
     const std::size_t buckets = exchange.buckets();
+    std::array<std::size_t, KeyTable::kLargestBatch> targets;
     for (std::size_t i = 0; i < records.size(); ++i) {
       policy_.note_sent(hashes[i]);
-      exchange.add(bucket_of(hashes[i], 0, buckets), records[i]);
+      targets[i] = bucket_of(hashes[i], 0, buckets);
     }
+    for (std::size_t i = 0; i < records.size(); ++i) exchange.add(targets[i], records[i]);
   };
 }
 
@@ -37,22 +39,20 @@ void AggregateStep::open(std::size_t /*input*/) {
   exchange_.emplace(world, pool, each * world.ranks(), Exchange::Scope::kAllRanks);
   table_.emplace(pool, *folder_, pool.memory().limit() / 2);
   policy_ = {};
-  next_ = batch_end_ = batch_.data();
+  cursor_ = {batch_.data(), batch_.data()};
 }
 
-void AggregateStep::turn_batch(std::size_t bound) {
-  combine({batch_.data(), next_});
+void AggregateStep::turn_batch(KeyedBytes* end, std::size_t bound) {
+  combine({batch_.data(), end});
   const std::size_t usual = std::min(kStaging, context().memory.limit() / 32);
   if (bound > staging_.size() || staging_.size() > std::max(usual, 4 * bound))
     staging_.resize(std::max(usual, bound));
   if (staging_.size() < usual) staging_.resize(usual);
-  next_ = batch_.data();
-  batch_end_ = next_ + table_->batch_size();
-  staged_ = staging_.data();
-  staging_end_ = staged_ + staging_.size();
+  cursor_ = {batch_.data(), batch_.data() + table_->batch_size(), staging_.data(),
+             staging_.data() + staging_.size()};
 }
 
-void AggregateStep::combine(std::span<const KeyedBytes> batch) {
+void AggregateStep::combine(std::span<KeyedBytes> batch) {
   KeyTable& table = *table_;
   if (!table.has_room()) {
     if (table.can_grow() && policy_.should_grow(table.size(), table.slot_bytes())) {
@@ -71,7 +71,7 @@ void AggregateStep::combine(std::span<const KeyedBytes> batch) {
 }
 
 void AggregateStep::close(std::size_t /*input*/) {
-  combine({batch_.data(), next_});
+  combine({batch_.data(), cursor_.next});
   table_->drain(send_);
   table_.reset();
   staging_.resize(0);
@@ -107,10 +107,10 @@ void AggregateStep::for_each_batch(const Page& page, F f) {
         batch_[count].key = SlotKey::from_short(record.key.data(), record.key.size());
       } else {
         char* const end = copy_bytes(field + SlotKey::kSizeField, record.key);
-        batch_[count].key = SlotKey::from_field(std::exchange(field, end), record.key.size());
+        batch_[count].key = SlotKey::unsettled(std::exchange(field, end), record.key.size());
       }
     }
-    f(std::span<const KeyedBytes>(batch_.data(), count), std::string_view(first, at));
+    f(std::span(batch_).first(count), std::string_view(first, at));
   }
 }
 
@@ -132,15 +132,16 @@ void AggregateStep::reduce(Spool& bucket, unsigned level, Outlet& outlet) {
     });
   };
   while (!bucket.empty()) {
-    for_each_batch(bucket.pop(), [&](std::span<const KeyedBytes> batch, std::string_view records) {
+    for_each_batch(bucket.pop(), [&](std::span<KeyedBytes> batch, std::string_view records) {
       if (!parts && !table.has_room()) table.can_grow() ? table.grow() : divide();
       if (!parts) {
         table.merge_states(batch);
         return;
       }
-      const KeyedBytes* keyed = batch.data();
-      framing::for_each(records, [&](const Record& /*record*/, std::string_view framed) {
-        parts->add_framed(bucket_of(keyed++->key.hash(), level, parts->buckets()), framed);
+      KeyedBytes* keyed = batch.data();
+      parts->add_all(records, [&](const Record& /*record*/) {
+        keyed->key.settle();
+        return bucket_of(keyed++->key.hash(), level, parts->buckets());
       });
     });
     context().world.poll();

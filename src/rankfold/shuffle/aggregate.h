@@ -19,16 +19,61 @@ class AggregateStep final : public Step {
  public:
   AggregateStep(Context& context, std::string label, std::unique_ptr<Folder> folder);
 
-  template <class Key, class Input>
-  void add(const Key& key, const Input& input) {
-    if constexpr (std::derived_from<Key, std::string_view> || std::same_as<Key, std::string>) {
-      if (key.size() - 1 < SlotKey::kLongestShort && may_read_16_bytes(key.data())) [[likely]] {
-        push(SlotKey::from_short(opaque(key.data()), key.size()), make_room(encoded_bound(input)), input);
-        return;
+  // The open end of the batch.
+  struct Cursor {
+    KeyedBytes* next = nullptr;
+    KeyedBytes* end = nullptr;
+    char* staged = nullptr;
+    char* staging_end = nullptr;
+  };
+
+  // Adds records. It borrows the cursor while it lives, so that a loop can keep it in registers.
+  class Adder {
+   public:
+    explicit Adder(AggregateStep& step) : step_(step), at_(step.cursor_) {}
+    Adder(const Adder&) = delete;
+    Adder& operator=(const Adder&) = delete;
+    [[gnu::always_inline]] ~Adder() { step_.cursor_ = at_; }
+
+    template <class Key, class Input>
+    [[gnu::always_inline]] void operator()(const Key& key, const Input& input) {
+      if constexpr (std::derived_from<Key, std::string_view> || std::same_as<Key, std::string>) {
+        if (key.size() - 1 < SlotKey::kLongestShort && may_read_16_bytes(key.data())) [[likely]] {
+          const SlotKey short_key = SlotKey::from_short(opaque(key.data()), key.size());
+          push(short_key, make_room(encoded_bound(input)), input);
+          return;
+        }
       }
+      char* const field = make_room(SlotKey::kSizeField + encoded_bound(key, input));
+      char* const end = encode<Form::kKeyTail>(field + SlotKey::kSizeField, key);
+      push(SlotKey::unsettled(field, static_cast<std::size_t>(end - field) - SlotKey::kSizeField), end,
+           input);
     }
-    add_encoded(key, input);
-  }
+
+   private:
+    [[gnu::always_inline]] char* make_room(std::size_t bound) {
+      if (at_.next == at_.end || static_cast<std::size_t>(at_.staging_end - at_.staged) < bound)
+          [[unlikely]] {
+        step_.turn_batch(at_.next, bound);
+        at_ = step_.cursor_;
+      }
+      return at_.staged;
+    }
+
+    template <class Input>
+    [[gnu::always_inline]] void push(SlotKey key, char* bytes, const Input& input) {
+      *at_.next++ = {key, bytes};
+      at_.staged = encode<Form::kValue>(bytes, input);
+    }
+
+    AggregateStep& step_;
+    Cursor at_;
+  };
+
+  struct Sink {
+    AggregateStep* step;
+    Adder borrow() const { return Adder(*step); }
+  };
 
   bool is_ordered() const override { return false; }
   void open(std::size_t input) override;
@@ -50,35 +95,13 @@ class AggregateStep final : public Step {
     return at;
   }
 
-  template <class Key, class Input>
-  void add_encoded(const Key& key, const Input& input) {
-    char* const field = make_room(SlotKey::kSizeField + encoded_bound(key, input));
-    char* const end = encode<Form::kKeyTail>(field + SlotKey::kSizeField, key);
-    push(SlotKey::from_field(field, static_cast<std::size_t>(end - field) - SlotKey::kSizeField), end, input);
-  }
-
-  char* make_room(std::size_t bound) {
-    if (next_ == batch_end_ || static_cast<std::size_t>(staging_end_ - staged_) < bound) [[unlikely]]
-      turn_batch(bound);
-    return staged_;
-  }
-
-  template <class Input>
-  void push(SlotKey key, char* at, const Input& input) {
-    *next_++ = {key, at};
-    staged_ = encode<Form::kValue>(at, input);
-  }
-
-  void turn_batch(std::size_t bound);
-  void combine(std::span<const KeyedBytes> batch);
+  void turn_batch(KeyedBytes* end, std::size_t bound);
+  void combine(std::span<KeyedBytes> batch);
   void reduce(Spool& bucket, unsigned level, Outlet& outlet);
   template <class F>
   void for_each_batch(const Page& page, F f);
 
-  KeyedBytes* next_ = nullptr;
-  KeyedBytes* batch_end_ = nullptr;
-  char* staged_ = nullptr;
-  char* staging_end_ = nullptr;
+  Cursor cursor_;
   std::array<KeyedBytes, KeyTable::kLargestBatch> batch_{};
   Buffer staging_;  // The batch's inputs and long keys.
 

@@ -1,6 +1,7 @@
 // The all-to-all: records go into numbered buckets, and each bucket's pages go to the rank that owns it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,6 +19,9 @@ class Exchange {
  public:
   enum class Scope : std::uint8_t { kAllRanks, kThisRank };
 
+  // For add_all(): the record is dropped.
+  static constexpr std::size_t kNoBucket = ~std::size_t{0};
+
   // The most buckets whose open pages fit in an eighth of the budget; the same on every rank.
   static std::size_t most_buckets(const PagePool& pool);
 
@@ -32,6 +36,30 @@ class Exchange {
   }
   void add_framed(std::size_t bucket, std::string_view framed) {
     page_for(bucket, framed.size()).append(framed);
+  }
+
+  // Adds framed records, each to bucket_of(record). Buckets are worked out ahead of the copying, because a
+  // store whose address is not yet known holds up the loads that follow it.
+  template <class BucketOf>
+  void add_all(std::string_view records, BucketOf bucket_of) {
+    struct Target {
+      std::size_t bucket;
+      const char* end;
+    };
+    std::array<Target, 128> targets;
+    const char* const end = records.data() + records.size();
+    for (const char* at = records.data(); at != end;) {
+      std::size_t count = 0;
+      for (const char* ahead = at; count < targets.size() && ahead != end; ++count) {
+        const Record record = framing::get(ahead);
+        ahead = framing::end_of(record);
+        targets[count] = {bucket_of(record), ahead};
+      }
+      for (const Target& target : std::span(targets).first(count)) {
+        if (target.bucket != kNoBucket) add_framed(target.bucket, {at, target.end});
+        at = target.end;
+      }
+    }
   }
 
   void close();

@@ -55,6 +55,13 @@ class TypedFolder final : public Folder {
 
   void fold_inputs(Updates starts, Updates adds) override {
     apply<Input>(starts, [&](char* state, Input&& input) { create(state, rules_.start(std::move(input))); });
+    // A boxed state is two misses of the cache away. It may offer prefetch(input) for a third.
+    if constexpr (kBoxed) {
+      for (const Update& update : adds) __builtin_prefetch(&at(update.state));
+    }
+    if constexpr (requires(State& state, Input& input) { state.prefetch(input); }) {
+      apply<Input>(adds, [](char* state, Input&& input) { at(state).prefetch(input); });
+    }
     apply<Input>(adds, [&](char* state, Input&& input) { rules_.add(at(state), std::move(input)); });
   }
 

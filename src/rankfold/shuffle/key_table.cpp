@@ -6,9 +6,6 @@
 namespace rankfold {
 namespace {
 
-// How many keys ahead their slots are fetched.
-constexpr std::size_t kLookAhead = 32;
-
 std::size_t choose_batch_size(const Memory& memory, const Folder& folder) {
   return std::clamp<std::size_t>(memory.limit() / (4 * kKiB), 16,
                                  folder.owns_heap() ? 64 : KeyTable::kLargestBatch);
@@ -24,7 +21,7 @@ KeyTable::KeyTable(PagePool& pool, Folder& folder, std::size_t most_bytes)
       folder_(folder),
       most_bytes_(most_bytes),
       batch_size_(choose_batch_size(pool.memory(), folder)),
-      stride_(sizeof(SlotKey) + (divide_up(folder.state_size(), 8) * 8)),
+      stride_(divide_up(sizeof(SlotKey) + folder.state_size(), 32) * 32),
       heap_(pool.memory()),
       encoded_(pool.memory()) {
   set_level(0);
@@ -61,7 +58,7 @@ void KeyTable::allocate(unsigned bits) {
 std::size_t KeyTable::bytes() const { return slots_.size() + long_key_bytes_ + heap_.size(); }
 
 bool KeyTable::has_room() const {
-  if (size_ + batch_size_ > capacity() / 8 * 5) return false;
+  if (size_ + batch_size_ > capacity() / 4 * 3) return false;
   const std::size_t outside_slots = bytes() - slots_.size();
   return size_ <= 1 || outside_slots <= 4 * pool_.page_size() ||
          (bytes() <= most_bytes_ && pool_.memory().available() > 0);
@@ -69,7 +66,7 @@ bool KeyTable::has_room() const {
 
 bool KeyTable::can_grow() const {
   const std::size_t more = stride_ << grown(bits_);
-  return size_ + batch_size_ > capacity() / 8 * 5 && bytes() + more <= most_bytes_ &&
+  return size_ + batch_size_ > capacity() / 4 * 3 && bytes() + more <= most_bytes_ &&
          more <= pool_.memory().available();
 }
 
@@ -77,55 +74,89 @@ void KeyTable::grow() {
   Buffer old(pool_.memory(), stride_ << grown(bits_));
   std::swap(old, slots_);
   bits_ = grown(bits_);
-  const std::size_t mask = capacity() - 1;
-  for_each_slot(old, [&](char* slot) {
-    std::size_t index = (key_at(slot).hash() * multiplier_) >> (64 - bits_);
-    while (key_at(slots_.data() + (index * stride_)).high != 0) index = (index + 1) & mask;
-    copy_bytes(slots_.data() + (index * stride_), {slot, stride_});
-  });
+  const Homes home_of = homes();
+  for_each_slot(old,
+                [&](char* slot) { copy_bytes(probe(home_of(key_at(slot)), key_at(slot)), {slot, stride_}); });
 }
 
-std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<const KeyedBytes> batch) {
-  char* const first = slots_.data();
-  const char* const end = first + slots_.size();
-  const std::size_t stride = stride_;
-  const std::uint64_t multiplier = multiplier_;
-  const unsigned shift = 64 - bits_;
-  std::array<char*, kLargestBatch + kLookAhead> homes;  // NOLINT(*-member-init): filled below
-  for (std::size_t i = 0; i < batch.size(); ++i)
-    homes[i] = first + (((batch[i].key.hash() * multiplier) >> shift) * stride);
-  std::fill_n(homes.begin() + std::ssize(batch), kLookAhead, first);
-  const auto fetch = [&](std::size_t i) {
-    __builtin_prefetch(homes[i], 1);
-    __builtin_prefetch(homes[i] + 40, 1);
-  };
-  for (std::size_t i = 0; i < kLookAhead; ++i) fetch(i);
+// The key's slot, or the empty one where it belongs.
+char* KeyTable::probe(char* slot, SlotKey key) const {
+  const char* const end = slots_.data() + slots_.size();
+  for (;; slot = slot + stride_ == end ? slots_.data() : slot + stride_) {
+    const SlotKey& held = key_at(slot);
+    if (held.high == 0) return slot;
+    if (held.high == key.high && (held.low == key.low || (key.is_long() && held.bytes() == key.bytes())))
+      return slot;
+  }
+}
 
-  Folder::Update* start = starts_.data();
-  Folder::Update* add = adds_.data();
-  for (std::size_t i = 0; i < batch.size(); ++i) {
-    fetch(i + kLookAhead);
-    const SlotKey key = batch[i].key;
-    for (char* slot = homes[i];; slot = slot + stride == end ? first : slot + stride) {
-      SlotKey& held = key_at(slot);
-      if (((held.high ^ key.high) | (held.low ^ key.low)) == 0 ||
-          (held.high == key.high && key.is_long() && held.bytes() == key.bytes())) [[likely]] {
-        *add++ = {slot + sizeof(SlotKey), batch[i].bytes};
-        break;
-      }
-      if (held.high == 0) {
-        held = {key.is_long() ? keep_long_key(key) : key.low, key.high};
-        *start++ = {slot + sizeof(SlotKey), batch[i].bytes};
-        break;
-      }
+// Most keys are in one of their first two slots, and are found without a branch or a store to an address that
+// depends on the table. Either would keep the misses of the cache from overlapping.
+std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<KeyedBytes> batch) {
+  constexpr std::size_t kGroup = 32;
+  const Homes home_of = homes();
+  const std::size_t stride = stride_;
+  const std::size_t count = batch.size();
+  Folder::Update* const adds = adds_.data();
+  const auto fetch = [&](std::size_t i) {
+    batch[i].key.settle();
+    char* const home = home_of(batch[i].key);
+    __builtin_prefetch(home, 1);
+    adds[i] = {home + sizeof(SlotKey), batch[i].bytes};
+  };
+  const auto is_at = [&](std::size_t i, char* slot) {
+    std::size_t same =
+        ((key_at(slot).high ^ batch[i].key.high) | (key_at(slot).low ^ batch[i].key.low)) == 0 ? 1 : 0;
+    asm("" : "+r"(same));  // Keeps the compiler from branching on it.
+    return same;
+  };
+  std::array<std::uint16_t, kLargestBatch> elsewhere;
+  std::size_t elsewhere_count = 0;
+  for (std::size_t i = 0; i < std::min(kGroup, count); ++i) fetch(i);
+  for (std::size_t first = 0; first < count; first += kGroup) {
+    std::uint64_t missing = 0;
+    for (std::size_t i = first; i < std::min(first + kGroup, count); ++i) {
+      if (i + kGroup < count) fetch(i + kGroup);
+      char* const home = adds[i].state - sizeof(SlotKey);
+      const std::size_t in_second = is_at(i, home + stride);
+      missing |= std::uint64_t{(is_at(i, home) | in_second) ^ 1} << (i - first);
+      adds[i].state += stride & (0 - in_second);
+    }
+    for (; missing != 0; missing &= missing - 1) {
+      const std::size_t i = first + static_cast<std::size_t>(std::countr_zero(missing));
+      elsewhere[elsewhere_count++] = static_cast<std::uint16_t>(i);
+      fetch_more(adds[i].state - sizeof(SlotKey), batch[i].key);
     }
   }
-  size_ += static_cast<std::size_t>(start - starts_.data());
-  return {{starts_.data(), start}, {adds_.data(), add}};
+
+  // New keys move from the adds to the starts. Going backwards, the add that fills the gap is already done.
+  std::size_t add_count = count;
+  std::size_t start_count = 0;
+  while (elsewhere_count > 0) {
+    const std::size_t i = elsewhere[--elsewhere_count];
+    const SlotKey& key = batch[i].key;
+    char* const slot = probe(adds[i].state - sizeof(SlotKey), key);
+    adds[i].state = slot + sizeof(SlotKey);
+    if (key_at(slot).high != 0) continue;
+    key_at(slot) = {key.is_long() ? keep_long_key(key.bytes()) : key.low, key.high};
+    starts_[start_count++] = {slot + sizeof(SlotKey), batch[i].bytes};
+    adds[i] = adds[--add_count];
+  }
+  size_ += start_count;
+  return {{starts_.data(), start_count}, {adds, add_count}};
 }
 
-std::uint64_t KeyTable::keep_long_key(const SlotKey& key) {
-  const std::string_view bytes = key.bytes();
+// Fetches what probe() will need beyond the key's first two slots: a long key's bytes, or the next slots.
+void KeyTable::fetch_more(char* home, const SlotKey& key) const {
+  const SlotKey& first = key_at(home);
+  const SlotKey& second = key_at(home + stride_);
+  std::uintptr_t address = reinterpret_cast<std::uintptr_t>(home) + (second.high != 0 ? 2 * stride_ : 0);
+  if (key.is_long())
+    address = first.high == key.high ? first.low : second.high == key.high ? second.low : address;
+  __builtin_prefetch(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
+std::uint64_t KeyTable::keep_long_key(std::string_view bytes) {
   const std::size_t size = SlotKey::kSizeField + bytes.size();
   if (long_keys_.empty() || long_keys_.back().room() < size) {
     long_key_bytes_ += long_keys_.emplace_back(pool_.allocate(size)).footprint();
@@ -136,13 +167,13 @@ std::uint64_t KeyTable::keep_long_key(const SlotKey& key) {
   return reinterpret_cast<std::uintptr_t>(field);
 }
 
-void KeyTable::fold_inputs(std::span<const KeyedBytes> batch) {
+void KeyTable::fold_inputs(std::span<KeyedBytes> batch) {
   const auto [starts, adds] = find_states(batch);
   folder_.fold_inputs(starts, adds);
   account_for_heap(starts, batch);
 }
 
-void KeyTable::merge_states(std::span<const KeyedBytes> batch) {
+void KeyTable::merge_states(std::span<KeyedBytes> batch) {
   const auto [starts, adds] = find_states(batch);
   folder_.merge_states(starts, adds);
   account_for_heap(starts, batch);
@@ -164,10 +195,11 @@ void KeyTable::account_for_heap(Folder::Updates starts, std::span<const KeyedByt
   heap_.resize(heap);
 }
 
-void KeyTable::pass_through(std::span<const KeyedBytes> batch, const StateSink& sink) {
+void KeyTable::pass_through(std::span<KeyedBytes> batch, const StateSink& sink) {
   // The table is empty, and lends its slots. They are marked as full until their states are destroyed.
   for (std::size_t i = 0; i < batch.size(); ++i) {
     char* const slot = slots_.data() + (i * stride_);
+    batch[i].key.settle();
     key_at(slot) = batch[i].key;
     states_[i] = slot + sizeof(SlotKey);
     starts_[i] = {states_[i], batch[i].bytes};

@@ -28,12 +28,20 @@ struct SlotKey {
     return {load<std::uint64_t>(bytes) & load<std::uint64_t>(mask),
             (load<std::uint64_t>(bytes + 8) & load<std::uint64_t>(mask + 8)) | ((size + 1) << 56)};
   }
-  // `field` has room for the size, and is followed by the key and padding. It must outlive the result.
-  static SlotKey from_field(char* field, std::size_t size) {
-    if (size <= kLongestShort) return from_short(field + kSizeField, size);
+  // `field` has room for the size, and is followed by the key and padding. It must outlive the result, which
+  // is of use only after settle(): reading bytes that were stored a moment ago would stall.
+  static SlotKey unsettled(char* field, std::size_t size) {
     store(field, std::uint64_t{size});
-    return {reinterpret_cast<std::uintptr_t>(field),
-            kLongMark | (hash_bytes({field + kSizeField, size}) >> 8)};
+    return {reinterpret_cast<std::uintptr_t>(field), kLongMark};
+  }
+  void settle() {
+    if (!is_long()) return;
+    const std::string_view text = bytes();
+    if (text.size() <= kLongestShort) {
+      *this = from_short(text.data(), text.size());
+    } else {
+      high = kLongMark | (hash_bytes(text) >> 8);
+    }
   }
 
   bool is_long() const { return high >= kLongMark; }
@@ -81,22 +89,38 @@ class KeyTable {
   // since pouring one table into another that agrees with it takes quadratic time.
   void set_level(unsigned level) { multiplier_ = scramble(2 * level) | 1; }
 
-  void fold_inputs(std::span<const KeyedBytes> batch);
-  void merge_states(std::span<const KeyedBytes> batch);
+  // These settle the keys.
+  void fold_inputs(std::span<KeyedBytes> batch);
+  void merge_states(std::span<KeyedBytes> batch);
   // Makes a state of each input and hands it straight on.
-  void pass_through(std::span<const KeyedBytes> batch, const StateSink& sink);
+  void pass_through(std::span<KeyedBytes> batch, const StateSink& sink);
   // Hands on every key and empties the table.
   void drain(const StateSink& sink);
 
  private:
+  // Where a key's search begins: at a pair of slots, which for small states is one cache line.
+  struct Homes {
+    char* first;
+    std::uint64_t multiplier;
+    unsigned shift;
+    std::size_t pair_size;
+
+    char* operator()(const SlotKey& key) const {
+      return first + (((key.hash() * multiplier) >> shift) * pair_size);
+    }
+  };
+
+  Homes homes() const { return {slots_.data(), multiplier_, 65 - bits_, 2 * stride_}; }
   SlotKey& key_at(char* slot) const { return *reinterpret_cast<SlotKey*>(slot); }
   std::size_t capacity() const { return std::size_t{1} << bits_; }
   std::size_t bytes() const;
   template <class F>
   void for_each_slot(const Buffer& slots, F f) const;
   void allocate(unsigned bits);
-  std::pair<Folder::Updates, Folder::Updates> find_states(std::span<const KeyedBytes> batch);
-  std::uint64_t keep_long_key(const SlotKey& key);
+  std::pair<Folder::Updates, Folder::Updates> find_states(std::span<KeyedBytes> batch);
+  std::uint64_t keep_long_key(std::string_view bytes);
+  inline void fetch_more(char* home, const SlotKey& key) const;
+  inline char* probe(char* slot, SlotKey key) const;
   void account_for_heap(Folder::Updates starts, std::span<const KeyedBytes> batch);
   void hand_on(std::size_t count, const StateSink& sink);
 

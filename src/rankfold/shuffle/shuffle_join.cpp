@@ -84,19 +84,16 @@ class ShuffleJoin final : public JoinStep::Strategy {
         into.emplace(context_.world, context_.pool, buckets_.size(), Exchange::Scope::kAllRanks);
     const std::unique_ptr<Spool> pages = (side == Side::kLeft ? sides_.left : sides_.right).take_pages();
     while (!pages->empty()) {
-      framing::for_each(pages->pop().bytes(), [&](const Record& record, std::string_view framed) {
+      exchange.add_all(pages->pop().bytes(), [&](const Record& record) {
         if (filter && !filter->may_match(record.key)) {
-          dropped_bytes_ += framed.size();
-          return;
+          dropped_bytes_ += framing::framed_bound(record);
+          return Exchange::kNoBucket;
         }
         const std::size_t number = splitters.bucket_of(framing::joined(record));
         const JoinBucket& bucket = buckets_[number];
-        if (bucket.count == 1 || bucket.sliced == side) {
-          exchange.add_framed(number, framed);
-        } else {
-          for (std::size_t slice = 0; slice < bucket.count; ++slice)
-            exchange.add_framed(bucket.first + slice, framed);
-        }
+        if (bucket.count == 1 || bucket.sliced == side) return number;
+        for (std::size_t slice = 1; slice < bucket.count; ++slice) exchange.add(bucket.first + slice, record);
+        return bucket.first;
       });
       context_.world.poll();
     }

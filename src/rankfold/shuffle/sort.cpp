@@ -27,11 +27,11 @@ SortedBuckets::SortedBuckets(Context& context, RecordStore& store, Ties ties)
       exchange_(context.world, context.pool, splitters_.buckets(), Exchange::Scope::kAllRanks),
       sent_(splitters_.buckets()) {
   for (const std::unique_ptr<Spool> pages = store.take_pages(); !pages->empty();) {
-    framing::for_each(pages->pop().bytes(), [&](const Record& record, std::string_view framed) {
+    exchange_.add_all(pages->pop().bytes(), [&](const Record& record) {
       const std::size_t bucket =
           splitters_.bucket_of(ties == Ties::kMaySplit ? framing::joined(record) : record.key);
       ++sent_[bucket];
-      exchange_.add_framed(bucket, framed);
+      return bucket;
     });
   }
   exchange_.close();

@@ -86,9 +86,8 @@ void SortedReader::divide(Spool& records) {
       Splitters::choose_bounds(sample_pages(records, 8 * buckets, largest_run(pool_)), buckets));
   Exchange parts(world_, pool_, splitters.buckets(), Exchange::Scope::kThisRank);
   while (!records.empty()) {
-    framing::for_each(records.pop().bytes(), [&](const Record& record, std::string_view framed) {
-      parts.add_framed(splitters.bucket_of(framing::joined(record)), framed);
-    });
+    parts.add_all(records.pop().bytes(),
+                  [&](const Record& record) { return splitters.bucket_of(framing::joined(record)); });
   }
   parts.close();
   for (std::size_t part = splitters.buckets(); part-- > 0;)
