@@ -15,7 +15,12 @@ TINY = ("--memory", "64K", "--split-size", "1K")
 
 # Real inputs with known answers. The tests that need them run only when this is set.
 DATA = Path(os.environ["RANKFOLD_DATA"]) if "RANKFOLD_DATA" in os.environ else None
-needs_data = unittest.skipUnless(DATA, "RANKFOLD_DATA is not set")
+
+
+def needs_data(test):
+    test.needs_data = True
+    return unittest.skipUnless(DATA, "RANKFOLD_DATA is not set")(test)
+
 
 ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -42,6 +47,9 @@ class Case(unittest.TestCase):
     program = "rankfold"
 
     def setUp(self):
+        if "RANKFOLD_ONLY_DATA" in os.environ and not any(
+                hasattr(part, "needs_data") for part in (self, getattr(self, self._testMethodName))):
+            self.skipTest("RANKFOLD_ONLY_DATA is set")
         folder = tempfile.TemporaryDirectory(prefix="rankfold-test-")
         self.addCleanup(folder.cleanup)
         self.dir = Path(folder.name)

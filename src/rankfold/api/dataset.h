@@ -55,8 +55,8 @@ class Pipeline {
 
   template <class Other>
     requires std::same_as<Chain, detail::StoredFields<Ts...>>
-  Pipeline(const Pipeline<Other, Ts...>& other)
-      : Pipeline(other.cache()) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Pipeline(const Pipeline<Other, Ts...>& other) : Pipeline(other.cache()) {}
 
   // f(fields..., emit) calls emit(outs...) any number of times.
   template <class... Outs, class F>

@@ -61,7 +61,7 @@ class Arguments {
   Option flag(const std::string& name, bool& value, const std::string& help);
 
   template <class T>
-  Option choice(const std::string& name, T& value, std::vector<std::pair<std::string, T>> choices,
+  Option choice(const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& choices,
                 const std::string& help) {
     std::vector<std::string> names;
     std::string initial;

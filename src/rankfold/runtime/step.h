@@ -47,7 +47,7 @@ class Outlet {
   // Also polls the world. The items need to last only for the call.
   template <class Item, std::size_t kExtent>
   void emit(std::span<Item, kExtent> items) {
-    emit(items.data(), items.size());
+    emit(static_cast<const void*>(items.data()), items.size());
   }
   void end_segment();
 

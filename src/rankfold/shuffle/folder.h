@@ -115,7 +115,7 @@ class TypedFolder final : public Folder {
   template <class T, class F>
   static void apply(Updates updates, F f) {
     for (const Update& update : updates) {
-      Decoder in({update.bytes, 0});
+      Decoder in(std::string_view(update.bytes, update.bytes));  // A value marks its own end.
       f(update.state, decode<Form::kValue, T>(in));
     }
   }
