@@ -25,9 +25,7 @@ struct PageRank {
                 {"h5", kHdf5},
                 {"pages", kPages}},
                "What the input is (default: by its name and first lines)");
-    add.choice("--delimiter", edges.delimiter,
-               {{"tab", '\t'}, {"space", ' '}, {",", ','}, {";", ';'}, {"|", '|'}},
-               "The separator (default: the first row's)");
+    add.delimiter(edges.delimiter);
     add.flag("--header", header, "The first row names the columns");
     add.flag("--no-header", no_header, "The first row is a link").excludes("--header");
     add.option("--source", edges.source, "The column of the page that links").shown_as("COLUMN");

@@ -166,6 +166,15 @@ class Textbook(GraphCase):
         self.assert_ranks(self.same_everywhere(web, "--iterations", 12, ranks=[3]), expected, 1e-12)
 
 
+class ComputedLinks(GraphCase):
+    program = "tests/rank_dataset"
+
+    def test_a_dataset_is_ranked_and_its_ranks_are_read_twice(self):
+        links = [(str(i % 97 - 5), str(i * i % 89), i % 4) for i in range(5000)]
+        self.assert_ranks(self.same_everywhere("unused", ranks=[3]), igraph_ranks(links))
+        self.assertIn("--checkpoint", self.error("unused", "--checkpoint", "ck.h5", code=2))
+
+
 @needs_data
 class Published(GraphCase):
     def test_markdown_webs(self):

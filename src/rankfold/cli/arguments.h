@@ -45,6 +45,8 @@ class Arguments {
 
   // How tables are read: --format, --delimiter, --no-header, --skip-lines, --decimal and --time-format.
   void table(TableOptions& options);
+  // --delimiter alone.
+  void delimiter(std::optional<char>& value);
   // An option such as --where, for TableOptions::where.
   Option where(const std::string& name, std::vector<std::string>& tests, const std::string& rows = "rows");
 

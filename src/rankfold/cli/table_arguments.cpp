@@ -20,6 +20,13 @@ char parse_delimiter(const std::string& text) {
 
 }  // namespace
 
+void Arguments::delimiter(std::optional<char>& value) {
+  option(
+      "--delimiter", [&value](const std::string& text) { value = parse_delimiter(text); },
+      "The separator of CSV, if not the one that its header uses")
+      .shown_as("CHARACTER");
+}
+
 void Arguments::table(TableOptions& options) {
   using enum TableFormat;
   choice("--format", options.format,
@@ -30,10 +37,7 @@ void Arguments::table(TableOptions& options) {
           {"access-log", kAccessLog},
           {"h5", kHdf5}},
          "The inputs' format, if their endings do not say");
-  option(
-      "--delimiter", [&options](const std::string& text) { options.delimiter = parse_delimiter(text); },
-      "The separator of CSV, if not the one that its header uses")
-      .shown_as("CHARACTER");
+  delimiter(options.delimiter);
   flag("--no-header", options.no_header, "The first row is data; the columns are named 1, 2, ...");
   option("--skip-lines", options.skip_lines, "Pass over this many lines at the start of each file");
   choice("--decimal", options.decimal_mark, {{"point", '.'}, {"comma", ','}},

@@ -172,12 +172,17 @@ class Numbering {
     if (weighted) weights.fill(1);
     for (auto rest = records_of<const Stored>(page); !rest.empty();) {
       const std::size_t count = std::min(rest.size(), kLinksAtOnce);
-      for (std::size_t i = 0; i < count; ++i) {
-        if constexpr (std::is_same_v<Stored, WeightedLink>) {
-          links[i] = {number_of(rest[i].link.source), number_of(rest[i].link.target)};
-          weights[i] = rest[i].weight;
-        } else {
-          links[i] = {number_of(rest[i].source), number_of(rest[i].target)};
+      if (std::is_same_v<Stored, CodedLink> && numbers.empty()) {
+        integers.rank({reinterpret_cast<const std::uint32_t*>(rest.data()), 2 * count},
+                      reinterpret_cast<std::uint64_t*>(links.data()));
+      } else {
+        for (std::size_t i = 0; i < count; ++i) {
+          if constexpr (std::is_same_v<Stored, WeightedLink>) {
+            links[i] = {number_of(rest[i].link.source), number_of(rest[i].link.target)};
+            weights[i] = rest[i].weight;
+          } else {
+            links[i] = {number_of(rest[i].source), number_of(rest[i].target)};
+          }
         }
       }
       sink(std::span(links).first(count), std::span(weights).first(weighted ? count : 0));

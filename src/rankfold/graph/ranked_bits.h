@@ -52,6 +52,9 @@ class RankedBits {
     return word.before + count_bits(word.bits & (bit(value) - 1));
   }
 
+  // The same for many values, several times faster.
+  void rank(std::span<const std::uint32_t> values, std::uint64_t* ranks) const;
+
   // The member whose rank is `number`.
   std::uint64_t select(std::uint64_t number) const {
     const auto word = std::ranges::upper_bound(words_, number, {}, &Word::before) - 1;
