@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstring>
+#include <new>
 #include <utility>
 
 #include "rankfold/base/decimal_sum.h"
@@ -197,21 +197,23 @@ std::vector<std::string> Measures::names_after(std::vector<std::string> before) 
 }
 
 Terms Measures::terms_of(const Row& row) {
+  // Each is built in place: a copy would wait for the stores that made it.
   char* out = terms_.data();
   std::size_t column = row.size() - list_.size();
   for (const Measure& measure : list_) {
     Decimal number;
     const NumberStatus status = read_number(row[column], row.shape().numbers, number);
     if (status == NumberStatus::kNumber || status == NumberStatus::kEmpty) [[likely]] {
-      out = store(out, Term::of(number, status == NumberStatus::kNumber ? Term::kNumber : Term::kEmpty));
+      new (out) Term(Term::of(number, status == NumberStatus::kNumber ? Term::kNumber : Term::kEmpty));
     } else {
       UtcText scratch{};
       const bool may_be_time = !is_sum(measure.kind) && status == NumberStatus::kNotANumber;
       const std::string_view utc = may_be_time ? times_.to_utc(row[column], scratch) : "";
       if (utc.empty()) throw_bad_number(status, row[column], measure.column);
-      out = store(out, time_term(utc, row[column]));
+      new (out) Term(time_term(utc, row[column]));
     }
     ++column;
+    out += sizeof(Term);
   }
   return {terms_};
 }

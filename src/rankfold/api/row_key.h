@@ -1,6 +1,7 @@
 // Makes one key of a row's first cells, for keys whose columns are known only at run time.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -25,6 +26,9 @@ class RowKey {
 
   // Throws BadRecord if a numeric cell is not a number.
   std::string_view operator()(const Row& row) { return is_cell_ ? row[0] : join(row); }
+  bool has_empty_cell(const Row& row) const {
+    return std::ranges::any_of(row.cells().first(columns_.size()), &std::string_view::empty);
+  }
   // The cells of a key of ascending text.
   Cells split(std::string_view key);
 

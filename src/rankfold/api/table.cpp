@@ -55,6 +55,12 @@ std::shared_ptr<TableStep> make_step(Job& job, const std::vector<std::string>& i
 
 }  // namespace
 
+std::vector<std::string> WholeTable::columns_without(const std::vector<std::string>& left_out) const {
+  std::vector<std::string> names;
+  for (const std::size_t column : other_columns(columns, left_out)) names.push_back(columns[column]);
+  return names;
+}
+
 Table read_table(Job& job, const std::vector<std::string>& inputs, std::vector<std::string> columns,
                  const TableOptions& options) {
   return {job.plan(), make_step(job, inputs, options, TableQuery(options, std::move(columns))), {}};

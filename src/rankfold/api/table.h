@@ -59,6 +59,17 @@ struct WholeTable {
   auto cells() const {
     return [first = key_count](const Row& row) { return Cells(row.cells().subspan(first)); };
   }
+
+  // Likewise, and the names, but without those columns that are named in `left_out`.
+  auto cells_without(const std::vector<std::string>& left_out) const {
+    return [first = key_count, kept = other_columns(columns, left_out),
+            cells = std::vector<std::string_view>()](const Row& row) mutable {
+      cells.clear();
+      for (const std::size_t column : kept) cells.push_back(row[first + column]);
+      return Cells(cells);
+    };
+  }
+  std::vector<std::string> columns_without(const std::vector<std::string>& left_out) const;
 };
 
 // Rows of `keys`, then of `columns`, or of all the table's columns if that is empty.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <utility>
 
 #include "rankfold/base/error.h"
@@ -32,6 +33,22 @@ bool same_name(std::string_view left, std::string_view right) {
   const auto fold = [](std::string_view name) { return unicode::to_nfc(unicode::to_lower(name)); };
   const auto valid = [](std::string_view name) { return find_invalid_utf8(name) == std::string_view::npos; };
   return valid(left) && valid(right) && fold(left) == fold(right);
+}
+
+template <class F>
+void for_each_item(std::span<const std::string> lists, F f) {
+  for (std::string_view rest : lists) {
+    for (std::size_t comma = 0; comma != std::string_view::npos; rest.remove_prefix(comma + 1)) {
+      comma = find_unquoted(rest, ",");
+      f(rest.substr(0, comma));
+    }
+  }
+}
+
+std::string listed_name(std::string_view text) {
+  std::string name = column_name(text);
+  if (name.empty()) throw UsageError("a list of columns has an empty name. Write it like a,b.");
+  return name;
 }
 
 }  // namespace
@@ -68,6 +85,28 @@ bool has_columns(std::span<const std::string> names, std::span<const std::string
   });
 }
 
+std::vector<std::size_t> other_columns(std::span<const std::string> names,
+                                       std::span<const std::string> left_out) {
+  std::vector<std::size_t> others(names.size());
+  std::iota(others.begin(), others.end(), 0);
+  for (const std::string& name : left_out) {
+    for (const std::size_t column : find_column(names, name)) std::erase(others, column);
+  }
+  return others;
+}
+
+std::vector<std::string> append_columns(std::vector<std::string> names, std::span<const std::string> more,
+                                        std::string_view prefix) {
+  const std::vector<std::string> first = names;
+  for (std::string name : more) {
+    if (!find_column(first, name).empty()) {
+      while (!find_column(names, name).empty() || !find_column(more, name).empty()) name.insert(0, prefix);
+    }
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
 void throw_no_column(std::string_view path, std::string_view name, std::span<const std::string> names) {
   constexpr std::size_t kMostListed = 100;
   std::string list;
@@ -83,7 +122,7 @@ void throw_no_column(std::string_view path, std::string_view name, std::span<con
 std::size_t find_unquoted(std::string_view text, std::string_view characters) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (characters.find(text[i]) != std::string_view::npos) return i;
-    const bool starts_name = trim(text.substr(0, i)).empty() || text[i - 1] == '(';
+    const bool starts_name = trim(text.substr(0, i)).empty() || text[i - 1] == '(' || text[i - 1] == '=';
     if (text[i] == '"' && starts_name) i = std::min(text.find('"', i + 1), text.size());
   }
   return std::string_view::npos;
@@ -97,17 +136,18 @@ std::string column_name(std::string_view text) {
 
 std::vector<std::string> split_columns(std::span<const std::string> lists) {
   std::vector<std::string> columns;
-  for (const std::string& list : lists) {
-    for (std::string_view rest = list;;) {
-      const std::size_t comma = find_unquoted(rest, ",");
-      if (columns.emplace_back(column_name(rest.substr(0, comma))).empty()) {
-        throw UsageError(
-            fmt::format("the list of columns {} has an empty name. Write it like a,b.", excerpt(list)));
-      }
-      if (comma == std::string_view::npos) break;
-      rest.remove_prefix(comma + 1);
-    }
-  }
+  for_each_item(lists, [&](std::string_view item) { columns.push_back(listed_name(item)); });
+  return columns;
+}
+
+std::pair<std::vector<std::string>, std::vector<std::string>> split_column_pairs(
+    std::span<const std::string> lists) {
+  std::pair<std::vector<std::string>, std::vector<std::string>> columns;
+  for_each_item(lists, [&](std::string_view item) {
+    const std::size_t sign = find_unquoted(item, "=");
+    columns.first.push_back(listed_name(item.substr(0, sign)));
+    columns.second.push_back(listed_name(sign == std::string_view::npos ? item : item.substr(sign + 1)));
+  });
   return columns;
 }
 

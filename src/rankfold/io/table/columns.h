@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace rankfold {
@@ -30,6 +31,14 @@ std::vector<std::size_t> find_column(std::span<const std::string> names, std::st
 
 bool has_columns(std::span<const std::string> names, std::span<const std::string> expressions);
 
+// The positions of the names that are not in `left_out`.
+std::vector<std::size_t> other_columns(std::span<const std::string> names,
+                                       std::span<const std::string> left_out);
+
+// `names`, then `more`, each with `prefix` before it as often as it takes to be a new name.
+std::vector<std::string> append_columns(std::vector<std::string> names, std::span<const std::string> more,
+                                        std::string_view prefix);
+
 // Throws the Error that lists `names`.
 [[noreturn]] void throw_no_column(std::string_view path, std::string_view name,
                                   std::span<const std::string> names);
@@ -42,5 +51,8 @@ std::string column_name(std::string_view text);
 
 // The names in options' comma-separated lists. Throws UsageError if one is empty.
 std::vector<std::string> split_columns(std::span<const std::string> lists);
+// Likewise for lists of NAME or NAME=NAME: the names before the signs, and those after.
+std::pair<std::vector<std::string>, std::vector<std::string>> split_column_pairs(
+    std::span<const std::string> lists);
 
 }  // namespace rankfold
