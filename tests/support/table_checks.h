@@ -103,6 +103,7 @@ inline bool parser_agrees(std::string_view text, const Dialect& dialect, std::si
 
   TableLayout layout{
       .format = TableFormat::kCsv, .names = {}, .numbers = {}, .dialect = dialect, .width = width};
+  layout.totals = TableOptions::Totals::kKeep;
   while (layout.names.size() < width) layout.names.push_back(std::to_string(layout.names.size()));
   const ReadResult result = read_block(text, layout, TableQuery({}, layout.names));
   return result.rows == rows && result.faults.size() == faults;

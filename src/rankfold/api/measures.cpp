@@ -202,7 +202,7 @@ Terms Measures::terms_of(const Row& row) {
   std::size_t column = row.size() - list_.size();
   for (const Measure& measure : list_) {
     Decimal number;
-    const NumberStatus status = read_number(row[column], row.shape().numbers, number);
+    const NumberStatus status = read_number(row[column], row.shape().numbers[column], number);
     if (status == NumberStatus::kNumber || status == NumberStatus::kEmpty) [[likely]] {
       new (out) Term(Term::of(number, status == NumberStatus::kNumber ? Term::kNumber : Term::kEmpty));
     } else {

@@ -43,7 +43,8 @@ class Arguments {
   // The usual INPUT..., which Job::inputs() gives.
   Option inputs(const std::string& help = "Files, folders, quoted globs, or - for standard input");
 
-  // How tables are read: --format, --delimiter, --no-header, --skip-lines, --decimal and --time-format.
+  // How tables are read: --format, --delimiter, --no-header, --skip-lines, --decimal, --totals,
+  // --time-format.
   void table(TableOptions& options);
   // --delimiter alone.
   void delimiter(std::optional<char>& value);

@@ -42,6 +42,9 @@ void Arguments::table(TableOptions& options) {
   option("--skip-lines", options.skip_lines, "Pass over this many lines at the start of each file");
   choice("--decimal", options.decimal_mark, {{"point", '.'}, {"comma", ','}},
          "The decimal mark; the other then separates thousands");
+  choice("--totals", options.totals,
+         {{"skip", TableOptions::Totals::kSkip}, {"keep", TableOptions::Totals::kKeep}},
+         "What to do with a row such as Total,,1234, which is otherwise refused");
   option("--time-format", options.time_format, "A strptime pattern for times, such as '%d/%m/%Y %H:%M'")
       .shown_as("PATTERN");
 }

@@ -27,7 +27,7 @@ void check_ids(std::string_view source, std::string_view target) {
 }  // namespace
 
 double read_weight(std::string_view text, NumberStyle style) {
-  double weight = style.mark == '.' ? plain_weight(text) : -1;
+  double weight = style.mark == '.' && !style.doubted ? plain_weight(text) : -1;
   if (weight >= 0) return weight;
   Decimal number;
   const NumberStatus status = read_number(text, style, number);
@@ -56,8 +56,8 @@ EdgeParser::EdgeParser(std::string_view path, EdgeLayout layout, LinkCollector& 
     if (layout_.has_header || !is_comment({row, 1})) reject_(row, cause);
   };
   scanner_.emplace(*query_, path, layout_.table, row_sink_);
-  may_be_integers_ =
-      may_be_integers_ && layout_.table.format == TableFormat::kCsv && layout_.table.numbers.mark == '.';
+  may_be_integers_ = may_be_integers_ && layout_.table.format == TableFormat::kCsv &&
+                     (!layout_.weight || layout_.table.numbers[*layout_.weight] == NumberStyle());
   layout_.separator = Separator(layout_.table.dialect.separator);
 }
 
@@ -182,7 +182,7 @@ void EdgeParser::use_table_rows(const Rows& rows) {
     if (!layout_.has_header && is_comment(row.cells().back())) continue;
     try {
       check_ids(trim(row[0]), trim(row[1]));
-      add(trim(row[0]), trim(row[1]), layout_.weight ? read_weight(row[2], row.shape().numbers) : 1);
+      add(trim(row[0]), trim(row[1]), layout_.weight ? read_weight(row[2], row.shape().numbers[2]) : 1);
     } catch (const BadRecord& cause) {
       rows.reject(index, cause);
     }

@@ -172,7 +172,7 @@ void read_start(Context& context, const Inputs& file, PageNames& names, const Pa
   const auto use = [&](const Rows& rows) {
     for (std::size_t row = 0; row < rows.size; ++row) {
       try {
-        values.add(rows[row][0], read_weight(rows[row][1], rows.shape->numbers));
+        values.add(rows[row][0], read_weight(rows[row][1], rows.shape->numbers[1]));
       } catch (const BadRecord& cause) {
         rows.reject(row, cause);
       }

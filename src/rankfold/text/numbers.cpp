@@ -91,7 +91,8 @@ NumberStatus detail::read_any_number(std::string_view text, NumberStyle style, D
   }
 
   NumberStatus status = read_mantissa(text, style.mark, number);
-  if (const char other = style.mark == '.' ? ',' : '.'; !style.stated && text.find(other) != kNone) {
+  if (const char other = style.mark == '.' ? ',' : '.';
+      !style.stated && (text.find(other) != kNone || (style.doubted && text.find(style.mark) != kNone))) {
     const NumberStatus with_usual_mark = status;
     if (Decimal alternative; read_mantissa(text, other, alternative) == NumberStatus::kNumber) {
       status = with_usual_mark == NumberStatus::kNumber ? NumberStatus::kAmbiguous : NumberStatus::kNumber;

@@ -16,6 +16,10 @@ struct NumberStyle {
   // The user named the mark. Otherwise it is only the usual one for the file, and the other is accepted
   // where it cannot separate thousands.
   bool stated = false;
+  // The file shows signs of the other mark, so even this one is ambiguous where it may separate thousands.
+  bool doubted = false;
+
+  bool operator==(const NumberStyle&) const = default;
 };
 
 enum class NumberStatus : std::uint8_t { kNumber, kEmpty, kNotANumber, kAmbiguous, kTooLong };
@@ -41,6 +45,7 @@ inline NumberStatus read_number(std::string_view text, NumberStyle style, Decima
       return detail::read_any_number(text, style, number);
     }
   }
+  if (fraction == 3 && style.doubted) return detail::read_any_number(text, style, number);
   number = {.coefficient = first != 0 ? -value : value, .exponent = -static_cast<std::int32_t>(fraction)};
   return NumberStatus::kNumber;
 }

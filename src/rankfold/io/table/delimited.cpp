@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/io/table/parser.h"
 #include "rankfold/io/table/splitter.h"
 #include "rankfold/text/ascii.h"
@@ -12,12 +13,37 @@
 namespace rankfold {
 namespace {
 
+using Totals = TableOptions::Totals;
+
+// A quick test of a padded row's start, for is_totals().
+bool may_be_totals(const char* row) {
+  const std::uint32_t start = load<std::uint32_t>(row) | 0x20202020;
+  return start == load<std::uint32_t>("tota") || start == load<std::uint32_t>("gran");
+}
+
+// A label, then numbers and empty cells, some of each.
+bool is_totals(std::span<const Field> fields) {
+  std::string_view label = trim(fields[0].text);
+  if (label.ends_with(':')) label.remove_suffix(1);
+  const auto is_label = [&](std::string_view word) { return equal_ignoring_case(label, word); };
+  if (!is_label("total") && !is_label("totals") && !is_label("grand total")) return false;
+  std::size_t empty = 0;
+  for (const Field& field : fields.subspan(1)) {
+    Decimal number;
+    const NumberStatus status = read_number(field.text, {}, number);
+    if (status == NumberStatus::kNotANumber) return false;
+    empty += status == NumberStatus::kEmpty ? 1 : 0;
+  }
+  return empty > 0 && empty + 1 < fields.size();
+}
+
 class DelimitedParser final : public RecordParser {
  public:
   DelimitedParser(const TableLayout& layout, std::vector<CellSource> sources)
       : dialect_(layout.dialect),
         width_(layout.width),
         columns_(layout.names.size()),
+        totals_(layout.totals),
         sources_(std::move(sources)) {}
 
   void parse(std::string_view block, RowBatch& batch) override {
@@ -58,6 +84,7 @@ class DelimitedParser final : public RecordParser {
       records[rows] = {start, end};
       if ((*start == separator || static_cast<unsigned char>(*start) <= ' ') && is_blank(records[rows]))
         break;
+      if (may_be_totals(*start == quote ? start + 1 : start)) break;
       for (const CellSource& source : sources) {
         const char* const first = source.field == 0 ? start : base + ends[source.field - 1] + 1;
         const std::ptrdiff_t quoted = *first == quote ? 1 : 0;
@@ -86,6 +113,13 @@ class DelimitedParser final : public RecordParser {
       batch.reject(record_.text, explain());
       return;
     }
+    if (totals_ != Totals::kKeep && is_totals(std::span(record_.fields).first(columns_))) {
+      if (totals_ == Totals::kSkip) return;
+      batch.reject(record_.text,
+                   BadRecord("the row looks like a spreadsheet's totals, which would count twice",
+                             "Pass --totals skip or --totals keep"));
+      return;
+    }
     std::string_view* cells = batch.cells(batch.size());
     for (const CellSource& source : sources_) {
       const Field& field = record_.fields[source.field];
@@ -112,6 +146,7 @@ class DelimitedParser final : public RecordParser {
   Dialect dialect_;
   std::size_t width_;
   std::size_t columns_;
+  Totals totals_;
   std::vector<CellSource> sources_;
   SplitRecord record_;
 };

@@ -29,6 +29,35 @@ struct SampleRow {
   bool broken = false;
 };
 
+// A column's decimal mark is the one that its cells show, and otherwise the usual one for the separator.
+std::vector<NumberStyle> number_styles(std::span<const SampleRow> rows, std::size_t columns, char separator) {
+  const char usual = separator == ';' ? ',' : '.';
+  const char other = separator == ';' ? '.' : ',';
+  const auto shows = [](std::string_view cell, char mark, char not_mark) {
+    Decimal number;
+    return cell.find(mark) != std::string_view::npos &&
+           read_number(cell, {.mark = mark, .stated = true}, number) == NumberStatus::kNumber &&
+           read_number(cell, {.mark = not_mark, .stated = true}, number) != NumberStatus::kNumber;
+  };
+  std::vector<NumberStyle> styles;
+  bool any_usual = false;
+  bool any_other = false;
+  for (std::size_t column = 0; column < columns; ++column) {
+    const auto any_shows = [&](char mark, char not_mark) {
+      return std::ranges::any_of(rows, [&](const SampleRow& row) {
+        return column < row.cells.size() && shows(row.cells[column], mark, not_mark);
+      });
+    };
+    const bool has_usual = any_shows(usual, other);
+    const bool has_other = any_shows(other, usual);
+    styles.push_back({.mark = has_other && !has_usual ? other : usual, .doubted = has_other == has_usual});
+    any_usual = any_usual || has_usual;
+    any_other = any_other || has_other;
+  }
+  for (NumberStyle& style : styles) style.doubted = style.doubted && any_other && !any_usual;
+  return styles;
+}
+
 // The file's first rows as one separator splits them, and which of them is then the header.
 class Reading {
  public:
@@ -79,6 +108,7 @@ class Reading {
     for (std::size_t i = 0; i < layout.names.size(); ++i) {
       if (no_header_ || layout.names[i].empty()) layout.names[i] = std::to_string(i + 1);
     }
+    layout.numbers = number_styles(no_header_ ? std::span(rows_) : data, layout.names.size(), separator());
     layout.dialect.leading_spaces = !no_header_ && header().spaced;
     layout.dialect.trailing_spaces = !no_header_ && header().text.ends_with(' ');
     return layout;

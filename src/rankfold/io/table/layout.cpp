@@ -127,8 +127,7 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
     throw Error(fmt::format("{}:{}: the header is not UTF-8 text. Name the file's encoding with --encoding.",
                             head.path, count_line_ends(header.substr(0, bad)) + 1));
   }
-  if (layout->dialect.separator == ';') layout->numbers.mark = ',';
-  if (options.decimal_mark) layout->numbers = {.mark = *options.decimal_mark, .stated = true};
+  layout->totals = options.totals;
   return layout;
 }
 

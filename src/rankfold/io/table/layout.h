@@ -18,8 +18,9 @@ struct TableLayout {
   TableFormat format = TableFormat::kText;
   // Empty if the file has no rows. For JSONL, the paths that the head has; later rows may have more.
   std::vector<std::string> names;
-  std::size_t data_start = 0;  // The bytes of titles and header.
-  NumberStyle numbers;
+  std::size_t data_start = 0;        // The bytes of titles and header.
+  std::vector<NumberStyle> numbers;  // For each name, in CSV and TSV.
+  TableOptions::Totals totals = TableOptions::Totals::kRefuse;
   // For CSV and TSV. Rows may end in empty fields beyond the named ones, up to `width` fields.
   Dialect dialect{.quoted = false};
   std::size_t width = 0;

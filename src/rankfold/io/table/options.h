@@ -13,11 +13,15 @@ enum class TableFormat : std::uint8_t { kText, kCsv, kTsv, kJsonl, kAccessLog, k
 
 // What is not set is worked out for each file.
 struct TableOptions {
+  // What a row such as "Total,,1234" is.
+  enum class Totals : std::uint8_t { kRefuse, kSkip, kKeep };
+
   std::optional<TableFormat> format;
   std::optional<char> delimiter;
   std::optional<char> decimal_mark;
   bool no_header = false;
   std::size_t skip_lines = 0;  // Above the header.
+  Totals totals = Totals::kRefuse;
   std::string time_format;
   std::vector<std::string> where;  // Each is "COLUMN OP VALUE".
 };

@@ -19,7 +19,7 @@ class RowBatch;
 // What the rows of one file share.
 struct RowShape {
   std::vector<std::string> names;
-  NumberStyle numbers;
+  std::vector<NumberStyle> numbers;  // For each cell.
   std::string file;
 };
 
@@ -38,7 +38,7 @@ class Row {
   // The cell as its file spells numbers; nothing if it is empty. Throws BadRecord for any other text.
   std::optional<Decimal> number(std::size_t column) const {
     Decimal value;
-    const NumberStatus status = read_number(cells_[column], shape_->numbers, value);
+    const NumberStatus status = read_number(cells_[column], shape_->numbers[column], value);
     if (status == NumberStatus::kNumber) return value;
     if (status != NumberStatus::kEmpty) throw_bad_number(status, cells_[column], shape_->names[column]);
     return std::nullopt;

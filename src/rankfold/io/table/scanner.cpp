@@ -10,8 +10,8 @@
 namespace rankfold {
 namespace {
 
-RowShape shape_of(const TableQuery& query, std::string_view path, const TableLayout& layout) {
-  RowShape shape{.names = query.columns, .numbers = layout.numbers, .file = std::string(path)};
+RowShape shape_of(const TableQuery& query, std::string_view path) {
+  RowShape shape{.names = query.columns, .numbers = {}, .file = std::string(path)};
   shape.names.insert(shape.names.end(), query.all_columns.begin(), query.all_columns.end());
   if (query.with_record) shape.names.emplace_back("line");
   return shape;
@@ -26,7 +26,8 @@ void Rows::reject(std::size_t index, const BadRecord& cause) const {
 TableQuery::TableQuery(const TableOptions& options, std::vector<std::string> columns)
     : columns(std::move(columns)),
       conditions(options.where.begin(), options.where.end()),
-      times(options.time_format) {}
+      times(options.time_format),
+      decimal_mark(options.decimal_mark) {}
 
 std::vector<std::string> TableQuery::wanted() const {
   std::vector<std::string> names = columns;
@@ -39,7 +40,7 @@ TableScanner::TableScanner(const TableQuery& query, std::string_view path, Table
     : query_(query),
       sink_(sink),
       layout_(std::move(layout)),
-      shape_(shape_of(query, path, layout_)),
+      shape_(shape_of(query, path)),
       batch_(shape_.names.size() + query.conditions.size(), [this] { drain(); }) {
   if (layout_.names.empty() && layout_.format != TableFormat::kJsonl) return;
   for (std::size_t slot = 0; slot < query.columns.size(); ++slot) {
@@ -51,6 +52,12 @@ TableScanner::TableScanner(const TableQuery& query, std::string_view path, Table
         {.condition = &condition, .slot = slot, .derived = bind(path, condition.column(), slot)});
   }
   if (!query.all_columns.empty()) bind_all_columns(path);
+  shape_.numbers.resize(batch_.width(),
+                        {.mark = query.decimal_mark.value_or('.'), .stated = query.decimal_mark.has_value()});
+  for (const CellSource& source : sources_) {
+    if (!query.decimal_mark && source.field < layout_.numbers.size())
+      shape_.numbers[source.slot] = layout_.numbers[source.field];
+  }
   times_.resize(batch_.room() * batch_.width());
 
   if (layout_.format == TableFormat::kCsv || layout_.format == TableFormat::kTsv) {
@@ -140,7 +147,7 @@ std::size_t TableScanner::refine() {
     std::string_view* const cells = batch_.cells(row);
     const auto passes = [&](const Test& test) {
       if (test.derived) derive(*test.derived, cells, row);
-      return test.condition->holds(cells[test.slot], shape_.numbers);
+      return test.condition->holds(cells[test.slot], shape_.numbers[test.slot]);
     };
     try {
       if (!std::ranges::all_of(tests_, passes)) continue;

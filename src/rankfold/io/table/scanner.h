@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,7 @@ struct TableQuery {
   bool with_record = false;
   std::vector<Condition> conditions;
   TimeReader times;
+  std::optional<char> decimal_mark;
 };
 
 struct RowSink {
