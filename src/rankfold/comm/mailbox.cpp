@@ -19,6 +19,18 @@ bool is_done(MPI_Request& request) {
 
 }  // namespace
 
+Mailbox::Mailbox(MPI_Comm communicator) : communicator_(communicator) {
+  int size = 0;
+  MPI_Comm_size(communicator, &size);
+  MPI_Comm_rank(communicator, &own_leader_);
+  MPI_Comm host = MPI_COMM_NULL;
+  MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  MPI_Bcast(&own_leader_, 1, MPI_INT, 0, host);
+  MPI_Comm_free(&host);
+  host_leaders_.resize(static_cast<std::size_t>(size));
+  MPI_Allgather(&own_leader_, 1, MPI_INT, host_leaders_.data(), 1, MPI_INT, communicator);
+}
+
 int Mailbox::listen(PagePool& pool, Handler handler) {
   do {
     last_tag_ = (last_tag_ % kLargestTag) + 1;
@@ -27,9 +39,23 @@ int Mailbox::listen(PagePool& pool, Handler handler) {
   return last_tag_;
 }
 
-void Mailbox::send(int rank, int tag, Page page) { start_send({std::move(page), {}, rank, tag}); }
+void Mailbox::send(int rank, int tag, Page page, bool compress) {
+  if (page.data() == nullptr) return send(rank, tag, std::string());
+  traffic.bytes_sent += page.size();
+  if (is_remote(rank)) {
+    packer_.pack(page, compress);
+    traffic.network_bytes += page.size();
+  }
+  start_send({std::move(page), {}, rank, tag});
+}
 
-void Mailbox::send(int rank, int tag, std::string bytes) { start_send({{}, std::move(bytes), rank, tag}); }
+void Mailbox::send(int rank, int tag, std::string bytes) {
+  if (tag != kAlarmTag) {
+    traffic.bytes_sent += bytes.size();
+    if (is_remote(rank)) PagePacker::pack(bytes);
+  }
+  start_send({{}, std::move(bytes), rank, tag});
+}
 
 bool Mailbox::holds(const std::list<Message>& messages, int tag) {
   return std::ranges::any_of(messages,
@@ -41,7 +67,6 @@ void Mailbox::start_send(Message message) {
   Message& held = outgoing_.emplace_back(std::move(message));
   MPI_Issend(held.bytes().data(), count, MPI_BYTE, held.rank, held.tag, communicator_, &held.request);
   bytes_sending_ += held.bytes().size();
-  bytes_sent_ += held.page.size();
 }
 
 bool Mailbox::progress() {
@@ -64,10 +89,7 @@ bool Mailbox::start_receives(int tag, PagePool* pool) {
     MPI_Get_count(&status, MPI_BYTE, &count);
     Message message{{}, {}, status.MPI_SOURCE, status.MPI_TAG};
     if (pool != nullptr) {
-      // A full page arrives with its trailer, which fits in the padding.
-      const auto size = static_cast<std::size_t>(count);
-      message.page = pool->allocate(size <= pool->page_room() + kLargestTrailer ? 0 : size);
-      message.page.set_end(message.page.data() + count);
+      message.page = page_for_message(*pool, static_cast<std::size_t>(count));
     } else {
       message.small.resize(static_cast<std::size_t>(count));
     }
@@ -98,6 +120,9 @@ bool Mailbox::finish_receives() {
     if (message.tag == kAlarmTag) {
       on_alarm(message.bytes());
     } else if (!discarding_ && listener != listeners_.end()) {
+      if (is_remote(message.rank))
+        message.page = packer_.unpack(std::move(message.page), *listener->second.pool);
+      traffic.bytes_received += message.page.size();
       listener->second.handler(message.rank, std::move(message.page));
     }
   }

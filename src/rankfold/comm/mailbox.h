@@ -8,8 +8,11 @@
 #include <list>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "rankfold/base/pages.h"
+#include "rankfold/comm/page_packer.h"
+#include "rankfold/comm/traffic.h"
 
 namespace rankfold {
 
@@ -21,7 +24,8 @@ class Mailbox {
   // Alarms are received even by a rank that has failed.
   static constexpr int kAlarmTag = 0;
 
-  explicit Mailbox(MPI_Comm communicator) : communicator_(communicator) {}
+  // Collective.
+  explicit Mailbox(MPI_Comm communicator);
 
   // Messages with the tag that is returned go to `handler`. Every rank listens in the same order, and so
   // gets the same tag.
@@ -29,7 +33,8 @@ class Mailbox {
   void stop_listening(int tag) { listeners_.erase(tag); }
 
   // A send is done only once its receiver has begun to take it, which bounds what waits inside MPI.
-  void send(int rank, int tag, Page page);
+  // A page is compressed only if it goes to another host.
+  void send(int rank, int tag, Page page, bool compress);
   void send(int rank, int tag, std::string bytes);
 
   // Moves messages along, and calls the handlers. Returns whether anything happened.
@@ -38,11 +43,12 @@ class Mailbox {
   void discard_all() { discarding_ = true; }
 
   std::function<void(std::string_view)> on_alarm;
+  Traffic traffic;
 
   std::size_t bytes_sending() const { return bytes_sending_; }
   bool is_sending(int tag = MPI_ANY_TAG) const { return holds(outgoing_, tag); }
   bool is_receiving(int tag = MPI_ANY_TAG) const { return holds(incoming_, tag); }
-  std::uint64_t bytes_sent() const { return bytes_sent_; }
+  const std::vector<int>& host_leaders() const { return host_leaders_; }
 
  private:
   struct Message {
@@ -60,18 +66,21 @@ class Mailbox {
   };
 
   static bool holds(const std::list<Message>& messages, int tag);
+  bool is_remote(int rank) const { return host_leaders_[static_cast<std::size_t>(rank)] != own_leader_; }
   void start_send(Message message);
   bool start_receives(int tag, PagePool* pool);
   bool finish_sends();
   bool finish_receives();
 
   MPI_Comm communicator_;
+  std::vector<int> host_leaders_;
+  int own_leader_ = 0;
+  PagePacker packer_;
   std::map<int, Listener> listeners_;
   int last_tag_ = kAlarmTag;
   std::list<Message> outgoing_;
   std::list<Message> incoming_;
   std::size_t bytes_sending_ = 0;
-  std::uint64_t bytes_sent_ = 0;
   bool discarding_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "rankfold/comm/world.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -25,6 +26,8 @@ constexpr std::size_t kBytesPerCall = 16 * kMiB;
 // Open MPI spins while it waits. With more ranks than cores that starves the ranks that have work.
 class Backoff {
  public:
+  explicit Backoff(Traffic& traffic) : traffic_(traffic) {}
+
   void pause(bool active) {
     idle_ = active ? 0 : idle_ + 1;
     if (idle_ > 2000) {
@@ -32,10 +35,14 @@ class Backoff {
     } else if (idle_ > 0) {
       sched_yield();
     }
+    const auto before = std::exchange(last_, std::chrono::steady_clock::now());
+    if (!active) traffic_.seconds_waiting += std::chrono::duration<double>(last_ - before).count();
   }
 
  private:
+  Traffic& traffic_;
   std::uint64_t idle_ = 0;
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
 
 void broadcast_bytes(const boost::mpi::communicator& ranks, std::string& bytes, int root) {
@@ -101,7 +108,23 @@ World::~World() = default;
 
 MPI_Comm World::communicator() const { return communicator_->ranks; }
 
-std::uint64_t World::bytes_sent() const { return mailbox_->bytes_sent(); }
+std::uint64_t World::bytes_sent() const { return mailbox_->traffic.bytes_sent; }
+
+const Traffic& traffic_of(World& world) { return world.mailbox().traffic; }
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::span<const int> host_leaders(World& world) { return world.mailbox().host_leaders(); }
+
+std::size_t ranks_on_host(World& world) {
+  const std::span<const int> leaders = host_leaders(world);
+  return static_cast<std::size_t>(
+      std::ranges::count(leaders, leaders[static_cast<std::size_t>(world.rank())]));
+}
 
 void World::run(const std::function<void()>& body) {
   try {
@@ -123,6 +146,7 @@ void World::run(const std::function<void()>& body) {
 
 void World::sync() {
   position_ = kNowhere;
+  ++mailbox_->traffic.collectives;
   throw_if_failed();
   if (agree_on_failure(false)) throw PeerFailed{};
 }
@@ -163,7 +187,7 @@ void World::poll() {
 }
 
 void World::wait_until(const std::function<bool()>& done) {
-  for (Backoff backoff; !done();) {
+  for (Backoff backoff(mailbox_->traffic); !done();) {
     const bool active = serve();
     throw_if_failed();
     backoff.pause(active);
@@ -186,7 +210,7 @@ void World::throw_if_failed() const {
 
 // Never throws: a collective that has begun must be finished. What goes wrong meanwhile is thrown later.
 void World::wait_calmly(const std::function<bool()>& done) {
-  for (Backoff backoff; !done();) {
+  for (Backoff backoff(mailbox_->traffic); !done();) {
     try {
       backoff.pause(serve());
     } catch (...) {

@@ -11,6 +11,7 @@
 #include <filesystem>
 
 #include "rankfold/base/hash.h"
+#include "rankfold/comm/traffic.h"
 
 namespace rankfold {
 namespace {
@@ -28,10 +29,8 @@ void replace_hidden_path(const char* from, const char* to) {
 
 // Tells this process's files from those of earlier runs.
 std::string run_mark() {
-  std::string host(256, '\0');
-  gethostname(host.data(), host.size() - 1);
-  return fmt::format("{:08x}-",
-                     static_cast<std::uint32_t>(hash_bytes(host, static_cast<std::uint64_t>(getpid()))));
+  return fmt::format(
+      "{:08x}-", static_cast<std::uint32_t>(hash_bytes(host_name(), static_cast<std::uint64_t>(getpid()))));
 }
 
 // Writing through a link replaces the file that it points to, as a shell's > does.

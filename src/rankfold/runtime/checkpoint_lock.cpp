@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <sstream>
 #include <thread>
 
 #include "rankfold/base/error.h"
+#include "rankfold/comm/traffic.h"
 
 namespace rankfold {
 namespace {
@@ -50,10 +50,8 @@ std::string start_time(const std::string& pid) {
 }
 
 std::string describe_this_process() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
   const std::string pid = std::to_string(getpid());
-  return fmt::format("{} {} {} {} {}", host.data(), pid, getuid(), start_time(pid), process_space());
+  return fmt::format("{} {} {} {} {}", host_name(), pid, getuid(), start_time(pid), process_space());
 }
 
 // Opens the file first, which makes NFS fetch its times. Zero if it is gone.

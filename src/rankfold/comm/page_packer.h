@@ -1,0 +1,31 @@
+// The form in which messages travel between hosts: a last byte tells whether the rest is compressed.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "rankfold/base/pages.h"
+
+namespace rankfold {
+
+class PagePacker {
+ public:
+  static constexpr std::size_t kMarkSize = 1;
+
+  PagePacker();
+  ~PagePacker();
+
+  // In place. The page stays as it is unless `compress` is set and that makes it smaller.
+  void pack(Page& page, bool compress);
+  static void pack(std::string& bytes);
+  Page unpack(Page page, PagePool& pool);
+
+ private:
+  struct Codec;
+  std::unique_ptr<Codec> codec_;
+};
+
+// A page of `size` bytes that are yet to be written.
+Page page_for_message(PagePool& pool, std::size_t size);
+
+}  // namespace rankfold
