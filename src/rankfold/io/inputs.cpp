@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +11,9 @@
 #include <array>
 #include <span>
 
+#include "rankfold/base/hash.h"
 #include "rankfold/base/units.h"
+#include "rankfold/comm/traffic.h"
 #include "rankfold/io/compression.h"
 #include "rankfold/record/codec.h"
 
@@ -34,6 +37,65 @@ void refuse_archive(const std::string& path) {
   }
 }
 
+std::vector<std::string> glob_matches(const std::string& pattern) {
+  glob_t matches{};
+  glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches);
+  std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  globfree(&matches);
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<std::string> names_in(const std::string& path) {
+  DIR* const folder = opendir(path.c_str());
+  if (folder == nullptr) throw_system_error(path, "list the folder", "Check its permissions.");
+  std::vector<std::string> names;
+  while (const dirent* entry = readdir(folder)) {
+    if (entry->d_name[0] != '.' && entry->d_name[0] != '_') names.emplace_back(entry->d_name);
+  }
+  closedir(folder);
+  std::ranges::sort(names);
+  return names;
+}
+
+// What the root found under a named file, a folder or a glob, for the other hosts to compare.
+struct Sighting {
+  std::string path;
+  bool is_glob;
+  std::int64_t modified;
+  std::uint64_t content;  // A file's size, or a hash of the names.
+};
+
+std::uint64_t hash_names(const std::vector<std::string>& names) { return hash_bytes(pack(names)); }
+
+// A shared folder has the same time everywhere, and so is not listed again.
+bool looks_the_same(const Sighting& seen) {
+  if (seen.is_glob) return hash_names(glob_matches(seen.path)) == seen.content;
+  Status status{};
+  if (stat(seen.path.c_str(), &status) != 0) return false;
+  const bool same_time = modified(status) == seen.modified;
+  if (S_ISDIR(status.st_mode)) return same_time || hash_names(names_in(seen.path)) == seen.content;
+  return same_time && static_cast<std::uint64_t>(status.st_size) == seen.content;
+}
+
+// Files that only another host has would be left out without a word.
+void compare_hosts(World& world, const std::vector<Sighting>& sightings) {
+  const std::span<const int> leaders = host_leaders(world);
+  if (ranks_on_host(world) == world.ranks()) return;
+  std::string bytes = pack(sightings);
+  world.broadcast(bytes);
+  if (!world.is_root() && leaders[static_cast<std::size_t>(world.rank())] == world.rank()) {
+    for (const Sighting& seen : unpack<std::vector<Sighting>>(bytes)) {
+      if (looks_the_same(seen)) continue;
+      throw Error(
+          fmt::format("{}: {} does not see there what the first host sees. Put the input on a file "
+                      "system that all hosts share, and leave it at rest.",
+                      seen.path, host_name()));
+    }
+  }
+  world.sync();
+}
+
 class Lister {
  public:
   void add_name(const std::string& name) {
@@ -46,6 +108,8 @@ class Lister {
       add_glob(name);
     } else {
       add_path(name, true);
+      if (files.size() > before && files.back().path == name && !files.back().is_pipe)
+        sightings.push_back({name, false, files.back().modified, files.back().size});
     }
     if (files.size() == before) {
       throw Error(name +
@@ -57,15 +121,13 @@ class Lister {
   Inputs::FolderFilter filter;
   std::vector<InputFile> files;
   std::map<std::size_t, File> pipes;
+  std::vector<Sighting> sightings;
 
  private:
   void add_glob(const std::string& pattern) {
-    glob_t matches{};
-    glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches);
-    std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
-    globfree(&matches);
+    const std::vector<std::string> paths = glob_matches(pattern);
     if (paths.empty()) throw Error(pattern + ": no file matches this pattern. Check the path.");
-    std::ranges::sort(paths);
+    sightings.push_back({pattern, true, 0, hash_names(paths)});
     for (const std::string& path : paths) add_path(path, true);
   }
 
@@ -108,14 +170,8 @@ class Lister {
   void add_folder(const std::string& path, const Status& status) {
     const std::pair identity(status.st_dev, status.st_ino);
     if (std::ranges::find(ancestors_, identity) != ancestors_.end()) return;  // A link back up the tree.
-    DIR* const folder = opendir(path.c_str());
-    if (folder == nullptr) throw_system_error(path, "list the folder", "Check its permissions.");
-    std::vector<std::string> names;
-    while (const dirent* entry = readdir(folder)) {
-      if (entry->d_name[0] != '.' && entry->d_name[0] != '_') names.emplace_back(entry->d_name);
-    }
-    closedir(folder);
-    std::ranges::sort(names);
+    const std::vector<std::string> names = names_in(path);
+    sightings.push_back({path, false, modified(status), hash_names(names)});
     const std::string prefix = path.ends_with('/') ? path : path + '/';
     ancestors_.push_back(identity);
     for (const std::string& name : names) add_path(prefix + name, false);
@@ -131,10 +187,10 @@ Inputs::Inputs(World& world, const std::vector<std::string>& names, ReadOptions 
                const FolderFilter& filter)
     : options_(std::move(options)) {
   std::string listing;
+  Lister lister;
   if (world.is_root()) {
     if (std::ranges::count(names, "-") > 1)
       throw UsageError("standard input can be read only once. Pass - once.");
-    Lister lister;
     lister.filter = filter;
     for (const std::string& name : names) lister.add_name(name);
     listing = pack(lister.files);
@@ -142,6 +198,7 @@ Inputs::Inputs(World& world, const std::vector<std::string>& names, ReadOptions 
   }
   world.broadcast(listing);
   files_ = unpack<std::vector<InputFile>>(listing);
+  compare_hosts(world, lister.sightings);
 }
 
 std::string Inputs::describe() const {
