@@ -1,9 +1,12 @@
 #include "rankfold/cli/command.h"
 
 #include <fmt/core.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <optional>
@@ -30,9 +33,26 @@ void remove_files_and_die(int signal) {
   static_cast<void>(std::raise(signal));
 }
 
-void handle_signals() {
+// mpirun turns Ctrl-C, and the loss of a rank, into SIGTERM. A closed pipe, as after `| head`, is no news.
+void say_so_and_die(int signal) {
+  if (signal != SIGPIPE) {
+    const std::string_view cause =
+        signal == SIGINT ? ": interrupted."
+                         : ": stopped by a signal: Ctrl-C, a time limit, or the loss of a rank.";
+    const auto piece = [](std::string_view text) {
+      return iovec{const_cast<char*>(text.data()), text.size()};
+    };
+    const std::array line{piece("\n"), piece(program_invocation_short_name), piece(cause),
+                          piece(" No unfinished file is left.\n")};
+    [[maybe_unused]] const ssize_t ignored = writev(STDERR_FILENO, line.data(), line.size());
+  }
+  remove_files_and_die(signal);
+}
+
+void handle_signals(bool is_root) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    if (std::signal(signal, remove_files_and_die) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
+    if (std::signal(signal, is_root ? say_so_and_die : remove_files_and_die) == SIG_IGN)
+      static_cast<void>(std::signal(signal, SIG_IGN));
   }
   // Past `ulimit -f`, a write then fails as it does on a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
@@ -55,7 +75,7 @@ int execute(const std::string& program, const std::function<Request()>& read_req
     }
     if (!session) session.emplace();
     session->check_connected();
-    handle_signals();
+    handle_signals(session->is_root());
     run_job(MPI_COMM_WORLD, request.settings, request.job);
     return 0;
   } catch (const Error& error) {
