@@ -4,6 +4,7 @@
 
 #include "rankfold/runtime/checkpoint.h"
 #include "rankfold/runtime/outcome.h"
+#include "rankfold/runtime/resources.h"
 
 namespace rankfold {
 
@@ -34,10 +35,13 @@ void run_job(MPI_Comm communicator, const Settings& settings, const std::functio
   std::optional<Context> context;
   world.run([&] {
     context.emplace(world, settings);
-    world.set_heartbeat([&] {
+    const ScratchGuard scratch(world, context->pool, choose_scratch(settings.scratch));
+    world.set_heartbeat([&context, scratch] {
+      scratch.check();
       context->progress.tick();
       if (context->checkpoint) context->checkpoint->keep_alive();
     });
+    check_report_path(*context);
     Job job(*context);
     body(job);
     publish_outcome(job.plan());

@@ -11,7 +11,7 @@ namespace rankfold {
 Context::Context(World& ranks, Settings job_settings)
     : world(ranks),
       settings(std::move(job_settings)),
-      memory(agree_on_budget(ranks, settings.memory)),
+      memory(agree_on_budget(ranks, settings.memory, choose_scratch(settings.scratch))),
       pool(memory, choose_scratch(settings.scratch), ranks.ranks()),
       progress(settings.name, ranks.is_root() && !settings.quiet) {}
 
@@ -29,8 +29,10 @@ std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string
   }
   std::vector<std::string> key = names;
   key.push_back(kind);
-  if (!listings.contains(key))
+  if (!listings.contains(key)) {
     listings.emplace(key, std::make_shared<const Inputs>(world, names, settings.read, filter));
+    if (!settings.report.empty()) refuse_to_replace_input(settings.report);
+  }
   return listings.at(key);
 }
 

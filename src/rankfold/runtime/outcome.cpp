@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "rankfold/base/units.h"
+#include "rankfold/io/pending_file.h"
+#include "rankfold/runtime/report.h"
 #include "rankfold/runtime/resources.h"
 
 namespace rankfold {
@@ -21,11 +25,29 @@ void print_summary(Context& context) {
 
 }  // namespace
 
+void check_report_path(Context& context) {
+  const Settings& settings = context.settings;
+  if (settings.report.empty() || !settings.plan.empty() || is_direct_output(context.world, settings.report))
+    return;
+  const PendingFile trial(context.world, settings.report);
+  const auto full = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  };
+  if (!is_direct_output(context.world, settings.output) && full(settings.output) == full(settings.report))
+    throw UsageError(settings.report +
+                     ": this is both the output and the report. Give each a name of its own.");
+}
+
 void publish_outcome(const Plan& plan) {
   Context& context = plan.context();
   if (plan.is_dry()) {
     context.write_document(context.settings.plan, plan.drawing().to_dot(context.settings.name));
     return;
+  }
+  if (const std::string& path = context.settings.report; !path.empty()) {
+    const Report report = gather_report(plan);
+    context.write_document(path, has_ending(path, ".json") ? to_json(report) : to_html(report));
+    context.progress.note("wrote the report to " + path);
   }
   print_summary(context);
 }

@@ -5,6 +5,9 @@
 
 namespace rankfold {
 
+// Collective, before the job starts: throws if its report could not be written at the end.
+void check_report_path(Context& context);
+
 // Collective, once the job's work is done.
 void publish_outcome(const Plan& plan);
 

@@ -96,12 +96,14 @@ void Plan::run_pass(Step& from, const Readers& readers) {
 
 void Plan::run_stage(const std::string& label, const std::function<std::uint64_t()>& work_and_count_items) {
   StageRecord stage{label, context_.progress.seconds()};
-  const std::uint64_t sent = context_.world.bytes_sent();
+  const Traffic traffic = traffic_of(context_.world);
+  const double cpu = cpu_seconds();
   const std::uint64_t spilled = context_.pool.spilled_bytes();
   context_.progress.begin(label);
   stage.items = work_and_count_items();
   stage.end = context_.progress.seconds();
-  stage.bytes_sent = context_.world.bytes_sent() - sent;
+  stage.traffic = traffic_of(context_.world).since(traffic);
+  stage.cpu_seconds = cpu_seconds() - cpu;
   stage.bytes_spilled = context_.pool.spilled_bytes() - spilled;
   stage.peak_memory = peak_resident_bytes();
   stages_.push_back(std::move(stage));

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/comm/traffic.h"
 #include "rankfold/runtime/plan_drawing.h"
 #include "rankfold/runtime/step.h"
 
@@ -19,7 +20,8 @@ struct StageRecord {
   double start = 0;
   double end = 0;
   std::uint64_t items = 0;
-  std::uint64_t bytes_sent = 0;
+  Traffic traffic{};
+  double cpu_seconds = 0;
   std::uint64_t bytes_spilled = 0;
   std::uint64_t peak_memory = 0;
 };

@@ -1,13 +1,20 @@
 #include "rankfold/runtime/resources.h"
 
+#include <fmt/core.h>
+#include <linux/magic.h>
 #include <sys/resource.h>
+#include <sys/vfs.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <limits>
 
 #include "rankfold/base/bytes.h"
+#include "rankfold/base/units.h"
+#include "rankfold/comm/traffic.h"
 
 namespace rankfold {
 namespace {
@@ -65,35 +72,61 @@ std::uint64_t address_space_left() {
          2;
 }
 
-std::uint64_t ranks_on_node(World& world) {
-  MPI_Comm node = MPI_COMM_NULL;
-  int size = 1;
-  world.sync();
-  MPI_Comm_split_type(world.communicator(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_size(node, &size);
-  MPI_Comm_free(&node);
-  return static_cast<std::uint64_t>(size);
+// The rest is left to the file cache, which the same limits count.
+std::uint64_t share_of_node(std::uint64_t ranks) {
+  const std::uint64_t node =
+      std::min({kibibytes_from("/proc/meminfo", "MemAvailable:"), slurm_limit(), cgroup_limit()});
+  const std::uint64_t share = std::min(node / ranks / 4 * 3, address_space_left());
+  return share - std::min(share, kOverhead);
+}
+
+// The bytes in use on the file system of `folder`, if it is held in memory.
+std::optional<std::uint64_t> memory_used_by(const std::string& folder) {
+  struct statfs system{};
+  if (statfs(folder.c_str(), &system) != 0 || (system.f_type != TMPFS_MAGIC && system.f_type != RAMFS_MAGIC))
+    return std::nullopt;
+  return (system.f_blocks - system.f_bfree) * static_cast<std::uint64_t>(system.f_bsize);
 }
 
 }  // namespace
 
-std::uint64_t agree_on_budget(World& world, std::uint64_t requested) {
-  if (world.any(requested == 0)) {
-    const std::uint64_t ranks = ranks_on_node(world);
-    const std::uint64_t node =
-        std::min({kibibytes_from("/proc/meminfo", "MemAvailable:"), slurm_limit(), cgroup_limit()});
-    // The rest is left to the file cache, which the same limits count.
-    const std::uint64_t share = std::min(node / ranks / 4 * 3, address_space_left());
-    if (requested == 0) requested = std::max(share - std::min(share, kOverhead), 8 * kMiB);
-  }
+std::uint64_t agree_on_budget(World& world, std::uint64_t requested, const std::string& scratch) {
+  if (requested == 0)
+    requested = std::max(share_of_node(ranks_on_host(world)) / (memory_used_by(scratch) ? 2 : 1), 8 * kMiB);
   return world.min(requested);
 }
 
 std::string choose_scratch(const std::string& requested) {
   if (!requested.empty()) return requested;
-  const char* const folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+  const char* const variable = std::getenv("TMPDIR");
+  std::string usual = variable != nullptr && *variable != '\0' ? variable : "/tmp";
+  if (!memory_used_by(usual)) return usual;
+  for (const char* const folder : {"/tmp", "/var/tmp"}) {
+    if (!memory_used_by(folder) && access(folder, W_OK) == 0) return folder;
+  }
+  return usual;
 }
+
+ScratchGuard::ScratchGuard(World& world, const PagePool& pool, std::string folder)
+    : pool_(pool), folder_(std::move(folder)), ranks_(ranks_on_host(world)) {
+  const std::optional<std::uint64_t> used = memory_used_by(folder_);
+  if (!used) return;
+  used_at_start_ = *used;
+  const std::uint64_t share = share_of_node(ranks_);
+  allowance_ = share - std::min<std::uint64_t>(share, pool.memory().limit());
+}
+
+// Spills that have been read are freed, and others may write to the same file system, so both must be over.
+void ScratchGuard::check() const {
+  if (!allowance_ || pool_.spilled_bytes() <= *allowance_) return;
+  if (memory_used_by(folder_).value_or(0) <= used_at_start_ + (ranks_ * *allowance_)) return;
+  throw Error(
+      fmt::format("scratch folder {}: it is held in memory (tmpfs), and the spills outgrow the {} a rank "
+                  "that is left for them. Pass --scratch a folder on a disk, or ask for more memory.",
+                  folder_, format_bytes(*allowance_)));
+}
+
+double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 std::uint64_t peak_resident_bytes() { return kibibytes_from("/proc/self/status", "VmHWM:"); }
 
