@@ -52,13 +52,15 @@ SketchPieces merge_across_ranks(Job& job, const HyperLogLog& own) {
                            .reduce_by_key(MergeSketches()));
 }
 
+BloomShape BloomRouter::shape_of(std::string_view group) const {
+  if (!sizes_) return usual_;
+  const auto found = sizes_->words.find(hash_bytes(group));
+  return found == sizes_->words.end() ? usual_ : BloomShape{found->second, usual_.hashes};
+}
+
 std::uint64_t BloomRouter::turn_to(std::string_view group) {
   last_group_ = group;
-  shape_ = usual_;
-  if (sizes_) {
-    const auto found = sizes_->words.find(hash_bytes(group));
-    if (found != sizes_->words.end()) shape_.words = found->second;
-  }
+  shape_ = shape_of(group);
   return bloom_pieces(shape_) > 1 && announced_.insert(*last_group_).second ? bloom_pieces(shape_) : 0;
 }
 
@@ -77,7 +79,24 @@ SketchPieces sorted_filters(
       .sort_by([](const SketchPiece& piece) { return std::pair(piece.name, piece.offset); });
 }
 
-SketchPieces build_self_sized_filters(Job& job, const Dataset<Name, Count>& hashes, const SketchInfo& info) {
+SketchPieces WholeFilter::finish() {
+  for (const Count hash : std::span(waiting_).first(std::min(added_, waiting_.size())))
+    shape_.set(block_of(hash), hash);
+  World& world = job_.context().world;
+  world.all_reduce(words_.as<Count>(), World::Op::kOr);
+  // As with groups, a filter exists only if it has a key.
+  return job_.range(world.any(added_ != 0) ? bloom_pieces(shape_) : 0).map([&](Count number) {
+    constexpr Count kBytes = kBloomPieceWords * sizeof(Count);
+    const std::string_view all(words_.data(), words_.size());
+    return SketchPiece{"", all.size(), number * kBytes, all.substr(number * kBytes, kBytes)};
+  });
+}
+
+SketchPieces build_self_sized_filters(Job& job, const Dataset<Name, std::string_view>& packed,
+                                      const SketchInfo& info) {
+  const auto hashes = packed.flat_map<Name, Count>([](Name group, std::string_view bytes, auto& emit) {
+    while (!bytes.empty()) emit(group, packing::take<Count>(bytes));
+  });
   // An error of 0.4% in the number of keys moves the false positives by 1.5% of their rate.
   constexpr int kSizingBits = 16;
   const BloomSizer sizer(info.error);
@@ -97,7 +116,7 @@ SketchPieces build_self_sized_filters(Job& job, const Dataset<Name, Count>& hash
   const auto sizes = std::make_shared<BloomRouter::Sizes>();
   sizes->lease = Lease(job.context().memory, bytes);
   for (const auto& [group, words] : larger.collect()) sizes->words.emplace(group, words);
-  return build_filters(hashes, BloomRouter(smallest, sizes));
+  return build_filters(job, hashes, info, BloomRouter(smallest, sizes));
 }
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 // The shuffles behind sketches.h. They are templates so that they fuse with the job's reader.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -48,11 +49,7 @@ SketchPieces sketch_coupons(Job& job, const Coupons& coupons, const SketchInfo& 
 class BloomRouter {
  public:
   using Place = std::pair<std::uint64_t, std::string_view>;  // The piece's number, and the group.
-  struct Addition {
-    BloomShape shape;
-    std::uint64_t piece;
-    std::optional<std::uint64_t> hash;
-  };
+  using Addition = BloomPiece::Addition;
   // The filters that do not have the usual number of words, by the hash of their group.
   struct Sizes {
     std::unordered_map<std::uint64_t, std::uint64_t> words;
@@ -61,6 +58,8 @@ class BloomRouter {
 
   explicit BloomRouter(BloomShape usual, std::shared_ptr<const Sizes> sizes = nullptr)
       : usual_(usual), sizes_(std::move(sizes)) {}
+
+  BloomShape shape_of(std::string_view group) const;
 
   template <class Emit>
   void operator()(std::string_view group, std::uint64_t hash, Emit& emit) {
@@ -88,13 +87,75 @@ std::unique_ptr<Folder> bloom_folder();
 SketchPieces sorted_filters(
     const Pipeline<KeysAndStates<BloomRouter::Place, BloomPiece>, BloomRouter::Place, BloomPiece>& pieces);
 
-// Both take records of a group and a hash.
+// A single filter that every rank has room for needs no shuffle.
+class WholeFilter {
+ public:
+  static bool fits(const Job& job, BloomShape shape) {
+    return shape.words * sizeof(std::uint64_t) <= job.context().memory.limit() / 4;
+  }
+
+  WholeFilter(Job& job, BloomShape shape)
+      : job_(job), shape_(shape), words_(job.context().memory, shape.words * sizeof(std::uint64_t)) {}
+
+  void add(std::uint64_t hash) {
+    fetch_early(block_of(hash));
+    std::uint64_t& oldest = waiting_[added_ % waiting_.size()];
+    if (added_++ >= waiting_.size()) shape_.set(block_of(oldest), oldest);
+    oldest = hash;
+  }
+
+  // Collective.
+  SketchPieces finish();
+
+ private:
+  std::uint64_t* block_of(std::uint64_t hash) const {
+    return words_.as<std::uint64_t>().data() + shape_.block_start(hash);
+  }
+
+  Job& job_;
+  BloomShape shape_;
+  Buffer words_;
+  std::array<std::uint64_t, 16> waiting_{};  // For their blocks to reach the cache.
+  std::uint64_t added_ = 0;
+};
+
+// Takes records of a group and a hash.
 template <class Hashes>
-SketchPieces build_filters(const Hashes& hashes, BloomRouter router) {
+SketchPieces build_filters(Job& job, const Hashes& hashes, const SketchInfo& info, BloomRouter router) {
+  if (const BloomShape shape = router.shape_of(""); !info.is_grouped() && WholeFilter::fits(job, shape)) {
+    WholeFilter filter(job, shape);
+    hashes.for_each([&](std::string_view /*group*/, std::uint64_t hash) { filter.add(hash); }, "Bloom");
+    return filter.finish();
+  }
   return sorted_filters(hashes.template flat_map<BloomRouter::Place, BloomRouter::Addition>(std::move(router))
                             .template fold_by_key<BloomPiece>("Bloom", bloom_folder()));
 }
-SketchPieces build_self_sized_filters(Job& job, const Dataset<std::string_view, std::uint64_t>& hashes,
+
+// Packs neighbouring hashes of one group into one record, which is much cheaper to keep.
+class HashPacker {
+ public:
+  template <class Emit>
+  void operator()(std::string_view group, std::uint64_t hash, Emit& emit) {
+    if (group != group_ || count_ == hashes_.size()) {
+      finish(emit);
+      group_ = group;
+    }
+    hashes_[count_++] = hash;
+  }
+
+  template <class Emit>
+  void finish(Emit& emit) {
+    if (count_ != 0) emit(group_, packing::bytes_of(std::span(hashes_).first(std::exchange(count_, 0))));
+  }
+
+ private:
+  std::string group_;
+  std::array<std::uint64_t, 256> hashes_{};
+  std::size_t count_ = 0;
+};
+
+// Takes HashPacker's records.
+SketchPieces build_self_sized_filters(Job& job, const Dataset<std::string_view, std::string_view>& packed,
                                       const SketchInfo& info);
 
 }  // namespace rankfold::detail

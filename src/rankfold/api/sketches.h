@@ -41,8 +41,12 @@ template <class Pairs>
 SketchPieces sketch_members(Job& job, const Pairs& pairs, const SketchInfo& info) {
   const auto hashes = pairs.map(
       [](std::string_view group, std::string_view key) { return std::pair(group, hash_key(key).first); });
-  if (info.capacity == 0) return detail::build_self_sized_filters(job, hashes, info);
-  return detail::build_filters(hashes, detail::BloomRouter(BloomSizer(info.error).shape_for(info.capacity)));
+  if (info.capacity != 0) {
+    return detail::build_filters(job, hashes, info,
+                                 detail::BloomRouter(BloomSizer(info.error).shape_for(info.capacity)));
+  }
+  return detail::build_self_sized_filters(
+      job, hashes.template map_partition<std::string_view, std::string_view>(detail::HashPacker()), info);
 }
 
 // Count-Min sketches with heavy hitters, which each rank fills with its own records.

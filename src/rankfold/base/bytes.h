@@ -34,6 +34,12 @@ char* store(char* to, const T& value) {
   return to + sizeof value;
 }
 
+// A prefetch that stays: GCC removes calls to a function whose only effect is __builtin_prefetch.
+inline void fetch_early(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 inline std::uint64_t load_big_endian(const char* from) {
   return __builtin_bswap64(load<std::uint64_t>(from));
 }

@@ -80,7 +80,7 @@ class BloomFilter {
   bool contains_hash(std::uint64_t hash) const {
     return shape_.test(words().data() + shape_.block_start(hash), hash);
   }
-  void prefetch(std::uint64_t hash) const { __builtin_prefetch(words().data() + shape_.block_start(hash)); }
+  void prefetch(std::uint64_t hash) const { fetch_early(words().data() + shape_.block_start(hash)); }
 
   // Throws unless the shapes are equal.
   void merge(const BloomFilter& other);

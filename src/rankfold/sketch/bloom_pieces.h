@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,9 +25,20 @@ inline std::uint64_t bloom_piece_of(BloomShape shape, std::uint64_t hash) {
 // filter that does not fit in memory costs no more to build than a shuffle of the hashes.
 class BloomPiece {
  public:
+  // A key's hash on its way to its piece. Without one, it only makes the piece exist.
+  struct Addition {
+    BloomShape shape;
+    std::uint64_t piece;
+    std::optional<std::uint64_t> hash;
+  };
+
   BloomPiece(BloomShape shape, std::uint64_t number) : shape_(shape), number_(number) {}
 
   void add(std::uint64_t hash);
+  void prefetch(const Addition& addition) const {
+    if (addition.hash && has_bits())
+      fetch_early(&words_[shape_.block_start(*addition.hash) % kBloomPieceWords]);
+  }
   void merge(const BloomPiece& other);
   BloomShape shape() const { return shape_; }
   std::vector<std::uint64_t> bits() const;

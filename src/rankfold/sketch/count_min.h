@@ -93,6 +93,13 @@ class CountMin {
     return result;
   }
 
+  void prefetch(std::uint64_t hash) const {
+    least(hash, [](const std::uint64_t& counter) {
+      fetch_early(&counter);
+      return std::uint64_t{0};
+    });
+  }
+
   std::uint64_t raise(std::uint64_t hash, std::uint64_t weight) {
     return least(hash, [weight](std::uint64_t& counter) { return counter += weight; });
   }

@@ -3,35 +3,70 @@
 // of two sketches remembers has at most the sum of theirs.
 #include "rankfold/sketch/heavy_hitters.h"
 
-#include <tuple>
+#include <bit>
+#include <utility>
 
 #include "rankfold/sketch/packing.h"
 
 namespace rankfold {
 
-// The best come first.
-struct HeavyHitters::Candidate {
-  std::uint64_t high;
-  std::uint64_t hash;
-  std::string_view key;
-
-  bool operator<(const Candidate& other) const {
-    return std::tie(other.high, key) < std::tie(high, other.key);
-  }
-};
-
 HeavyHitters::HeavyHitters(std::uint64_t width, std::uint64_t rows)
-    : counts_(width),
-      pending_(kPendingSlots),
-      capacity_(std::max({width / 32, 8 * std::min(rows, kGiB), std::uint64_t{64}})) {
-  settle();
+    : capacity_(std::max({width / 32, 8 * std::min(rows, kGiB), std::uint64_t{64}})), counts_(width) {
+  rebuild();
+}
+
+HeavyHitters::Slot& HeavyHitters::find(std::uint64_t hash) const {
+  std::size_t slot = hash & (slots_.size() - 1);
+  while (slots_[slot].hash != 0 && slots_[slot].hash != hash) slot = (slot + 1) & (slots_.size() - 1);
+  return slots_[slot];
+}
+
+void HeavyHitters::remember(std::string_view key, std::uint64_t hash) const {
+  if (std::exchange(find(hash).hash, hash) == hash) return;
+  candidates_.push_back({0, hash, std::string(key)});
+  if (candidates_.size() > std::min(2 * capacity_, slots_.size() / 2)) rebuild();
+}
+
+void HeavyHitters::flush_pending() const {
+  for (Slot& slot : slots_) {
+    if (slot.pending != 0) counts_.raise(slot.hash, std::exchange(slot.pending, 0));
+  }
+}
+
+void HeavyHitters::update_bounds() const {
+  flush_pending();
+  for (Candidate& candidate : candidates_) candidate.high = counts_.upper_bound(candidate.hash);
+}
+
+// Makes room in the slots, by growing or by forgetting all but the best.
+void HeavyHitters::rebuild() const {
+  update_bounds();
+  const auto place = [&](std::size_t index) {
+    return candidates_.begin() + static_cast<std::ptrdiff_t>(index);
+  };
+  if (candidates_.size() > 2 * capacity_) {
+    std::nth_element(place(0), place(capacity_), candidates_.end());
+    threshold_ = std::max(threshold_, candidates_[capacity_].high);
+    candidates_.resize(capacity_);
+  }
+  // The most frequent go first, to get the slots that count() looks at.
+  std::nth_element(place(0), place(candidates_.size() / 8), candidates_.end());
+  slots_.assign(std::max({std::bit_ceil(4 * candidates_.size()), slots_.size(), kLeastSlots}), {});
+  for (const Candidate& candidate : candidates_) find(candidate.hash).hash = candidate.hash;
 }
 
 void HeavyHitters::settle() const {
-  for (std::size_t slot = 0; slot < kPendingSlots; ++slot) {
-    if (pending_[slot].weight != 0) counts_.raise(pending_[slot].hash, pending_[slot].weight);
-    pending_[slot] = {slot + 1, 0};
+  for (Waiting& waiting : queue_) {
+    count(waiting);
+    waiting.weight = 0;
   }
+  flush_pending();
+}
+
+void HeavyHitters::rank() const {
+  settle();
+  update_bounds();
+  std::sort(candidates_.begin(), candidates_.end());
 }
 
 const CountMin& HeavyHitters::counts() const {
@@ -39,38 +74,17 @@ const CountMin& HeavyHitters::counts() const {
   return counts_;
 }
 
-void HeavyHitters::remember(std::string_view key, std::uint64_t hash) {
-  if (!keys_.try_emplace(hash, key).second) {
-    Pending& pending = pending_[hash % kPendingSlots];
-    if (pending.weight != 0) counts_.raise(pending.hash, pending.weight);
-    pending = {hash, 0};
-  } else if (keys_.size() > 2 * capacity_) {
-    forget_all_but_the_best();
-  }
-}
-
-std::vector<HeavyHitters::Candidate> HeavyHitters::candidates() const {
+std::uint64_t HeavyHitters::threshold() const {
   settle();
-  std::vector<Candidate> candidates;
-  candidates.reserve(keys_.size());
-  for (const auto& [hash, key] : keys_) candidates.push_back({counts_.upper_bound(hash), hash, key});
-  return candidates;
-}
-
-void HeavyHitters::forget_all_but_the_best() {
-  std::vector<Candidate> all = candidates();
-  const auto first_lost = all.begin() + static_cast<std::ptrdiff_t>(capacity_);
-  std::nth_element(all.begin(), first_lost, all.end());
-  threshold_ = std::max(threshold_, first_lost->high);
-  std::for_each(first_lost, all.end(), [&](const Candidate& lost) { keys_.erase(lost.hash); });
+  return threshold_;
 }
 
 void HeavyHitters::merge(const HeavyHitters& other) {
+  settle();
   counts_.merge(other.counts());
   capacity_ = std::max(capacity_, other.capacity_);
   threshold_ += other.threshold_;
-  if (this != &other) keys_.insert(other.keys_.begin(), other.keys_.end());
-  if (keys_.size() > 2 * capacity_) forget_all_but_the_best();
+  for (const Candidate& candidate : other.candidates_) remember(candidate.key, candidate.hash);
 }
 
 void HeavyHitters::merge_all(const CountMin::Sum& sum, const Best& best) {
@@ -78,21 +92,21 @@ void HeavyHitters::merge_all(const CountMin::Sum& sum, const Best& best) {
   counts_.merge_all(sum);
   sum({&threshold_, 1});
   Bounds own;
-  for (const Candidate& candidate : candidates()) own.emplace_back(candidate.key, candidate.high);
+  for (const Candidate& candidate : candidates_)
+    own.emplace_back(candidate.key, counts_.upper_bound(candidate.hash));
   // One too many, if there are that many, whose bound then covers all that are left out.
   const std::vector<std::string> keys = best(own, 2 * capacity_ + 1);
-  keys_.clear();
+  candidates_.clear();
+  rebuild();
   for (const std::string& key : keys) remember(key, hash_key(key).first);
 }
 
 std::vector<HeavyHitters::Row> HeavyHitters::top(std::uint64_t rows) const {
-  std::vector<Candidate> all = candidates();
-  const auto end = all.begin() + static_cast<std::ptrdiff_t>(std::min(rows, all.size()));
-  std::partial_sort(all.begin(), end, all.end());
+  rank();
   std::vector<Row> result;
-  std::for_each(all.begin(), end, [&](const Candidate& best) {
-    result.push_back({std::string(best.key), counts_.estimate(best.key)});
-  });
+  for (const Candidate& best : std::span(candidates_).first(std::min(rows, candidates_.size()))) {
+    result.push_back({best.key, counts_.estimate(best.key)});
+  }
   return result;
 }
 
@@ -106,21 +120,21 @@ bool HeavyHitters::is_too_small_for(std::uint64_t rows) const {
 
 std::size_t HeavyHitters::heap_bytes() const {
   constexpr std::size_t kBytesPerKey = 200;
-  return counts_.counters().size_bytes() + kPendingSlots * sizeof(Pending) + 2 * capacity_ * kBytesPerKey;
+  return counts_.counters().size_bytes() + 2 * capacity_ * kBytesPerKey;
 }
 
 std::size_t HeavyHitters::encoded_size() const {
-  std::size_t size = counts_.encoded_size() + (2 + keys_.size()) * sizeof(std::uint64_t);
-  for (const auto& [hash, key] : keys_) size += key.size();
+  settle();
+  std::size_t size = counts_.encoded_size() + (2 + candidates_.size()) * sizeof(std::uint64_t);
+  for (const Candidate& candidate : candidates_) size += candidate.key.size();
   return size;
 }
 
 void HeavyHitters::encode(char* out) const {
-  std::vector<Candidate> all = candidates();
-  std::sort(all.begin(), all.end());
+  rank();
   counts_.encode(out);
   out = store(store(out + counts_.encoded_size(), capacity_), threshold_);
-  for (const Candidate& candidate : all)
+  for (const Candidate& candidate : candidates_)
     out = copy_bytes(store(out, std::uint64_t{candidate.key.size()}), candidate.key);
 }
 
@@ -131,7 +145,7 @@ HeavyHitters HeavyHitters::decode(std::string_view bytes) {
   sketch.threshold_ = packing::take<std::uint64_t>(bytes);
   while (!bytes.empty()) {
     const std::string_view key = packing::take(bytes, packing::take<std::uint64_t>(bytes));
-    sketch.keys_.try_emplace(hash_key(key).first, key);
+    sketch.remember(key, hash_key(key).first);
   }
   return sketch;
 }

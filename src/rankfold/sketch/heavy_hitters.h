@@ -2,10 +2,10 @@
 // above threshold() is among them, however the input was divided between the sketches that were merged.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "rankfold/sketch/count_min.h"
@@ -25,11 +25,18 @@ class HeavyHitters {
   void add(std::string_view key, std::uint64_t weight = 1) {
     const std::uint64_t hash = hash_key(key).first;
     counts_.note_addition(weight);
-    Pending& pending = pending_[hash % kPendingSlots];
-    if (pending.hash == hash) {
-      pending.weight += weight;
-    } else if (counts_.raise(hash, weight) > threshold_) {
-      remember(key, hash);
+    // A small table is in the cache, and has most keys, so there is nothing to wait for.
+    if (slots_.size() == kLeastSlots || key.size() > Waiting::kLongestKey) {
+      count(key, hash, weight);
+    } else {
+      fetch_early(&home_of(hash));
+      counts_.prefetch(hash);
+      Waiting& oldest = queue_[queued_++ % queue_.size()];
+      count(oldest);
+      oldest.hash = hash;
+      oldest.weight = weight;
+      oldest.size = key.size();
+      copy_bytes(oldest.key.data(), key);
     }
   }
 
@@ -46,7 +53,7 @@ class HeavyHitters {
   std::vector<Row> top(std::uint64_t rows) const;
   // Whether top(rows) may lack a key that is more frequent than one it lists, or list one that is only noise.
   bool is_too_small_for(std::uint64_t rows) const;
-  std::uint64_t threshold() const { return threshold_; }
+  std::uint64_t threshold() const;
   const CountMin& counts() const;
 
   // About what it holds when full, for keys of up to 100 bytes.
@@ -59,25 +66,63 @@ class HeavyHitters {
   static HeavyHitters decode(std::string_view bytes);
 
  private:
-  // The weight of a remembered key that its counters have yet to get. It saves frequent keys four updates
-  // and a search. An unused slot holds a hash that belongs in another slot.
-  struct Pending {
+  // A remembered key's hash, and the weight that its counters have yet to get: frequent keys cost one
+  // addition.
+  struct Slot {
     std::uint64_t hash;
-    std::uint64_t weight;
+    std::uint64_t pending;
   };
-  static constexpr std::size_t kPendingSlots = 4096;
-  struct Candidate;
+  // A key waits while its slot and counters are fetched into the cache.
+  struct Waiting {
+    static constexpr std::size_t kLongestKey = 104;
 
-  std::vector<Candidate> candidates() const;
-  void remember(std::string_view key, std::uint64_t hash);
-  void forget_all_but_the_best();
+    std::uint64_t hash;
+    std::uint64_t weight;  // 0 if there is none.
+    std::size_t size;
+    std::array<char, kLongestKey> key;
+  };
+  struct Candidate {
+    std::uint64_t high;  // As of the last update_bounds().
+    std::uint64_t hash;
+    std::string key;
+
+    // The best come first.
+    bool operator<(const Candidate& other) const {
+      return high != other.high ? high > other.high : key < other.key;
+    }
+  };
+
+  static constexpr std::size_t kLeastSlots = 2048;
+
+  Slot& home_of(std::uint64_t hash) const { return slots_[hash & (slots_.size() - 1)]; }
+
+  void count(std::string_view key, std::uint64_t hash, std::uint64_t weight) const {
+    if (Slot& home = home_of(hash); home.hash == hash) {
+      home.pending += weight;
+    } else if (weight != 0 && counts_.raise(hash, weight) > threshold_) {
+      remember(key, hash);
+    }
+  }
+  void count(const Waiting& waiting) const {
+    count({waiting.key.data(), waiting.size}, waiting.hash, waiting.weight);
+  }
+
+  Slot& find(std::uint64_t hash) const;
+  void remember(std::string_view key, std::uint64_t hash) const;
+  void flush_pending() const;
+  void update_bounds() const;
+  void rebuild() const;
   void settle() const;
+  void rank() const;
 
-  mutable CountMin counts_;
-  mutable std::vector<Pending> pending_;
   std::uint64_t capacity_;  // Up to twice as many keys are held.
-  std::uint64_t threshold_ = 0;
-  std::unordered_map<std::uint64_t, std::string> keys_;  // By hash.
+  // Reading a sketch first finishes the additions that are under way.
+  mutable CountMin counts_;
+  mutable std::uint64_t threshold_ = 0;
+  mutable std::vector<Candidate> candidates_;
+  mutable std::vector<Slot> slots_;  // Open addressing; a hash of 0 is free.
+  mutable std::array<Waiting, 8> queue_{};
+  std::size_t queued_ = 0;
 };
 
 }  // namespace rankfold

@@ -94,8 +94,7 @@ void HyperLogLog::add_sparse(Coupon coupon) {
     add_all(std::exchange(table_, std::vector<Coupon>(std::max<std::size_t>(4, 2 * table_.size()))));
   }
   const std::size_t mask = table_.size() - 1;
-  // Coupons arrive in sorted or table order when merging; mixing in the size keeps them from clustering.
-  std::size_t slot = scale_hash(scramble(coupon + table_.size()), table_.size());
+  std::size_t slot = home_of(coupon);
   while (table_[slot] != 0 && table_[slot] != coupon) slot = (slot + 1) & mask;
   if (std::exchange(table_[slot], coupon) == 0 && ++coupon_count_ > most_coupons()) make_dense();
 }
@@ -152,6 +151,7 @@ HyperLogLog HyperLogLog::decode(std::string_view bytes) {
   if (bytes.size() > sketch.most_coupons() * sizeof(Coupon)) {
     return from_registers(sketch.bits_, {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
   }
+  if (!bytes.empty()) sketch.table_.resize(std::max<std::size_t>(4, std::bit_ceil(bytes.size() / 3 + 1)));
   for (std::size_t place = 0; place < bytes.size(); place += sizeof(Coupon)) {
     const auto coupon = load<Coupon>(bytes.data() + place);
     if (coupon >> kAddressBits == 0) throw_invalid();

@@ -44,6 +44,12 @@ class HyperLogLog {
       slot = value;
   }
 
+  // Lets a batch of additions to many sketches wait for memory once.
+  void prefetch(Coupon coupon) const {
+    if (!registers_.empty()) fetch_early(&registers_[coupon & (registers_.size() - 1)]);
+    if (!table_.empty()) fetch_early(&table_[home_of(coupon)]);
+  }
+
   // Throws unless both have the same bits.
   void merge(const HyperLogLog& other);
 
@@ -63,6 +69,10 @@ class HyperLogLog {
   static HyperLogLog decode(std::string_view bytes);
 
  private:
+  // Coupons arrive in sorted or table order when merging; mixing in the size keeps them from clustering.
+  std::size_t home_of(Coupon coupon) const {
+    return scale_hash(scramble(coupon + table_.size()), table_.size());
+  }
   std::size_t most_coupons() const;
   void add_sparse(Coupon coupon);
   void add_all(std::span<const Coupon> table);

@@ -117,11 +117,13 @@ HWY_INLINE Offset* list_dense(std::uint64_t bits, std::size_t base, Offset* out)
   return out;
 }
 
-// Writes four positions whether there are that many or not, for the same reason.
+// Writes kSteps positions whether there are that many or not, for the same reason.
+template <int kSteps>
 HWY_INLINE Offset* list_sparse(std::uint64_t bits, std::size_t base, Offset* out) {
   Offset* const end = out + hwy::PopCount(bits);
   do {
-    for (int step = 0; step < 4; ++step) {
+    HWY_UNROLL(8)
+    for (int step = 0; step < kSteps; ++step) {
       *out++ = static_cast<Offset>(base + static_cast<std::size_t>(std::countr_zero(bits)));
       bits &= bits - 1;
     }
@@ -133,10 +135,14 @@ std::size_t list_bits(const Bitmap& bitmap, std::size_t size, Offset* positions)
   const std::size_t blocks = block_count(size);
   std::size_t count = 0;
   for (std::size_t block = 0; block < blocks; ++block) count += hwy::PopCount(bitmap[block]);
-  const bool dense = count > 3 * blocks;
   for (std::size_t block = 0; block < blocks; ++block) {
-    positions = dense ? list_dense(bitmap[block], block * kBlock, positions)
-                      : list_sparse(bitmap[block], block * kBlock, positions);
+    if (count <= 3 * blocks) {
+      positions = list_sparse<4>(bitmap[block], block * kBlock, positions);
+    } else if (count <= 6 * blocks) {
+      positions = list_sparse<8>(bitmap[block], block * kBlock, positions);
+    } else {
+      positions = list_dense(bitmap[block], block * kBlock, positions);
+    }
   }
   return count;
 }
