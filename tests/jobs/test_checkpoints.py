@@ -169,6 +169,20 @@ class Checkpoints(GraphCase):
         self.assertIn("--checkpoint", self.error("pagerank", ".", *SAVE, code=2))
         self.assertIn("missing/ck.h5", self.error(*self.job, "--checkpoint", "missing/ck.h5", ranks=2))
 
+    def test_a_full_disk_keeps_the_last_checkpoint(self):
+        for ranks in (1, 2):
+            script = 'mount -t tmpfs -o size=$0 tmpfs disk || exit 99; "$@"; echo exit $?; ls -A disk'
+            job = command(*self.job, "--checkpoint", "disk/ck.h5", "--checkpoint-every", 1, ranks=ranks)
+            (self.dir / "disk").mkdir(exist_ok=True)
+            for size, left in (("4K", []), ("360K" if ranks > 1 else "100K", ["ck.h5"])):
+                done = subprocess.run(["unshare", "-rm", "sh", "-c", script, size, *job], cwd=self.dir, text=True,
+                                      env={**os.environ, **ENVIRONMENT}, capture_output=True, timeout=60)
+                if "exit" not in done.stdout:
+                    self.skipTest("cannot mount a small file system")
+                self.assertEqual(done.stdout.split()[:2], ["exit", "1"], done.stderr)
+                self.assertEqual([name for name in done.stdout.split()[2:] if name != "ck.graph.h5"], left)
+                self.assertRegex(done.stderr, "rankfold: disk/ck.*No space left")
+
     def test_a_failed_output_keeps_the_checkpoint(self):
         self.assertEqual(self.launch(*self.job, *SAVE, "-o", "/dev/full").returncode, 1)
         self.assertIn("resumed", self.launch(*self.job, *SAVE).stderr)

@@ -68,8 +68,11 @@ void EdgeParser::parse(std::string_view lines, std::size_t last_line_end) {
     if (may_be_integers_) {
       const std::size_t taken = layout_.weight ? parse_integers<true>(lines) : parse_integers<false>(lines);
       lines.remove_prefix(taken);
+      const bool may_be_texts = taken < scan::kWindow && !layout_.weight && !layout_.matrix && !scanner_;
+      const std::size_t texts = may_be_texts ? parse_texts(lines) : 0;
+      lines.remove_prefix(texts);
       if (lines.empty()) break;
-      if (taken > scan::kWindow) stretch = 0;
+      if (taken + texts > scan::kWindow) stretch = 0;
     }
     std::size_t end = lines.size() - last_line_end;
     if (scanner_) {
@@ -126,6 +129,32 @@ std::size_t EdgeParser::parse_integers(std::string_view lines) {
     rows_ += count;
     taken += start;
     going = going && count > 0;
+  }
+  return taken;
+}
+
+// Likewise for lines of two ids of any kind, with nothing to trim.
+std::size_t EdgeParser::parse_texts(std::string_view lines) {
+  const char mark = layout_.separator.mark();
+  const auto is_bare = [](std::string_view id) { return !id.empty() && trim(id).size() == id.size(); };
+  scan::Offsets ends;
+  std::size_t taken = 0;
+  for (std::size_t start = 1; start > 0 && taken < lines.size(); taken += start) {
+    const std::string_view rest = lines.substr(taken);
+    const std::string_view window = rest.substr(0, scan::kWindow);
+    if (mark == ' ' && window.find('\t') != std::string_view::npos) break;
+    const std::size_t breaks = scan::find_breaks(window, mark, ends.data());
+    start = 0;
+    for (const scan::Offset* at = ends.data(); at + 2 <= ends.data() + breaks; at += 2) {
+      const std::string_view first(rest.data() + start, rest.data() + at[0]);
+      const std::string_view second(rest.data() + at[0] + 1, rest.data() + at[1]);
+      if (rest[at[0]] != mark || rest[at[1]] == mark || !is_bare(first) || !is_bare(second) ||
+          is_comment(first)) {
+        return taken + start;
+      }
+      layout_.source == 0 ? add(first, second, 1) : add(second, first, 1);
+      start = at[1] + scan::break_length(rest, at[1]);
+    }
   }
   return taken;
 }

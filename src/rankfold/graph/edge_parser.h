@@ -35,6 +35,7 @@ class EdgeParser {
  private:
   template <bool kWeighted>
   std::size_t parse_integers(std::string_view lines);
+  std::size_t parse_texts(std::string_view lines);
   void parse_row(std::string_view row);
   void parse_edge();
   void parse_adjacency();

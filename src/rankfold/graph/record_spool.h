@@ -10,12 +10,17 @@
 
 namespace rankfold {
 
+// Out of line: inlined, its wide loads of the Page stall on the narrow stores of the loop around it.
+[[gnu::noinline]] inline void turn_page(PagePool& pool, Page& open, Spool& spool) {
+  spool.push(std::move(open));
+  open = pool.allocate();
+}
+
 // Adds a record of fixed size to the open page, which goes to the spool when it is full.
 template <class Fixed>
 void append_record(PagePool& pool, Page& open, Spool& spool, const Fixed& record) {
   if (open.room() < sizeof record) [[unlikely]] {
-    spool.push(std::move(open));
-    open = pool.allocate();
+    turn_page(pool, open, spool);
   }
   char* const end = open.end();
   open.set_end(end + sizeof record);

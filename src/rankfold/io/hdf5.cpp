@@ -1,8 +1,10 @@
 #include "rankfold/io/hdf5.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include "rankfold/io/hdf5_state.h"
@@ -44,6 +46,8 @@ hid_t group_properties(hid_t kind) {
 void create_file(Hdf5State& state, const std::string& path, hid_t access) {
   // From this version on, metadata has checksums and attributes have no size limit.
   H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+  // A small write then fails when it is made, with its cause, and not when its dataset is closed.
+  H5Pset_sieve_buf_size(access, 0);
   const Hdf5Id creation(group_properties(H5P_FILE_CREATE));
   state.file = state.check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access), "create");
 }
@@ -65,7 +69,27 @@ Hdf5State::~Hdf5State() {
   if (!parallel) close();
 }
 
+// On a full disk MPI-IO prints its own complaints, and the library crashes if it cannot write its metadata.
+void Hdf5State::reserve(uint64_t bytes) {
+  constexpr uint64_t kForMetadata = 16384;
+  if (!parallel) return;
+  const auto start = static_cast<off_t>(reserved);
+  reserved += bytes + kForMetadata;
+  int failure = 0;
+  // Not every file system can do this, and then the writes find out.
+  if (on_disk.is_open() &&
+      fallocate(on_disk.descriptor(), FALLOC_FL_KEEP_SIZE, start, static_cast<off_t>(reserved) - start) !=
+          0 &&
+      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
+    failure = errno;
+  }
+  MPI_Bcast(&failure, 1, MPI_INT, 0, ranks);
+  errno = failure;
+  if (failure != 0) throw_system_error(name, "write", "Free some space there, or write elsewhere.");
+}
+
 bool Hdf5State::close() {
+  on_disk = File();
   if (file < 0) return true;
   bool closed = true;
   for (const hid_t dataset : std::exchange(datasets, {})) closed &= H5Dclose(dataset) >= 0;
@@ -99,10 +123,19 @@ Hdf5File Hdf5File::create(MPI_Comm ranks, const std::string& path, const std::st
   MPI_Comm_size(ranks, &size);
   if (size == 1) return create(path, shown_as);
   auto state = std::make_shared<Hdf5State>(shown_as.empty() ? path : shown_as, true, true);
+  state->ranks = ranks;
+  int rank = 0;
+  MPI_Comm_rank(ranks, &rank);
+  if (rank == 0)
+    state->on_disk = File(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path);
+  state->reserve(0);
   const Hdf5Id access(access_properties());
   H5Pset_fapl_mpio(access, ranks, MPI_INFO_NULL);
   // MPI-IO takes what precedes a colon for the name of a file system, unless it has a slash.
   create_file(*state, path.starts_with('/') ? path : "./" + path, access);
+  // Creating the file has emptied it again.
+  state->reserved = 0;
+  state->reserve(0);
   return Hdf5File(std::move(state));
 }
 
@@ -121,6 +154,7 @@ void Hdf5File::create_group(const std::string& name) {
 }
 
 Hdf5Dataset Hdf5File::create_dataset(const std::string& name, Hdf5Type type, uint64_t size) {
+  state_->reserve(size * type.bytes);
   create_group(parent_of(name));
   const hsize_t extent = size;
   const Hdf5Id space(H5Screate_simple(1, &extent, nullptr));

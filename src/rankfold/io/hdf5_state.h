@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rankfold/base/error.h"
+#include "rankfold/base/file.h"
 #include "rankfold/io/hdf5.h"
 
 namespace rankfold {
@@ -44,11 +45,16 @@ struct Hdf5State {
     return result;
   }
 
+  // Collective. Claims disk space for `bytes` more of a parallel file, or throws on all ranks.
+  void reserve(uint64_t bytes);
   bool close();
 
   std::string name;
   bool writing;
   bool parallel;
+  MPI_Comm ranks = MPI_COMM_NULL;
+  File on_disk;  // Of a parallel file, on its first rank.
+  uint64_t reserved = 0;
   hid_t file = H5I_INVALID_HID;
   std::vector<hid_t> datasets;
   std::optional<Error> held_back;
