@@ -99,6 +99,7 @@ class Pipeline {
   // values, and fails rather than overflow on integers.
   template <class Reduce>
   auto reduce_by_key(Reduce reduce) const {
+    static_assert(kEncodable<Ts...>);
     if constexpr (detail::Plus<Reduce, Value> && std::floating_point<Value>) {
       const auto add = [](ExactSum& sum, const auto& term) { sum += term; };
       return aggregate_by_key(ExactSum(), add, add).map([](const Key& key, const ExactSum& sum) {
@@ -112,6 +113,7 @@ class Pipeline {
   // One state a key, from add(State&, value) and merge(State&, State), in any order. `initial` is neutral.
   template <class State, class Add, class Merge>
   auto aggregate_by_key(State initial, Add add, Merge merge) const {
+    static_assert(kEncodable<Ts..., State>);
     return fold_by_key<State>("aggregate_by_key", detail::AggregateRules<State, Add, Merge>{
                                                       std::move(initial), std::move(add), std::move(merge)});
   }
@@ -128,6 +130,7 @@ class Pipeline {
 
   // Each different record once.
   auto distinct() const {
+    static_assert(kEncodable<Ts...>);
     using detail::Nothing;
     using Whole = std::conditional_t<sizeof...(Ts) == 1, Key, std::tuple<Ts...>>;
     const auto first = [](Nothing, Nothing) { return Nothing(); };
@@ -144,6 +147,7 @@ class Pipeline {
 
   // Records of a key and its Values, in key order. A group streams, so it may be larger than memory.
   auto group_by_key() const {
+    static_assert(kEncodable<Ts...>);
     static_assert(sizeof...(Ts) == 2,
                   "rankfold: this needs records of a key and a value. Use map() to make them.");
     auto step = std::make_shared<GroupStep>(context(), "group_by_key");
@@ -175,6 +179,7 @@ class Pipeline {
 
   // Computes the dataset now and keeps it, in memory or on scratch, for any number of uses.
   Dataset<Ts...> cache() const {
+    static_assert(kEncodable<Ts...>);
     auto step = std::make_shared<CacheStep>(context(), "cache", is_ordered());
     feed_cache(*step);
     plan_->run(step);
@@ -279,6 +284,7 @@ class Pipeline {
 
   template <class F>
   Dataset<Ts...> sorted(std::string label, F key, std::uint64_t limit) const {
+    static_assert(kEncodable<std::decay_t<std::invoke_result_t<F&, const Ts&...>>, Ts...>);
     auto step = std::make_shared<SortStep>(context(), std::move(label), limit);
     feed(*step, [&store = step->store(), key](const Ts&... fields) mutable {
       store.add(key(fields...), fields...);

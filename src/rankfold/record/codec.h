@@ -51,7 +51,18 @@ struct Codec {
   static_assert(sizeof(T) == 0,
                 "rankfold cannot encode this type. Use numbers, strings, tuples, vectors, optionals or plain "
                 "structs of them, or give the type encoded_size(), encode() and decode().");
+
+  // Declared, so that the message above is the only one.
+  static std::size_t bound(const T& value);
+  template <Form>
+  static char* put(char* out, const T& value);
+  template <Form>
+  static T get(Decoder& in);
 };
+
+// True, or that message. Asserting it before a step is built keeps the engine out of the compiler's report.
+template <class... Ts>
+inline constexpr bool kEncodable = ((sizeof(Codec<Ts>) > 0) && ...);
 
 template <class... Ts>
 std::size_t encoded_bound(const Ts&... values) {
@@ -224,9 +235,18 @@ struct Codec<Decimal> {
   }
 };
 
+namespace detail {
+template <class Tied>
+inline constexpr bool kEncodableFields = false;
+template <class... Fields>
+inline constexpr bool kEncodableFields<std::tuple<const Fields&...>> = kEncodable<Fields...>;
+}  // namespace detail
+
 template <class T>
   requires(TupleLike<T> || PlainStruct<T>) && (!SelfEncoding<T>)
 struct Codec<T> {
+  static_assert(detail::kEncodableFields<decltype(tie_fields(std::declval<T>()))>);
+
   static std::size_t bound(const T& value) {
     return std::apply([](const auto&... fields) { return encoded_bound(fields...); }, tie_fields(value));
   }
