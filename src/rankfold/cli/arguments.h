@@ -43,6 +43,9 @@ class Arguments {
   // The usual INPUT..., which Job::inputs() gives.
   Option inputs(const std::string& help = "Files, folders, quoted globs, or - for standard input");
 
+  // For a job whose splits are costly to start: the default of --split-size, in whole MiB.
+  void default_split_size(std::uint64_t bytes);
+
   // How tables are read: --format, --delimiter, --no-header, --skip-lines, --decimal, --totals,
   // --time-format.
   void table(TableOptions& options);

@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "rankfold/cli/command_line.h"
+#include "rankfold/cli/completion.h"
 #include "rankfold/cli/mpi_session.h"
 #include "rankfold/io/pending_file.h"
 
@@ -136,12 +137,14 @@ std::vector<Command>& registered_commands() {
 int run_commands(int argc, char** argv, const std::string& summary, std::vector<Command> commands) {
   const std::string program = program_name(argv[0]);
   std::ranges::sort(commands, {}, &Command::name);
+  if (answer_completion(commands, Words(argv + 1, argv + argc))) return 0;
   return execute(program,
                  [&] { return choose_command(program, summary, commands, Words(argv + 1, argv + argc)); });
 }
 
 int run(int argc, char** argv, const Command& command) {
   const std::string program = program_name(argv[0]);
+  if (answer_completion({{"", "", "", command.declare}}, Words(argv + 1, argv + argc))) return 0;
   return execute(program, [&] { return request_for(program, command, Words(argv + 1, argv + argc)); });
 }
 

@@ -58,7 +58,7 @@ Parse size_parser(const std::string& name, std::uint64_t& value, std::uint64_t l
 void declare_shared_options(CLI::App& app, Settings& settings) {
   Arguments add(app, settings);
   const auto size = [&](const char* name, std::uint64_t& value, std::uint64_t least, std::uint64_t most,
-                        const char* help) {
+                        const std::string& help) {
     add.option(name, size_parser(name, value, least, most), help).shown_as("SIZE");
   };
   app.option_defaults()->group("Input and output");
@@ -79,8 +79,9 @@ void declare_shared_options(CLI::App& app, Settings& settings) {
   size("--memory", settings.memory, 64 * kKiB, kGiB * kMiB,
        "The budget of each rank (default: a share of what Slurm, the cgroup or the node allows)");
   add.option("--scratch", settings.scratch, "Where spills go (default: $TMPDIR)").shown_as("DIR");
-  size("--split-size", settings.read.split_size, 1, kGiB / 4,
-       "How much of a file a rank reads at once (default: 1M)");
+  size(
+      "--split-size", settings.read.split_size, 1, kGiB / 4,
+      fmt::format("How much of a file a rank reads at once (default: {}M)", settings.read.split_size / kMiB));
   add.option("--checkpoint", settings.checkpoint.path,
              "Save progress there; the same command again resumes from it")
       .shown_as("FILE.h5");
@@ -130,6 +131,8 @@ Arguments::Option Arguments::Option::excludes(const std::string& other) const {
 Arguments::Option Arguments::inputs(const std::string& help) {
   return option("INPUT", settings_.inputs, help).required();
 }
+
+void Arguments::default_split_size(std::uint64_t bytes) { settings_.read.split_size = bytes; }
 
 Arguments::Option Arguments::option(const std::string& name, Parse parse, const std::string& help) {
   CLI::Option* const option = app_.add_option(
@@ -192,6 +195,26 @@ Arguments::Option Arguments::choice(const std::string& name, const std::vector<s
     choose(static_cast<std::size_t>(found - names.begin()));
   };
   return option(name, parse, with_default(help, initial)).shown_as(all);
+}
+
+std::vector<std::string> complete_arguments(const std::function<void(Arguments&)>& declare,
+                                            const std::string& previous, const std::string& word) {
+  Settings settings;
+  CLI::App app;
+  Arguments arguments(app, settings);
+  declare(arguments);
+  declare_shared_options(app, settings);
+  const CLI::Option* const before = previous.starts_with('-') ? app.get_option_no_throw(previous) : nullptr;
+  std::vector<std::string> candidates;
+  if (before != nullptr && before->get_items_expected_max() > 0) {
+    const std::string values = before->get_type_name();
+    if (values.find('|') != std::string::npos) candidates = CLI::detail::split(values, '|');
+  } else if (word.starts_with('-')) {
+    for (const CLI::Option* option : app.get_options()) {
+      for (const std::string& name : option->get_lnames()) candidates.push_back("--" + name);
+    }
+  }
+  return candidates;
 }
 
 CommandLine parse_command_line(const std::string& invocation, const std::string& summary,

@@ -20,4 +20,8 @@ CommandLine parse_command_line(const std::string& invocation, const std::string&
                                const std::string& example, const std::function<void(Arguments&)>& declare,
                                std::vector<std::string> words);
 
+// What may stand where `word` is being typed after `previous`: options, or an option's choices.
+std::vector<std::string> complete_arguments(const std::function<void(Arguments&)>& declare,
+                                            const std::string& previous, const std::string& word);
+
 }  // namespace rankfold
