@@ -34,6 +34,12 @@ class Exchange {
     Page& page = page_for(bucket, framing::framed_bound(record));
     page.set_end(framing::put(page.end(), record));
   }
+  // Encodes in place, as framing::put() does.
+  template <class PutKey, class PutValue>
+  void add(std::size_t bucket, std::size_t bound, PutKey&& put_key, PutValue&& put_value) {
+    Page& page = page_for(bucket, framing::framed_bound(bound));
+    page.set_end(framing::put(page.end(), bound, put_key, put_value));
+  }
   void add_framed(std::size_t bucket, std::string_view framed) {
     page_for(bucket, framed.size()).append(framed);
   }

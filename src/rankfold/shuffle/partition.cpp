@@ -1,0 +1,44 @@
+#include "rankfold/shuffle/partition.h"
+
+#include <algorithm>
+
+#include "rankfold/shuffle/sorted_reader.h"
+
+namespace rankfold {
+
+void PartitionStep::open(std::size_t /*input*/) {
+  const std::size_t most = std::max(Exchange::most_buckets(context().pool), context().world.ranks());
+  while (bucket_of(partitions_ - 1) >= most) ++shift_;
+  exchange_.emplace(context().world, context().pool, bucket_of(partitions_ - 1) + 1,
+                    Exchange::Scope::kAllRanks);
+}
+
+void PartitionStep::begin_segment(std::size_t /*input*/, Segment segment) {
+  segment_ = segment;
+  ordinal_ = 0;
+}
+
+void PartitionStep::produce(Outlet& outlet) {
+  SortedReader reader(context().world, context().pool);
+  for (const std::size_t bucket : exchange_->own_buckets()) {
+    reader.start(exchange_->take(bucket));
+    std::span<const Record> batch = reader.next();
+    for (std::uint64_t partition = bucket << shift_;
+         partition < partitions_ && bucket_of(partition) == bucket; ++partition) {
+      const auto is_inside = [partition](const Record& record) {
+        const char* at = record.key.data();
+        return get_unsigned(at) == partition;
+      };
+      outlet.begin_segment({partition}, static_cast<double>(partition) / static_cast<double>(partitions_));
+      while (!batch.empty() && is_inside(batch.front())) {
+        const std::span<const Record> inside(batch.begin(), std::ranges::partition_point(batch, is_inside));
+        outlet.emit(inside);
+        batch = inside.size() == batch.size() ? reader.next() : batch.subspan(inside.size());
+      }
+      outlet.end_segment();
+    }
+  }
+  exchange_.reset();
+}
+
+}  // namespace rankfold
