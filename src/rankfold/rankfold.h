@@ -5,4 +5,5 @@
 #include "rankfold/api/job.h"        // IWYU pragma: export
 #include "rankfold/api/join.h"       // IWYU pragma: export
 #include "rankfold/api/word_list.h"  // IWYU pragma: export
+#include "rankfold/base/units.h"     // IWYU pragma: export
 #include "rankfold/cli/command.h"    // IWYU pragma: export

@@ -1,12 +1,19 @@
 #include "rankfold/api/job.h"
 
 #include <optional>
+#include <set>
 
 #include "rankfold/runtime/checkpoint.h"
 #include "rankfold/runtime/outcome.h"
 #include "rankfold/runtime/resources.h"
 
 namespace rankfold {
+
+std::vector<std::string> Job::list_files(const std::vector<std::string>& names) const {
+  std::set<std::string> paths;
+  for (const InputFile& file : context().list_inputs(names)->files()) paths.insert(file.path);
+  return {paths.begin(), paths.end()};
+}
 
 Pipeline<detail::Passages, Text> Job::read_text(const std::vector<std::string>& names,
                                                 const Tokenizer& tokenizer) {

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "rankfold/api/dataset.h"
@@ -23,6 +25,9 @@ class Job {
 
   // The inputs that the command line names.
   const std::vector<std::string>& inputs() const { return context().settings.inputs; }
+
+  // The paths of the files that `names` stand for, as Text::file has them: sorted, and each once.
+  std::vector<std::string> list_files(const std::vector<std::string>& names) const;
 
   // Passages of text that end between the words of `tokenizer`, in order. Lines may be of any length.
   Pipeline<detail::Passages, Text> read_text(const std::vector<std::string>& names,
@@ -50,6 +55,13 @@ class Job {
 
   // The write() and cache() calls in `body` run when it ends, and share their passes over the input.
   void together(const std::function<void()>& body) { plan_.together(body); }
+  // The cache() of each dataset, as a tuple, from shared passes.
+  template <class... Pipelines>
+  auto cache_together(const Pipelines&... datasets) {
+    std::optional<std::tuple<decltype(datasets.cache())...>> cached;
+    together([&] { cached = std::tuple{datasets.cache()...}; });
+    return std::move(cached).value();
+  }
 
   // Adds the root's `line` to the summary.
   void note(std::string line) const { context().progress.note(std::move(line)); }
