@@ -4,6 +4,8 @@ project(rankfold VERSION 0.1.0 DESCRIPTION "MapReduce for MPI clusters" LANGUAGE
 
 option(RANKFOLD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(RANKFOLD_EXAMPLES "Build the programs in examples/ (the tests do too)" OFF)
+option(RANKFOLD_INSTALL "Build the shared library, and add the rules for installing and packaging"
+       ${PROJECT_IS_TOP_LEVEL})
 option(RANKFOLD_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -22,15 +24,27 @@ add_library(rankfold_library STATIC ${library_sources})
 add_library(rankfold::rankfold ALIAS rankfold_library)
 set_target_properties(rankfold_library PROPERTIES OUTPUT_NAME rankfold POSITION_INDEPENDENT_CODE ON)
 target_compile_features(rankfold_library PUBLIC cxx_std_20)
-# Fused multiply-add would make results depend on the instruction set.
-target_compile_options(rankfold_library PUBLIC -ffp-contract=off PRIVATE -fno-semantic-interposition)
+# Fused multiply-add would make results depend on the instruction set. A job's inner loops are compiled with
+# the job, so a project that has chosen no build type is optimised too.
+set(rankfold_job_options -ffp-contract=off $<$<STREQUAL:$<CONFIG>,>:-O3>)
+target_compile_options(rankfold_library PUBLIC ${rankfold_job_options} PRIVATE -fno-semantic-interposition)
 target_compile_definitions(rankfold_library PRIVATE RANKFOLD_VERSION="${PROJECT_VERSION}")
 target_include_directories(rankfold_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(rankfold_library PUBLIC ${rankfold_public_libraries} PRIVATE ${rankfold_private_libraries})
 
+include(cmake/embed.cmake)
+rankfold_embed(src/rankfold/api/word_map.cpp
+               kPage src/rankfold/api/word_map/page.html
+               kScript src/rankfold/api/word_map/page.js
+               kOutline src/rankfold/api/word_map/outline.txt)
+
 file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
 add_executable(rankfold src/rankfold/cli/main.cpp ${job_sources})
 target_link_libraries(rankfold PRIVATE rankfold::rankfold)
+
+if(RANKFOLD_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 if(RANKFOLD_TESTS OR RANKFOLD_EXAMPLES)
   file(GLOB example_sources CONFIGURE_DEPENDS examples/*.cpp)

@@ -59,10 +59,14 @@ class Bench:
             self._run_once(name, command, self.results / name).output.rename(path)
         return path
 
-    def rankfold(self, *args, label="rankfold", ranks=None, ending=".tsv", output_option="-o", stdin=None):
-        """Times rankfold under mpirun, or by itself if `ranks` is 0. `stdin` is a shell line that feeds it."""
+    def rankfold(self, *args, label="rankfold", ranks=None, ending=".tsv", output_option="-o", stdin=None,
+                 example=None):
+        """Times rankfold under mpirun, or by itself if `ranks` is 0. `stdin` is a shell line that feeds it.
+
+        `example` names a program of examples/ to time instead.
+        """
         output = [output_option, "{output}"] if output_option else []
-        command = self._rankfold_command([*args, *output], self.ranks if ranks is None else ranks)
+        command = self._rankfold_command([*args, *output], self.ranks if ranks is None else ranks, example)
         if stdin:
             command = ["sh", "-c", f'{stdin} | "$@"', "sh", *command]
         return self._time(label, command, ending, self._options.repeat)
@@ -121,10 +125,15 @@ class Bench:
             target = f"target <= {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
         print(f"  {label:52} {value:8.2f} {unit:4} {target}".rstrip())
 
-    def _rankfold_command(self, args, ranks):
+    def _rankfold_command(self, args, ranks, example=None):
         # Unbound, the ranks stay on the cores that this process is confined to, as the peers' threads do.
         launcher = ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-np", ranks] if ranks else []
-        return [*launcher, self._options.rankfold.resolve(), *args]
+        program = self._options.rankfold.resolve()
+        if example:
+            program = program.parent / "examples" / example
+            if not program.is_file():
+                raise Failure(f"{program} is missing; configure with -DRANKFOLD_EXAMPLES=ON")
+        return [*launcher, program, *args]
 
     def _absent(self, label):
         print(f"  {label:52} not installed")

@@ -1,0 +1,15 @@
+# rankfold_embed(SOURCE NAME FILE [NAME FILE]...) lets the library's SOURCE include "STEM.inc", which defines
+# each NAME as a string_view of its FILE. That is written while configuring, so clang-tidy finds it unbuilt.
+function(rankfold_embed source)
+  set(code "")
+  while(ARGN)
+    list(POP_FRONT ARGN name path)
+    file(READ ${PROJECT_SOURCE_DIR}/${path} text)
+    file(SIZE ${PROJECT_SOURCE_DIR}/${path} size)
+    string(APPEND code "constexpr std::string_view ${name}(R\"embedded(${text})embedded\", ${size});\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
+  endwhile()
+  cmake_path(GET source STEM stem)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/${stem}.inc CONTENT "@code@" @ONLY)
+  set_property(SOURCE ${source} APPEND PROPERTY INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/embedded)
+endfunction()

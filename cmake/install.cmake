@@ -1,0 +1,44 @@
+# What `cmake --install` installs, and the Debian package that `cpack` makes of it.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# The installed library is shared, so that a job links quickly and needs the headers of MPI alone.
+add_library(rankfold_shared SHARED $<TARGET_OBJECTS:rankfold_library>)
+target_compile_features(rankfold_shared INTERFACE cxx_std_20)
+target_compile_options(rankfold_shared INTERFACE ${rankfold_job_options})
+target_link_libraries(rankfold_shared PUBLIC ${rankfold_public_libraries} PRIVATE ${rankfold_private_libraries})
+target_link_options(rankfold_shared PRIVATE LINKER:--as-needed LINKER:-Bsymbolic-functions)
+# Much of the engine is in headers, so a job runs only with the release that it was built against.
+set_target_properties(rankfold_shared PROPERTIES OUTPUT_NAME rankfold EXPORT_NAME rankfold
+                                                 VERSION ${PROJECT_VERSION} LINKER_LANGUAGE CXX)
+# On a cluster the dependencies come from modules, outside the loader's path.
+set_target_properties(rankfold rankfold_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rankfold)
+write_basic_package_version_file(rankfold-config-version.cmake COMPATIBILITY SameMinorVersion)
+
+install(TARGETS rankfold)
+install(TARGETS rankfold_shared EXPORT rankfold-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT rankfold-targets NAMESPACE rankfold:: DESTINATION ${package_folder})
+install(FILES cmake/rankfold-config.cmake ${PROJECT_BINARY_DIR}/rankfold-config-version.cmake
+        DESTINATION ${package_folder})
+install(DIRECTORY src/rankfold TYPE INCLUDE FILES_MATCHING PATTERN "*.h" PATTERN word_map EXCLUDE)
+install(DIRECTORY docs examples inputs TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES completions/rankfold.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME rankfold)
+install(FILES completions/rankfold.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions
+        RENAME _rankfold)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The rankfold authors" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION "Commands for text, tables, graphs and sketches, and a C++ library for new jobs.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libopenmpi-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS graphviz)
+include(CPack)

@@ -1,0 +1,46 @@
+// The different words of one text, such as an article, with their counts.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/text/tokenizer.h"
+
+namespace rankfold {
+
+// One bag serves any number of texts in turn, without allocating.
+class WordBag {
+ public:
+  explicit WordBag(Tokenizer tokenizer = Tokenizer()) : tokenizer_(tokenizer) {}
+
+  // Calls f(word, count) for each different word of `text`, and returns the sum of the counts.
+  template <class F>
+  std::uint64_t for_each(std::string_view text, F&& f) {
+    const std::uint64_t total = fill(text);
+    for (const Entry& entry : entries_) f(word_of(entry), entry.count);
+    return total;
+  }
+
+ private:
+  struct Entry {
+    std::uint64_t hash;
+    std::size_t start;
+    std::size_t size;
+    std::uint64_t count;
+  };
+
+  std::string_view word_of(const Entry& entry) const { return {letters_.data() + entry.start, entry.size}; }
+  std::uint64_t fill(std::string_view text);
+  std::uint32_t& slot_for(std::string_view word, std::uint64_t hash);
+  void resize_slots(std::size_t count);
+
+  Tokenizer tokenizer_;
+  std::vector<Entry> entries_;
+  std::vector<std::uint32_t> slots_;  // An entry's index plus one, by linear probing.
+  std::string letters_;
+};
+
+}  // namespace rankfold

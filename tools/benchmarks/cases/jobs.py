@@ -1,0 +1,82 @@
+"""geowords, pipe, and jobs of a user's own. Those are in examples/: configure with -DRANKFOLD_EXAMPLES=ON."""
+
+import itertools
+import math
+
+from ..answers import same_rows
+from .text import LINES, _zipf
+
+
+def _same_scores(ours, theirs):
+    """The same words in the same tiles, with nearly the same numbers; rounding may reorder a tile's words."""
+
+    def tiles(path):
+        with open(path) as lines:
+            rows = (line.split("\t") for line in itertools.islice(lines, 1, None))
+            yield from (sorted(group) for _, group in itertools.groupby(rows, lambda row: row[0]))
+
+    for left, right in itertools.zip_longest(*(itertools.chain.from_iterable(tiles(path)) for path in (ours, theirs))):
+        if not (left and right and left[:3] == right[:3] and all(
+                math.isclose(float(a), float(b), abs_tol=1e-5) for a, b in zip(left[3:], right[3:]))):
+            return f"{left} and {right}"
+    return None
+
+
+def user_wordcount(bench):
+    """The tutorial's word count against the built-in one, on 1 GB."""
+    text = _zipf(bench)
+    built_in = bench.rankfold("wordcount", text)
+    own = bench.rankfold(text, example="wordcount", label="examples/wordcount.cpp")
+    bench.agree(own, built_in)
+    bench.report("cost of the user's job", own.seconds / built_in.seconds, at_most=1.1)
+
+
+def user_struct(bench):
+    """The tutorial's job with a tuple key and a struct value, on 20 million revisions."""
+    revisions = bench.generate("revisions.csv", "revisions", 20_000_000, "--users", bench.scaled(1_000_000))
+    ours = bench.rankfold(revisions, example="editors", label="examples/editors.cpp")
+    bench.compare(ours, bench.duckdb(f"""
+        SELECT contributor, year(timestamp) AS year, count(*) AS edits, min(strlen(title)) AS shortest_title,
+               max(strlen(title)) AS longest_title
+        FROM read_csv('{revisions}', types = {{timestamp: 'TIMESTAMP'}}) GROUP BY ALL ORDER BY 1, 2"""), at_least=2)
+
+
+def geowords(bench):
+    """1 GB in 590,000 articles of Zipf text; a tenth are in one tile and the rest in about 3,000."""
+    text = _zipf(bench)
+    articles = bench.derive("articles.csv", f"""awk 'BEGIN {{ print "id,text" }}
+        {{ printf "%s%s", NR % 20 == 1 ? (NR > 1 ? "\\n" : "") (NR - 1) / 20 "," : " ", $0 }} END {{ print "" }}' '{text}' > {{output}}""")
+    places = bench.derive("places.csv", f"""awk 'BEGIN {{ print "id,lon,lat"; for (id = 0; id < {bench.scaled(LINES) // 20}; ++id)
+        printf "%d,%.5f,%.5f\\n", id, id % 10 ? -10.00001 + id * 7919 % 5003 / 100 : -73.97,
+                                      id % 10 ? 36 + id * 104729 % 2203 / 100 : 40.78 }}' > {{output}}""")
+    job = ("geowords", articles, "--places", places)
+    free = bench.rankfold(*job, label="rankfold, no limit")
+    limited = bench.rankfold(*job, "--memory", "256M", label="rankfold, --memory 256M")
+    bench.agree(limited, free)
+    bench.report("peak memory of a rank", limited.peak_mib, "MiB", at_most=256 + 64)
+    # The text is lower case with single spaces, so DuckDB gets its fastest split, not a regular expression.
+    bench.compare(limited, bench.duckdb(f"""
+        WITH cells AS (SELECT id, floor((lon + 180) / 360 * 512)::INT AS x,
+                              floor((0.5 - asinh(tan(radians(lat))) / (2 * pi())) * 512)::INT AS y FROM '{places}'),
+        bags AS (SELECT id, cell, word, count(*) AS n
+                 FROM (SELECT id, y * 512 + x AS cell, unnest(string_split(text, ' ')) AS word
+                       FROM read_csv('{articles}', header = true) JOIN cells USING (id)) GROUP BY ALL),
+        uses AS MATERIALIZED (SELECT cell, word, sum(n)::DOUBLE AS k, count(*) AS articles FROM bags GROUP BY ALL),
+        words AS (SELECT word, sum(k) AS w FROM uses GROUP BY word),
+        tiles AS (SELECT cell, sum(k) AS t, sum(sum(k)) OVER () AS n, array_to_string(
+                      [(cell >> bit & 1) + 2 * (cell >> (bit + 9) & 1) FOR bit IN range(8, -1, -1)], '') AS tile
+                  FROM uses GROUP BY cell)
+        SELECT tile, word, k::BIGINT AS count, log2(k * n / (w * t)) AS pmi, 2 * sign(k * n - w * t) * (
+                   k * ln(k * n / (w * t)) + if(w > k, (w - k) * ln((w - k) * n / (w * (n - t))), 0)
+                   + if(t > k, (t - k) * ln((t - k) * n / ((n - w) * t)), 0)
+                   + (n - w - t + k) * ln((n - w - t + k) * n / ((n - w) * (n - t)))) AS score
+        FROM uses JOIN words USING (word) JOIN tiles USING (cell)
+        WHERE k >= 5 AND articles >= 2 ORDER BY tile, score DESC, word"""), at_least=2, difference=_same_scores)
+
+
+def pipe(bench):
+    """1 GB of lines through cat, the shuffle and cat again, against GNU sort."""
+    text = _zipf(bench)
+    ours = bench.rankfold("pipe", text, "--mapper", "cat", "--reducer", "cat")
+    sort = bench.peer("GNU sort", "env", "LC_ALL=C", "sort", f"--parallel={bench.ranks}", text, "-o", "{output}")
+    bench.compare(ours, sort, at_least=2, difference=same_rows)
