@@ -20,7 +20,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(rankfold_packages REQUIRED IMPORTED_TARGET GLOBAL
                   libhwy libhwy-contrib libxxhash libisal libdeflate libzstd liblzma re2 md4c gumbo)
 
-set(rankfold_public_libraries MPI::MPI_CXX fmt::fmt)
+set(rankfold_public_libraries MPI::MPI_CXX)
 set(rankfold_private_libraries
     Boost::mpi Boost::serialization HDF5::HDF5 CLI11::CLI11 FastFloat::fast_float simdjson::simdjson
-    nlohmann_json::nlohmann_json ICU::uc BZip2::BZip2 PkgConfig::rankfold_packages)
+    fmt::fmt nlohmann_json::nlohmann_json ICU::uc BZip2::BZip2 PkgConfig::rankfold_packages)
