@@ -1,4 +1,6 @@
 // Any bytes, as a file of any format, give rows, bad records or an Error: header detection, JSONL and logs.
+#include <cstdlib>
+
 #include "../support/table_checks.h"
 #include "rankfold/text/utf8.h"
 
@@ -13,6 +15,16 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const char* path = paths[(choice & 7U) % paths.size()];
   TableOptions options;
   options.no_header = (choice & 8) != 0;
+  const std::string first(text.substr(0, text.find_first_of("\r\n")));
+  if (find_invalid_utf8(text) == std::string_view::npos && !first.empty()) {
+    // The second line is the first, with the rest of the input in place of one byte.
+    const std::string_view rest = text.substr(std::min(first.size() + 1, text.size()));
+    const std::string second =
+        std::string(first).replace(choice % first.size(), 1, rest.substr(0, rest.find_first_of("\r\n")));
+    if (find_invalid_utf8(second) == std::string_view::npos &&
+        !testing::shapes_agree({first, second}, {"a.b", "b.1", "c"}, size % 2 == 0))
+      std::abort();
+  }
   try {
     // A head has not been checked for UTF-8, and may end anywhere. Blocks have.
     detect_layout({.path = path, .text = text, .whole = false}, options, columns[choice >> 6]);

@@ -143,6 +143,26 @@ TEST(Jsonl, ALineThatIsNotOneObjectIsBad) {
   EXPECT_SAYS(error_of("t.json", "[{\"a\":1}]"), "JSON array");
 }
 
+TEST(Jsonl, MatchingALinesShapeGivesWhatParsingDoes) {
+  const std::vector<std::string> values = {
+      "1",          "-2.5e3",        "null",    "true",   R"("")", R"("plain é text")",
+      R"("a\"b")",  R"("\u00e9\\")", R"("\x")", "\"\t\"", "tru",   R"("open)",
+      R"({"b":1})", "[1]",           "",        "1 2"};
+  std::mt19937 random(2);
+  for (int round = 0; round < 100; ++round) {
+    std::vector<std::string> lines(20);
+    for (std::string& line : lines) {
+      for (const char c : std::string_view(R"({"a": ?,"other":?,"u":{"b":?},"t":[?, ?]})")) {
+        line += c != '?' ? std::string(1, c) : values[random() % (random() % 6 == 0 ? values.size() : 6)];
+      }
+    }
+    ASSERT_TRUE(shapes_agree(lines, {"a", "u.b", "t.1"}, false)) << round;
+    ASSERT_TRUE(shapes_agree(lines, {"a", "u", "u.b"}, false)) << round;
+    for (std::string& line : lines) line = line.substr(0, line.find(",\"t\"")) + "}";
+    ASSERT_TRUE(shapes_agree(lines, {"a", "u.b"}, true)) << round;
+  }
+}
+
 TEST(AccessLog, CommonAndCombinedLinesGiveTheirColumns) {
   const std::string time = "[17/May/2015:10:05:03 +0200] ";
   const std::string text = "h - jo ann " + time + R"("GET /a b HTTP/1.1" 200 - "-" "x \"y\" z" "extra")" +

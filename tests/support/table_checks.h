@@ -123,4 +123,23 @@ inline bool quoting_agrees(std::string_view text, const Dialect& dialect) {
   return true;
 }
 
+// Whether JSON lines, each after the first, give what each gives alone: the shape of one never changes
+// another.
+inline bool shapes_agree(const std::vector<std::string>& lines, const std::vector<std::string>& columns,
+                         bool complete) {
+  TableQuery query({}, complete ? std::vector<std::string>() : columns);
+  if (complete) query.all_columns = columns;
+  const TableLayout layout{.format = TableFormat::kJsonl, .names = columns, .numbers = {}};
+  ReadResult apart;
+  std::string text;
+  for (const std::string& line : lines) {
+    const ReadResult alone = read_block(line, layout, query);
+    apart.rows.insert(apart.rows.end(), alone.rows.begin(), alone.rows.end());
+    apart.faults.insert(apart.faults.end(), alone.faults.begin(), alone.faults.end());
+    text.append(text.empty() ? "" : "\n").append(line);
+  }
+  const ReadResult together = read_block(text, layout, query);
+  return together.rows == apart.rows && together.faults == apart.faults;
+}
+
 }  // namespace rankfold::testing

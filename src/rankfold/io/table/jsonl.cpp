@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "rankfold/io/table/json_shape.h"
 #include "rankfold/io/table/parser.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
@@ -64,27 +65,24 @@ class JsonlParser final : public RecordParser {
  public:
   JsonlParser(const TableLayout& layout, const std::vector<CellSource>& sources, bool complete)
       : complete_(complete) {
-    nodes_[""];
     for (const CellSource& source : sources) add_path(layout.names[source.field], source);
   }
 
   void parse(std::string_view block, RowBatch& batch) override {
     batch_ = &batch;
-    Node& root = nodes_[""];
     for_each_line(block, [&](std::string_view line) {
       const std::string_view text = trim(line);
       if (text.empty()) return;
       cells_ = batch.cells(batch.size());
       std::fill_n(cells_, batch.width(), line.substr(0, 0));
-      escapes_ = text.find('\\') != kNone;
-      try {
-        with_object(parser_, text, [&](json::document& document, json::object object) {
-          document_ = &document;
-          read_object(object, root, complete_);
-        });
-      } catch (const BadRecord& cause) {
-        batch.reject(line, cause);
-        return;
+      if (!shape_.match(text,
+                        [&](std::string_view token, const auto& slots) { return take(token, slots); })) {
+        try {
+          read_line(text);
+        } catch (const BadRecord& cause) {
+          batch.reject(line, cause);
+          return;
+        }
       }
       batch.commit(line);
     });
@@ -115,6 +113,32 @@ class JsonlParser final : public RecordParser {
     }
     leaves_[source.field] = &nodes_[dotted];
     leaves_[source.field]->slots.push_back(source.slot);
+  }
+
+  // Sets the cells of a value that has no escapes and is not nested, if it is valid.
+  bool take(std::string_view token, const std::vector<std::size_t>& slots) {
+    if (token.starts_with('"')) {
+      token = {token.data() + 1, token.size() - 2};
+    } else if (token == "null") {
+      token = token.substr(0, 0);
+    } else if (!is_literal(token)) {
+      return false;
+    }
+    for (const std::size_t slot : slots) cells_[slot] = token;
+    return true;
+  }
+
+  void read_line(std::string_view text) {
+    // Learning costs more than reading, so lines of many shapes do it seldom.
+    constexpr std::uint64_t kLinesPerLesson = 64;
+    std::fill_n(cells_, batch_->width(), text.substr(0, 0));
+    escapes_ = text.find('\\') != kNone;
+    wanted_.clear();
+    with_object(parser_, text, [&](json::document& document, json::object object) {
+      document_ = &document;
+      read_object(object, *root_, complete_);
+    });
+    if (lines_read_++ % kLinesPerLesson == 0) shape_.learn(text, wanted_, complete_);
   }
 
   void read_object(json::object object, const Node& node, bool complete) {
@@ -154,6 +178,7 @@ class JsonlParser final : public RecordParser {
     node.seen = true;
     std::string_view text = trim(value.raw_json_token());
     if (complete && !text.starts_with('{')) refuse_unless_null(value, text);
+    if (!node.slots.empty()) wanted_.push_back({text.data(), &node.slots});
     if (text.starts_with('{') || text.starts_with('[')) {
       if (text[0] == '{') {
         read_object(value.get_object(), node, complete);
@@ -161,25 +186,18 @@ class JsonlParser final : public RecordParser {
         read_array(value.get_array(), node);
       }
       text = trim({text.data(), document_->current_location().value()});
-    } else if (text.starts_with('"')) {
-      text = read_string(value, text);
-    } else if (text == "null") {
-      text = text.substr(0, 0);
-    } else if (!is_literal(text)) {
-      throw BadRecord(excerpt(text) + " is not a JSON value");
+    } else if (!node.slots.empty() && escapes_ && text.starts_with('"') && text.find('\\') != kNone) {
+      const std::string_view unescaped = value.get_string();
+      char* const copy = batch_->allocate(unescaped.size());
+      text = {copy, unescaped.copy(copy, unescaped.size())};
+    } else {
+      // Skipping a string that a colon follows would take it for a key.
+      if (text.starts_with('"')) value.get_raw_json_string().value();
+      if (!node.slots.empty() && !take(text, node.slots))
+        throw BadRecord(excerpt(text) + " is not a JSON value");
+      return;
     }
     for (const std::size_t slot : node.slots) cells_[slot] = text;
-  }
-
-  std::string_view read_string(json::value& value, std::string_view token) {
-    // Skipping a string that a colon follows would take it for a key.
-    if (!escapes_ || token.find('\\') == kNone) {
-      value.get_raw_json_string().value();
-      return token.substr(1, token.size() - 2);
-    }
-    const std::string_view text = value.get_string();
-    char* const copy = batch_->allocate(text.size());
-    return {copy, text.copy(copy, text.size())};
   }
 
   // Python writes NaN and Infinity.
@@ -199,9 +217,13 @@ class JsonlParser final : public RecordParser {
 
   bool complete_;
   std::map<std::string, Node> nodes_;  // By path, with a dot before each key.
+  Node* root_ = &nodes_[""];
   std::map<std::size_t, Node*> leaves_;
   json::parser parser_;
+  JsonShape shape_;
+  std::uint64_t lines_read_ = 0;  // By simdjson.
   // The row being read.
+  std::vector<JsonShape::Wanted> wanted_;
   RowBatch* batch_ = nullptr;
   json::document* document_ = nullptr;
   std::string_view* cells_ = nullptr;

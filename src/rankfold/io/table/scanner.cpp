@@ -145,6 +145,7 @@ std::size_t TableScanner::refine() {
   std::size_t kept = 0;
   for (std::size_t row = 0; row < batch_.size(); ++row) {
     std::string_view* const cells = batch_.cells(row);
+    last_cell_ = last_time_ = {};
     const auto passes = [&](const Test& test) {
       if (test.derived) derive(*test.derived, cells, row);
       return test.condition->holds(cells[test.slot], shape_.numbers[test.slot]);
@@ -167,8 +168,12 @@ std::size_t TableScanner::refine() {
 
 void TableScanner::derive(const Derived& derived, std::string_view* cells, std::size_t row) {
   std::string_view& cell = cells[derived.slot];
-  const std::string_view time = query_.times.to_utc(cell, times_[(row * batch_.width()) + derived.slot]);
-  if (time.empty() && !trim(cell).empty()) query_.times.throw_bad_time(cell, derived.column);
+  if (cell.data() != last_cell_.data() || cell.size() != last_cell_.size()) {
+    last_cell_ = cell;
+    last_time_ = query_.times.to_utc(cell, times_[(row * batch_.width()) + derived.slot]);
+    if (last_time_.empty() && !trim(cell).empty()) query_.times.throw_bad_time(cell, derived.column);
+  }
+  const std::string_view time = last_time_;
   cell = time.empty() ? cell.substr(0, 0)
                       : std::string_view(time.data() + derived.part.first, derived.part.size);
 }

@@ -88,6 +88,9 @@ class TableScanner {
   std::vector<Derived> derived_;
   std::vector<Test> tests_;
   std::vector<UtcText> times_;  // One for each cell of the batch.
+  // Several functions of one cell read it once. Cleared for each row.
+  std::string_view last_cell_;
+  std::string_view last_time_;
   std::unique_ptr<RecordParser> parser_;
 };
 
