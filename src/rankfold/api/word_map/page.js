@@ -187,6 +187,7 @@ function search() {
   const suggestions = [...words.keys()].filter((word) => word !== sought && word.startsWith(sought)).slice(0, 12);
   $("suggestions").replaceChildren(...suggestions.map((word) => new Option("", word)));
   showLegend();
+  hover(NaN, NaN);
   redraw();
 }
 
