@@ -249,13 +249,15 @@ class Pipeline {
   // Makes this the next input of `step`, through sink(fields...).
   template <class Sink>
   void feed(Step& step, Sink sink) const {
-    step.inputs().push_back(
+    step.add_input(
         {step_, std::make_unique<detail::ChainFeeder<Chain, Sink>>(chain_, std::move(sink)), label_});
   }
   // Likewise, but a dataset that has no order is sorted by its fields first.
   template <class Sink>
   void feed_in_order(Step& step, Sink sink) const {
-    if (is_ordered()) {
+    // Output cannot be saved half written, but a sort's input can, and the sort keeps the order.
+    const bool saves_progress = step_->reads_in_rounds() && !context().settings.checkpoint.path.empty();
+    if (is_ordered() && !saves_progress) {
       feed(step, std::move(sink));
     } else {
       sorted("sort", [](const Ts&...) { return detail::Nothing(); }, kAll).feed(step, std::move(sink));

@@ -16,7 +16,7 @@ class RankingStep final : public Step {
 
   RankingStep(Context& context, std::string label, std::shared_ptr<Step> after, Work work)
       : Step(context, std::move(label)), work_(std::move(work)) {
-    if (after) inputs().push_back({std::move(after), nullptr, ""});
+    if (after) add_input({std::move(after), nullptr, ""});
   }
 
   bool is_ordered() const override { return false; }

@@ -40,17 +40,23 @@ Pipeline<detail::Numbers, std::uint64_t> Job::numbers(std::string label, std::ui
 void run_job(MPI_Comm communicator, const Settings& settings, const std::function<void(Job&)>& body) {
   World world(communicator);
   std::optional<Context> context;
+  std::optional<Job> running;
   world.run([&] {
     context.emplace(world, settings);
     const ScratchGuard scratch(world, context->pool, choose_scratch(settings.scratch));
-    world.set_heartbeat([&context, scratch] {
+    Job& job = running.emplace(*context);
+    world.set_heartbeat([&context, &job, scratch] {
       scratch.check();
       context->progress.tick();
       if (context->checkpoint) context->checkpoint->keep_alive();
+      job.plan().poll_signals();
     });
     check_report_path(*context);
-    Job job(*context);
     body(job);
+    // The work is done, so a signal has nothing left to stop.
+    world.set_heartbeat(nullptr);
+    if (!settings.checkpoint.path.empty() && !context->checkpoint)
+      job.note("no stage of this job can be saved in a checkpoint");
     publish_outcome(job.plan());
     if (context->checkpoint) context->checkpoint->finish();
   });

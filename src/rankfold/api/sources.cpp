@@ -34,7 +34,7 @@ void BlockStep::produce(Outlet& outlet) {
   Handler handler(*this, outlet);
   BadRecords bad_records(*files_);
   World& world = context().world;
-  read_blocks(world, {context().pool, *files_, framing_, bad_records}, handler);
+  read_blocks(world, {context().pool, *files_, framing_, bad_records}, handler, outlet.rounds());
   context().progress.note(
       fmt::format("read {} from {}", format_bytes(world.sum(handler.bytes)), files_->describe()));
   for (std::string& line : bad_records.summary(world)) context().progress.note(std::move(line));

@@ -29,6 +29,7 @@ class BlockStep : public Step {
   // The plan shows `verb` and the first input.
   BlockStep(Context& context, const std::string& verb, std::shared_ptr<const Inputs> files, Framing framing);
 
+  bool reads_in_rounds() const override { return true; }
   void produce(Outlet& outlet) override;
 
  protected:
@@ -60,7 +61,9 @@ class TextStep final : public BlockStep {
 class CountingStep final : public Step {
  public:
   CountingStep(Context& context, std::string label, std::uint64_t segments, bool is_ordered)
-      : Step(context, std::move(label)), segments_(segments), is_ordered_(is_ordered) {}
+      : Step(context, std::move(label)), segments_(segments), is_ordered_(is_ordered) {
+    if (!is_ordered) mark_irreproducible();
+  }
 
   bool is_ordered() const override { return is_ordered_; }
   void produce(Outlet& outlet) override;

@@ -22,6 +22,7 @@ class TableStep final : public Step {
 
   TableReader& reader() { return reader_; }
 
+  bool reads_in_rounds() const override { return true; }
   void produce(Outlet& outlet) override {
     std::uint64_t count = 0;
     BadRecords bad_records(*files_);
@@ -33,7 +34,8 @@ class TableStep final : public Step {
              [&](const Rows& rows) {
                count += rows.size;
                outlet.emit(std::span(&rows, 1));
-             }});
+             },
+         .rounds = outlet.rounds()});
     Progress& progress = context().progress;
     progress.note(fmt::format("read {} from {}",
                               format_count(context().world.sum(count), is_filtered_ ? "matching row" : "row"),

@@ -116,6 +116,7 @@ class Spool {
   bool empty() const { return first_ == entries_.size(); }
   std::size_t page_count() const { return entries_.size() - first_; }
   std::uint64_t bytes() const { return bytes_; }
+  std::size_t size_of(std::size_t index) const { return entries_[first_ + index].size; }
 
   // Ignores an empty page.
   void push(Page page);

@@ -16,6 +16,8 @@ namespace {
 
 using Parse = std::function<void(const std::string&)>;
 
+std::string as_written(const std::string& word) { return word.substr(0, word.find('\0')); }
+
 bool is_positional(const std::string& name) { return !name.starts_with('-'); }
 
 std::string with_default(const std::string& help, const std::string& value) {
@@ -88,7 +90,7 @@ void declare_shared_options(CLI::App& app, Settings& settings) {
   add.option(
          "--checkpoint-every",
          [&](const std::string& text) { settings.checkpoint.every = CheckpointInterval::parse(text); },
-         "How often: a time, or a number of iterations (default: 5m)")
+         "How often: a time, or a number of iterations or splits (default: 5m)")
       .shown_as("INTERVAL")
       .needs("--checkpoint");
   add.flag("--keep-checkpoint", settings.checkpoint.keep, "Keep the checkpoint when the job is done")
@@ -138,7 +140,7 @@ Arguments::Option Arguments::option(const std::string& name, Parse parse, const 
   CLI::Option* const option = app_.add_option(
       name,
       [parse = std::move(parse)](const CLI::results_t& texts) {
-        for (const std::string& text : texts) parse(text.substr(0, text.find('\0')));
+        for (const std::string& text : texts) parse(as_written(text));
         return true;
       },
       help);
@@ -225,6 +227,7 @@ CommandLine parse_command_line(const std::string& invocation, const std::string&
   if (!example.empty()) app.footer(fmt::format("Example:\n  {} {}", invocation, example));
   Arguments arguments(app, parsed.settings);
   declare(arguments);
+  const std::vector<CLI::Option*> job_options = app.get_options();
   declare_shared_options(app, parsed.settings);
   // CLI11 would take a glob such as [ab]*[0-9] for a list. A final zero byte, dropped again later, prevents
   // that.
@@ -238,6 +241,11 @@ CommandLine parse_command_line(const std::string& invocation, const std::string&
     parsed.help = app.help();
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}. See `{} --help`.", error.what(), invocation));
+  }
+  for (const CLI::Option* option : job_options) {
+    if (option->count() == 0) continue;
+    parsed.settings.job_options.push_back(option->get_name() + " " +
+                                          CLI::detail::join(option->results(), as_written, " "));
   }
   const std::string& report = parsed.settings.report;
   if (!report.empty() && !has_ending(report, ".json") && !has_ending(report, ".html")) {

@@ -2,9 +2,10 @@
 
 namespace rankfold {
 
-Sequencer::Sequencer(World& world, PagePool& pool, std::uint64_t initial, Fold fold)
+Sequencer::Sequencer(World& world, PagePool& pool, std::uint64_t first_index, std::uint64_t initial, Fold fold)
     : rank_(world.rank()),
       fold_(std::move(fold)),
+      next_{first_index},
       total_(initial),
       channel_(world, pool, [this](int, Page message) { handle(load<Note>(message.data())); }) {}
 

@@ -16,7 +16,8 @@ class Sequencer {
  public:
   using Fold = std::function<std::uint64_t(std::uint64_t total, std::uint64_t value)>;
 
-  Sequencer(World& world, PagePool& pool, std::uint64_t initial, Fold fold);
+  // The total before segment `first_index` is `initial`.
+  Sequencer(World& world, PagePool& pool, std::uint64_t first_index, std::uint64_t initial, Fold fold);
 
   void submit(Segment segment, std::uint64_t value);
   bool is_known(Segment segment) const { return known_.contains(segment); }
@@ -25,6 +26,8 @@ class Sequencer {
 
   // Collective, once this rank has taken every total.
   void close() { channel_.close(); }
+  // On the root, after close(): the fold of all values.
+  std::uint64_t total() const { return total_; }
 
  private:
   struct Note {

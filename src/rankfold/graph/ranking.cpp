@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <filesystem>
 #include <vector>
 
 #include "rankfold/base/units.h"
@@ -88,24 +87,9 @@ JobIdentity Ranking::identity() const {
   return identity;
 }
 
-// The next run would read it as an edge list.
-void Ranking::refuse_checkpoint_among_inputs() const {
-  namespace fs = std::filesystem;
-  const std::string& path = context_.settings.checkpoint.path;
-  for (const std::string& name : input_->names()) {
-    const fs::path within =
-        fs::weakly_canonical(fs::absolute(path)).lexically_relative(fs::weakly_canonical(fs::absolute(name)));
-    const auto is_listed = [](const fs::path& part) { return part.native().find_first_of("._") != 0; };
-    if (!input_->is_site() && std::all_of(within.begin(), within.end(), is_listed)) {
-      throw UsageError(
-          fmt::format("--checkpoint {}: this is inside the input {}. Put it elsewhere.", path, name));
-    }
-  }
-}
-
 void Ranking::read() {
   if (!context_.settings.checkpoint.path.empty()) {
-    refuse_checkpoint_among_inputs();
+    if (input_ && !input_->is_site()) context_.refuse_checkpoint_within(input_->names());
     checkpoint_ = &context_.open_checkpoint(identity());
     saved_solver_ = checkpoint_->open(Checkpoint::kMain);
     saved_graph_ = checkpoint_->open(kGraphPart);

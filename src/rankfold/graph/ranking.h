@@ -37,7 +37,6 @@ class Ranking {
 
  private:
   JobIdentity identity() const;
-  void refuse_checkpoint_among_inputs() const;
   Solver make_solver();
   void save(Solver& solver);
 

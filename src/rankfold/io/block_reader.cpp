@@ -15,16 +15,15 @@ constexpr std::size_t kMostHeld = 6;
 
 class BlockReader {
  public:
-  BlockReader(World& world, const LoaderContext& context, BlockHandler& handler)
+  BlockReader(World& world, const LoaderContext& context, BlockHandler& handler, const ReadRounds& round)
       : world_(world),
         context_(context),
         handler_(handler),
-        queue_(world, context.pool, context.inputs),
+        queue_(world, context.pool, context.inputs, round.next_split, round.should_pause),
         loader_(context),
         sharing_(world, context.pool) {
     if (!context.framing.layout) return;
-    states_.emplace(
-        world, context.pool, Quoting::kRecordStart,
+    states_.emplace(world, context.pool, round.next_split, round.quoting_state,
         [](std::uint64_t state, std::uint64_t transitions) { return (transitions >> (8 * state)) & 0xFF; });
   }
 
@@ -49,6 +48,14 @@ class BlockReader {
     queue_.close();
     sharing_.close();
     if (states_) states_->close();
+  }
+
+  // Collective, after run(). Whether splits are left, and if so where the next round starts.
+  bool find_next_round(ReadRounds& round) {
+    if (!world_.any(world_.is_root() && !queue_.has_handed_out_all())) return false;
+    round.next_split = world_.max(queue_.next_split());
+    round.quoting_state = world_.max(world_.is_root() && states_ ? states_->total() : 0);
+    return true;
   }
 
  private:
@@ -139,8 +146,12 @@ class BlockReader {
 
 }  // namespace
 
-void read_blocks(World& world, const LoaderContext& context, BlockHandler& handler) {
-  BlockReader(world, context, handler).run();
+void read_blocks(World& world, const LoaderContext& context, BlockHandler& handler, ReadRounds* rounds) {
+  for (;; rounds->pause()) {
+    BlockReader reader(world, context, handler, rounds != nullptr ? *rounds : ReadRounds());
+    reader.run();
+    if (rounds == nullptr || !reader.find_next_round(*rounds)) return;
+  }
 }
 
 }  // namespace rankfold

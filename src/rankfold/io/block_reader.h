@@ -17,7 +17,18 @@ class BlockHandler {
   virtual void end_segment() = 0;
 };
 
+// Lets a read begin at any split, and pause where all earlier splits are done and no later one is begun.
+struct ReadRounds {
+  std::uint64_t next_split = 0;
+  std::uint64_t quoting_state = Quoting::kRecordStart;  // At the start of that split.
+  // Asked on the root, with the number of splits handed out since the last pause.
+  std::function<bool(std::uint64_t splits)> should_pause;
+  // Called on all ranks, with the fields above brought up to date.
+  std::function<void()> pause;
+};
+
 // Collective. Records that are not UTF-8 go to `bad_records`.
-void read_blocks(World& world, const LoaderContext& context, BlockHandler& handler);
+void read_blocks(World& world, const LoaderContext& context, BlockHandler& handler,
+                 ReadRounds* rounds = nullptr);
 
 }  // namespace rankfold

@@ -21,7 +21,7 @@ class SharedFile final : public FileDestination {
         pool_(pool),
         pending_(world, path),
         unwritten_(pool),
-        offsets_(world, pool, header.size(), std::plus{}),
+        offsets_(world, pool, 0, header.size(), std::plus{}),
         end_(header.size()) {
     if (world.is_root()) pending_.file().write_at(header, 0);
   }

@@ -164,7 +164,7 @@ class Hdf5Destination final : public Destination {
   }
 
   void place(std::size_t count) {
-    Sequencer positions(world_, pool_, 0, std::plus{});
+    Sequencer positions(world_, pool_, 0, 0, std::plus{});
     for (const Stretch& stretch : stretches_) positions.submit(stretch.segment, stretch.counts[count]);
     for (Stretch& stretch : stretches_) {
       world_.wait_until([&] { return positions.is_known(stretch.segment); });

@@ -4,11 +4,14 @@
 
 namespace rankfold {
 
-SplitQueue::SplitQueue(World& world, PagePool& pool, const Inputs& inputs)
+SplitQueue::SplitQueue(World& world, PagePool& pool, const Inputs& inputs, std::uint64_t first, std::function<bool(std::uint64_t)> should_end)
     : world_(world),
       inputs_(inputs),
       splits_before_{0},
       bytes_before_{0},
+      first_(first),
+      next_(first),
+      should_end_(std::move(should_end)),
       channel_(world, pool,
                [this](int sender, Page message) { handle(sender, load<Note>(message.data())); }) {
   for (std::size_t file = 0; file < inputs.files().size(); ++file) {
@@ -89,7 +92,8 @@ void SplitQueue::handle(int sender, Note note) {
 }
 
 void SplitQueue::hand_out(int rank) {
-  while (next_ < splits_before_.back()) {
+  has_ended_ = has_ended_ || (should_end_ && next_ > first_ && should_end_(next_ - first_));
+  while (!has_ended_ && !has_handed_out_all()) {
     const Split split = split_of(next_++);
     const int taker = inputs_.files()[split.file].is_pipe ? 0 : rank;
     if (split.is_stream) stream_readers_.insert(taker);

@@ -26,7 +26,8 @@ struct Split {
 // between TCP hosts.
 class SplitQueue {
  public:
-  SplitQueue(World& world, PagePool& pool, const Inputs& inputs);
+  // Begins at split `first`, and ends early once should_end(splits handed out), if there is one, says so.
+  SplitQueue(World& world, PagePool& pool, const Inputs& inputs, std::uint64_t first, std::function<bool(std::uint64_t)> should_end);
 
   // Asks for a split, unless an answer is awaited or none is left.
   void request();
@@ -41,6 +42,10 @@ class SplitQueue {
 
   // On the root: the share of the input's bytes that come before `offset` in a split.
   double fraction_before(const Split& split, std::uint64_t offset) const;
+
+  // On the root.
+  std::uint64_t next_split() const { return next_; }
+  bool has_handed_out_all() const { return next_ >= splits_before_.back(); }
 
   void close() { channel_.close(); }
 
@@ -68,7 +73,10 @@ class SplitQueue {
   std::optional<int> reader_;
 
   // On the root.
-  std::uint64_t next_ = 0;
+  std::uint64_t first_;
+  std::uint64_t next_;
+  std::function<bool(std::uint64_t)> should_end_;
+  bool has_ended_ = false;
   std::set<int> stream_readers_;
   int last_named_reader_ = -1;
 

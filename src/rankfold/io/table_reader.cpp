@@ -123,7 +123,7 @@ void TableReader::for_each_block(BadRecords& bad_records, const RowHandler& hand
                       .data_start = layout.data_start};
   };
   BlockAdapter adapter(handler, use);
-  read_blocks(world_, {pool_, inputs_, framing, bad_records}, adapter);
+  read_blocks(world_, {pool_, inputs_, framing, bad_records}, adapter, handler.rounds);
 }
 
 std::vector<std::string> TableReader::search_json_columns() {
@@ -174,7 +174,9 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
   const Block* current = nullptr;
   sink_.reject = [&](const char* record, const BadRecord& cause) { current->reject(record, cause); };
   // A JSON row may lack any column, but a name that no row has is a mistake.
-  std::vector<std::uint64_t> seen(wanted_.size());
+  // A resumed read cannot tell, since the rows that it skips may have the name.
+  const bool is_resumed = handler.rounds != nullptr && handler.rounds->next_split > 0;
+  std::vector<std::uint64_t> seen(wanted_.size(), is_resumed ? 1 : 0);
   std::uint64_t first_with_rows = World::kNowhere;
   for_each_block(bad_records, handler, [&](const Block& block) {
     current = &block;

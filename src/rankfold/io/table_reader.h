@@ -15,11 +15,14 @@
 
 namespace rankfold {
 
+struct ReadRounds;
+
 struct RowHandler {
   // As for BlockHandler.
   std::function<void(Segment segment, double fraction)> begin_segment;
   std::function<void()> end_segment;
   decltype(RowSink::use) use;
+  ReadRounds* rounds = nullptr;
 };
 
 class TableReader {

@@ -35,6 +35,9 @@ class Checkpoint {
   Checkpoint& operator=(const Checkpoint&) = delete;
   ~Checkpoint();
 
+  // The error that says why the file at `path` cannot be resumed from.
+  static Error refusal(const std::string& path, const std::string& cause);
+
   std::string path_of(std::string_view part) const;
 
   // Nothing if the file is not there. Throws, and leaves it as it is, if it is damaged or another job's. A
@@ -60,7 +63,6 @@ class Checkpoint {
  private:
   using Clock = std::chrono::steady_clock;
 
-  static Error refusal(const std::string& path, const std::string& cause);
   void check(const Hdf5File& file, const std::string& path);
   void remove_temporary_files() const;
 

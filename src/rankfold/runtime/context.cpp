@@ -2,6 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "rankfold/io/destination.h"
 #include "rankfold/runtime/checkpoint.h"
 #include "rankfold/runtime/resources.h"
@@ -46,6 +49,20 @@ Checkpoint& Context::open_checkpoint(JobIdentity identity) {
   checkpoint = std::make_unique<Checkpoint>(world, memory, settings.checkpoint, std::move(identity),
                                             std::vector{settings.output, settings.report});
   return *checkpoint;
+}
+
+void Context::refuse_checkpoint_within(const std::vector<std::string>& names) const {
+  namespace fs = std::filesystem;
+  const std::string& path = settings.checkpoint.path;
+  for (const std::string& name : names) {
+    if (name.empty()) continue;
+    const fs::path within =
+        fs::weakly_canonical(fs::absolute(path)).lexically_relative(fs::weakly_canonical(fs::absolute(name)));
+    const auto is_listed = [](const fs::path& part) { return part.native().find_first_of("._") != 0; };
+    if (std::all_of(within.begin(), within.end(), is_listed)) {
+      throw UsageError("--checkpoint " + path + ": this is inside the input " + name + ". Put it elsewhere.");
+    }
+  }
 }
 
 void Context::refuse_to_replace_input(const std::string& path) {

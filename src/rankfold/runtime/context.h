@@ -33,6 +33,8 @@ struct Context {
   // Collective. Opens the one that the settings name, and adds to `identity` how they have files read. It is
   // removed when the job has succeeded.
   Checkpoint& open_checkpoint(JobIdentity identity);
+  // Throws if the next run would find the checkpoint's files in one of these folders, and read them as input.
+  void refuse_checkpoint_within(const std::vector<std::string>& names) const;
   // Collective. Throws if writing `path` would replace a file that the job reads.
   void refuse_to_replace_input(const std::string& path);
   // Collective. Writes the root's `text` to `path`, whole or not at all.

@@ -4,33 +4,41 @@
 #include <set>
 
 #include "rankfold/runtime/resources.h"
+#include "rankfold/runtime/stage_checkpoints.h"
 
 namespace rankfold {
-namespace {
 
 using Readers = std::vector<Outlet::Reader>;
 
-Edge& edge_of(const Outlet::Reader& reader) { return reader.step->inputs()[reader.input]; }
+Plan::Plan(Context& context) : context_(context), checkpoints_(std::make_unique<StageCheckpoints>(context)) {}
+
+Plan::~Plan() = default;
+
+void Plan::poll_signals() { checkpoints_->poll(); }
 
 // The inputs that must be fed before `step` has all it needs, each after those that it depends on.
-void find_unfed(Step& step, std::set<const Step*>& seen, Readers& unfed) {
+void Plan::find_unfed(Step& step, std::set<const Step*>& seen, Readers& unfed) const {
   if (!seen.insert(&step).second) return;
   for (std::size_t input = 0; input < step.inputs().size(); ++input) {
-    if (step.inputs()[input].is_fed) continue;
-    find_unfed(*step.inputs()[input].from, seen, unfed);
+    const Edge& edge = step.inputs()[input];
+    if (edge.is_fed) continue;
+    if (checkpoints_->position_of(edge) != StageCheckpoints::kComplete) find_unfed(*edge.from, seen, unfed);
     unfed.push_back({&step, input});
   }
 }
 
 // The readers of the next pass. It prefers a step all of whose readers are ready, to spare it a second pass.
-Readers choose_pass(const Readers& unfed) {
+Readers Plan::choose_pass(const Readers& unfed) const {
   Readers choice;
   for (const Outlet::Reader& candidate : unfed) {
-    Step& from = *edge_of(candidate).from;
-    if (!std::ranges::all_of(from.inputs(), &Edge::is_fed)) continue;
+    Step& from = *candidate.edge().from;
+    const std::uint64_t position = checkpoints_->position_of(candidate.edge());
+    if (position != StageCheckpoints::kComplete && !std::ranges::all_of(from.inputs(), &Edge::is_fed))
+      continue;
     Readers readers;
-    std::ranges::copy_if(unfed, std::back_inserter(readers),
-                         [&](const Outlet::Reader& reader) { return edge_of(reader).from.get() == &from; });
+    std::ranges::copy_if(unfed, std::back_inserter(readers), [&](const Outlet::Reader& reader) {
+      return reader.edge().from.get() == &from && checkpoints_->position_of(reader.edge()) == position;
+    });
     const bool all_ready =
         std::erase_if(readers, [](const Outlet::Reader& r) { return !r.step->can_open(r.input); }) == 0;
     if (!from.shares_passes() && !readers.empty()) readers = {readers.front()};
@@ -40,11 +48,11 @@ Readers choose_pass(const Readers& unfed) {
   return choice;
 }
 
-}  // namespace
-
 void Plan::run(std::shared_ptr<Step> target) {
   drawing_.add(target);
-  if (!is_dry()) pending_.push_back(std::move(target));
+  if (is_dry()) return;
+  checkpoints_->enrol(*target);
+  pending_.push_back(std::move(target));
   if (gathering_ == 0) run_pending();
 }
 
@@ -67,26 +75,29 @@ void Plan::run_pending() {
     if (unfed.empty()) break;
     const Readers readers = choose_pass(unfed);
     // A reader may drop its inputs once it has them.
-    const std::shared_ptr<Step> from = edge_of(readers.front()).from;
+    const std::shared_ptr<Step> from = readers.front().edge().from;
     run_pass(*from, readers);
   }
 }
 
 void Plan::run_pass(Step& from, const Readers& readers) {
-  std::string label = from.label();
+  const bool is_saved = checkpoints_->position_of(readers.front().edge()) == StageCheckpoints::kComplete;
+  std::string label = is_saved ? "checkpoint" : from.label();
   for (const Outlet::Reader& reader : readers)
     label += (&reader == readers.data() ? " → " : ", ") + reader.step->label();
   run_stage(label, [&] {
-    Outlet outlet(context_, readers);
     for (const Outlet::Reader& reader : readers) reader.step->open(reader.input);
-    from.produce(outlet);
+    Outlet outlet(context_, readers, checkpoints_->begin_pass(readers));
+    if (!is_saved) from.produce(outlet);
+    checkpoints_->end_pass(readers);
     for (const Outlet::Reader& reader : readers) {
-      edge_of(reader).is_fed = true;
+      reader.edge().is_fed = true;
       reader.step->close(reader.input);
     }
     return outlet.items();
   });
-  for (Edge& edge : from.inputs()) edge.is_fed = from.keeps_data();
+  checkpoints_->save_if_worthwhile();
+  for (Edge& edge : from.inputs()) edge.is_fed = edge.is_fed && (is_saved || from.keeps_data());
   // What a step that keeps its data came from is of no more use, and would pile up in a loop.
   for (const Outlet::Reader& reader : readers) {
     std::vector<Edge>& inputs = reader.step->inputs();

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@
 #include "rankfold/runtime/step.h"
 
 namespace rankfold {
+
+class StageCheckpoints;
 
 // One rank's share of one pass.
 struct StageRecord {
@@ -28,7 +31,10 @@ struct StageRecord {
 
 class Plan {
  public:
-  explicit Plan(Context& context) : context_(context) {}
+  explicit Plan(Context& context);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan();
 
   Context& context() const { return context_; }
   // Under --plan, steps are drawn but never run.
@@ -43,11 +49,16 @@ class Plan {
   // Records work that is done outside the steps, such as iterating, as a stage of its own.
   void run_stage(const std::string& label, const std::function<std::uint64_t()>& work_and_count_items);
 
+  // To be called several times a second. Throws if a signal has asked the job to stop and it can.
+  void poll_signals();
+
   const std::vector<StageRecord>& stages() const { return stages_; }
   const PlanDrawing& drawing() const { return drawing_; }
 
  private:
   void run_pending();
+  void find_unfed(Step& step, std::set<const Step*>& seen, std::vector<Outlet::Reader>& unfed) const;
+  std::vector<Outlet::Reader> choose_pass(const std::vector<Outlet::Reader>& unfed) const;
   void run_pass(Step& from, const std::vector<Outlet::Reader>& readers);
 
   Context& context_;
@@ -55,6 +66,7 @@ class Plan {
   int gathering_ = 0;
   std::vector<StageRecord> stages_;
   PlanDrawing drawing_;
+  std::unique_ptr<StageCheckpoints> checkpoints_;
 };
 
 }  // namespace rankfold

@@ -20,6 +20,8 @@ struct Settings {
   std::uint64_t memory = 0;  // Bytes a rank; 0 for a share of what the machine allows.
   std::string scratch;       // Empty for $TMPDIR.
   CheckpointOptions checkpoint;
+  // The job's own options as they were given. A checkpoint is resumed only with the same.
+  std::vector<std::string> job_options;
 
   bool quiet = false;
   std::string plan;    // If set, the job writes its plan there and reads no data.

@@ -2,6 +2,8 @@
 
 namespace rankfold {
 
+Edge& Outlet::Reader::edge() const { return step->inputs()[input]; }
+
 void Outlet::begin_segment(Segment segment, double fraction) {
   segment_ = segment;
   context_.progress.set_fraction(fraction);
@@ -9,14 +11,14 @@ void Outlet::begin_segment(Segment segment, double fraction) {
 }
 
 void Outlet::emit(const void* items, std::size_t count) {
-  for (const Reader& reader : readers_) reader.step->inputs()[reader.input].feeder->consume(items, count);
+  for (const Reader& reader : readers_) reader.edge().feeder->consume(items, count);
   items_ += count;
   context_.world.poll();
 }
 
 void Outlet::end_segment() {
   for (const Reader& reader : readers_) {
-    reader.step->inputs()[reader.input].feeder->end_segment();
+    reader.edge().feeder->end_segment();
     reader.step->end_segment(reader.input, segment_);
   }
 }

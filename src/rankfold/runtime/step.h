@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,7 +15,10 @@
 
 namespace rankfold {
 
+class Journal;
 class Step;
+struct ReadRounds;
+struct Record;
 
 // Runs the job's functions on a batch of items, and puts the results into a step.
 class Feeder {
@@ -30,6 +34,7 @@ struct Edge {
   std::unique_ptr<Feeder> feeder;
   std::string label;  // The narrow functions, as "map, filter".
   bool is_fed = false;
+  std::optional<std::uint64_t> journal_number = std::nullopt;  // Set if checkpoints save what passes here.
 };
 
 // Where a step sends its items: to every step that reads it in this pass.
@@ -38,9 +43,15 @@ class Outlet {
   struct Reader {
     Step* step;
     std::size_t input;
+
+    Edge& edge() const;
   };
 
-  Outlet(Context& context, std::vector<Reader> readers) : context_(context), readers_(std::move(readers)) {}
+  Outlet(Context& context, std::vector<Reader> readers, ReadRounds* rounds = nullptr)
+      : context_(context), readers_(std::move(readers)), rounds_(rounds) {}
+
+  // For read_blocks(), so that a checkpoint can be saved within the pass. May be null.
+  ReadRounds* rounds() const { return rounds_; }
 
   // `fraction` is about how much of the whole comes before the segment.
   void begin_segment(Segment segment, double fraction);
@@ -60,11 +71,12 @@ class Outlet {
 
   Context& context_;
   std::vector<Reader> readers_;
+  ReadRounds* rounds_;
   Segment segment_;
   std::uint64_t items_ = 0;
 };
 
-// Every function that the plan calls here is collective, but those about segments.
+// Every function that the plan calls here is collective, but those about segments and journals.
 class Step {
  public:
   Step(Context& context, std::string label) : context_(context), label_(std::move(label)) {}
@@ -74,6 +86,13 @@ class Step {
 
   const std::string& label() const { return label_; }
   std::vector<Edge>& inputs() { return inputs_; }
+  void add_input(Edge edge) {
+    is_reproducible_ = is_reproducible_ && edge.from->is_reproducible_;
+    inputs_.push_back(std::move(edge));
+  }
+  // Whether the items are the same in every run of the job, whatever its ranks. Only then are they saved.
+  bool is_reproducible() const { return is_reproducible_; }
+  void mark_irreproducible() { is_reproducible_ = false; }
 
   // Whether the segments, and the items in each, come in an order that does not depend on the ranks or the
   // budget.
@@ -90,6 +109,15 @@ class Step {
   virtual void end_segment(std::size_t /*input*/, Segment /*segment*/) {}
   virtual void close(std::size_t /*input*/) {}
 
+  // For checkpoints, while an input is open. A step that can be saved adds to the journal what it takes in,
+  // at the latest in flush_journal(), and restore() takes such a record in again, on any rank.
+  virtual bool can_save() const { return false; }
+  virtual void set_journal(std::size_t /*input*/, Journal* /*journal*/) {}
+  virtual void flush_journal(std::size_t /*input*/) {}
+  virtual void restore(std::size_t /*input*/, const Record& /*record*/) {}
+  // Whether produce() passes Outlet::rounds() to read_blocks().
+  virtual bool reads_in_rounds() const { return false; }
+
   // Gives out the result, once all inputs are closed.
   virtual void produce(Outlet& /*outlet*/) {}
 
@@ -100,6 +128,7 @@ class Step {
   Context& context_;
   std::string label_;
   std::vector<Edge> inputs_;
+  bool is_reproducible_ = true;
 };
 
 }  // namespace rankfold

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "rankfold/runtime/journal.h"
+
 namespace rankfold {
 namespace {
 
@@ -28,6 +30,8 @@ AggregateStep::AggregateStep(Context& context, std::string label, std::unique_pt
       targets[i] = bucket_of(hashes[i], 0, buckets);
     }
     for (std::size_t i = 0; i < records.size(); ++i) exchange.add(targets[i], records[i]);
+    if (journal_ == nullptr) return;
+    for (const Record& record : records) journal_->add(record);
   };
 }
 
@@ -70,9 +74,22 @@ void AggregateStep::combine(std::span<KeyedBytes> batch) {
   }
 }
 
-void AggregateStep::close(std::size_t /*input*/) {
-  combine({batch_.data(), cursor_.next});
+void AggregateStep::flush_journal(std::size_t /*input*/) {
+  turn_batch(cursor_.next, 0);
+  policy_.note_flush(0);
   table_->drain(send_);
+}
+
+void AggregateStep::restore(std::size_t /*input*/, const Record& record) {
+  staging_.reserve(SlotKey::kSizeField + record.key.size());
+  copy_bytes(staging_.data() + SlotKey::kSizeField, record.key);
+  SlotKey key = SlotKey::unsettled(staging_.data(), record.key.size());
+  key.settle();
+  exchange_->add(bucket_of(key.hash(), 0, exchange_->buckets()), record);
+}
+
+void AggregateStep::close(std::size_t input) {
+  flush_journal(input);
   table_.reset();
   staging_.resize(0);
   exchange_->close();

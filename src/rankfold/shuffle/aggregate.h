@@ -80,6 +80,12 @@ class AggregateStep final : public Step {
   void close(std::size_t input) override;
   void produce(Outlet& outlet) override;
 
+  // What is saved is what is sent: keys with their states so far.
+  bool can_save() const override { return true; }
+  void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
+  void flush_journal(std::size_t input) override;
+  void restore(std::size_t input, const Record& record) override;
+
  private:
   // Memory is mapped in pages of at least 4096 bytes, so a read that stays within one cannot fault.
   static bool may_read_16_bytes([[maybe_unused]] const char* at) {
@@ -110,6 +116,7 @@ class AggregateStep final : public Step {
   CombiningPolicy policy_;
   std::optional<Exchange> exchange_;
   StateSink send_;
+  Journal* journal_ = nullptr;
 };
 
 }  // namespace rankfold

@@ -16,7 +16,7 @@ bool CombiningPolicy::should_grow(std::size_t keys, std::size_t table_bytes) {
 }
 
 void CombiningPolicy::note_flush(std::size_t keys) {
-  const bool nearly_all_new = 20 * (keys - keys_before_) > 19 * records_;
+  const bool nearly_all_new = keys > keys_before_ && 20 * (keys - keys_before_) > 19 * records_;
   if (nearly_all_new) bypass_left_ = 32 * keys;
   records_ = keys_before_ = 0;
 }

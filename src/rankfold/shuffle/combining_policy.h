@@ -20,7 +20,7 @@ class CombiningPolicy {
 
   // Asked when the table is full and could grow.
   bool should_grow(std::size_t keys, std::size_t table_bytes);
-  // Told before a full table is emptied.
+  // Told before the table is emptied: of 0 keys, if it is not full.
   void note_flush(std::size_t keys);
   // Whether the next `count` records skip the table, which is then empty.
   bool should_bypass(std::size_t count);

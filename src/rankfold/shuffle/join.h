@@ -54,6 +54,10 @@ class JoinStep final : public Step {
   void close(std::size_t input) override;
   void produce(Outlet& outlet) override;
 
+  bool can_save() const override { return true; }
+  void set_journal(std::size_t input, Journal* journal) override { store(input).journal = journal; }
+  void restore(std::size_t input, const Record& record) override { store(input).add_encoded(record); }
+
  private:
   RecordStore& store(std::size_t input) { return input == 0 ? right() : left(); }
 

@@ -13,6 +13,7 @@
 #include "rankfold/base/segment.h"
 #include "rankfold/record/codec.h"
 #include "rankfold/record/record.h"
+#include "rankfold/runtime/journal.h"
 
 namespace rankfold {
 
@@ -38,9 +39,9 @@ class RecordStore {
   void add(const Key& key, const Fields&... fields) {
     const std::size_t bound = encoded_bound(key, fields...) + kPositionBound;
     char* const start = make_room(framing::framed_bound(bound));
-    commit(start, framing::put(
-                      start, bound, [&](char* out) { return encode<Form::kKey>(out, key); },
-                      [&](char* out) { return encode<Form::kKeyTail>(put_position(out), fields...); }));
+    char* const end = framing::put(start, bound, [&](char* out) { return encode<Form::kKey>(out, key); },
+                      [&](char* out) { return encode<Form::kKeyTail>(put_position(out), fields...); });
+    if (commit(start, end) && journal != nullptr) journal->add(framing::get(start));
   }
   void add_encoded(const Record& record) {
     char* const start = make_room(framing::framed_bound(record));
@@ -53,6 +54,8 @@ class RecordStore {
     return decode<Form::kKeyTail, Fields>(in);
   }
 
+  // If set, gets the records that add() keeps.
+  Journal* journal = nullptr;
   // If set, a record is kept only if this says so.
   std::function<bool(const Record&)> filter;
   // If set, called before each new page is begun. It may take the pages.
@@ -79,13 +82,14 @@ class RecordStore {
     store(out, segment_bytes_);
     return put_unsigned(out + segment_size_, ordinal_++);
   }
-  void commit(const char* start, char* end) {
-    if (filter && !filter(framing::get(start))) return;
+  bool commit(const char* start, char* end) {
+    if (filter && !filter(framing::get(start))) return false;
     page_.set_end(end);
     ++count_;
     until_sample_ -= end - start;
     if (until_sample_ < 0) [[unlikely]]
       take_sample(framing::get(start));
+    return true;
   }
   void turn_page(std::size_t size);
   void take_sample(const Record& record);

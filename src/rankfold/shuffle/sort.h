@@ -50,6 +50,10 @@ class StoringStep : public Step {
   void open(std::size_t input) override;
   void begin_segment(std::size_t /*input*/, Segment segment) override { store_.begin_segment(segment); }
 
+  bool can_save() const override { return true; }
+  void set_journal(std::size_t /*input*/, Journal* journal) override { store_.journal = journal; }
+  void restore(std::size_t /*input*/, const Record& record) override { store_.add_encoded(record); }
+
  private:
   RecordStore store_;
 };
