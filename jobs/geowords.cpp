@@ -79,9 +79,7 @@ struct Geowords {
           if (key.second.empty()) emit(key.first, used.count);
         }));
     const Count total = tile_totals.sum([](Tile, Count count) { return count; });
-    job.note("counted " + format_count(total, "word") + " in " + format_count(tile_totals.count(), "tile") +
-             ", and left out " + format_count(job.context().world.sum(unplaced), "article") +
-             " without a place");
+    summarise(job, total, tile_totals.count(), job.context().world.sum(unplaced));
 
     using Counted = std::tuple<Word, Count, Count>;
     const auto counted = join(kept, word_totals).map([](Word word, const auto& here, Count everywhere) {
@@ -105,6 +103,15 @@ struct Geowords {
   bool is_wanted(Word word, Uses used) const {
     return used.count >= min_count && used.articles >= min_articles && !word.empty() &&
            (only.empty() || std::ranges::count(only, word) > 0);
+  }
+
+  void summarise(Job& job, Count words, Count tiles, Count unplaced) const {
+    if (tiles == 0 && unplaced > 0) {
+      throw Error(places +
+                  ": no article has a place here. Check --id: ids are text, so 7 is not 7.0 or 007.");
+    }
+    job.note("counted " + format_count(words, "word") + " in " + format_count(tiles, "tile") +
+             ", and left out " + format_count(unplaced, "article") + " without a place");
   }
 
   void write(const TileWords& scored) const {

@@ -3,7 +3,7 @@ import random
 import unittest
 
 import geo
-from harness import DATA, Case, needs_data, rows
+from harness import DATA, RANKS, Case, needs_data, rows
 
 ALL = ("--min-count", 1, "--min-articles", 1)
 
@@ -80,6 +80,10 @@ class Geowords(Case):
         self.assertIn("2 words in 1 tile, and left out 3 articles without a place", done.stderr)
         self.assertEqual(rows(done.stdout), [[geo.quadkey(1.5, 2.5, 9), word, "1", "0", "0"] for word in "xy"])
 
+    def test_ids_that_never_match_are_an_error(self):
+        message = self.error("geowords", self.file("a.csv", "id,text\n7,x\n"), "--places", self.file("p.csv", "id,lon,lat\n7.0,1,1\n"))
+        self.assertIn("p.csv: no article has a place", message)
+
     def test_articles_are_read_once_and_the_map_is_the_same_everywhere(self):
         job = self.write_random()
         expected = self.output(*job, "--map", "1.html")
@@ -97,8 +101,11 @@ class Geowords(Case):
                  {("132", "korea"): 157.174227, ("310", "australia"): 140.189047})]:
             articles, places = DATA / "geo" / articles, DATA / "geo" / places
             job = ("geowords", articles, "--places", places, "--zoom", zoom)
-            self.assertIn(summary, self.launch(*job).stderr)
-            found = rows(self.same_everywhere(*job))
+            done = self.launch(*job)
+            self.assertIn(summary, done.stderr)
+            for ranks in RANKS:
+                self.assertTrue(self.output(*job, "--memory", "2M", "--split-size", "32K", ranks=ranks) == done.stdout, ranks)
+            found = rows(done.stdout)
             self.assertEqual(len(found), size)
             self.check(found, geo.geowords(articles, places, zoom))
             self.assertEqual({(t, w): round(float(score), 6) for t, w, _, _, score in found if (t, w) in scores}, scores)
