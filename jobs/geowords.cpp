@@ -12,6 +12,8 @@ using Id = std::string_view;
 using Word = std::string_view;
 using Key = std::pair<Tile, Word>;  // The empty word stands for all the words of the tile.
 
+constexpr Tile kNowhere{0};
+
 struct Uses {
   Count count;
   Count articles;
@@ -55,16 +57,15 @@ struct Geowords {
       return std::pair(row[0], row[1]);
     });
 
-    Count unplaced = 0;
     const auto uses =
         left_join(texts, tiles)
-            .flat_map<Key, Uses>([&, bag = WordBag()](Id, std::string_view body, std::optional<Tile> tile,
-                                                      auto& emit) mutable {
-              if (!tile) return void(++unplaced);
-              const Count all =
-                  bag.for_each(body, [&](Word word, Count count) { emit({*tile, word}, {count, 1}); });
-              emit({*tile, ""}, {all, 1});
-            })
+            .flat_map<Key, Uses>(
+                [bag = WordBag()](Id, std::string_view body, std::optional<Tile> tile, auto& emit) mutable {
+                  if (!tile) return emit({kNowhere, ""}, {0, 1});
+                  const Count all =
+                      bag.for_each(body, [&](Word word, Count count) { emit({*tile, word}, {count, 1}); });
+                  emit({*tile, ""}, {all, 1});
+                })
             .reduce_by_key([](Uses a, Uses b) { return Uses{a.count + b.count, a.articles + b.articles}; });
 
     // One pass over the uses gives the rows, and both margins of their 2 × 2 tables.
@@ -75,11 +76,11 @@ struct Geowords {
         }),
         uses.map([](const Key& key, Uses used) { return std::pair(key.second, used.count); })
             .reduce_by_key(std::plus{}),
-        uses.flat_map<Tile, Count>([](const Key& key, Uses used, auto& emit) {
-          if (key.second.empty()) emit(key.first, used.count);
+        uses.flat_map<Tile, Uses>([](const Key& key, Uses used, auto& emit) {
+          if (key.second.empty()) emit(key.first, used);
         }));
-    const Count total = tile_totals.sum([](Tile, Count count) { return count; });
-    summarise(job, total, tile_totals.count(), job.context().world.sum(unplaced));
+    const Count total = tile_totals.sum([](Tile, Uses all) { return all.count; });
+    summarise(job, total, tile_totals);
 
     using Counted = std::tuple<Word, Count, Count>;
     const auto counted = join(kept, word_totals).map([](Word word, const auto& here, Count everywhere) {
@@ -87,9 +88,9 @@ struct Geowords {
     });
     const TileWords scored =
         join(counted, tile_totals)
-            .map([&](Tile tile, const Counted& row, Count tile_total) {
+            .map([&](Tile tile, const Counted& row, Uses all) {
               const auto& [word, count, word_total] = row;
-              return std::tuple(tile, word, Association::of(count, word_total, tile_total, total));
+              return std::tuple(tile, word, Association::of(count, word_total, all.count, total));
             })
             .sort_by([](Tile tile, Word word, Association found) {
               return std::tuple(tile, Descending(found.score), word);
@@ -105,7 +106,10 @@ struct Geowords {
            (only.empty() || std::ranges::count(only, word) > 0);
   }
 
-  void summarise(Job& job, Count words, Count tiles, Count unplaced) const {
+  void summarise(Job& job, Count words, const Dataset<Tile, Uses>& totals) const {
+    const Count unplaced =
+        totals.sum([](Tile tile, Uses all) { return tile.code == kNowhere.code ? all.articles : 0; });
+    const Count tiles = totals.count() - (unplaced > 0 ? 1 : 0);
     if (tiles == 0 && unplaced > 0) {
       throw Error(places +
                   ": no article has a place here. Check --id: ids are text, so 7 is not 7.0 or 007.");
