@@ -77,6 +77,7 @@ LineCommand::LineCommand(Context& context, std::string role, std::string command
 LineCommand::LineCommand(const LineCommand& other)
     : LineCommand(other.state_->context, other.state_->role, other.state_->command) {}
 
+LineCommand::LineCommand(LineCommand&& other) noexcept = default;
 LineCommand::~LineCommand() = default;
 
 void LineCommand::make_room(const Text& line, const Take& take) {

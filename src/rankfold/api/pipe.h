@@ -26,6 +26,7 @@ class LineCommand {
 
   LineCommand(Context& context, std::string role, std::string command);
   LineCommand(const LineCommand& other);
+  LineCommand(LineCommand&& other) noexcept;
   LineCommand& operator=(const LineCommand&) = delete;
   ~LineCommand();
 
