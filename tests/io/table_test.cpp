@@ -77,6 +77,8 @@ TEST(Header, FilesAsPeopleSaveThemGiveTheCleanRows) {
 }
 
 TEST(Header, DetailsAboveAWiderTableAreSkipped) {
+  EXPECT_EQ(read_table("t.csv", "Who,,What,\na,b,c,d\nx,y,1,2\n").names, (Names{"a", "b", "c", "d"}));
+  EXPECT_EQ(read_table("t.csv", ",a,b\n1,x,y\n2,z,w\n", {"1"}).rows, (Table{{"1"}, {"2"}}));
   EXPECT_EQ(read_table("t.csv", "By,me,\nOn,Monday,\n,,\na,b,c\n1,2,3\n").rows, (Table{{"1", "2", "3"}}));
   EXPECT_EQ(read_table("t.csv", "By,me\na,b,c\n1,2,3\n", {"c"}).rows, (Table{{"3"}}));
   EXPECT_SAYS(error_of("t.csv", "By,me\na,b,c\n1,2,3\n"), "expected 2 fields, found 3");

@@ -185,11 +185,23 @@ class Reading {
         may_follow_titles(wider)) {
       header_ = wider;
     }
+    // So may a row of a few group names, directly above a row that is all text.
+    const auto has_number = [](const SampleRow& row) {
+      return std::ranges::any_of(row.cells,
+                                 [](const std::string& cell) { return plain_number(cell).has_value(); });
+    };
+    if (header_ + 2 < rows_.size()) {
+      const SampleRow& below = rows_[header_ + 1];
+      if (header().filled > 1 && 2 * header().filled <= below.filled &&
+          below.filled == header().cells.size() && !has_number(below) && has_number(rows_[header_ + 2]))
+        ++header_;
+    }
     if (has_columns(header().cells, wanted)) return;
-    // The row that has the wanted names is the header if all rows above it are narrower.
+    // The row that has the wanted names is the header if it is all text, and the rows above it are narrower.
     std::size_t widest = 0;
     for (std::size_t i = 0; i < limit; ++i) {
-      if (rows_[i].filled > widest && has_columns(rows_[i].cells, wanted)) {
+      if (rows_[i].filled > widest && (i == 0 || !has_number(rows_[i])) &&
+          has_columns(rows_[i].cells, wanted)) {
         header_ = i;
         return;
       }
