@@ -155,7 +155,7 @@ class MeasureFolder final : public Folder {
     return *std::launder(reinterpret_cast<T*>(address(update, measure)));
   }
   static Totals totals_of(const Update& update) {
-    Decoder in({update.bytes, 0});
+    Decoder in(std::string_view(update.bytes, update.bytes));  // A value marks its own end.
     return decode<Form::kValue, Totals>(in);
   }
   static void add(Sum& sum, const Term& term) {
