@@ -132,7 +132,10 @@ class Detector {
     const std::optional<TableFormat> format = table_format(head_.path, options_);
     layout_.separator = options_.delimiter ? Separator(*options_.delimiter) : Separator::of_row(rows_.row());
     const bool is_quoted = rows_.row().starts_with('"');
-    const bool is_plain_tsv = format == TableFormat::kTsv && !is_quoted && layout_.separator.mark() == '\t';
+    // A first row without a tab is a title if there are tabs below it.
+    const bool has_title =
+        layout_.separator.mark() != '\t' && head_.text.find('\t', rows_.start()) != std::string_view::npos;
+    const bool is_plain_tsv = format == TableFormat::kTsv && !is_quoted && !has_title;
     if (format ? !is_plain_tsv : is_quoted) return table(format);
     return edges(format.has_value());
   }

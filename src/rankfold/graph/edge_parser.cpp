@@ -32,6 +32,8 @@ double read_weight(std::string_view text, NumberStyle style) {
   Decimal number;
   const NumberStatus status = read_number(text, style, number);
   if (status == NumberStatus::kEmpty) throw BadRecord("the weight is missing");
+  if (status == NumberStatus::kNotANumber)
+    throw BadRecord(fmt::format("the weight {} is not a number", excerpt(text)));
   if (status != NumberStatus::kNumber) throw_bad_number(status, text, "weight");
   weight = number.to_double();
   if (weight < 0 || !std::isfinite(weight)) {
