@@ -10,6 +10,7 @@ namespace {
 // The least that the MPI standard guarantees.
 constexpr int kLargestTag = 32767;
 constexpr std::size_t kMostReceives = 32;
+constexpr std::chrono::microseconds kRest(50);
 
 bool is_done(MPI_Request& request) {
   int done = 0;
@@ -69,14 +70,21 @@ void Mailbox::start_send(Message message) {
   bytes_sending_ += held.bytes().size();
 }
 
+// Over TCP, each call to MPI that finds nothing costs a system call, so there are few.
 bool Mailbox::progress() {
   bool active = finish_sends();
-  active |= start_receives(discarding_ ? MPI_ANY_TAG : kAlarmTag, nullptr);
-  if (!discarding_) {
+  int any_waits = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, communicator_, &any_waits, MPI_STATUS_IGNORE);
+  if (any_waits != 0) active |= start_receives(discarding_ ? MPI_ANY_TAG : kAlarmTag, nullptr);
+  if (any_waits != 0 && !discarding_) {
     for (const auto& [tag, listener] : listeners_) active |= start_receives(tag, listener.pool);
   }
-  return finish_receives() || active;
+  active |= finish_receives();
+  last_progress_ = std::chrono::steady_clock::now();
+  return active;
 }
+
+bool Mailbox::is_due() const { return std::chrono::steady_clock::now() - last_progress_ >= kRest; }
 
 bool Mailbox::start_receives(int tag, PagePool* pool) {
   bool any = false;
@@ -102,11 +110,19 @@ bool Mailbox::start_receives(int tag, PagePool* pool) {
 }
 
 bool Mailbox::finish_sends() {
-  return outgoing_.remove_if([&](Message& message) {
-    if (!is_done(message.request)) return false;
-    bytes_sending_ -= message.bytes().size();
-    return true;
-  }) > 0;
+  if (outgoing_.empty()) return false;
+  std::vector<MPI_Request> requests;
+  requests.reserve(outgoing_.size());
+  for (const Message& message : outgoing_) requests.push_back(message.request);
+  std::vector<int> finished(requests.size());
+  int count = 0;
+  MPI_Testsome(mpi_count(requests.size()), requests.data(), &count, finished.data(), MPI_STATUSES_IGNORE);
+  auto request = requests.begin();
+  return std::erase_if(outgoing_, [&](const Message& message) {
+           if (*request++ != MPI_REQUEST_NULL) return false;
+           bytes_sending_ -= message.bytes().size();
+           return true;
+         }) > 0;
 }
 
 // In the order of matching, which keeps one sender's messages in order.

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <list>
@@ -39,6 +40,8 @@ class Mailbox {
 
   // Moves messages along, and calls the handlers. Returns whether anything happened.
   bool progress();
+  // For a rank that has other work: whether progress() has rested long enough to be worth its cost.
+  bool is_due() const;
   // From now on messages are received and thrown away.
   void discard_all() { discarding_ = true; }
 
@@ -81,6 +84,7 @@ class Mailbox {
   std::list<Message> outgoing_;
   std::list<Message> incoming_;
   std::size_t bytes_sending_ = 0;
+  std::chrono::steady_clock::time_point last_progress_;
   bool discarding_ = false;
 };
 

@@ -182,7 +182,7 @@ std::vector<std::string> World::all_gather(std::string_view bytes) {
 }
 
 void World::poll() {
-  serve();
+  if (mailbox_->is_due()) serve();
   throw_if_failed();
 }
 
