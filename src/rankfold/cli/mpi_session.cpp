@@ -1,15 +1,14 @@
 #include "rankfold/cli/mpi_session.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <boost/mpi/environment.hpp>
 #include <cstdlib>
 #include <string_view>
 
 #include "rankfold/base/error.h"
-#include "rankfold/base/file.h"
 #include "rankfold/runtime/resources.h"
 
 namespace rankfold {
@@ -28,6 +27,24 @@ bool has_process_manager() {
          !environment("PMI_RANK").empty();
 }
 
+bool is_later_task_of_srun() {
+  const std::string_view task = environment("SLURM_PROCID");
+  return !environment("SLURM_STEP_ID").empty() && environment("OMPI_COMM_WORLD_SIZE").empty() &&
+         !task.empty() && task != "0";
+}
+
+// srun gives standard input to every task, and stalls if one closes it or does not read it. So a child
+// reads it to its end. Forking is safe only before MPI starts.
+void discard_standard_input() {
+  if (fork() != 0) return;
+  close(STDOUT_FILENO);
+  close(STDERR_FILENO);
+  std::array<char, 16384> ignored{};
+  while (read(STDIN_FILENO, ignored.data(), ignored.size()) > 0) {
+  }
+  _exit(0);
+}
+
 }  // namespace
 
 bool is_launched() { return has_process_manager() || !environment("SLURM_STEP_ID").empty(); }
@@ -38,9 +55,10 @@ MpiSession::Folder::~Folder() {
 
 // Open MPI spends most of its start looking for networks and daemons, of which one machine needs none.
 MpiSession::MpiSession() {
+  if (is_later_task_of_srun()) discard_standard_input();
   if (!has_process_manager()) {
-    // Under srun, Open MPI would look for a process manager, and abort without one.
-    if (is_launched()) suggest("OMPI_MCA_ess", "singleton");
+    // Knowing of srun, Open MPI would look for a process manager, and abort without one.
+    unsetenv("SLURM_STEP_ID");
     suggest("OMPI_MCA_ess_singleton_isolated", "1");
     suggest("OMPI_MCA_pml", "ob1");
     suggest("OMPI_MCA_btl", "self");
@@ -57,8 +75,6 @@ MpiSession::MpiSession() {
   environment_ = std::make_unique<boost::mpi::environment>(false);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
-  // srun gives standard input to every task, and stalls if one does not read it.
-  if (!is_root()) dup2(File("/dev/null", O_RDONLY).descriptor(), STDIN_FILENO);
 }
 
 MpiSession::~MpiSession() = default;
