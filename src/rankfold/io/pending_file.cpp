@@ -73,7 +73,7 @@ PendingFile::PendingFile(World& world, const std::string& path) : world_(world),
     hidden_.own();
     file_ = File(open(hidden_.path.c_str(), O_RDWR | O_CLOEXEC), path);
     if (!file_.is_open()) {
-      throw_system_error(path, "write from every rank", "Put the output in a folder that all hosts share.");
+      throw_system_error(path, "write from every rank", "Put it in a folder that all hosts share.");
     }
   }
   world.sync();

@@ -10,6 +10,9 @@
 #include <random>
 #include <sstream>
 
+#include "rankfold/comm/traffic.h"
+#include "rankfold/io/pending_file.h"
+
 namespace rankfold {
 namespace {
 
@@ -67,6 +70,8 @@ Checkpoint::Checkpoint(World& world, Memory& memory, CheckpointOptions options, 
     lock_.emplace(options_.path);
     remove_temporary_files();
   }
+  // HDF5 would hang on a file that only some ranks can open.
+  if (ranks_on_host(world) < world.ranks()) const PendingFile trial(world, options_.path);
   // Reading the input for its fingerprint can wait only if a saved one may still hold.
   if (!world.any(world.is_root() && fs::exists(options_.path))) input_.contents();
 }
