@@ -34,6 +34,7 @@ class TableStep final : public Step {
              [&](const Rows& rows) {
                count += rows.size;
                outlet.emit(std::span(&rows, 1));
+               outlet.count(rows.size - 1);  // emit() counts the batch as one.
              },
          .rounds = outlet.rounds()});
     Progress& progress = context().progress;
