@@ -1,43 +1,21 @@
 """The page of `geowords --map`, in Chromium."""
 
-import importlib.util
-import os
-import shutil
 import unittest
 
-from harness import ROOT, Case, rows
+from browser import BrowserCase
+from harness import ROOT, rows
 
-HAS_BROWSER = shutil.which("chromium") and shutil.which("chromedriver") and importlib.util.find_spec("selenium")
 
+class WordMap(BrowserCase):
+    def actions(self):
+        from selenium.webdriver import ActionChains
 
-@unittest.skipUnless(HAS_BROWSER, "needs chromium, chromium-driver and python3-selenium")
-class WordMap(Case):
-    @classmethod
-    def setUpClass(cls):
-        from selenium import webdriver
-        from selenium.webdriver.chrome.service import Service
-
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        for flag in ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                     "--disable-component-update", "--disable-sync", "--window-size=1000,800",
-                     *(["--no-sandbox"] if os.geteuid() == 0 else [])):
-            options.add_argument(flag)
-        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-        cls.addClassCleanup(cls.browser.quit)
-        cls.actions = lambda self: webdriver.ActionChains(cls.browser, duration=0)
+        return ActionChains(self.browser, duration=0)
 
     def open(self, *args):
         table = self.output("geowords", *args, "--map", "map.html")
         self.browser.get((self.dir / "map.html").as_uri())
         return rows(table)
-
-    def tearDown(self):
-        # A script's error shows here, and so does any request, which the page's policy forbids.
-        self.assertEqual([entry for entry in self.browser.get_log("browser") if entry["level"] == "SEVERE"], [])
-
-    def element(self, name):
-        return self.browser.find_element("id", name)
 
     def hover(self, x=0, y=0):
         self.actions().move_to_element_with_offset(self.element("map"), x, y).perform()

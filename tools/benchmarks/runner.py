@@ -71,6 +71,10 @@ class Bench:
             command = ["sh", "-c", f'{stdin} | "$@"', "sh", *command]
         return self._time(label, command, ending, self._options.repeat)
 
+    def launched(self, label, launcher, *args, ending):
+        """Times rankfold under a launcher of the case's own."""
+        return self._time(label, [*launcher, self._options.rankfold.resolve(), *args], ending, self._options.repeat)
+
     def peer(self, label, program, *args, ending=".tsv"):
         """Times a program found on --peer-path or PATH."""
         if self._options.peer_repeat == 0:

@@ -1,0 +1,90 @@
+"""Many ranks, a slow rank and a slow network. The figures come from --report."""
+
+import contextlib
+import json
+import os
+import subprocess
+from pathlib import Path
+
+KEYS = 20_000_000  # 640 MB.
+GIGABIT = 125e6  # Bytes a second.
+JOBS = {"distinct": ("distinct",), "sort": ("sort", "--key", "line")}
+
+
+def _keys(bench):
+    return bench.generate("keys.txt", "keys", KEYS)
+
+
+def _report(bench, launcher, *args, label):
+    """The report of the last repeat."""
+    return json.loads(bench.launched(label, launcher, *args, "-o", bench.results / "out.tsv",
+                                     "--report", "{output}", ending=".json").output.read_text())
+
+
+def balance(bench):
+    """From 2 to 64 ranks on one input: the busiest rank after the exchange, memory, and collectives."""
+    for name, job in JOBS.items():
+        for ranks in (2, 8, 64):
+            stages = _report(bench, ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks], *job, _keys(bench),
+                             label=f"{name}, {ranks} ranks")["stages"]
+            bench.report("  busiest rank's records", stages[1]["skew"]["records"], at_most=1.15)
+            bench.report("  busiest rank's bytes received", stages[0]["skew"]["bytes_received"], at_most=1.15)
+            bench.report("  peak memory of a rank", stages[-1]["peak_memory"] / 2**20, "MiB")
+            bench.report("  collectives", sum(stage["collectives"] for stage in stages), "")
+
+
+@contextlib.contextmanager
+def _busy_loops(core, count):
+    loops = [subprocess.Popen(["taskset", "-c", str(core), "sh", "-c", "while :; do :; done"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
+
+
+def slow_rank(bench):
+    """The map stage of word count on two ranks, one of which shares its core with two busy loops."""
+    text = bench.generate("latin.txt", "text", 11_800_000, "--words", bench.scaled(3_000_000), "--script", "latin")
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    pinned = ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-np", 2, "sh", "-c",
+              f'exec taskset -c $((OMPI_COMM_WORLD_RANK ? {cores[1]} : {cores[0]})) "$@"', "sh"]
+
+    def map_seconds(label):
+        return _report(bench, pinned, "wordcount", text, label=label)["stages"][0]["seconds"]
+
+    even = map_seconds("even ranks")
+    for rank, core in enumerate(cores):
+        with _busy_loops(core, 2):
+            bench.report(f"map stage with rank {rank} slowed 3x", map_seconds(f"rank {rank} slowed") / even, at_most=1.6)
+
+
+@contextlib.contextmanager
+def _two_hosts(bench, *rate):
+    script, folder = Path(os.environ["RANKFOLD_TOOLS"]) / "netns-hosts.sh", bench.results / "hosts"
+    subprocess.run([script, "up", folder, "2", *rate], check=True, stdout=subprocess.DEVNULL)
+    try:
+        # Attached, the ranks keep this process's priority. Each has a core, and so need not yield it.
+        yield [folder / "mpirun", "--leave-session-attached", "--mca", "mpi_yield_when_idle", 0, "-np", 2]
+    finally:
+        subprocess.run([script, "down", folder], check=True)
+
+
+def network(bench):
+    """Shuffles of distinct keys between two hosts at 1 Gbit/s. Needs RANKFOLD_TOOLS, as tests/cluster does."""
+    if "RANKFOLD_TOOLS" not in os.environ:
+        print("  RANKFOLD_TOOLS is not set")
+        return
+    for name, job in JOBS.items():
+        with _two_hosts(bench) as launcher:
+            free = _report(bench, launcher, *job, _keys(bench), label=f"{name}, no limit")
+        with _two_hosts(bench, "1gbit") as launcher:
+            limited = _report(bench, launcher, *job, _keys(bench), label=f"{name}, 1 Gbit/s")
+        ranks = limited["stages"][0]["ranks"]
+        transfer = max(rank["bytes_sent"] for rank in ranks) / GIGABIT
+        bench.report("  compute: the job with no limit", free["seconds"], "s")
+        bench.report("  transfer, uncompressed", transfer, "s")
+        bench.report("  transfer, as sent", max(rank["network_bytes"] for rank in ranks) / GIGABIT, "s")
+        bench.report("  the job at 1 Gbit/s", limited["seconds"], "s")
+        bench.report("  against the longer of compute and transfer", limited["seconds"] / max(transfer, free["seconds"]), at_most=1.2)
