@@ -48,11 +48,15 @@ Ranking::Ranking(Context& context, PageRankOptions options, std::optional<GraphI
       personalize_(listed(context, options_.personalize)),
       start_(listed(context, options_.start)),
       names_(context.world, context.pool) {
-  if (!input_ && !context.settings.checkpoint.path.empty()) {
+  if (context.settings.checkpoint.path.empty() || !context.settings.plan.empty()) return;
+  if (!input_) {
     throw UsageError(
         "--checkpoint cannot tell whether links that the job computes have changed. Write them to a file, "
         "and rank that.");
   }
+  if (!input_->is_site()) context.refuse_checkpoint_within(input_->names());
+  // Now, because the plan takes a checkpoint that nobody has opened for its own stages.
+  checkpoint_ = &context.open_checkpoint(identity());
 }
 
 JobIdentity Ranking::identity() const {
@@ -88,9 +92,7 @@ JobIdentity Ranking::identity() const {
 }
 
 void Ranking::read() {
-  if (!context_.settings.checkpoint.path.empty()) {
-    if (input_ && !input_->is_site()) context_.refuse_checkpoint_within(input_->names());
-    checkpoint_ = &context_.open_checkpoint(identity());
+  if (checkpoint_ != nullptr) {
     saved_solver_ = checkpoint_->open(Checkpoint::kMain);
     saved_graph_ = checkpoint_->open(kGraphPart);
     is_graph_saved_ = saved_graph_.has_value();

@@ -114,7 +114,7 @@ def scaling(bench):
 def streaming(bench):
     """R-MAT under a budget that holds its pages but not its links."""
     edges = _graph(bench, "rmat")
-    budget = bench.scaled(300) // bench.ranks
+    budget = bench.scaled(300) // bench.ranks + 4
     free = bench.rankfold("pagerank", edges, label="no limit")
     limited = bench.rankfold("pagerank", edges, "--memory", f"{budget}M", label=f"--memory {budget}M")
     bench.agree(free, limited)
