@@ -66,11 +66,17 @@ void AggregateStep::combine(std::span<KeyedBytes> batch) {
       table.drain(send_);
     }
   }
-  if (policy_.should_bypass(batch.size())) {
-    table.pass_through(batch, send_);
-  } else {
-    policy_.note_records(batch.size());
-    table.fold_inputs(batch);
+  try {
+    if (policy_.should_bypass(batch.size())) {
+      table.pass_through(batch, send_);
+    } else {
+      policy_.note_records(batch.size());
+      table.fold_inputs(batch);
+    }
+  } catch (const BadRecord& error) {
+    // The reader has moved on, and would blame or skip another record.
+    throw Error(std::string(error.what()) + ". Check records before " + label() +
+                ", where their lines are known.");
   }
 }
 

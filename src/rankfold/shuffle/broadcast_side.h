@@ -28,8 +28,11 @@ class BroadcastSide {
   // The key's slot, or the empty one where it belongs.
   Slot& slot_of(std::string_view key, std::uint64_t hash) const;
 
+  std::uint64_t& hint_of(std::uint64_t hash) const;
+
   Buffer records_;
   Buffer slots_;
+  Buffer hints_;  // A Bloom filter of one word a key, which spares most absent keys a walk through the slots.
 };
 
 }  // namespace rankfold
