@@ -10,6 +10,8 @@ namespace {
 constexpr std::size_t kStaging = 64 * kKiB;
 // Enough that a bucket's table stays in the cache for a few gigabytes of distinct keys.
 constexpr std::size_t kBuckets = 512;
+// Beyond this, a record costs more to combine than to send and merge in a small table.
+constexpr std::size_t kLargestCombiner = 512 * kMiB;
 // A bucket whose table would be larger is divided further, which costs less than missing the cache.
 constexpr std::size_t kLargestMergingTable = 48 * kMiB;
 
@@ -41,7 +43,7 @@ void AggregateStep::open(std::size_t /*input*/) {
   const std::size_t each =
       std::max<std::size_t>(1, std::min(kBuckets, Exchange::most_buckets(pool)) / world.ranks());
   exchange_.emplace(world, pool, each * world.ranks(), Exchange::Scope::kAllRanks);
-  table_.emplace(pool, *folder_, pool.memory().limit() / 2);
+  table_.emplace(pool, *folder_, std::min(kLargestCombiner, pool.memory().limit() / 2));
   policy_ = {};
   cursor_ = {batch_.data(), batch_.data()};
 }

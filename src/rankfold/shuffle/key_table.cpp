@@ -153,7 +153,7 @@ void KeyTable::fetch_more(char* home, const SlotKey& key) const {
   std::uintptr_t address = reinterpret_cast<std::uintptr_t>(home) + (second.high != 0 ? 2 * stride_ : 0);
   if (key.is_long())
     address = first.high == key.high ? first.low : second.high == key.high ? second.low : address;
-  __builtin_prefetch(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
+  fetch_early(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
 std::uint64_t KeyTable::keep_long_key(std::string_view bytes) {
