@@ -26,6 +26,7 @@ struct PageRank {
                 {"pages", kPages}},
                "What the input is (default: by its name and first lines)");
     add.delimiter(edges.delimiter);
+    add.decimal_mark(edges.decimal_mark);
     add.flag("--header", header, "The first row names the columns");
     add.flag("--no-header", no_header, "The first row is a link").excludes("--header");
     add.option("--source", edges.source, "The column of the page that links").shown_as("COLUMN");

@@ -9,7 +9,8 @@ namespace rankfold {
 
 void throw_system_error(std::string_view path, std::string_view action, std::string_view remedy) {
   const int cause = errno;
-  throw Error(fmt::format("{}: cannot {}: {}. {}", path, action, std::generic_category().message(cause), remedy));
+  throw Error(
+      fmt::format("{}: cannot {}: {}. {}", path, action, std::generic_category().message(cause), remedy));
 }
 
 }  // namespace rankfold

@@ -49,8 +49,9 @@ class Arguments {
   // How tables are read: --format, --delimiter, --no-header, --skip-lines, --decimal, --totals,
   // --time-format.
   void table(TableOptions& options);
-  // --delimiter alone.
+  // --delimiter and --decimal alone.
   void delimiter(std::optional<char>& value);
+  void decimal_mark(std::optional<char>& value);
   // An option such as --where, for TableOptions::where.
   Option where(const std::string& name, std::vector<std::string>& tests, const std::string& rows = "rows");
 

@@ -27,6 +27,11 @@ void Arguments::delimiter(std::optional<char>& value) {
       .shown_as("CHARACTER");
 }
 
+void Arguments::decimal_mark(std::optional<char>& value) {
+  choice("--decimal", value, {{"point", '.'}, {"comma", ','}},
+         "The decimal mark; the other then separates thousands");
+}
+
 void Arguments::table(TableOptions& options) {
   using enum TableFormat;
   choice("--format", options.format,
@@ -40,8 +45,7 @@ void Arguments::table(TableOptions& options) {
   delimiter(options.delimiter);
   flag("--no-header", options.no_header, "The first row is data; the columns are named 1, 2, ...");
   option("--skip-lines", options.skip_lines, "Pass over this many lines at the start of each file");
-  choice("--decimal", options.decimal_mark, {{"point", '.'}, {"comma", ','}},
-         "The decimal mark; the other then separates thousands");
+  decimal_mark(options.decimal_mark);
   choice("--totals", options.totals,
          {{"skip", TableOptions::Totals::kSkip}, {"keep", TableOptions::Totals::kKeep}},
          "What to do with a row such as Total,,1234, which is otherwise refused");

@@ -2,7 +2,8 @@
 
 namespace rankfold {
 
-Sequencer::Sequencer(World& world, PagePool& pool, std::uint64_t first_index, std::uint64_t initial, Fold fold)
+Sequencer::Sequencer(World& world, PagePool& pool, std::uint64_t first_index, std::uint64_t initial,
+                     Fold fold)
     : rank_(world.rank()),
       fold_(std::move(fold)),
       next_{first_index},

@@ -88,6 +88,7 @@ bool starts_with_numbers(const Names& row) {
 TableOptions table_options(const EdgeOptions& options) {
   TableOptions table;
   table.delimiter = options.delimiter;
+  table.decimal_mark = options.decimal_mark;
   table.totals = TableOptions::Totals::kKeep;
   if (options.format == GraphFormat::kCsv) table.format = TableFormat::kCsv;
   if (options.format == GraphFormat::kTsv) table.format = TableFormat::kTsv;

@@ -23,7 +23,8 @@ class BlockReader {
         loader_(context),
         sharing_(world, context.pool) {
     if (!context.framing.layout) return;
-    states_.emplace(world, context.pool, round.next_split, round.quoting_state,
+    states_.emplace(
+        world, context.pool, round.next_split, round.quoting_state,
         [](std::uint64_t state, std::uint64_t transitions) { return (transitions >> (8 * state)) & 0xFF; });
   }
 

@@ -4,7 +4,8 @@
 
 namespace rankfold {
 
-SplitQueue::SplitQueue(World& world, PagePool& pool, const Inputs& inputs, std::uint64_t first, std::function<bool(std::uint64_t)> should_end)
+SplitQueue::SplitQueue(World& world, PagePool& pool, const Inputs& inputs, std::uint64_t first,
+                       std::function<bool(std::uint64_t)> should_end)
     : world_(world),
       inputs_(inputs),
       splits_before_{0},

@@ -27,7 +27,8 @@ struct Split {
 class SplitQueue {
  public:
   // Begins at split `first`, and ends early once should_end(splits handed out), if there is one, says so.
-  SplitQueue(World& world, PagePool& pool, const Inputs& inputs, std::uint64_t first, std::function<bool(std::uint64_t)> should_end);
+  SplitQueue(World& world, PagePool& pool, const Inputs& inputs, std::uint64_t first,
+             std::function<bool(std::uint64_t)> should_end);
 
   // Asks for a split, unless an answer is awaited or none is left.
   void request();

@@ -62,7 +62,7 @@ struct Codec {
 
 // True, or that message. Asserting it before a step is built keeps the engine out of the compiler's report.
 template <class... Ts>
-inline constexpr bool kEncodable = ((sizeof(Codec<Ts>) > 0) && ...);
+inline constexpr bool kEncodable = ((alignof(Codec<Ts>) > 0) && ...);
 
 template <class... Ts>
 std::size_t encoded_bound(const Ts&... values) {

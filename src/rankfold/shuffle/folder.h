@@ -90,8 +90,7 @@ class TypedFolder final : public Folder {
 
   void destroy(char* state) override {
     if constexpr (kBoxed) {
-      delete load<State*>(state);
-      store<State*>(state, nullptr);
+      delete std::exchange(box_at(state), nullptr);
     }
   }
 
@@ -99,14 +98,16 @@ class TypedFolder final : public Folder {
   static constexpr bool kBoxed = !std::is_trivially_copy_constructible_v<State> ||
                                  !std::is_trivially_destructible_v<State> || alignof(State) > 16;
 
+  static State*& box_at(char* state) { return *reinterpret_cast<State**>(state); }
+
   static State& at(char* state) {
-    if constexpr (kBoxed) return *load<State*>(state);
+    if constexpr (kBoxed) return *box_at(state);
     return *std::launder(reinterpret_cast<State*>(state));
   }
 
   static void create(char* state, State&& value) {
     if constexpr (kBoxed) {
-      store(state, new State(std::move(value)));
+      box_at(state) = new State(std::move(value));
     } else {
       new (state) State(std::move(value));
     }

@@ -39,8 +39,9 @@ class RecordStore {
   void add(const Key& key, const Fields&... fields) {
     const std::size_t bound = encoded_bound(key, fields...) + kPositionBound;
     char* const start = make_room(framing::framed_bound(bound));
-    char* const end = framing::put(start, bound, [&](char* out) { return encode<Form::kKey>(out, key); },
-                      [&](char* out) { return encode<Form::kKeyTail>(put_position(out), fields...); });
+    char* const end = framing::put(
+        start, bound, [&](char* out) { return encode<Form::kKey>(out, key); },
+        [&](char* out) { return encode<Form::kKeyTail>(put_position(out), fields...); });
     if (commit(start, end) && journal != nullptr) journal->add(framing::get(start));
   }
   void add_encoded(const Record& record) {
