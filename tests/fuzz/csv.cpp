@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::size_t shift = (choice & 4) != 0 ? scan::kWindow - static_cast<unsigned char>(data[1]) : 0;
   const std::string text = std::string(shift, 'x') + '\n' + std::string(data + 2, size - 2);
   if (find_invalid_utf8(text) != std::string_view::npos) return 0;
-  if (!testing::parser_agrees(text, dialect, 1 + (choice >> 6))) std::abort();
-  if (dialect.quoted && !testing::quoting_agrees(text, dialect)) std::abort();
+  if (!checks::parser_agrees(text, dialect, 1 + (choice >> 6))) std::abort();
+  if (dialect.quoted && !checks::quoting_agrees(text, dialect)) std::abort();
   return 0;
 }

@@ -22,14 +22,14 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     const std::string second =
         std::string(first).replace(choice % first.size(), 1, rest.substr(0, rest.find_first_of("\r\n")));
     if (find_invalid_utf8(second) == std::string_view::npos &&
-        !testing::shapes_agree({first, second}, {"a.b", "b.1", "c"}, size % 2 == 0))
+        !checks::shapes_agree({first, second}, {"a.b", "b.1", "c"}, size % 2 == 0))
       std::abort();
   }
   try {
     // A head has not been checked for UTF-8, and may end anywhere. Blocks have.
     detect_layout({.path = path, .text = text, .whole = false}, options, columns[choice >> 6]);
     if (find_invalid_utf8(text) == std::string_view::npos)
-      testing::read_table(path, text, columns[choice >> 6], options);
+      checks::read_table(path, text, columns[choice >> 6], options);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
   }
   return 0;

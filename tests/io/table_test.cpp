@@ -6,7 +6,7 @@
 
 #include "../support/table_checks.h"
 
-namespace rankfold::testing {
+namespace rankfold::checks {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -204,4 +204,4 @@ TEST(Where, ComparesNumbersAsNumbersAndTextAsText) {
 }
 
 }  // namespace
-}  // namespace rankfold::testing
+}  // namespace rankfold::checks

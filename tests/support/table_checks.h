@@ -9,7 +9,7 @@
 #include "rankfold/io/table/csv_quoting.h"
 #include "rankfold/io/table/scanner.h"
 
-namespace rankfold::testing {
+namespace rankfold::checks {
 
 using Table = std::vector<std::vector<std::string>>;
 
@@ -142,4 +142,4 @@ inline bool shapes_agree(const std::vector<std::string>& lines, const std::vecto
   return together.rows == apart.rows && together.faults == apart.faults;
 }
 
-}  // namespace rankfold::testing
+}  // namespace rankfold::checks

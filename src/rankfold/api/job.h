@@ -48,9 +48,9 @@ class Job {
 
   // What make(emit) emits on each rank, in no order. It is how data that a program holds becomes a dataset.
   template <class... Ts, class Make>
-  auto from_ranks(Make make, std::string label = "from_ranks") {
+  auto from_ranks(const Make& make, std::string label = "from_ranks") {
     return numbers(std::move(label), context().world.ranks(), false)
-        .template then<Ts...>("", [make](std::uint64_t /*rank*/, auto& emit) mutable { make(emit); });
+        .template then<Ts...>("", [make = make](std::uint64_t /*rank*/, auto& emit) mutable { make(emit); });
   }
 
   // The write() and cache() calls in `body` run when it ends, and share their passes over the input.

@@ -8,7 +8,9 @@ namespace rankfold {
 
 std::uint64_t whole_weight(const Row& row, std::size_t column) {
   constexpr __int128_t kMost = ~std::uint64_t{0};
-  auto [value, exponent] = row.number(column).value_or(Decimal());
+  const auto [digits, scale] = row.number(column).value_or(Decimal());
+  auto value = digits;
+  auto exponent = scale;
   for (; exponent < 0 && value % 10 == 0; ++exponent) value /= 10;
   for (; exponent > 0 && value >= 0 && value <= kMost; --exponent) value *= 10;
   if (exponent != 0 || value < 0 || value > kMost) {

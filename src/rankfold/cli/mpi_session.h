@@ -5,7 +5,7 @@
 #include <string>
 
 namespace boost::mpi {
-class environment;
+class environment;  // NOLINT(readability-identifier-naming)
 }
 
 namespace rankfold {

@@ -248,6 +248,7 @@ class Detector {
   }
 
   void choose_columns() {
+    layout_.decimal_mark = options_.decimal_mark;
     const Names& names = layout_.names;
     if (names.size() < 2)
       fail("a link needs two columns, and there is one. Name the separator with --delimiter.");

@@ -34,6 +34,7 @@ struct EdgeLayout {
   bool ignores_extra_fields = false;
 
   Separator separator;
+  std::optional<char> decimal_mark;  // If the user has named it.
   TableLayout table;  // For kTable, which the table parsers read.
 };
 

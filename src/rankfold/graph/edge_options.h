@@ -22,7 +22,7 @@ enum class GraphFormat : std::uint8_t {
 struct EdgeOptions {
   std::optional<GraphFormat> format;
   std::optional<char> delimiter;
-  std::optional<char> decimal_mark;  // Of the weights in CSV.
+  std::optional<char> decimal_mark;  // Of the weights.
   std::optional<bool> header;
   std::string source;
   std::string target;

@@ -194,7 +194,7 @@ void EdgeParser::parse_edge() {
       throw BadRecord(fmt::format("{} is not a number from 1 to {}", excerpt(id), layout_.matrix->size));
     }
   }
-  const NumberStyle style{.mark = layout_.separator.mark() == ';' ? ',' : '.'};
+  const NumberStyle style{.mark = layout_.decimal_mark.value_or(layout_.separator.mark() == ';' ? ',' : '.')};
   add(source, target, layout_.weight ? read_weight(fields_[*layout_.weight], style) : 1);
 }
 

@@ -115,7 +115,7 @@ void read_hdf5(World& world, const Inputs& inputs, std::size_t file, const EdgeO
   EdgeParser parser(path, edge_layout_of(path, table.layout(), options), collector,
                     [&](const char* row, const BadRecord& cause) {
                       const Block block{
-                          .text = {row, 0}, .file = file, .segment = {file}, .line = table.row_of(row) + 1};
+                          .text = {row, row}, .file = file, .segment = {file}, .line = table.row_of(row) + 1};
                       bad_records.reject(block, row, cause);
                     });
   const std::uint64_t step = std::max<std::uint64_t>(

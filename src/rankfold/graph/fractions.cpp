@@ -8,7 +8,7 @@
 namespace rankfold {
 namespace {
 
-struct WeightedLink {
+struct WeightedEnds {
   Link link;
   double weight;
 };
@@ -26,7 +26,7 @@ void weights_to_fractions(World& world, PagePool& pool, const Partition& partiti
   const Buffer largest_buffer(pool.memory(), owned.size() * sizeof(double));
   const auto largest = largest_buffer.as<double>();
   Spool outgoing(pool);
-  Post<WeightedLink> to_source(world, pool, [&](int /*sender*/, std::span<const WeightedLink> links) {
+  Post<WeightedEnds> to_source(world, pool, [&](int /*sender*/, std::span<const WeightedEnds> links) {
     for (const auto& [link, weight] : links) {
       largest[link.source - owned.first] = std::max(largest[link.source - owned.first], weight);
     }
@@ -43,7 +43,7 @@ void weights_to_fractions(World& world, PagePool& pool, const Partition& partiti
   const auto totals = totals_buffer.as<Uint128>();
   for (std::size_t index = 0; index < outgoing.page_count(); ++index) {
     const Page page = outgoing.read(index);
-    for (const auto& [link, weight] : records_of<const WeightedLink>(page)) {
+    for (const auto& [link, weight] : records_of<const WeightedEnds>(page)) {
       totals[link.source - owned.first] += units(weight, largest[link.source - owned.first]);
     }
     world.poll();
@@ -55,7 +55,7 @@ void weights_to_fractions(World& world, PagePool& pool, const Partition& partiti
     const Page page = outgoing.pop();
     links.clear();
     fractions.clear();
-    for (const auto& [link, weight] : records_of<const WeightedLink>(page)) {
+    for (const auto& [link, weight] : records_of<const WeightedEnds>(page)) {
       const std::uint64_t source = link.source - owned.first;
       links.push_back(link);
       fractions.push_back(static_cast<double>(units(weight, largest[source])) /

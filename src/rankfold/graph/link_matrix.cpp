@@ -13,15 +13,15 @@ __extension__ using Int128 = __int128;
 
 constexpr double kFractionUnit = 1.0 / static_cast<double>(std::int64_t{1} << kFractionBits);
 
-void add_tile(const Tile& tile, const std::int64_t* __restrict shares, std::int64_t* __restrict sums) {
+void add_tile(const LinkTile& tile, const std::int64_t* __restrict shares, std::int64_t* __restrict sums) {
 #pragma GCC unroll 4
-  for (const std::uint32_t link : tile.links) sums[Tile::page_of(link)] += shares[Tile::slot_of(link)];
+  for (const std::uint32_t link : tile.links) sums[LinkTile::page_of(link)] += shares[LinkTile::slot_of(link)];
 }
 
-void add_tile(const Tile& tile, const std::int64_t* __restrict shares, Int128* __restrict sums) {
+void add_tile(const LinkTile& tile, const std::int64_t* __restrict shares, Int128* __restrict sums) {
   for (std::size_t i = 0; i < tile.links.size(); ++i) {
     const std::uint32_t link = tile.links[i];
-    sums[Tile::page_of(link)] += Int128{shares[Tile::slot_of(link)]} * tile.fractions[i];
+    sums[LinkTile::page_of(link)] += Int128{shares[LinkTile::slot_of(link)]} * tile.fractions[i];
   }
 }
 
@@ -81,7 +81,7 @@ void LinkMatrix::multiply_in(const SumSink& sink) {
 
   const std::int64_t* const shares = shares_->as<std::int64_t>().data();
   std::size_t stripe = 0;
-  tiles_->for_each([&](const Tile& tile) {
+  tiles_->for_each([&](const LinkTile& tile) {
     while (stripe < tile.stripe) hand_over(partition_.stripes()[stripe++]);
     add_tile(tile, shares + tile.first_slot, sums.data());
   });
@@ -91,11 +91,11 @@ void LinkMatrix::multiply_in(const SumSink& sink) {
 void LinkMatrix::for_each_link(const LinkSink& sink) {
   std::vector<Link> links;
   std::vector<double> fractions;
-  tiles_->for_each([&](const Tile& tile) {
+  tiles_->for_each([&](const LinkTile& tile) {
     const std::uint64_t first_target = partition_.stripes()[tile.stripe].pages.first;
     links.resize(tile.links.size());
     std::ranges::transform(tile.links, links.begin(), [&](std::uint32_t link) {
-      return Link{slots_->page_at(tile.first_slot + Tile::slot_of(link)), first_target + Tile::page_of(link)};
+      return Link{slots_->page_at(tile.first_slot + LinkTile::slot_of(link)), first_target + LinkTile::page_of(link)};
     });
     fractions.resize(tile.fractions.size());
     std::ranges::transform(tile.fractions, fractions.begin(),

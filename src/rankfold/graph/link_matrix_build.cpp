@@ -59,8 +59,7 @@ class DegreeCounter {
   void count(std::span<const Link> links) {
     for (std::size_t first = 0, end = 0; first < links.size(); first = end) {
       const std::uint64_t source = links[first].source;
-      while (++end < links.size() && links[end].source == source) {
-      }
+      while (end < links.size() && links[end].source == source) ++end;
       const int owner = partition_.owner(source);
       post_.send(owner, {static_cast<std::uint32_t>(source - partition_.owned_by(owner).first),
                          static_cast<std::uint32_t>(end - first)});

@@ -13,10 +13,10 @@ namespace {
 
 constexpr std::size_t kDepth = Mixing::kDepth;
 
-using Row = std::array<float, kLargestSummingGroup>;
+using Stretch = std::array<float, kLargestSummingGroup>;
 
 // `left` is zero from `count` on. The order of the additions is fixed, whatever the instruction set.
-double dot(const Row& left, const Row& right, std::size_t count) {
+double dot(const Stretch& left, const Stretch& right, std::size_t count) {
   using Lanes [[gnu::vector_size(16)]] = float;
   const auto lanes = [](const float* values) { return load<Lanes>(reinterpret_cast<const char*>(values)); };
   std::array<Lanes, 4> sums{};
@@ -71,9 +71,9 @@ Mixing::Coefficients Mixing::fit(World& world, std::uint64_t step, std::span<con
   const std::size_t depth = known_steps(step);
   std::vector<ExactSum> products(depth * (depth + 3) / 2);
   // A step's effect is what it took from the residual. The row after the effects is the residual.
-  std::array<Row, kDepth + 1> rows{};
-  Row weights{};
-  Row weighted{};
+  std::array<Stretch, kDepth + 1> rows{};
+  Stretch weights{};
+  Stretch weighted{};
   // Keeps the products well inside the range of a float.
   const auto scale = static_cast<float>(1 / residual_norm);
   for (std::size_t first = 0; first < pages_; first += group) {

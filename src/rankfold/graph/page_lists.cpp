@@ -17,7 +17,6 @@
 namespace rankfold {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
 constexpr double kNotListed = -1;
 
 void note_skipped(Context& context, const BadRecords& bad_records) {
@@ -126,12 +125,12 @@ void normalize(World& world, const Inputs& file, std::span<double> vector) {
 // The weight follows a tab, or is a number after the last space, comma or semicolon.
 std::pair<std::string_view, std::string_view> id_and_weight(std::string_view line) {
   const std::size_t tab = line.find('\t');
-  const std::size_t mark = tab != kNone ? tab : std::min(line.rfind(';'), line.find_last_of(" ,"));
-  if (mark == kNone) return {line, "1"};
+  const std::size_t mark = tab != std::string_view::npos ? tab : std::min(line.rfind(';'), line.find_last_of(" ,"));
+  if (mark == std::string_view::npos) return {line, "1"};
   std::string_view id = trim(line.substr(0, mark));
   const std::string_view weight = trim(line.substr(mark + 1));
   Decimal number;
-  if (tab == kNone && read_number(weight, {}, number) == NumberStatus::kNotANumber &&
+  if (tab == std::string_view::npos && read_number(weight, {}, number) == NumberStatus::kNotANumber &&
       !equal_ignoring_case(weight, "weight")) {
     return {line, "1"};
   }
@@ -143,7 +142,7 @@ std::pair<std::string_view, std::string_view> id_and_weight(std::string_view lin
 
 void read_vertices(Context& context, const Inputs& file, LinkCollector& collector) {
   for_each_listed(context, file, [&](std::string_view id) {
-    if (id.find('\t') != kNone) throw BadRecord("expected one id, found several fields");
+    if (id.find('\t') != std::string_view::npos) throw BadRecord("expected one id, found several fields");
     collector.add_page(id);
   });
 }

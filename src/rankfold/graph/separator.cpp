@@ -7,17 +7,16 @@
 namespace rankfold {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
 
 }  // namespace
 
 Separator Separator::of_row(std::string_view row) {
   row = trim(row);
-  if (row.find('\t') != kNone) return Separator('\t');
+  if (row.find('\t') != std::string_view::npos) return Separator('\t');
   const std::size_t space = row.find(' ');
-  if (space == kNone) {
+  if (space == std::string_view::npos) {
     // "1;2;0,5" has a decimal comma.
-    return Separator(row.find(';') != kNone ? ';' : (row.find(',') != kNone ? ',' : ' '));
+    return Separator(row.find(';') != std::string_view::npos ? ';' : (row.find(',') != std::string_view::npos ? ',' : ' '));
   }
   // The spaces in "1, 2" and "1 , 2" are padding.
   for (const char mark : {',', ';'}) {
@@ -29,9 +28,9 @@ Separator Separator::of_row(std::string_view row) {
 Separator Separator::of_adjacency_row(std::string_view row) {
   constexpr std::string_view kPunctuation = " \t,;:[]";
   const std::string_view first = trim(row).substr(0, trim(row).find_first_of(" \t"));
-  const auto is_numeric = [&](char c) { return is_digit(c) || kPunctuation.find(c) != kNone; };
+  const auto is_numeric = [&](char c) { return is_digit(c) || kPunctuation.find(c) != std::string_view::npos; };
   if (!first.ends_with(':') && !std::ranges::all_of(row, is_numeric)) return of_row(row);
-  Separator separator(row.find('\t') != kNone ? '\t' : ' ');
+  Separator separator(row.find('\t') != std::string_view::npos ? '\t' : ' ');
   separator.run_of_ = kPunctuation;
   return separator;
 }
@@ -40,7 +39,7 @@ void Separator::split(std::string_view row, std::vector<std::string_view>& field
   fields.clear();
   const bool by_runs = !run_of_.empty();
   // One search for one byte is much faster than a search for several, and most rows have nothing else.
-  const bool one_byte = !by_runs || (run_of_.size() == 2 && row.find('\t') == kNone);
+  const bool one_byte = !by_runs || (run_of_.size() == 2 && row.find('\t') == std::string_view::npos);
   for (std::size_t start = 0; start < row.size();) {
     const std::size_t end =
         std::min(one_byte ? row.find(mark_, start) : row.find_first_of(run_of_, start), row.size());

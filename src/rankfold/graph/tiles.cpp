@@ -71,7 +71,7 @@ void Tiles::add(std::size_t stripe, std::span<const std::uint64_t> links,
 }
 
 // A tile that crosses the end of a Page becomes two.
-void Tiles::append(Tile tile) {
+void Tiles::append(LinkTile tile) {
   const std::size_t link_bytes = sizeof(std::uint32_t) + (weighted_ ? sizeof(std::int64_t) : 0);
   while (!tile.links.empty()) {
     if (open_.room() < sizeof(TileHeader) + padded(link_bytes)) {
@@ -107,13 +107,13 @@ void Tiles::finish() {
   sorted_fractions_ = Buffer();
 }
 
-void Tiles::for_each(const std::function<void(const Tile&)>& visit) {
+void Tiles::for_each(const std::function<void(const LinkTile&)>& visit) {
   for (const Page& page : resident_) visit_page(page, visit);
   for (std::size_t index = 0; index < overflow_.page_count(); ++index)
     visit_page(overflow_.read(index), visit);
 }
 
-void Tiles::visit_page(const Page& page, const std::function<void(const Tile&)>& visit) const {
+void Tiles::visit_page(const Page& page, const std::function<void(const LinkTile&)>& visit) const {
   for (const char* at = page.data(); at < page.end();) {
     const auto header = load<TileHeader>(at);
     at += sizeof header;

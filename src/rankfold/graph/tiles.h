@@ -19,7 +19,7 @@ namespace rankfold {
 // A link's fraction of its source's rank is stored in units of 2^-kFractionBits.
 inline constexpr int kFractionBits = 62;
 
-struct Tile {
+struct LinkTile {
   std::size_t stripe;
   std::uint64_t first_slot;
   std::span<const std::uint32_t> links;
@@ -41,12 +41,12 @@ class Tiles {
 
   std::uint64_t link_count() const { return link_count_; }
   // In order of stripe.
-  void for_each(const std::function<void(const Tile&)>& visit);
+  void for_each(const std::function<void(const LinkTile&)>& visit);
 
  private:
-  void append(Tile tile);
+  void append(LinkTile tile);
   void close_page();
-  void visit_page(const Page& page, const std::function<void(const Tile&)>& visit) const;
+  void visit_page(const Page& page, const std::function<void(const LinkTile&)>& visit) const;
 
   PagePool& pool_;
   bool weighted_;

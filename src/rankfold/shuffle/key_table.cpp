@@ -212,9 +212,8 @@ void KeyTable::drain(const StateSink& sink) {
   if (size_ == 0) return;
   std::size_t count = 0;
   for_each_slot(slots_, [&](char* slot) {
-    if (key_at(slot).is_long())
-      __builtin_prefetch(reinterpret_cast<const char*>(key_at(slot).low) +
-                         16);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    if (key_at(slot).is_long()) fetch_early(reinterpret_cast<const char*>(key_at(slot).low) + 16);
     states_[count++] = slot + sizeof(SlotKey);
     if (count == batch_size_) hand_on(std::exchange(count, 0), sink);
   });

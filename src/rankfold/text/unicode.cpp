@@ -48,7 +48,7 @@ Character decode(std::string_view text) {
   const std::size_t size = std::min<std::size_t>(text.size(), U8_MAX_LENGTH);
   std::size_t length = 0;
   UChar32 code = 0;
-  U8_NEXT(bytes, length, size, code);
+  U8_NEXT(bytes, length, size, code);  // NOLINT(bugprone-inc-dec-in-conditions): within ICU's macro
   return code < 0 ? Character{0, 0} : Character{static_cast<char32_t>(code), length};
 }
 

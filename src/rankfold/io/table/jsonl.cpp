@@ -20,7 +20,6 @@ namespace {
 namespace json = simdjson::ondemand;
 
 static_assert(kParserPadding >= simdjson::SIMDJSON_PADDING);
-constexpr std::size_t kNone = std::string_view::npos;
 
 // Calls `use` with the object that is all of `line`. Throws BadRecord.
 template <class F>
@@ -132,7 +131,7 @@ class JsonlParser final : public RecordParser {
     // Learning costs more than reading, so lines of many shapes do it seldom.
     constexpr std::uint64_t kLinesPerLesson = 64;
     std::fill_n(cells_, batch_->width(), text.substr(0, 0));
-    escapes_ = text.find('\\') != kNone;
+    escapes_ = text.find('\\') != std::string_view::npos;
     wanted_.clear();
     with_object(parser_, text, [&](json::document& document, json::object object) {
       document_ = &document;
@@ -186,7 +185,7 @@ class JsonlParser final : public RecordParser {
         read_array(value.get_array(), node);
       }
       text = trim({text.data(), document_->current_location().value()});
-    } else if (!node.slots.empty() && escapes_ && text.starts_with('"') && text.find('\\') != kNone) {
+    } else if (!node.slots.empty() && escapes_ && text.starts_with('"') && text.find('\\') != std::string_view::npos) {
       const std::string_view unescaped = value.get_string();
       char* const copy = batch_->allocate(unescaped.size());
       text = {copy, unescaped.copy(copy, unescaped.size())};

@@ -16,16 +16,15 @@
 namespace rankfold {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
 
 // The ending that tells the format, in lower case: "log" for access.log.2.gz and access.log-20240131.
 std::string ending_of(std::string_view path) {
   std::string name(path.substr(path.rfind('/') + 1));
   std::ranges::transform(name, name.begin(), to_lower);
-  for (std::size_t dot = name.rfind('.'); dot != kNone; name.resize(dot), dot = name.rfind('.')) {
+  for (std::size_t dot = name.rfind('.'); dot != std::string_view::npos; name.resize(dot), dot = name.rfind('.')) {
     std::string ending = name.substr(dot + 1);
     if (ending == "gz" || ending == "zst" || ending == "bz2" || ending == "xz" ||
-        ending.find_first_not_of("0123456789-_") == kNone) {
+        ending.find_first_not_of("0123456789-_") == std::string_view::npos) {
       continue;
     }
     ending.resize(std::min(ending.find_first_of("-_"), ending.size()));
@@ -38,7 +37,7 @@ std::size_t skip_lines(std::string_view text, std::size_t count) {
   std::size_t position = 0;
   for (; count > 0; --count) {
     const std::size_t end = text.find_first_of("\r\n", position);
-    if (end == kNone) return text.size();
+    if (end == std::string_view::npos) return text.size();
     position = end + scan::break_length(text, end);
   }
   return position;
@@ -51,7 +50,7 @@ TableFormat format_of_content(std::string_view text) {
   if (line.starts_with('{')) return TableFormat::kJsonl;
   if (is_access_log_line(line)) return TableFormat::kAccessLog;
   // One column without a separator is what a job's own output may be.
-  return line.find('\t') != kNone || line.find_first_of(",;|") == kNone ? TableFormat::kTsv
+  return line.find('\t') != std::string_view::npos || line.find_first_of(",;|") == std::string_view::npos ? TableFormat::kTsv
                                                                         : TableFormat::kCsv;
 }
 
@@ -103,7 +102,7 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
   TableHead lines = head;
   if (!head.whole) {
     const std::size_t end = head.text.substr(0, head.text.size() - 1).find_last_of("\r\n");
-    if (end == kNone || end < start) return std::nullopt;
+    if (end == std::string_view::npos || end < start) return std::nullopt;
     lines.text = head.text.substr(0, end + scan::break_length(head.text, end));
   }
 
@@ -123,7 +122,7 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
     return std::nullopt;
 
   const std::string_view header = head.text.substr(0, layout->data_start);
-  if (const std::size_t bad = std::min(find_invalid_utf8(header), header.find('\0')); bad != kNone) {
+  if (const std::size_t bad = std::min(find_invalid_utf8(header), header.find('\0')); bad != std::string_view::npos) {
     throw Error(fmt::format("{}:{}: the header is not UTF-8 text. Name the file's encoding with --encoding.",
                             head.path, count_line_ends(header.substr(0, bad)) + 1));
   }

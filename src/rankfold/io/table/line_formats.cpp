@@ -10,7 +10,6 @@
 namespace rankfold {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
 
 enum Column : std::uint8_t { kHost, kUser, kTime, kMethod, kUrl, kStatus, kBytes, kReferrer, kAgent };
 using LogCells = std::array<std::string_view, kAccessLogColumns.size()>;
@@ -25,7 +24,7 @@ std::string_view take_word(std::string_view& text) {
 // Takes "..." and the space after it. Escapes such as \" and \xe4 stay as they are logged.
 bool take_quoted(std::string_view& text, std::string_view& value) {
   if (!consume(text, "\"")) return false;
-  for (std::size_t end = text.find('"'); end != kNone; end = text.find('"', end + 1)) {
+  for (std::size_t end = text.find('"'); end != std::string_view::npos; end = text.find('"', end + 1)) {
     std::size_t backslashes = 0;
     while (backslashes < end && text[end - backslashes - 1] == '\\') ++backslashes;
     if (backslashes % 2 == 0 && (end + 1 == text.size() || text[end + 1] == ' ')) {
@@ -47,7 +46,7 @@ void split_request(std::string_view request, LogCells& cells) {
   }
   const std::size_t last = request.rfind(' ');
   cells[kUrl] =
-      last != kNone && request.substr(last).starts_with(" HTTP/") ? request.substr(0, last) : request;
+      last != std::string_view::npos && request.substr(last).starts_with(" HTTP/") ? request.substr(0, last) : request;
 }
 
 bool is_count(std::string_view word) {
@@ -69,7 +68,7 @@ std::string_view split_log_line(std::string_view line, LogCells& cells) {
   }
   const std::size_t open = line.find('[');
   const std::size_t close = line.find(']', open);
-  if (close == kNone || open < 2) return "'host ident user [time]'";
+  if (close == std::string_view::npos || open < 2) return "'host ident user [time]'";
   cells[kUser] = line.substr(0, open - 1);
   cells[kTime] = line.substr(open + 1, close - open - 1);
   line.remove_prefix(close + 1);
