@@ -67,7 +67,8 @@ SharedMemory::SharedMemory(const Node& node, Memory& memory, std::size_t bytes)
     // The parts lie end to end. Each rank touches its own first, which puts it in that rank's NUMA domain.
     const std::size_t part = divide_up(lease_.size(), sizeof(std::uint64_t)) * sizeof(std::uint64_t);
     char* start = nullptr;
-    MPI_Win_allocate_shared(static_cast<MPI_Aint>(part), 1, MPI_INFO_NULL, members, static_cast<void*>(&start), &window_);
+    MPI_Win_allocate_shared(static_cast<MPI_Aint>(part), 1, MPI_INFO_NULL, members,
+                            static_cast<void*>(&start), &window_);
     MPI_Comm_free(&members);
     MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
     if (part > 0) std::memset(start, 0, part);

@@ -35,7 +35,7 @@ struct EdgeLayout {
 
   Separator separator;
   std::optional<char> decimal_mark;  // If the user has named it.
-  TableLayout table;  // For kTable, which the table parsers read.
+  TableLayout table;                 // For kTable, which the table parsers read.
 };
 
 inline bool is_comment(std::string_view row) { return row.starts_with('#') || row.starts_with('%'); }

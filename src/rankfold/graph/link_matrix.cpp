@@ -15,7 +15,8 @@ constexpr double kFractionUnit = 1.0 / static_cast<double>(std::int64_t{1} << kF
 
 void add_tile(const LinkTile& tile, const std::int64_t* __restrict shares, std::int64_t* __restrict sums) {
 #pragma GCC unroll 4
-  for (const std::uint32_t link : tile.links) sums[LinkTile::page_of(link)] += shares[LinkTile::slot_of(link)];
+  for (const std::uint32_t link : tile.links)
+    sums[LinkTile::page_of(link)] += shares[LinkTile::slot_of(link)];
 }
 
 void add_tile(const LinkTile& tile, const std::int64_t* __restrict shares, Int128* __restrict sums) {
@@ -95,7 +96,8 @@ void LinkMatrix::for_each_link(const LinkSink& sink) {
     const std::uint64_t first_target = partition_.stripes()[tile.stripe].pages.first;
     links.resize(tile.links.size());
     std::ranges::transform(tile.links, links.begin(), [&](std::uint32_t link) {
-      return Link{slots_->page_at(tile.first_slot + LinkTile::slot_of(link)), first_target + LinkTile::page_of(link)};
+      return Link{slots_->page_at(tile.first_slot + LinkTile::slot_of(link)),
+                  first_target + LinkTile::page_of(link)};
     });
     fractions.resize(tile.fractions.size());
     std::ranges::transform(tile.fractions, fractions.begin(),

@@ -125,7 +125,8 @@ void normalize(World& world, const Inputs& file, std::span<double> vector) {
 // The weight follows a tab, or is a number after the last space, comma or semicolon.
 std::pair<std::string_view, std::string_view> id_and_weight(std::string_view line) {
   const std::size_t tab = line.find('\t');
-  const std::size_t mark = tab != std::string_view::npos ? tab : std::min(line.rfind(';'), line.find_last_of(" ,"));
+  const std::size_t mark =
+      tab != std::string_view::npos ? tab : std::min(line.rfind(';'), line.find_last_of(" ,"));
   if (mark == std::string_view::npos) return {line, "1"};
   std::string_view id = trim(line.substr(0, mark));
   const std::string_view weight = trim(line.substr(mark + 1));

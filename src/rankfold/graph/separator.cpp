@@ -5,10 +5,7 @@
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {
-namespace {
-
-
-}  // namespace
+namespace {}  // namespace
 
 Separator Separator::of_row(std::string_view row) {
   row = trim(row);
@@ -16,7 +13,9 @@ Separator Separator::of_row(std::string_view row) {
   const std::size_t space = row.find(' ');
   if (space == std::string_view::npos) {
     // "1;2;0,5" has a decimal comma.
-    return Separator(row.find(';') != std::string_view::npos ? ';' : (row.find(',') != std::string_view::npos ? ',' : ' '));
+    return Separator(row.find(';') != std::string_view::npos
+                         ? ';'
+                         : (row.find(',') != std::string_view::npos ? ',' : ' '));
   }
   // The spaces in "1, 2" and "1 , 2" are padding.
   for (const char mark : {',', ';'}) {
@@ -28,7 +27,9 @@ Separator Separator::of_row(std::string_view row) {
 Separator Separator::of_adjacency_row(std::string_view row) {
   constexpr std::string_view kPunctuation = " \t,;:[]";
   const std::string_view first = trim(row).substr(0, trim(row).find_first_of(" \t"));
-  const auto is_numeric = [&](char c) { return is_digit(c) || kPunctuation.find(c) != std::string_view::npos; };
+  const auto is_numeric = [&](char c) {
+    return is_digit(c) || kPunctuation.find(c) != std::string_view::npos;
+  };
   if (!first.ends_with(':') && !std::ranges::all_of(row, is_numeric)) return of_row(row);
   Separator separator(row.find('\t') != std::string_view::npos ? '\t' : ' ');
   separator.run_of_ = kPunctuation;

@@ -185,7 +185,8 @@ class JsonlParser final : public RecordParser {
         read_array(value.get_array(), node);
       }
       text = trim({text.data(), document_->current_location().value()});
-    } else if (!node.slots.empty() && escapes_ && text.starts_with('"') && text.find('\\') != std::string_view::npos) {
+    } else if (!node.slots.empty() && escapes_ && text.starts_with('"') &&
+               text.find('\\') != std::string_view::npos) {
       const std::string_view unescaped = value.get_string();
       char* const copy = batch_->allocate(unescaped.size());
       text = {copy, unescaped.copy(copy, unescaped.size())};

@@ -16,12 +16,12 @@
 namespace rankfold {
 namespace {
 
-
 // The ending that tells the format, in lower case: "log" for access.log.2.gz and access.log-20240131.
 std::string ending_of(std::string_view path) {
   std::string name(path.substr(path.rfind('/') + 1));
   std::ranges::transform(name, name.begin(), to_lower);
-  for (std::size_t dot = name.rfind('.'); dot != std::string_view::npos; name.resize(dot), dot = name.rfind('.')) {
+  for (std::size_t dot = name.rfind('.'); dot != std::string_view::npos;
+       name.resize(dot), dot = name.rfind('.')) {
     std::string ending = name.substr(dot + 1);
     if (ending == "gz" || ending == "zst" || ending == "bz2" || ending == "xz" ||
         ending.find_first_not_of("0123456789-_") == std::string_view::npos) {
@@ -50,8 +50,9 @@ TableFormat format_of_content(std::string_view text) {
   if (line.starts_with('{')) return TableFormat::kJsonl;
   if (is_access_log_line(line)) return TableFormat::kAccessLog;
   // One column without a separator is what a job's own output may be.
-  return line.find('\t') != std::string_view::npos || line.find_first_of(",;|") == std::string_view::npos ? TableFormat::kTsv
-                                                                        : TableFormat::kCsv;
+  return line.find('\t') != std::string_view::npos || line.find_first_of(",;|") == std::string_view::npos
+             ? TableFormat::kTsv
+             : TableFormat::kCsv;
 }
 
 TableFormat format_of(const TableHead& head, std::size_t start, const TableOptions& options,
@@ -122,7 +123,8 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
     return std::nullopt;
 
   const std::string_view header = head.text.substr(0, layout->data_start);
-  if (const std::size_t bad = std::min(find_invalid_utf8(header), header.find('\0')); bad != std::string_view::npos) {
+  if (const std::size_t bad = std::min(find_invalid_utf8(header), header.find('\0'));
+      bad != std::string_view::npos) {
     throw Error(fmt::format("{}:{}: the header is not UTF-8 text. Name the file's encoding with --encoding.",
                             head.path, count_line_ends(header.substr(0, bad)) + 1));
   }

@@ -10,7 +10,6 @@
 namespace rankfold {
 namespace {
 
-
 enum Column : std::uint8_t { kHost, kUser, kTime, kMethod, kUrl, kStatus, kBytes, kReferrer, kAgent };
 using LogCells = std::array<std::string_view, kAccessLogColumns.size()>;
 
@@ -45,8 +44,9 @@ void split_request(std::string_view request, LogCells& cells) {
     request = whole;
   }
   const std::size_t last = request.rfind(' ');
-  cells[kUrl] =
-      last != std::string_view::npos && request.substr(last).starts_with(" HTTP/") ? request.substr(0, last) : request;
+  cells[kUrl] = last != std::string_view::npos && request.substr(last).starts_with(" HTTP/")
+                    ? request.substr(0, last)
+                    : request;
 }
 
 bool is_count(std::string_view word) {
