@@ -74,7 +74,7 @@ class Commands(Case):
         self.assertEqual(self.complete("sketch", ""), ["merge", "query", "show"])
         self.assertEqual(self.complete("pipe", "books", "--ma"), ["--mapper", "--max-record"])
         self.assertEqual(self.complete("wordcount", "--tokens", "w"), ["whitespace", "words"])
-        self.assertEqual(self.complete("wordcount", "--keep-case", "--to"), ["--tokens", "--top"])
+        self.assertEqual(self.complete("wordcount", "--keep-case", "--to"), ["--tokens", "--top", "--totals"])
         self.assertEqual(self.complete("wordcount", "-o", ""), [])
         self.assertEqual(self.complete("--us", program="examples/cities"), ["--users"])
 

@@ -50,9 +50,9 @@ void say_so_and_die(int signal) {
   remove_files_and_die(signal);
 }
 
-void handle_signals(bool is_root) {
+void handle_signals(bool speaks) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    if (std::signal(signal, is_root ? say_so_and_die : remove_files_and_die) == SIG_IGN)
+    if (std::signal(signal, speaks ? say_so_and_die : remove_files_and_die) == SIG_IGN)
       static_cast<void>(std::signal(signal, SIG_IGN));
   }
   // Past `ulimit -f`, a write then fails as it does on a full disk.
@@ -80,6 +80,8 @@ int execute(const std::string& program, const std::function<Request()>& read_req
     run_job(MPI_COMM_WORLD, request.settings, request.job);
     return 0;
   } catch (const Error& error) {
+    // mpirun signals the other ranks when the first has exited, which is no second failure.
+    handle_signals(false);
     if (!session || session->is_root()) fmt::print(stderr, "{}: {}\n", program, error.what());
     return static_cast<int>(error.code());
   }

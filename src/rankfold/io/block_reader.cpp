@@ -12,6 +12,8 @@ namespace {
 
 // A rank that waits for the quoting state of its next split loads further ones meanwhile, up to this many.
 constexpr std::size_t kMostHeld = 6;
+// Without quoting, splits are asked for this far ahead, and loaded only when their turn comes.
+constexpr std::size_t kMostAhead = 8;
 
 class BlockReader {
  public:
@@ -37,7 +39,7 @@ class BlockReader {
       if (split.is_stream) {
         read_stream(split);
       } else {
-        if (!holds_stream()) queue_.request();
+        if (!holds_stream()) queue_.request_ahead(states_ ? 1 : kMostAhead);
         fraction_ = queue_.fraction_before(split, split.begin);
         process(loader_.complete(std::move(bytes), state));
       }
@@ -72,12 +74,13 @@ class BlockReader {
   // Splits are loaded as they arrive, because later ones on other ranks wait for their quoting.
   bool wait_for_split() {
     for (;;) {
-      world_.set_position(held_.empty() ? World::kNowhere : position_of({held_.front().split.number}));
-      while (queue_.has_arrived()) {
+      while (queue_.has_arrived() && (states_ || held_.empty())) {
         const Split split = queue_.take();
         held_.push_back(split.is_stream ? SplitLoader::Bytes{split, {}} : loader_.load(split));
         if (states_) states_->submit({split.number}, held_.back().transitions);
       }
+      world_.set_position(held_.empty() ? World::kNowhere : position_of({held_.front().split.number}));
+      queue_.set_idle(held_.empty());
       if (is_front_ready()) return true;
       if (held_.empty() && queue_.is_exhausted()) return false;
       if (held_.size() < kMostHeld && !holds_stream()) queue_.request();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "rankfold/io/block.h"
+
 namespace rankfold {
 
 SplitQueue::SplitQueue(World& world, PagePool& pool, const Inputs& inputs, std::uint64_t first,
@@ -26,9 +28,17 @@ SplitQueue::SplitQueue(World& world, PagePool& pool, const Inputs& inputs, std::
 }
 
 void SplitQueue::request() {
-  if (awaiting_ || exhausted_) return;
-  awaiting_ = true;
-  channel_.send_note(0, Note{Kind::kWantSplit, 0});
+  if (awaited_ == 0 && !exhausted_) ask(Kind::kWantSplit);
+}
+
+void SplitQueue::request_ahead(std::size_t count) {
+  if (any_stream_ || latest_ + (4 * count * world_.ranks()) > splits_before_.back()) count = 1;
+  while (awaited_ + arrived_.size() < count && !exhausted_) ask(Kind::kWantSplit);
+}
+
+void SplitQueue::ask(Kind kind) {
+  ++awaited_;
+  channel_.send_note(0, Note{kind, 0});
 }
 
 Split SplitQueue::take() {
@@ -39,9 +49,8 @@ Split SplitQueue::take() {
 
 std::optional<int> SplitQueue::find_stream_reader() {
   if (!any_stream_) return std::nullopt;
-  awaiting_ = true;
-  channel_.send_note(0, Note{Kind::kWantReader, 0});
-  world_.wait_until([&] { return !awaiting_; });
+  ask(Kind::kWantReader);
+  world_.wait_until([&] { return awaited_ == 0; });
   return reader_;
 }
 
@@ -77,7 +86,9 @@ void SplitQueue::handle(int sender, Note note) {
       return;
     }
     case Kind::kSplit:
+      if (std::exchange(is_idle_, false)) world_.set_position(position_of({note.value}));
       arrived_.push_back(note.value);
+      latest_ = note.value;
       break;
     case Kind::kNoSplit:
       exhausted_ = true;
@@ -89,7 +100,7 @@ void SplitQueue::handle(int sender, Note note) {
       reader_.reset();
       break;
   }
-  awaiting_ = false;
+  --awaited_;
 }
 
 void SplitQueue::hand_out(int rank) {

@@ -32,11 +32,15 @@ class SplitQueue {
 
   // Asks for a split, unless an answer is awaited or none is left.
   void request();
-  bool is_awaiting() const { return awaiting_; }
+  // Asks until `count` are awaited or have arrived, so that a busy root does not leave this rank idle. Near
+  // the end of the input, or among streams, that would unbalance the ranks, and it asks for one.
+  void request_ahead(std::size_t count);
+  // While set, the split that arrives next is this rank's position in the input.
+  void set_idle(bool is_idle) { is_idle_ = is_idle; }
   bool has_arrived() const { return !arrived_.empty(); }
   Split take();
   // No more will arrive.
-  bool is_exhausted() const { return exhausted_ && arrived_.empty(); }
+  bool is_exhausted() const { return exhausted_ && awaited_ == 0 && arrived_.empty(); }
 
   // For a rank that has done all its splits: another that may still be reading a stream. Waits for the root.
   std::optional<int> find_stream_reader();
@@ -59,6 +63,7 @@ class SplitQueue {
 
   Split split_of(std::uint64_t number) const;
   void handle(int sender, Note note);
+  void ask(Kind kind);
   void hand_out(int rank);
 
   World& world_;
@@ -69,7 +74,9 @@ class SplitQueue {
   bool any_stream_ = false;
 
   std::deque<std::uint64_t> arrived_;
-  bool awaiting_ = false;
+  std::size_t awaited_ = 0;
+  std::uint64_t latest_ = 0;
+  bool is_idle_ = false;
   bool exhausted_ = false;
   std::optional<int> reader_;
 
