@@ -1,6 +1,7 @@
 // The parsers of plain lines, and of access logs in the common and combined formats:
 //   host ident user [time] "method url protocol" status bytes "referrer" "agent"
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "rankfold/io/table/parser.h"
@@ -116,12 +117,27 @@ class LineParser final : public RecordParser {
  public:
   explicit LineParser(std::vector<CellSource> sources) : sources_(std::move(sources)) {}
 
-  void parse(std::string_view block, RowBatch& batch) override {
+  [[gnu::flatten]] void parse(std::string_view block, RowBatch& batch) override {
+    // Lines are gathered first, so that no row waits for the batch's count to be stored and loaded again.
+    std::string_view* first = &batch.record(batch.size());
+    std::string_view* next = first;
+    const std::string_view* end = first + batch.room();
+    const auto commit = [&](std::span<const std::string_view> lines) {
+      const std::size_t width = batch.width();
+      for (const CellSource& source : sources_) {
+        std::string_view* const cells = batch.cells(batch.size()) + source.slot;
+        for (std::size_t row = 0; row < lines.size(); ++row) cells[row * width] = lines[row];
+      }
+      batch.commit_rows(lines.size());
+    };
     for_each_line(block, [&](std::string_view line) {
-      std::string_view* cells = batch.cells(batch.size());
-      for (const CellSource& source : sources_) cells[source.slot] = line;
-      batch.commit(line);
+      *next++ = line;
+      if (next != end) return;
+      commit({first, next});
+      first = next = &batch.record(batch.size());
+      end = first + batch.room();
     });
+    commit({first, next});
   }
 
  private:
