@@ -16,7 +16,7 @@ enum Mode : std::uint8_t { kList, kSet, kRegisters };
 enum Width : std::uint8_t { kHll4, kHll6, kHll8 };
 enum Flag : std::uint8_t { kEmpty = 4, kCompact = 8, kOutOfOrder = 16 };
 
-constexpr std::uint8_t kVersion = 1;
+constexpr std::uint8_t kSerialVersion = 1;
 constexpr std::uint8_t kFamily = 7;
 constexpr std::size_t kListSlots = 8;
 constexpr unsigned kException = 15;  // An HLL_4 register whose value is listed after the registers.
@@ -104,7 +104,7 @@ std::string to_datasketches(const HyperLogLog& sketch) {
   const std::vector<Coupon> coupons = sketch.coupons();
   const Mode mode = !sketch.registers().empty() ? kRegisters : coupons.size() < kListSlots ? kList : kSet;
   Preamble preamble{preamble_ints(mode),
-                    kVersion,
+                    kSerialVersion,
                     kFamily,
                     static_cast<std::uint8_t>(sketch.bits()),
                     0,
@@ -132,9 +132,9 @@ std::string to_datasketches(const HyperLogLog& sketch) {
 HyperLogLog from_datasketches(std::string_view bytes) {
   const auto preamble = take<Preamble>(bytes);
   if (preamble.family != kFamily) throw Error("not a HyperLogLog sketch of Apache DataSketches");
-  if (preamble.version != kVersion) {
-    throw Error(
-        fmt::format("the sketch has serial version {}, and only {} is known", preamble.version, kVersion));
+  if (preamble.version != kSerialVersion) {
+    throw Error(fmt::format("the sketch has serial version {}, and only {} is known", preamble.version,
+                            kSerialVersion));
   }
   const unsigned mode = preamble.width_and_mode % 4;
   const unsigned width = preamble.width_and_mode / 4;
