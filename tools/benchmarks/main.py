@@ -43,6 +43,9 @@ def make_parser():
     add("--ranks", type=int, default=2, help="the ranks, and the cores that every program gets (default: 2)")
     add("--repeat", type=int, default=3, help="runs of rankfold, of which the fastest counts (default: 3)")
     add("--peer-repeat", type=int, help="runs of each peer (default: as --repeat); 0 leaves the peers out")
+    add("--all-peers", action="store_true", help="time NetworKit and igraph even where GAP, which is faster, can run")
+    add("--alone", action="store_true", help="run rankfold without mpirun, as for small inputs")
+    add("--table", type=Path, metavar="FILE", help="write the ratios there as TSV, for tools/chart")
     add("--peer-path", type=Path, action="append", default=[], metavar="DIR",
         help="look for the peers' programs and their python3 here before PATH; repeatable")
     add("--inputs", type=Path, default=Path(tempfile.gettempdir()) / "rankfold-bench", metavar="DIR",
@@ -60,6 +63,13 @@ def select(parser, patterns):
             parser.error(f"no case matches {pattern}; --list shows them")
         selected.update((name, available[name]) for name in names)
     return selected
+
+
+def ratio_table(rows):
+    """As TSV, worst first."""
+    return "case\tratio\tseconds\tMiB\tpeer\tpeer_seconds\tpeer_MiB\n" + "".join(
+        f"{name}\t{ratio:.2f}\t{ours.seconds:.2f}\t{ours.peak_mib:.0f}\t{peer.label}\t{peer.seconds:.2f}\t{peer.peak_mib:.0f}\n"
+        for ratio, name, ours, peer in sorted(rows, key=lambda row: row[0]))
 
 
 def main():
@@ -85,12 +95,22 @@ def main():
     sys.stdout.reconfigure(line_buffering=True)
 
     failed = False
+    rows = []
     for name, case in selected.items():
         print(f"\n{name}: {inspect.getdoc(case).splitlines()[0]}")
         with tempfile.TemporaryDirectory(prefix="results-", dir=options.inputs) as results:
+            bench = Bench(options, Path(results).resolve())
             try:
-                case(Bench(options, Path(results).resolve()))
+                case(bench)
             except Failure as failure:
                 print(f"  FAILED: {failure}")
                 failed = True
+        if bench.comparison:
+            ours, peer = bench.comparison
+            rows.append((peer.seconds / ours.seconds, name, ours, peer))
+    if rows:
+        table = ratio_table(rows)
+        print("\n" + table, end="")
+        if options.table:
+            options.table.write_text(table)
     return 1 if failed else 0

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from .answers import same_bytes
 
+SHORT = 2  # Seconds. Below this, start-up decides the ratio.
+
 
 class Failure(Exception):
     """A program failed, or two answers differ. A missed target is only reported."""
@@ -35,6 +37,9 @@ class Bench:
 
     def __init__(self, options, results):
         self.ranks = options.ranks
+        self.scale = options.scale
+        self.all_peers = options.all_peers
+        self.comparison = None  # Our run and the fastest peer's.
         self.results = results  # Removed after the case.
         self._options = options
         self._numbers = itertools.count()
@@ -44,7 +49,7 @@ class Bench:
             "POLARS_MAX_THREADS": str(self.ranks), "OMP_NUM_THREADS": str(self.ranks)}
 
     def scaled(self, size):
-        return max(1, round(size * self._options.scale))
+        return max(1, round(size * self.scale))
 
     def generate(self, name, kind, rows, *args):
         """An input from `rankfold generate KIND`, with --scale applied to `rows`. `name` gives the format."""
@@ -66,7 +71,9 @@ class Bench:
         `example` names a program of examples/ to time instead.
         """
         output = [output_option, "{output}"] if output_option else []
-        command = self._rankfold_command([*args, *output], self.ranks if ranks is None else ranks, example)
+        if ranks is None:
+            ranks = 0 if self._options.alone else self.ranks
+        command = self._rankfold_command([*args, *output], ranks, example)
         if stdin:
             command = ["sh", "-c", f'{stdin} | "$@"', "sh", *command]
         return self._time(label, command, ending, self._options.repeat)
@@ -84,12 +91,12 @@ class Bench:
             return self._absent(label)
         return self._time(label, [path, *args], ending, self._options.peer_repeat)
 
-    def duckdb(self, query, label="DuckDB", ordered=False):
+    def duckdb(self, query, label="DuckDB", ordered=False, quote='"'):
         """Times a SELECT written as TSV. `ordered` is for a query that relies on input order."""
         return self.peer(label, "duckdb", "-c", f"""
             SET threads = {self.ranks}; SET preserve_insertion_order = {ordered};
             SET temp_directory = '{self.results / "duckdb"}';
-            COPY ({query}) TO '{{output}}' (FORMAT csv, DELIMITER '\t', HEADER)""")
+            COPY ({query}) TO '{{output}}' (FORMAT csv, DELIMITER '\t', QUOTE '{quote}', HEADER)""")
 
     def python(self, label, module, script, ending=".tsv"):
         """Times a script that needs `module`."""
@@ -117,9 +124,13 @@ class Bench:
         if difference:
             self.agree(ours, *peers, difference=difference)
         fastest = min(filter(None, peers), key=lambda run: run.seconds, default=None)
-        if fastest:
-            self.report(f"speed against {fastest.label}", fastest.seconds / ours.seconds,
-                        at_least=at_least)
+        if fastest is None:
+            return
+        self.comparison = ours, fastest
+        self.report(f"speed against {fastest.label}", fastest.seconds / ours.seconds,
+                    at_least=at_least if fastest.seconds > SHORT else None)
+        if self._options.alone:
+            self.report("behind it", ours.seconds - fastest.seconds, "s", at_most=0.1)
 
     def report(self, label, value, unit="x", at_least=None, at_most=None):
         target = ""

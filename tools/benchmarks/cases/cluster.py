@@ -6,13 +6,15 @@ import os
 import subprocess
 from pathlib import Path
 
+from .. import inputs
+
 KEYS = 20_000_000  # 640 MB.
 GIGABIT = 125e6  # Bytes a second.
 JOBS = {"distinct": ("distinct",), "sort": ("sort", "--key", "line")}
 
 
 def _keys(bench):
-    return bench.generate("keys.txt", "keys", KEYS)
+    return inputs.keys(bench, KEYS)
 
 
 def _report(bench, launcher, *args, label):
@@ -46,7 +48,7 @@ def _busy_loops(core, count):
 
 def slow_rank(bench):
     """The map stage of word count on two ranks, one of which shares its core with two busy loops."""
-    text = bench.generate("latin.txt", "text", 11_800_000, "--words", bench.scaled(3_000_000), "--script", "latin")
+    text = inputs.zipf(bench)
     cores = sorted(os.sched_getaffinity(0))[:2]
     pinned = ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-np", 2, "sh", "-c",
               f'exec taskset -c $((OMPI_COMM_WORLD_RANK ? {cores[1]} : {cores[0]})) "$@"', "sh"]

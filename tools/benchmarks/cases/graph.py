@@ -4,17 +4,10 @@ import os
 import re
 import time
 
-from ..answers import close_ranks
+from .. import inputs, queries
 
-LINKS = 60_000_000
-PAGES = 1 << 22
 LOAD_ONLY = ("--iterations", 0, "--top", 1)
 STEPS = 40
-
-
-def _graph(bench, shape, *options, part=1):
-    pages = bench.scaled(PAGES // part)
-    return bench.generate(f"{shape}.el", "graph", LINKS // part, "--shape", shape, "--pages", pages, "--no-header", *options)
 
 
 def _count(run, noun):
@@ -22,28 +15,8 @@ def _count(run, noun):
 
 
 def _against_peers(bench, shape, at_least):
-    edges = _graph(bench, shape)
-    ours = bench.rankfold("pagerank", edges)
-    # GAP drops repeats and self-links, loses the rank of pages without links, and writes no result.
-    bench.compare(ours, bench.peer("GAP pr", "gap-pr", "-f", edges, "-n", 1, "-i", 1000, "-t", "1e-7"),
-                  at_least=at_least, difference=None)
-    # Both peers make a page of every number up to the highest, which only scales the other pages' ranks.
-    write = """
-import numpy
-ranks = numpy.array(ranks)
-order = numpy.argsort(-ranks)
-with open('{output}', 'w') as out:
-    out.write('page\\trank\\n')
-    out.writelines(f'{page}\\t{rank}\\n' for page, rank in zip(order.tolist(), ranks[order].tolist()))"""
-    bench.compare(ours, bench.python("NetworKit", "networkit", f"""
-import networkit as nk
-graph = nk.graphio.EdgeListReader('\\t', 0, directed=True).read('{edges}')
-solver = nk.centrality.PageRank(graph, 0.85, 1e-9, distributeSinks=nk.centrality.SinkHandling.DistributeSinks)
-solver.norm = nk.centrality.Norm.L1_NORM
-ranks = solver.run().scores()""" + write), difference=None)  # Its reader drops repeated links.
-    bench.compare(ours, bench.python("igraph", "igraph", f"""
-import igraph
-ranks = igraph.Graph.Read_Edgelist('{edges}').pagerank()""" + write), difference=close_ranks)
+    edges = inputs.graph(bench, shape)
+    ours = queries.pagerank(bench, edges, at_least)
     allowed = 12 * _count(ours, "link") + 64 * _count(ours, "page")
     bench.report("peak memory against 12 bytes a link and 64 a page", bench.ranks * ours.peak_mib * 2**20 / allowed, at_most=1)
     return edges, ours
@@ -66,7 +39,7 @@ def web(bench):
 def iteration(bench):
     """One plain iteration against GAP's pr_spmv."""
     for shape, at_least in (("rmat", 2), ("web", 1.5)):
-        edges = _graph(bench, shape)
+        edges = inputs.graph(bench, shape)
         none, many = (bench.rankfold("pagerank", edges, "--iterations", steps, "--top", 1, label=f"{shape}, {steps} steps")
                       for steps in (0, STEPS))
         ours = (many.seconds - none.seconds) / STEPS
@@ -79,15 +52,15 @@ def iteration(bench):
 
 def urls(bench):
     """Loading the web graph with addresses of about 50 bytes as ids, against integer ids."""
-    numbers = bench.rankfold("pagerank", _graph(bench, "web"), *LOAD_ONLY, label="integers")
-    text = bench.rankfold("pagerank", _graph(bench, "web", "--urls"), *LOAD_ONLY, label="URLs")
+    numbers = bench.rankfold("pagerank", inputs.graph(bench, "web"), *LOAD_ONLY, label="integers")
+    text = bench.rankfold("pagerank", inputs.graph(bench, "web", "--urls"), *LOAD_ONLY, label="URLs")
     bench.report("cost of text ids", text.seconds / numbers.seconds, at_most=3)
 
 
 def checkpoint(bench):
     """A checkpoint after the first, against writing and syncing as many bytes."""
     state = bench.results / "state.h5"
-    job = ("pagerank", _graph(bench, "web"), "--top", 1, "--checkpoint", state)
+    job = ("pagerank", inputs.graph(bench, "web"), "--top", 1, "--checkpoint", state)
     passes = _count(bench.rankfold(*job, "--keep-checkpoint", label="to measure the file"), "iteration")
     size = state.stat().st_size
     for path in bench.results.glob("state.*"):
@@ -104,16 +77,9 @@ def checkpoint(bench):
     bench.report(f"against writing and syncing {size >> 20} MiB", later / writing, at_most=3)
 
 
-def scaling(bench):
-    """Ten times the links and pages."""
-    for shape in ("rmat", "web"):
-        small, large = (bench.rankfold("pagerank", _graph(bench, shape, part=part), label=f"{shape}, 1/{part}") for part in (10, 1))
-        bench.report(f"{shape}: cost of ten times the links", large.seconds / small.seconds, at_most=13)
-
-
 def streaming(bench):
     """R-MAT under a budget that holds its pages but not its links."""
-    edges = _graph(bench, "rmat")
+    edges = inputs.graph(bench, "rmat")
     budget = bench.scaled(300) // bench.ranks + 4
     free = bench.rankfold("pagerank", edges, label="no limit")
     limited = bench.rankfold("pagerank", edges, "--memory", f"{budget}M", label=f"--memory {budget}M")

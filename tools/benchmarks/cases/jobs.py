@@ -3,8 +3,8 @@
 import itertools
 import math
 
+from .. import inputs
 from ..answers import same_rows
-from .text import LINES, _zipf
 
 
 def _same_scores(ours, theirs):
@@ -24,7 +24,7 @@ def _same_scores(ours, theirs):
 
 def user_wordcount(bench):
     """The tutorial's word count against the built-in one, on 1 GB."""
-    text = _zipf(bench)
+    text = inputs.zipf(bench)
     built_in = bench.rankfold("wordcount", text)
     own = bench.rankfold(text, example="wordcount", label="examples/wordcount.cpp")
     bench.agree(own, built_in)
@@ -32,8 +32,8 @@ def user_wordcount(bench):
 
 
 def user_struct(bench):
-    """The tutorial's job with a tuple key and a struct value, on 20 million revisions."""
-    revisions = bench.generate("revisions.csv", "revisions", 20_000_000, "--users", bench.scaled(1_000_000))
+    """The tutorial's job with a tuple key and a struct value, on 35 million revisions."""
+    revisions = inputs.revisions(bench, rows=35_000_000).path
     ours = bench.rankfold(revisions, example="editors", label="examples/editors.cpp")
     bench.compare(ours, bench.duckdb(f"""
         SELECT contributor, year(timestamp) AS year, count(*) AS edits, min(strlen(title)) AS shortest_title,
@@ -42,13 +42,8 @@ def user_struct(bench):
 
 
 def geowords(bench):
-    """1 GB in 590,000 articles of Zipf text; a tenth are in one tile and the rest in about 3,000."""
-    text = _zipf(bench)
-    articles = bench.derive("articles.csv", f"""awk 'BEGIN {{ print "id,text" }}
-        {{ printf "%s%s", NR % 20 == 1 ? (NR > 1 ? "\\n" : "") (NR - 1) / 20 "," : " ", $0 }} END {{ print "" }}' '{text}' > {{output}}""")
-    places = bench.derive("places.csv", f"""awk 'BEGIN {{ print "id,lon,lat"; for (id = 0; id < {bench.scaled(LINES) // 20}; ++id)
-        printf "%d,%.5f,%.5f\\n", id, id % 10 ? -10.00001 + id * 7919 % 5003 / 100 : -73.97,
-                                      id % 10 ? 36 + id * 104729 % 2203 / 100 : 40.78 }}' > {{output}}""")
+    """1 GB in 590,000 articles of Zipf text."""
+    articles, places = inputs.articles(bench), inputs.places(bench)
     job = ("geowords", articles, "--places", places)
     free = bench.rankfold(*job, label="rankfold, no limit")
     limited = bench.rankfold(*job, "--memory", "256M", label="rankfold, --memory 256M")
@@ -76,7 +71,7 @@ def geowords(bench):
 
 def pipe(bench):
     """1 GB of lines through cat, the shuffle and cat again, against GNU sort."""
-    text = _zipf(bench)
+    text = inputs.zipf(bench)
     ours = bench.rankfold("pipe", text, "--mapper", "cat", "--reducer", "cat")
     sort = bench.peer("GNU sort", "env", "LC_ALL=C", "sort", f"--parallel={bench.ranks}", text, "-o", "{output}")
     bench.compare(ours, sort, at_least=2, difference=same_rows)

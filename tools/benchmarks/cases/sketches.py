@@ -1,26 +1,22 @@
 """HyperLogLog, Count-Min and Bloom filters."""
 
+from .. import inputs, queries
 from ..answers import read_rows
 from ..runner import Failure
 
 KEYS = 120_000_000  # 3.8 GB.
-REVISIONS = 20_000_000
 
 
 def _revisions(bench):
-    return bench.generate("revisions.csv", "revisions", REVISIONS)
+    return inputs.revisions(bench, rows=35_000_000).path
 
 
 def distinct(bench):
     """distinct --approx on 120 million keys."""
-    keys = bench.generate("keys.txt", "keys", KEYS)
+    keys = inputs.keys(bench, KEYS)
     ours = bench.rankfold("distinct", keys, "--approx")
-    duckdb = bench.duckdb(f"""
-        SELECT approx_count_distinct(key) FROM read_csv('{keys}', columns = {{key: 'VARCHAR'}}, quote = '',
-                                                        escape = '', header = false, auto_detect = false)""")
-    polars = bench.polars(f"""
-        pl.scan_csv('{keys}', schema={{'key': pl.String}}, quote_char=None, has_header=False)
-          .select(pl.col('key').approx_n_unique())""")
+    duckdb = bench.duckdb(f"SELECT approx_count_distinct(line) FROM {queries.duckdb_lines(keys)}")
+    polars = bench.polars(f"{queries.polars_lines(keys)}.select(pl.col('line').approx_n_unique())")
     # Estimates cannot be equal, so each is held against the truth.
     for run in filter(None, (ours, duckdb, polars)):
         error = 100 * abs(int(read_rows(run.output)[0][0]) / bench.scaled(KEYS) - 1)
@@ -43,7 +39,7 @@ def groups(bench):
 
 
 def top(bench):
-    """top --approx on 20 million nearly distinct timestamps, against the peers' exact query."""
+    """top --approx on 35 million nearly distinct timestamps, against the peers' exact query."""
     revisions = _revisions(bench)
     ours = bench.rankfold("top", revisions, "--key", "timestamp", "--approx")
     duckdb = bench.duckdb(f"""
@@ -78,7 +74,7 @@ def histograms(bench):
 
 def bloom(bench):
     """A Bloom filter of 120 million keys at 2%: its size, its false positives and one query."""
-    keys = bench.generate("keys.txt", "keys", KEYS)
+    keys = inputs.keys(bench, KEYS)
     built = bench.rankfold("bloom", keys, "--key", "line", label="build", ending=".h5", output_option="--save")
     bench.report("size of the file", built.output.stat().st_size / bench.scaled(KEYS), "B/key", at_most=1.15)
     others = bench.generate("others.txt", "keys", 2_000_000, "--seed", 2)

@@ -1,12 +1,8 @@
 """Word count."""
 
-LINES = 11_800_000  # 1 GB.
-WORDS = 3_000_000
-PLAIN = ("--tokens", "whitespace", "--keep-case")
-
-
-def _zipf(bench, script="latin", lines=LINES):
-    return bench.generate(f"{script}.txt", "text", lines, "--words", bench.scaled(WORDS), "--script", script)
+from .. import inputs, queries
+from ..inputs import LINES
+from ..queries import PLAIN
 
 
 def _start_up(bench, ranks):
@@ -17,31 +13,18 @@ def _start_up(bench, ranks):
 
 def wordcount(bench):
     """1 GB of Zipf text with 3 million distinct words; all counts sorted and written."""
-    text = _zipf(bench)
-    ours = bench.rankfold("wordcount", text, *PLAIN)
-    # The text has single spaces only, so the peers get their fastest split, not a regular expression.
-    duckdb = bench.duckdb(f"""
-        SELECT word, count(*) AS count
-        FROM (SELECT unnest(string_split(line, ' ')) AS word
-              FROM read_csv('{text}', columns = {{line: 'VARCHAR'}}, delim = '\t', quote = '', escape = '',
-                            header = false, auto_detect = false))
-        GROUP BY word ORDER BY count DESC, word""")
-    polars = bench.polars(f"""
-        pl.scan_csv('{text}', schema={{'word': pl.String}}, separator='\\t', quote_char=None, has_header=False)
-          .select(pl.col('word').str.split(' ')).explode('word')
-          .group_by('word').len('count').sort(['count', 'word'], descending=[True, False])""")
-    bench.compare(ours, duckdb, polars, at_least=4)
+    queries.wordcount(bench, inputs.zipf(bench), at_least=4)
 
 
 def tokens(bench):
     """The default tokens with lower-casing against plain splitting, and other scripts against Latin."""
-    latin = _zipf(bench)
+    latin = inputs.zipf(bench)
     plain = bench.rankfold("wordcount", latin, *PLAIN, label="Latin, whitespace and keep-case")
     default = bench.rankfold("wordcount", latin, label="Latin, default")
     bench.agree(plain, default)
     bench.report("cost of the default", default.seconds / plain.seconds, at_most=1.25)
     for script in ("greek", "russian"):
-        text = _zipf(bench, script, LINES // 2)
+        text = inputs.zipf(bench, script, LINES // 2)
         run = bench.rankfold("wordcount", text, label=f"{script.title()}, default")
         ratio = (run.seconds / text.stat().st_size) / (plain.seconds / latin.stat().st_size)
         bench.report(f"cost of a {script.title()} byte against plain Latin", ratio, at_most=3)
@@ -49,7 +32,7 @@ def tokens(bench):
 
 def scaling(bench):
     """One rank against all, start-up aside."""
-    text = _zipf(bench)
+    text = inputs.zipf(bench)
     one, many = (bench.rankfold("wordcount", text, *PLAIN, ranks=n, label=f"{n} ranks") for n in (1, bench.ranks))
     bench.agree(one, many)
     speed_up = (one.seconds - _start_up(bench, 1)) / (many.seconds - _start_up(bench, bench.ranks))
@@ -58,7 +41,7 @@ def scaling(bench):
 
 def distinct_words(bench):
     """20 and 40 million distinct words of 31 bytes, start-up aside."""
-    half, full = (bench.rankfold("wordcount", bench.generate("keys.txt", "keys", rows), *PLAIN,
+    half, full = (bench.rankfold("wordcount", inputs.keys(bench, rows), *PLAIN,
                                  label=f"{bench.scaled(rows):,} words") for rows in (20_000_000, 40_000_000))
     start_up = _start_up(bench, bench.ranks)
     bench.report("cost of twice the words", (full.seconds - start_up) / (half.seconds - start_up), at_most=2.3)
@@ -66,7 +49,7 @@ def distinct_words(bench):
 
 def memory(bench):
     """40 million distinct words of 31 bytes under --memory 128M."""
-    keys = bench.generate("keys.txt", "keys", 40_000_000)
+    keys = inputs.keys(bench, 40_000_000)
     free = bench.rankfold("wordcount", keys, *PLAIN, label="no limit")
     limited = bench.rankfold("wordcount", keys, *PLAIN, "--memory", "128M", label="--memory 128M")
     bench.agree(free, limited)
