@@ -20,7 +20,8 @@ class Json(ClusterCase):
         self.assertEqual((read["records"], write["records"]), (50000, 50000))
         self.assertGreater(read["bytes_spilled"], 0)
         self.assertGreater(read["bytes_sent"], 50000)
-        self.assertEqual((read["bytes_sent"], read["network_bytes"]), (read["bytes_received"], 0))
+        self.assertEqual(read["bytes_sent"] + write["bytes_sent"], read["bytes_received"] + write["bytes_received"])
+        self.assertEqual(read["network_bytes"], 0)
         for stage in (read, write):
             records = [rank["records"] for rank in stage["ranks"]]
             self.assertEqual(sum(records), stage["records"])

@@ -5,38 +5,48 @@
 #include "rankfold/comm/mailbox.h"
 
 namespace rankfold {
-namespace {
 
-void wait_for_sends(World& world, const std::function<bool()>& done) {
-  Traffic& traffic = world.mailbox().traffic;
-  const double before = traffic.seconds_waiting;
-  world.wait_until(done);
-  traffic.seconds_blocked += traffic.seconds_waiting - before;
-}
-
-}  // namespace
-
-Channel::Channel(World& world, PagePool& pool, Handler handler)
+Channel::Channel(World& world, PagePool& pool, Handler handler, std::function<void()> supply)
     : world_(world),
       pool_(pool),
       handler_(std::move(handler)),
-      tag_(world.mailbox().listen(pool, handler_)) {}
+      tag_(world.mailbox().listen(pool, handler_, std::move(supply))) {}
 
 Channel::~Channel() { world_.mailbox().stop_listening(tag_); }
 
-void Channel::send(int rank, Page page) {
-  Mailbox& mailbox = world_.mailbox();
-  const std::size_t bound = std::min(128 * pool_.page_size(), pool_.memory().limit() / 16);
+std::size_t Channel::most_in_flight() const {
+  return std::min(128 * pool_.page_size(), pool_.memory().limit() / 16);
+}
+
+// Notes queue behind the pages on a link, so few are sent to one rank at a time.
+bool Channel::has_room() const {
+  return world_.mailbox().bytes_sending() <
+         std::min(most_in_flight(), 16 * pool_.page_size() * world_.ranks());
+}
+
+void Channel::post(int rank, Page page, bool compress) {
   if (rank == world_.rank()) {
     handler_(rank, std::move(page));
   } else {
-    // Pages pile up only when the network is slower than the rank, and then compressing costs time that
-    // would be spent waiting.
-    mailbox.send(rank, tag_, std::move(page), mailbox.bytes_sending() > bound / 2);
+    world_.mailbox().send(rank, tag_, std::move(page), compress);
   }
+}
+
+void Channel::send(int rank, Page page) {
+  const Mailbox& mailbox = world_.mailbox();
+  const std::size_t bound = most_in_flight();
+  // Pages pile up only when the network is slower than the rank, and then compressing costs time that would
+  // be spent waiting.
+  post(rank, std::move(page), mailbox.bytes_sending() > bound / 2);
   world_.poll();
-  if (mailbox.bytes_sending() > bound)
-    wait_for_sends(world_, [&] { return mailbox.bytes_sending() <= bound; });
+  if (mailbox.bytes_sending() > bound) wait_for_link([&] { return mailbox.bytes_sending() <= bound; });
+}
+
+void Channel::wait_for_link(const std::function<bool()>& done) {
+  Traffic& traffic = world_.mailbox().traffic;
+  const double before = traffic.seconds_waiting;
+  world_.wait_until(done);
+  traffic.seconds_blocked += traffic.seconds_waiting - before;
 }
 
 void Channel::send_small(int rank, std::string bytes) {
@@ -49,7 +59,7 @@ void Channel::send_small(int rank, std::string bytes) {
 
 void Channel::close() {
   const Mailbox& mailbox = world_.mailbox();
-  wait_for_sends(world_, [&] { return !mailbox.is_sending(tag_); });
+  wait_for_link([&] { return !mailbox.is_sending(tag_); });
   world_.sync();
   world_.wait_until([&] { return !mailbox.is_receiving(tag_); });
   world_.poll();

@@ -17,13 +17,21 @@ class Channel {
   // send notes, but may not wait, poll or send pages.
   using Handler = std::function<void(int sender, Page message)>;
 
-  Channel(World& world, PagePool& pool, Handler handler);
+  // `supply` runs under the same rules whenever messages have moved, and may post().
+  Channel(World& world, PagePool& pool, Handler handler, std::function<void()> supply = {});
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
   ~Channel();
 
   // Polls, and waits while too much is in flight.
   void send(int rank, Page page);
+
+  // Sends without polling or waiting, for a caller that has asked has_room(). Only a page for another host
+  // is ever compressed.
+  bool has_room() const;
+  void post(int rank, Page page, bool compress);
+  // World::wait_until(), with the time counted as held up by the network.
+  void wait_for_link(const std::function<bool()>& done);
 
   // Sends a small struct, and never waits. The receiver reads it with load<Note>().
   template <class Note>
@@ -38,6 +46,7 @@ class Channel {
 
  private:
   void send_small(int rank, std::string bytes);
+  std::size_t most_in_flight() const;
 
   World& world_;
   PagePool& pool_;

@@ -32,11 +32,11 @@ Mailbox::Mailbox(MPI_Comm communicator) : communicator_(communicator) {
   MPI_Allgather(&own_leader_, 1, MPI_INT, host_leaders_.data(), 1, MPI_INT, communicator);
 }
 
-int Mailbox::listen(PagePool& pool, Handler handler) {
+int Mailbox::listen(PagePool& pool, Handler handler, std::function<void()> supply) {
   do {
     last_tag_ = (last_tag_ % kLargestTag) + 1;
   } while (listeners_.contains(last_tag_));
-  listeners_.emplace(last_tag_, Listener{&pool, std::move(handler)});
+  listeners_.emplace(last_tag_, Listener{&pool, std::move(handler), std::move(supply)});
   return last_tag_;
 }
 
@@ -73,6 +73,9 @@ void Mailbox::start_send(Message message) {
 // Over TCP, each call to MPI that finds nothing costs a system call, so there are few.
 bool Mailbox::progress() {
   bool active = finish_sends();
+  for (const auto& [tag, listener] : listeners_) {
+    if (listener.supply && !discarding_) listener.supply();
+  }
   int any_waits = 0;
   MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, communicator_, &any_waits, MPI_STATUS_IGNORE);
   if (any_waits != 0) active |= start_receives(discarding_ ? MPI_ANY_TAG : kAlarmTag, nullptr);

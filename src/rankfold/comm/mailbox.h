@@ -30,7 +30,7 @@ class Mailbox {
 
   // Messages with the tag that is returned go to `handler`. Every rank listens in the same order, and so
   // gets the same tag.
-  int listen(PagePool& pool, Handler handler);
+  int listen(PagePool& pool, Handler handler, std::function<void()> supply);
   void stop_listening(int tag) { listeners_.erase(tag); }
 
   // A send is done only once its receiver has begun to take it, which bounds what waits inside MPI.
@@ -66,6 +66,7 @@ class Mailbox {
   struct Listener {
     PagePool* pool;
     Handler handler;
+    std::function<void()> supply;  // May be empty.
   };
 
   static bool holds(const std::list<Message>& messages, int tag);

@@ -17,7 +17,7 @@ struct Traffic {
   std::uint64_t network_bytes = 0;  // What left for other hosts, after compression.
   std::uint64_t collectives = 0;
   double seconds_waiting = 0;
-  double seconds_blocked = 0;  // The part of the waiting that was for its own pages to leave.
+  double seconds_blocked = 0;  // The part of the waiting that was for pages to leave or arrive.
 
   Traffic since(const Traffic& earlier) const {
     return {bytes_sent - earlier.bytes_sent,           bytes_received - earlier.bytes_received,

@@ -99,19 +99,46 @@ void AggregateStep::restore(std::size_t /*input*/, const Record& record) {
 void AggregateStep::close(std::size_t input) {
   flush_journal(input);
   table_.reset();
+  combine_within_host();
   staging_.resize(0);
   exchange_->close();
 }
 
-void AggregateStep::produce(Outlet& outlet) {
+void AggregateStep::start_merging() {
   table_.emplace(context().pool, *folder_, std::min(kLargestMergingTable, context().memory.limit() / 4));
+}
+
+// The ranks of a host often hold the same keys, which then need to cross a lagging network only once.
+void AggregateStep::combine_within_host() {
+  bool pays = true;
+  for (const auto& [bucket, pages] : exchange_->gather_within_host()) {
+    if (!table_) start_merging();
+    const std::uint64_t before = pages->bytes();
+    std::uint64_t after = 0;
+    while (!pays && !pages->empty()) exchange_->add_page(bucket, pages->pop());
+    reduce(*pages, 1, [&, to = bucket](std::span<const Record> records, const std::uint64_t* /*hashes*/) {
+      for (const Record& record : records) {
+        exchange_->add(to, record);
+        after += framing::framed_bound(record);
+      }
+    });
+    // A few pages may all be one rank's, and tell nothing.
+    pays = pays && (before < 8 * context().pool.page_size() || 10 * after < 9 * before);
+  }
+  table_.reset();
+}
+
+void AggregateStep::produce(Outlet& outlet) {
+  start_merging();
   for (const std::size_t bucket : exchange_->own_buckets()) {
     outlet.begin_segment({bucket}, static_cast<double>(bucket) / static_cast<double>(exchange_->buckets()));
-    reduce(*exchange_->take(bucket), 1, outlet);
+    reduce(*exchange_->take(bucket), 1,
+           [&](std::span<const Record> records, const std::uint64_t* /*hashes*/) { outlet.emit(records); });
     outlet.end_segment();
   }
   table_.reset();
   staging_.resize(0);
+  exchange_->finish();
   exchange_.reset();
 }
 
@@ -141,7 +168,7 @@ void AggregateStep::for_each_batch(const Page& page, F f) {
 
 // If the bucket's keys do not fit the table, they are divided by another hash, and each part is reduced
 // alone.
-void AggregateStep::reduce(Spool& bucket, unsigned level, Outlet& outlet) {
+void AggregateStep::reduce(Spool& bucket, unsigned level, const StateSink& sink) {
   KeyTable& table = *table_;
   table.set_level(level);
   const std::uint64_t all_bytes = bucket.bytes();
@@ -172,12 +199,11 @@ void AggregateStep::reduce(Spool& bucket, unsigned level, Outlet& outlet) {
     context().world.poll();
   }
   if (!parts) {
-    table.drain(
-        [&](std::span<const Record> records, const std::uint64_t* /*hashes*/) { outlet.emit(records); });
+    table.drain(sink);
     return;
   }
   parts->close();
-  for (const std::size_t part : parts->own_buckets()) reduce(*parts->take(part), level + 1, outlet);
+  for (const std::size_t part : parts->own_buckets()) reduce(*parts->take(part), level + 1, sink);
 }
 
 }  // namespace rankfold

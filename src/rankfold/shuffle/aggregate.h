@@ -103,7 +103,9 @@ class AggregateStep final : public Step {
 
   void turn_batch(KeyedBytes* end, std::size_t bound);
   void combine(std::span<KeyedBytes> batch);
-  void reduce(Spool& bucket, unsigned level, Outlet& outlet);
+  void start_merging();
+  void combine_within_host();
+  void reduce(Spool& bucket, unsigned level, const StateSink& sink);
   template <class F>
   void for_each_batch(const Page& page, F f);
 

@@ -17,34 +17,50 @@ Exchange::Exchange(World& world, PagePool& pool, std::size_t buckets, Scope scop
   for (std::size_t bucket = rank_; bucket < buckets; bucket += ranks_)
     received_.push_back(std::make_unique<Spool>(pool));
   if (ranks_ == 1) return;
-  channel_.emplace(world, pool, [this](int /*sender*/, Page page) {
-    const auto place = pop_trailer<std::uint64_t>(page);
-    received_[place]->push(std::move(page));
+  outbox_.emplace(world, pool, buckets, [this](std::size_t bucket, Page page) {
+    received_[bucket / ranks_]->push(std::move(page));
   });
 }
 
 void Exchange::turn_page(std::size_t bucket, std::size_t size) {
-  ship(bucket);
+  add_page(bucket, std::exchange(open_[bucket], {}));
   open_[bucket] = pool_.allocate(size);
 }
 
-void Exchange::ship(std::size_t bucket) {
-  Page page = std::exchange(open_[bucket], {});
+void Exchange::add_page(std::size_t bucket, Page page) {
   if (page.empty()) return;
-  if (channel_) {
-    push_trailer(page, std::uint64_t{bucket / ranks_});
-    channel_->send(static_cast<int>(bucket % ranks_), std::move(page));
+  if (outbox_) {
+    outbox_->send(bucket, std::move(page));
   } else {
     received_[bucket]->push(std::move(page));
     world_.poll();
   }
 }
 
+void Exchange::ship_open_pages() {
+  for (std::size_t step = 0; step < buckets(); ++step) {
+    const std::size_t bucket = (step + rank_) % buckets();
+    add_page(bucket, std::exchange(open_[bucket], {}));
+  }
+}
+
+Outbox::Buckets Exchange::gather_within_host() {
+  ship_open_pages();
+  return outbox_ ? outbox_->gather_within_host() : Outbox::Buckets();
+}
+
 void Exchange::close() {
-  // Each rank starts at another bucket, so that they do not all send to the same rank at once.
-  for (std::size_t step = 0; step < buckets(); ++step) ship((step + rank_) % buckets());
-  if (channel_) channel_->close();
-  channel_.reset();
+  ship_open_pages();
+  if (outbox_) outbox_->close();
+}
+
+std::unique_ptr<Spool> Exchange::take(std::size_t bucket) {
+  if (outbox_) outbox_->await(bucket);
+  return std::move(received_[bucket / ranks_]);
+}
+
+void Exchange::finish() {
+  if (outbox_) outbox_->finish();
 }
 
 std::vector<std::size_t> Exchange::own_buckets() const {

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "rankfold/comm/channel.h"
 #include "rankfold/record/record.h"
+#include "rankfold/shuffle/outbox.h"
 
 namespace rankfold {
 
@@ -25,7 +25,7 @@ class Exchange {
   // The most buckets whose open pages fit in an eighth of the budget; the same on every rank.
   static std::size_t most_buckets(const PagePool& pool);
 
-  // Collective for kAllRanks, as close() is.
+  // Collective for kAllRanks, as gather_within_host(), close() and finish() are.
   Exchange(World& world, PagePool& pool, std::size_t buckets, Scope scope);
 
   std::size_t buckets() const { return open_.size(); }
@@ -68,11 +68,19 @@ class Exchange {
     }
   }
 
-  void close();
+  // A page of framed records.
+  void add_page(std::size_t bucket, Page page);
 
-  // After close(): this rank's buckets, in order. Each is taken once.
+  // As in Outbox. The caller adds the records again.
+  Outbox::Buckets gather_within_host();
+
+  // No more will be added. Pages may still be on their way.
+  void close();
+  // After close(): this rank's buckets, in order. Each is taken once, which waits until it is whole.
   std::vector<std::size_t> own_buckets() const;
-  std::unique_ptr<Spool> take(std::size_t bucket) { return std::move(received_[bucket / ranks_]); }
+  std::unique_ptr<Spool> take(std::size_t bucket);
+  // Sends the last pages that other ranks wait for.
+  void finish();
 
  private:
   Page& page_for(std::size_t bucket, std::size_t size) {
@@ -84,7 +92,7 @@ class Exchange {
     return page;
   }
   void turn_page(std::size_t bucket, std::size_t size);
-  void ship(std::size_t bucket);
+  void ship_open_pages();
 
   World& world_;
   PagePool& pool_;
@@ -92,7 +100,7 @@ class Exchange {
   std::size_t ranks_;
   std::vector<Page> open_;
   std::vector<std::unique_ptr<Spool>> received_;
-  std::optional<Channel> channel_;
+  std::optional<Outbox> outbox_;
 };
 
 }  // namespace rankfold

@@ -38,6 +38,7 @@ void PartitionStep::produce(Outlet& outlet) {
       outlet.end_segment();
     }
   }
+  exchange_->finish();
   exchange_.reset();
 }
 

@@ -60,6 +60,8 @@ class ShuffleJoin final : public JoinStep::Strategy {
       outlet.begin_segment({bucket.segment, part, true}, fraction);
       outlet.end_segment();
     }
+    rights_->finish();
+    lefts_->finish();
   }
 
  private:

@@ -44,6 +44,7 @@ void SortedBuckets::for_each(Outlet& outlet,
     f(bucket, exchange_.take(bucket), ties_ == Ties::kMaySplit && splitters_.is_uniform(bucket));
     outlet.end_segment();
   }
+  exchange_.finish();
 }
 
 std::vector<std::uint64_t> SortedBuckets::records_before() {

@@ -27,7 +27,8 @@ class SortedBuckets {
   // Collective. Empties the store.
   SortedBuckets(Context& context, RecordStore& store, Ties ties);
 
-  // Calls f(bucket, its unsorted records, whether they are all the same) in a segment for each own bucket.
+  // Collective. Calls f(bucket, its unsorted records, whether they are all the same) in a segment for each
+  // own bucket.
   void for_each(Outlet& outlet, const std::function<void(std::size_t, std::unique_ptr<Spool>, bool)>& f);
   // Collective. For each bucket, how many records come before it.
   std::vector<std::uint64_t> records_before();
