@@ -6,6 +6,7 @@ option(RANKFOLD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(RANKFOLD_EXAMPLES "Build the programs in examples/ (the tests do too)" OFF)
 option(RANKFOLD_INSTALL "Build the shared library, and add the rules for installing and packaging"
        ${PROJECT_IS_TOP_LEVEL})
+option(RANKFOLD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(RANKFOLD_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -17,6 +18,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/dependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${RANKFOLD_WERROR}>:-Werror>)
+if(RANKFOLD_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/rankfold/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/cli/main\\.cpp$")

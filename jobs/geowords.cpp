@@ -46,7 +46,8 @@ struct Geowords {
     add.table(table);
   }
 
-  void run(Job& job) {
+  // How often, and in how many articles, each tile uses each word.
+  auto count_uses(Job& job) const {
     const auto tiles = read_table(job, {places}, {id, lon, lat}, table)
                            .flat_map<Id, Tile>([&](const Row& row, auto& emit) {
                              const auto tile = Tile::of(row, 1, 2, static_cast<unsigned>(zoom));
@@ -57,19 +58,20 @@ struct Geowords {
       return std::pair(row[0], row[1]);
     });
 
-    const auto uses =
-        left_join(texts, tiles)
-            .flat_map<Key, Uses>(
-                [bag = WordBag()](Id, std::string_view body, std::optional<Tile> tile, auto& emit) mutable {
-                  if (!tile) return emit({kNowhere, ""}, {0, 1});
-                  const Count all =
-                      bag.for_each(body, [&](Word word, Count count) { emit({*tile, word}, {count, 1}); });
-                  emit({*tile, ""}, {all, 1});
-                })
-            .reduce_by_key([](Uses a, Uses b) { return Uses{a.count + b.count, a.articles + b.articles}; });
+    return left_join(texts, tiles)
+        .flat_map<Key, Uses>(
+            [bag = WordBag()](Id, std::string_view body, std::optional<Tile> tile, auto& emit) mutable {
+              if (!tile) return emit({kNowhere, ""}, {0, 1});
+              const Count all =
+                  bag.for_each(body, [&](Word word, Count count) { emit({*tile, word}, {count, 1}); });
+              emit({*tile, ""}, {all, 1});
+            })
+        .reduce_by_key([](Uses a, Uses b) { return Uses{a.count + b.count, a.articles + b.articles}; });
+  }
 
+  TileWords score_words(Job& job) const {
+    const auto uses = count_uses(job);
     // One pass over the uses gives the rows, and both margins of their 2 × 2 tables.
-    for (std::string& word : only) word = Tokenizer().normalize(word);
     const auto [kept, word_totals, tile_totals] = job.cache_together(
         uses.flat_map<Word, std::pair<Tile, Count>>([&](const Key& key, Uses used, auto& emit) {
           if (is_wanted(key.second, used)) emit(key.second, {key.first, used.count});
@@ -86,15 +88,19 @@ struct Geowords {
     const auto counted = join(kept, word_totals).map([](Word word, const auto& here, Count everywhere) {
       return std::pair(here.first, Counted(word, here.second, everywhere));
     });
-    const TileWords scored =
-        join(counted, tile_totals)
-            .map([&](Tile tile, const Counted& row, Uses all) {
-              const auto& [word, count, word_total] = row;
-              return std::tuple(tile, word, Association::of(count, word_total, all.count, total));
-            })
-            .sort_by([](Tile tile, Word word, Association found) {
-              return std::tuple(tile, Descending(found.score), word);
-            });
+    return join(counted, tile_totals)
+        .map([&](Tile tile, const Counted& row, Uses all) {
+          const auto& [word, count, word_total] = row;
+          return std::tuple(tile, word, Association::of(count, word_total, all.count, total));
+        })
+        .sort_by([](Tile tile, Word word, Association found) {
+          return std::tuple(tile, Descending(found.score), word);
+        });
+  }
+
+  void run(Job& job) {
+    for (std::string& word : only) word = Tokenizer().normalize(word);
+    const TileWords scored = score_words(job);
     if (map.empty()) return write(scored);
     const TileWords cached = scored.cache();
     write_word_map(job, map, cached);

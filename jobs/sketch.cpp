@@ -50,7 +50,7 @@ struct Query {
       throw UsageError("no key is given. Name keys after the file, or pass --keys FILE.");
     const SavedSketches sketches(job, {file});
     if (keys.empty()) {
-      sketches.query(job.read_lines({keys_file}).map([](std::string_view key) { return key; }));
+      sketches.query(read_list(job, keys_file, {"key", sketches.info().key}));
     } else {
       sketches.query(job.range(keys.size()).map([&](std::uint64_t i) { return std::string_view(keys[i]); }));
     }

@@ -52,14 +52,7 @@ struct Top {
     if (!weight.empty()) read.push_back(column_name(weight));
     const Table table = read_table(job, job.inputs(), read, options);
     SketchOutput output(job, count_min_info(columns, column_name(weight), width, limit), save);
-    Histograms histograms(job, columns, output.info());
-    table.for_each(
-        [&, count = columns.size()](const Row& row) {
-          const std::uint64_t amount = row.size() == count ? 1 : whole_weight(row, count);
-          for (std::size_t i = 0; i < count; ++i) histograms[i].add(row[i], amount);
-        },
-        "Count-Min");
-    output.write(histograms.finish());
+    output.write(sketch_columns(job, table, columns, output.info()));
   }
 
   template <class Amount>

@@ -1,5 +1,6 @@
 // Counts each word of the input, most frequent first.
 #include "rankfold/api/table.h"
+#include "rankfold/api/word_groups.h"
 #include "rankfold/rankfold.h"
 
 namespace rankfold {
@@ -43,33 +44,32 @@ struct Wordcount {
 
   void run(Job& job) const {
     const Tokenizer tokenizer(tokens, keep_case);
+    if (by_file) job.list_files(job.inputs());  // Checks that their names can be written.
+    if (column.empty()) {
+      if (options != TableOptions() && options.format != TableFormat::kText)
+        throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");
+      return count(job, tokenizer, job.read_text(job.inputs(), tokenizer).map([](Text text) {
+        return std::pair(text.file, Word(text));
+      }));
+    }
+    std::vector columns = {column_name(column)};
+    if (!by.empty()) columns.push_back(column_name(by));
+    count(job, tokenizer, read_table(job, job.inputs(), columns, options).map([&](const Row& row) {
+      return std::pair(by.empty() ? row.file() : row[1], row[0]);
+    }));
+  }
+
+  // `texts` are records of a group and a text.
+  void count(Job& job, const Tokenizer& tokenizer, const auto& texts) const {
     const WordList stop(job, stop_words, tokenizer);
     const WordList only(job, only_words, tokenizer);
     const auto is_wanted = [&](Word word, Count count) {
       return count >= min_count && !stop.contains(word) && (only_words.empty() || only.contains(word));
     };
-    const auto count_words = [&](const auto& texts) {
-      if (by_file || !by.empty()) {
-        count_by_group(texts, by_file ? "file" : column_name(by), tokenizer, is_wanted);
-      } else {
-        count_all(texts, tokenizer, is_wanted);
-      }
-    };
-    // Both give records of a group and a text.
-    if (column.empty()) {
-      count_words(job.read_text(job.inputs(), tokenizer).map([](Text text) {
-        return std::pair(text.file, Word(text));
-      }));
-    } else {
-      std::vector columns = {column_name(column)};
-      if (!by.empty()) columns.push_back(column_name(by));
-      count_words(read_table(job, job.inputs(), columns, options).map([&](const Row& row) {
-        return std::pair(by.empty() ? row.file() : row[1], row[0]);
-      }));
+    if (by_file || !by.empty()) {
+      return count_words_by_group(texts, tokenizer, is_wanted, top.value_or(kAll))
+          .write({by_file ? "file" : column_name(by), "word", "count", "per_thousand"});
     }
-  }
-
-  void count_all(const auto& texts, const Tokenizer& tokenizer, const auto& is_wanted) const {
     texts
         .template flat_map<Word, Count>([&](Word /*group*/, Word text, auto& emit) {
           tokenizer.for_each(text, [&](Word word) { emit(word, 1); });
@@ -78,40 +78,6 @@ struct Wordcount {
         .filter(is_wanted)
         .top(top.value_or(kAll), value_descending)
         .write({"word", "count"});
-  }
-
-  // A group's total is counted as one more word, which has no text and sorts before the others.
-  void count_by_group(const auto& texts, const std::string& heading, const Tokenizer& tokenizer,
-                      const auto& is_wanted) const {
-    using Key = std::pair<Word, std::optional<Word>>;
-    using Entry = std::pair<Descending<Count>, std::optional<Word>>;
-    texts
-        .template flat_map<Key, Count>([&](Word group, Word text, auto& emit) {
-          Count total = 0;
-          tokenizer.for_each(text, [&](Word word) {
-            emit({group, word}, 1);
-            ++total;
-          });
-          emit({group, std::nullopt}, total);
-        })
-        .reduce_by_key(std::plus{})
-        .filter([&](const Key& key, Count count) { return !key.second || is_wanted(*key.second, count); })
-        .map([](const Key& key, Count count) {
-          return std::pair(key.first, Entry(Descending(count), key.second));
-        })
-        .group_by_key()
-        .template flat_map<Word, Word, Count, double>(
-            [&](Word group, const Values<Entry>& entries, auto& emit) {
-              double total = 0;
-              Count left = top.value_or(kAll);
-              for (const auto& [count, word] : entries) {
-                if (!word) total = static_cast<double>(count.value());
-                if (word && left-- == 0) break;
-                if (word)
-                  emit(group, *word, count.value(), 1000 * static_cast<double>(count.value()) / total);
-              }
-            })
-        .write({heading, "word", "count", "per_thousand"});
   }
 };
 

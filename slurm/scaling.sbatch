@@ -5,7 +5,7 @@
 #SBATCH --account=YOUR_ACCOUNT
 #SBATCH --partition=YOUR_PARTITION
 #SBATCH --ntasks=64
-#SBATCH --mem-per-cpu=2G
+#SBATCH --mem=0
 #SBATCH --time=2:00:00
 #SBATCH --job-name=rankfold-scaling
 #SBATCH --exclusive

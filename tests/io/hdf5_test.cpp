@@ -22,7 +22,7 @@ class Hdf5Test : public testing::Test {
     numbers.write<uint32_t>(0, std::vector<uint32_t>{1, 2});
     file.set_attribute("scale", 0.25, "z/deep");
     file.create_dataset("words", Hdf5Type::text(3), 2).write(0, 2, Hdf5Type::text(3), "abc\xc3\xa9\0");
-    file.write_dataset<double>("nothing", {});
+    file.create_dataset("nothing", Hdf5Type::of<double>(), 0);
     file.close();
   }
   void TearDown() override { std::remove(path_.c_str()); }

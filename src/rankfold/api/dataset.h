@@ -181,7 +181,11 @@ class Pipeline {
   Dataset<Ts...> cache() const {
     static_assert(kEncodable<Ts...>);
     auto step = std::make_shared<CacheStep>(context(), "cache", is_ordered());
-    feed_cache(*step);
+    if (saves_progress()) {
+      feed_in_order(*step, cache_sink(*step));
+    } else {
+      feed_cache(*step);
+    }
     plan_->run(step);
     return {*plan_, std::move(step), {}};
   }
@@ -255,9 +259,7 @@ class Pipeline {
   // Likewise, but a dataset that has no order is sorted by its fields first.
   template <class Sink>
   void feed_in_order(Step& step, Sink sink) const {
-    // Output cannot be saved half written, but a sort's input can, and the sort keeps the order.
-    const bool saves_progress = step_->reads_in_rounds() && !context().settings.checkpoint.path.empty();
-    if (is_ordered() && !saves_progress) {
+    if (is_ordered() && !saves_progress()) {
       feed(step, std::move(sink));
     } else {
       sorted("sort", [](const Ts&...) { return detail::Nothing(); }, kAll).feed(step, std::move(sink));
@@ -292,6 +294,11 @@ class Pipeline {
       store.add(key(fields...), fields...);
     });
     return {*plan_, std::move(step), {{}, is_ordered()}};
+  }
+
+  // An output or a cache cannot be saved half made, but a sort's input can, and the sort keeps the order.
+  bool saves_progress() const {
+    return step_->reads_in_rounds() && !context().settings.checkpoint.path.empty();
   }
 
   static auto cache_sink(CacheStep& step) {

@@ -6,12 +6,17 @@
 #include "rankfold/runtime/checkpoint.h"
 #include "rankfold/runtime/outcome.h"
 #include "rankfold/runtime/resources.h"
+#include "rankfold/text/utf8.h"
 
 namespace rankfold {
 
 std::vector<std::string> Job::list_files(const std::vector<std::string>& names) const {
   std::set<std::string> paths;
-  for (const InputFile& file : context().list_inputs(names)->files()) paths.insert(file.path);
+  for (const InputFile& file : context().list_inputs(names)->files()) {
+    if (find_invalid_utf8(file.path) != std::string_view::npos)
+      throw Error(file.path + ": the file's name is not UTF-8, as all in a result must be. Rename it.");
+    paths.insert(file.path);
+  }
   return {paths.begin(), paths.end()};
 }
 

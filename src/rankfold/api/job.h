@@ -27,6 +27,7 @@ class Job {
   const std::vector<std::string>& inputs() const { return context().settings.inputs; }
 
   // The paths of the files that `names` stand for, as Text::file has them: sorted, and each once.
+  // Throws if one is not UTF-8, and so cannot be written.
   std::vector<std::string> list_files(const std::vector<std::string>& names) const;
 
   // Passages of text that end between the words of `tokenizer`, in order. Lines may be of any length.
@@ -67,6 +68,9 @@ class Job {
   void note(std::string line) const { context().progress.note(std::move(line)); }
   // Under --plan nothing is read, and whatever returns data returns none.
   bool is_planning() const { return plan_.is_dry(); }
+
+  // Under --checkpoint, what a job gathers in for_each() is not saved, but what it reduces is.
+  bool is_checkpointed() const { return !context().settings.checkpoint.path.empty(); }
 
   Plan& plan() { return plan_; }
   Context& context() const { return plan_.context(); }

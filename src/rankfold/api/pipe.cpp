@@ -45,7 +45,9 @@ struct LineCommand::State {
     }
     if (process->is_over()) {
       if (const auto failure = process->failure())
-        fail(*failure, "A command must read all its input and exit with status 0.");
+        fail(*failure, failure->ends_with(" 127")
+                           ? "That means not found: check that every host has the program."
+                           : "A command must read all its input and exit with status 0.");
     }
     context.world.poll();
   }

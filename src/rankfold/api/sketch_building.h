@@ -35,10 +35,14 @@ template <class Coupons>
 SketchPieces sketch_coupons(Job& job, const Coupons& coupons, const SketchInfo& info) {
   using Coupon = HyperLogLog::Coupon;
   HyperLogLog sketch(static_cast<int>(info.bits));
-  if (info.is_grouped()) {
-    return sorted_pieces(coupons.aggregate_by_key(
+  if (info.is_grouped() || job.is_checkpointed()) {
+    const auto sketches = coupons.aggregate_by_key(
         sketch, [](HyperLogLog& state, Coupon coupon) { state.add_coupon(coupon); },
-        [](HyperLogLog& state, const HyperLogLog& other) { state.merge(other); }));
+        [](HyperLogLog& state, const HyperLogLog& other) { state.merge(other); });
+    if (info.is_grouped()) return sorted_pieces(sketches);
+    sketches.for_each([&](std::string_view /*group*/, const HyperLogLog& all) { sketch.merge(all); },
+                      "HyperLogLog");
+    return merge_across_ranks(job, sketch);
   }
   coupons.for_each([&](std::string_view /*group*/, Coupon coupon) { sketch.add_coupon(coupon); },
                    "HyperLogLog");
@@ -122,7 +126,8 @@ class WholeFilter {
 // Takes records of a group and a hash.
 template <class Hashes>
 SketchPieces build_filters(Job& job, const Hashes& hashes, const SketchInfo& info, BloomRouter router) {
-  if (const BloomShape shape = router.shape_of(""); !info.is_grouped() && WholeFilter::fits(job, shape)) {
+  if (const BloomShape shape = router.shape_of("");
+      !info.is_grouped() && !job.is_checkpointed() && WholeFilter::fits(job, shape)) {
     WholeFilter filter(job, shape);
     hashes.for_each([&](std::string_view /*group*/, std::uint64_t hash) { filter.add(hash); }, "Bloom");
     return filter.finish();

@@ -68,11 +68,6 @@ class SaveStep final : public Step {
   std::optional<SketchWriter> writer_;
 };
 
-bool is_same_path(const std::string& a, const std::string& b) {
-  namespace fs = std::filesystem;
-  return !b.empty() && fs::absolute(a).lexically_normal() == fs::absolute(b).lexically_normal();
-}
-
 void write_distinct_counts(const SketchInfo& info, const SketchPieces& pieces) {
   pieces
       .map([&](const SketchPiece& piece) {
@@ -143,8 +138,7 @@ SketchOutput::SketchOutput(Job& job, SketchInfo info, std::string path)
     throw UsageError(path_ + ": a .sk file holds a single HyperLogLog sketch. Save to a .h5 file.");
   }
   Context& context = job.context();
-  if (is_same_path(path_, context.settings.output))
-    throw UsageError(path_ + ": --save and -o name the same file. Name two files.");
+  context.refuse_shared_name("--save", path_);
   if (is_direct_output(context.world, path_)) {
     throw UsageError(path_ + ": sketches cannot be saved to a pipe or device. Name a file.");
   }

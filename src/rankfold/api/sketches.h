@@ -9,7 +9,8 @@
 
 #include "rankfold/api/job.h"
 #include "rankfold/api/sketch_building.h"
-#include "rankfold/api/sketch_output.h"     // IWYU pragma: export
+#include "rankfold/api/sketch_output.h"  // IWYU pragma: export
+#include "rankfold/api/table.h"
 #include "rankfold/sketch/bloom.h"          // IWYU pragma: export
 #include "rankfold/sketch/heavy_hitters.h"  // IWYU pragma: export
 #include "rankfold/sketch/hyperloglog.h"    // IWYU pragma: export
@@ -66,6 +67,10 @@ class Histograms {
   std::vector<HeavyHitters> sketches_;
   Lease lease_;
 };
+
+// The Histograms of a table's first columns, which have these `names`. A further column holds the weights.
+SketchPieces sketch_columns(Job& job, const Table& table, const std::vector<std::string>& names,
+                            const SketchInfo& info);
 
 // Files of sketches that a job has saved, or that Apache DataSketches has.
 class SavedSketches {

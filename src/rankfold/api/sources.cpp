@@ -37,7 +37,7 @@ void BlockStep::produce(Outlet& outlet) {
   read_blocks(world, {context().pool, *files_, framing_, bad_records}, handler, outlet.rounds());
   context().progress.note(
       fmt::format("read {} from {}", format_bytes(world.sum(handler.bytes)), files_->describe()));
-  for (std::string& line : bad_records.summary(world)) context().progress.note(std::move(line));
+  context().note_skipped(bad_records);
 }
 
 void TextStep::parse(const Block& block, Outlet& outlet) {

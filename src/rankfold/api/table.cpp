@@ -41,7 +41,11 @@ class TableStep final : public Step {
     progress.note(fmt::format("read {} from {}",
                               format_count(context().world.sum(count), is_filtered_ ? "matching row" : "row"),
                               files_->describe()));
-    for (std::string& line : bad_records.summary(context().world)) progress.note(std::move(line));
+    if (const std::uint64_t line = reader_.header_line(); line != 0) {
+      progress.note(fmt::format("took line {} of {} for the header, and what is above for titles", line,
+                                files_->files().front().name()));
+    }
+    context().note_skipped(bad_records);
   }
 
  private:

@@ -53,6 +53,7 @@ Dataset<Word, Tile, Association> rank_words(const TileWords& words, std::uint64_
 }
 
 void write_word_map(Job& job, const std::string& path, const TileWords& words) {
+  job.context().refuse_shared_name("--map", path);
   const std::uint64_t all = words.count();
   const auto rows =
       numbered(words)

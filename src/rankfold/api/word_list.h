@@ -1,4 +1,4 @@
-// A set of words from a file, such as a list of stop words.
+// Lists from files, such as one of stop words.
 #pragma once
 
 #include <functional>
@@ -9,6 +9,10 @@
 #include "rankfold/api/job.h"
 
 namespace rankfold {
+
+// The lines of a file; or, if its name ends as a table's does, the column under the first of `headings`.
+Dataset<std::string_view> read_list(Job& job, const std::string& path,
+                                    const std::vector<std::string>& headings);
 
 class WordList {
  public:

@@ -5,7 +5,9 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <unordered_map>
 
+#include "rankfold/api/word_list.h"
 #include "rankfold/base/units.h"
 
 namespace rankfold {
@@ -64,6 +66,46 @@ double WordProfiles::delta(std::size_t text, std::size_t other) const {
   }
   for (; word < words_; ++word) sums[0] += std::abs(a[word] - b[word]);
   return (sums[0] + sums[1] + sums[2] + sums[3]) / static_cast<double>(varying_);
+}
+
+WordProfiles profile_files(Job& job, const std::vector<std::string>& files, std::uint64_t most_frequent,
+                           const std::string& only_words) {
+  using Count = std::uint64_t;
+  using Number = std::uint64_t;
+  using Word = std::string_view;
+  using Use = std::pair<Number, Word>;  // A word in a file.
+  const Tokenizer tokenizer;
+  const WordList only(job, only_words, tokenizer);
+  const auto uses = job.read_text(job.inputs(), tokenizer)
+                        .flat_map<Use, Count>([&](Text passage, auto& emit) {
+                          const auto file = static_cast<Number>(
+                              std::ranges::lower_bound(files, passage.file) - files.begin());
+                          tokenizer.for_each(passage, [&](Word word) { emit({file, word}, 1); });
+                        })
+                        .reduce_by_key(std::plus{})
+                        .cache();
+
+  std::vector<Count> lengths(files.size());
+  const auto by_file = uses.map([](const Use& use, Count count) { return std::pair(use.first, count); });
+  for (const auto& [file, length] : by_file.reduce_by_key(std::plus{}).collect()) lengths[file] = length;
+  for (Number file = 0; file < files.size() && !job.is_planning(); ++file) {
+    if (lengths[file] == 0)
+      throw Error(files[file] + ": the file has no words, and so no style. Leave it out.");
+  }
+
+  const auto chosen = uses.map([](const Use& use, Count count) { return std::pair(use.second, count); })
+                          .filter([&](Word word, Count) { return only_words.empty() || only.contains(word); })
+                          .reduce_by_key(std::plus{})
+                          .top(only_words.empty() ? most_frequent : kAll, value_descending)
+                          .collect();
+  std::unordered_map<Word, Number> numbers;
+  for (const auto& [word, count] : chosen) numbers.emplace(word, numbers.size());
+
+  const auto shares = uses.flat_map<Number, Number, double>([&](const Use& use, Count count, auto& emit) {
+    if (const auto word = numbers.find(use.second); word != numbers.end())
+      emit(use.first, word->second, static_cast<double>(count) / static_cast<double>(lengths[use.first]));
+  });
+  return {job, shares, files.size(), numbers.size()};
 }
 
 }  // namespace rankfold

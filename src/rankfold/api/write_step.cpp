@@ -21,9 +21,14 @@ WriteStep::WriteStep(Context& context, std::string path, std::vector<std::string
 
 void WriteStep::close(std::size_t /*input*/) {
   context().progress.clear();
-  const std::uint64_t rows = writer_->commit();
+  const auto [rows, blank_rows] = writer_->commit();
   writer_.reset();
   context().progress.note(fmt::format("wrote {} to {}", format_count(rows, "row"), shown(path_)));
+  if (blank_rows > 0) {
+    context().progress.note(
+        fmt::format("warning: a job that reads this TSV will skip its {}. CSV keeps them.",
+                    format_count(blank_rows, "blank row")));
+  }
 }
 
 }  // namespace rankfold

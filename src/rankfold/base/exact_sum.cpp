@@ -45,6 +45,29 @@ ExactSum& ExactSum::operator+=(const ExactSum& other) {
   return *this;
 }
 
+// Half words, then whether there is a positive and a negative infinity. A NaN counts as both.
+std::array<std::uint64_t, ExactSum::kDigits> ExactSum::digits() const {
+  std::array<std::uint64_t, kDigits> digits{};
+  for (std::size_t i = 0; i < 2 * kWords; ++i)
+    digits[i] = static_cast<std::uint32_t>(words_[i / 2] >> (32 * (i % 2)));
+  digits[kDigits - 2] = special_ <= 0 ? 0 : 1;
+  digits[kDigits - 1] = special_ >= 0 ? 0 : 1;
+  return digits;
+}
+
+ExactSum ExactSum::from_digits(std::span<const std::uint64_t, kDigits> digits) {
+  ExactSum sum;
+  __uint128_t carry = 0;
+  for (std::size_t i = 0; i < kWords; ++i) {
+    carry += digits[2 * i] + (static_cast<__uint128_t>(digits[(2 * i) + 1]) << 32);
+    sum.words_[i] = static_cast<std::uint64_t>(carry);
+    carry >>= 64;
+  }
+  if (digits[kDigits - 2] != 0) sum += std::numeric_limits<double>::infinity();
+  if (digits[kDigits - 1] != 0) sum += -std::numeric_limits<double>::infinity();
+  return sum;
+}
+
 double ExactSum::value() const {
   // A NaN's sign and payload depend on the order of the terms.
   if (std::isnan(special_)) return std::numeric_limits<double>::quiet_NaN();

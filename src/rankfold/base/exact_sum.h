@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace rankfold {
 
@@ -21,10 +22,14 @@ class ExactSum {
   // Throws Error if the terms are finite and their sum is too large for a double.
   double value() const;
 
- private:
   // Doubles span 2098 bits; the rest holds the carries of 2^64 terms and the sign.
   static constexpr std::size_t kWords = 34;
+  // A form in which up to 2^32 sums can be added element by element, as MPI does.
+  static constexpr std::size_t kDigits = (2 * kWords) + 2;
+  std::array<std::uint64_t, kDigits> digits() const;
+  static ExactSum from_digits(std::span<const std::uint64_t, kDigits> digits);
 
+ private:
   // A two's complement integer, lowest word first, in units of the smallest double.
   std::array<std::uint64_t, kWords> words_{};
   // The sum of the terms that are infinite or NaN.

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
+#include <filesystem>
 #include <vector>
 
 #include "rankfold/base/error.h"
@@ -44,6 +45,13 @@ std::size_t read_fully(const File& file, std::size_t size, Read read_from) {
 
 bool is_descriptor_path(std::string_view path) {
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+}
+
+bool is_same_path(const std::string& a, const std::string& b) {
+  const auto full = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  };
+  return !a.empty() && !b.empty() && full(a) == full(b);
 }
 
 bool has_ending(std::string_view path, std::string_view ending) {

@@ -14,6 +14,9 @@ namespace rankfold {
 // on another rank.
 bool is_descriptor_path(std::string_view path);
 
+// Whether two names lead to one place, whether or not a file is there. An empty name leads nowhere.
+bool is_same_path(const std::string& a, const std::string& b);
+
 // Whether `path` ends in `ending`, which is in lower case, in any letter case.
 bool has_ending(std::string_view path, std::string_view ending);
 

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <optional>
 
 #include "rankfold/cli/command_line.h"
@@ -59,10 +60,7 @@ void handle_signals(bool speaks) {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
-std::string program_name(const char* path) {
-  const std::string_view text(path);
-  return std::string(text.substr(text.rfind('/') + 1));
-}
+std::string program_name(const char* path) { return std::filesystem::path(path).filename(); }
 
 // Under a launcher even --help starts MPI, so that one rank speaks, and no rank is killed before it has.
 int execute(const std::string& program, const std::function<Request()>& read_request) {

@@ -57,6 +57,22 @@ Parse size_parser(const std::string& name, std::uint64_t& value, std::uint64_t l
   };
 }
 
+// CLI11's words, but for those that would mislead.
+std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+  const std::string text = error.what();
+  for (const std::string& word : app.remaining()) {
+    if (word.starts_with('-') && word != "--") return "there is no option " + word;
+  }
+  if (const std::size_t at = text.find(": At Most 1 required"); at != std::string::npos)
+    return text.substr(0, at) + " is given more than once";
+  if (constexpr std::string_view kUnknown = "INI was not able to parse "; text.starts_with(kUnknown)) {
+    return fmt::format(
+        "--config: {} is not an option. Spell names as on the command line, and use no [sections]",
+        text.substr(kUnknown.size()));
+  }
+  return text;
+}
+
 void declare_shared_options(CLI::App& app, Settings& settings) {
   Arguments add(app, settings);
   const auto size = [&](const char* name, std::uint64_t& value, std::uint64_t least, std::uint64_t most,
@@ -240,7 +256,7 @@ CommandLine parse_command_line(const std::string& invocation, const std::string&
   } catch (const CLI::CallForHelp&) {
     parsed.help = app.help();
   } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{}. See `{} --help`.", error.what(), invocation));
+    throw UsageError(fmt::format("{}. See `{} --help`.", explain(app, error), invocation));
   }
   for (const CLI::Option* option : job_options) {
     if (option->count() == 0) continue;

@@ -72,6 +72,8 @@ MpiSession::MpiSession() {
              !size.empty() && size == environment("OMPI_COMM_WORLD_LOCAL_SIZE")) {
     suggest("OMPI_MCA_pml", "ob1");
   }
+  // All our windows are shared memory. Where UCX finds no device, Open MPI 5 prints errors for trying it.
+  suggest("OMPI_MCA_osc", "^ucx");
   environment_ = std::make_unique<boost::mpi::environment>(false);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
@@ -83,6 +85,10 @@ void MpiSession::check_connected() const {
   const std::string_view tasks = environment("SLURM_STEP_NUM_TASKS");
   // Under mpirun, the step's tasks are its daemons.
   if (size_ > 1 || tasks.empty() || tasks == "1" || !environment("OMPI_COMM_WORLD_SIZE").empty()) return;
+  // In the shell of `srun --pty`, only the first task has a terminal, and the job is started by hand.
+  if (!environment("SLURM_PTY_PORT").empty() && environment("SLURM_PROCID") == "0" &&
+      environment("SLURM_TASK_PID") != std::to_string(getpid()))
+    return;
   throw Error(
       fmt::format("srun launched {} tasks, but MPI sees 1, so each would do the whole job. Use `srun "
                   "--mpi=pmix`, or mpirun.",

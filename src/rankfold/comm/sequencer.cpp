@@ -10,8 +10,8 @@ Sequencer::Sequencer(World& world, PagePool& pool, std::uint64_t first_index, st
       total_(initial),
       channel_(world, pool, [this](int, Page message) { handle(load<Note>(message.data())); }) {}
 
-void Sequencer::submit(Segment segment, std::uint64_t value) {
-  channel_.send_note(0, Note{segment, value, rank_, false});
+void Sequencer::submit(Segment segment, std::uint64_t value, bool wants_total) {
+  channel_.send_note(0, Note{segment, value, rank_, false, wants_total});
 }
 
 void Sequencer::handle(const Note& note) {
@@ -25,7 +25,7 @@ void Sequencer::handle(const Note& note) {
     const Segment& segment = first.segment;
     if (segment.index != next_.index || segment.part != next_.part) break;
     waiting_.erase(waiting_.begin());
-    channel_.send_note(first.rank, Note{segment, total_, rank_, true});
+    if (first.wants_total) channel_.send_note(first.rank, Note{segment, total_, rank_, true, false});
     total_ = fold_(total_, first.value);
     next_ = segment.last_part ? Segment{segment.index + 1, 0} : Segment{segment.index, segment.part + 1};
   }

@@ -19,7 +19,8 @@ class Sequencer {
   // The total before segment `first_index` is `initial`.
   Sequencer(World& world, PagePool& pool, std::uint64_t first_index, std::uint64_t initial, Fold fold);
 
-  void submit(Segment segment, std::uint64_t value);
+  // Without `wants_total`, the segment never becomes known.
+  void submit(Segment segment, std::uint64_t value, bool wants_total = true);
   bool is_known(Segment segment) const { return known_.contains(segment); }
   // The total before a known segment. Each is taken once.
   std::uint64_t take(Segment segment) { return known_.extract(segment).mapped(); }
@@ -35,6 +36,7 @@ class Sequencer {
     std::uint64_t value;
     int rank;
     bool is_reply;
+    bool wants_total;
   };
 
   void handle(const Note& note);

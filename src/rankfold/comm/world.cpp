@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <unistd.h>
+#include <boost/mpi/collectives/scan.hpp>
 
 #include <algorithm>
 #include <array>
@@ -164,6 +165,11 @@ void World::all_reduce(std::span<std::uint64_t> values, Op op) {
 std::uint64_t World::reduced(std::uint64_t value, Op op) {
   all_reduce({&value, 1}, op);
   return value;
+}
+
+std::uint64_t World::sum_before(std::uint64_t value) {
+  sync();
+  return boost::mpi::scan(communicator_->ranks, value, std::plus<std::uint64_t>()) - value;
 }
 
 void World::broadcast(std::string& bytes, int root) {

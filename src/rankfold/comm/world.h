@@ -58,6 +58,8 @@ class World {
   std::uint64_t sum(std::uint64_t value) { return reduced(value, Op::kSum); }
   std::uint64_t min(std::uint64_t value) { return reduced(value, Op::kMin); }
   std::uint64_t max(std::uint64_t value) { return reduced(value, Op::kMax); }
+  // The sum over the lower ranks.
+  std::uint64_t sum_before(std::uint64_t value);
   bool any(bool value) { return max(value ? 1 : 0) != 0; }
   void broadcast(std::string& bytes, int root = 0);
   std::vector<std::string> gather(std::string_view bytes);

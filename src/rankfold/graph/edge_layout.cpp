@@ -158,14 +158,15 @@ class Detector {
 
   EdgeLayout matrix() {
     const Names size = fields_of(rows_.row(), Separator());
-    if (size.size() != 3 ||
-        !std::ranges::all_of(size, [](const auto& n) { return n.size() < 19 && is_integer_id(n); })) {
+    if (size.size() != 3 || !std::ranges::all_of(size, [](const auto& n) {
+          return n.size() < 19 && is_integer_id(plain_index(n));
+        })) {
       fail("expected the matrix's rows, columns and entries. Fix the line.");
     }
     if (size[0] != size[1])
       fail("the matrix is not square, so its rows and columns are not the same pages. Give a square one.");
     layout_.kind = EdgeLayout::Kind::kEdges;
-    layout_.matrix = {std::stoull(size[0]), std::stoull(size[2])};
+    layout_.matrix = {std::stoull(size[0]), std::stoull(size[2]), banner_->undirected};
     layout_.data_start = rows_.end();
     layout_.names = numbered(banner_->weighted ? 3 : 2);
     choose_columns();

@@ -19,6 +19,7 @@ struct EdgeLayout {
   struct Matrix {
     std::uint64_t size;
     std::uint64_t entries;
+    bool is_symmetric;
   };
 
   Kind kind = Kind::kEmpty;

@@ -26,18 +26,19 @@ void check_ids(std::string_view source, std::string_view target) {
 
 }  // namespace
 
-double read_weight(std::string_view text, NumberStyle style) {
+double read_weight(std::string_view text, NumberStyle style, std::string_view noun) {
   double weight = style.mark == '.' && !style.doubted ? plain_weight(text) : -1;
   if (weight >= 0) return weight;
   Decimal number;
   const NumberStatus status = read_number(text, style, number);
-  if (status == NumberStatus::kEmpty) throw BadRecord("the weight is missing");
+  if (status == NumberStatus::kEmpty) throw BadRecord(fmt::format("the {} is missing", noun));
   if (status == NumberStatus::kNotANumber)
-    throw BadRecord(fmt::format("the weight {} is not a number", excerpt(text)));
-  if (status != NumberStatus::kNumber) throw_bad_number(status, text, "weight");
+    throw BadRecord(fmt::format("the {} {} is not a number", noun, excerpt(text)));
+  if (status != NumberStatus::kNumber) throw_bad_number(status, text, noun);
   weight = number.to_double();
   if (weight < 0 || !std::isfinite(weight)) {
-    throw BadRecord(fmt::format("the weight {} is {}", excerpt(text), weight < 0 ? "negative" : "too large"));
+    throw BadRecord(
+        fmt::format("the {} {} is {}", noun, excerpt(text), weight < 0 ? "negative" : "too large"));
   }
   return weight;
 }
@@ -47,11 +48,13 @@ EdgeParser::EdgeParser(std::string_view path, EdgeLayout layout, LinkCollector& 
       collector_(collector),
       reject_(std::move(reject)),
       may_be_integers_(layout_.kind != EdgeLayout::Kind::kAdjacency && layout_.source + layout_.target == 1 &&
-                       layout_.names.size() == (layout_.weight ? 3 : 2) && layout_.weight.value_or(2) == 2) {
+                       layout_.names.size() == (layout_.weight ? 3 : 2) && layout_.weight.value_or(2) == 2 &&
+                       (!layout_.weight || layout_.decimal_mark != ',')) {
   if (layout_.kind != EdgeLayout::Kind::kTable) return;
   std::vector<std::string> columns{layout_.names[layout_.source], layout_.names[layout_.target]};
   if (layout_.weight) columns.push_back(layout_.names[*layout_.weight]);
   query_.emplace(TableOptions{}, std::move(columns));
+  query_->decimal_mark = layout_.decimal_mark;
   query_->with_record = !layout_.has_header;
   row_sink_.use = [this](const Rows& rows) { use_table_rows(rows); };
   row_sink_.reject = [this](const char* row, const BadRecord& cause) {
@@ -123,6 +126,9 @@ std::size_t EdgeParser::parse_integers(std::string_view lines) {
       links[count++] = {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(second)};
       start = last + scan::break_length(rest, last);
     }
+    if (layout_.matrix) {
+      for (const auto& link : std::span(links).first(count)) note_entry(link.source, link.target);
+    }
     if (reversed) {
       for (auto& link : std::span(links).first(count)) std::swap(link.source, link.target);
     }
@@ -186,15 +192,19 @@ void EdgeParser::parse_edge() {
       (fields_.size() > width && !layout_.ignores_extra_fields)) {
     throw BadRecord(fmt::format("expected {} fields, found {}", width, fields_.size()));
   }
-  const std::string_view source = fields_[layout_.source];
-  const std::string_view target = fields_[layout_.target];
+  std::string_view source = fields_[layout_.source];
+  std::string_view target = fields_[layout_.target];
   check_ids(source, target);
-  for (const std::string_view id : {source, target}) {
-    if (layout_.matrix && small_integer(id) - 1 >= layout_.matrix->size) {
-      throw BadRecord(fmt::format("{} is not a number from 1 to {}", excerpt(id), layout_.matrix->size));
+  if (layout_.matrix) {
+    for (std::string_view* id : {&source, &target}) {
+      *id = plain_index(*id);
+      if (small_integer(*id) - 1 >= layout_.matrix->size)
+        throw BadRecord(fmt::format("{} is not a number from 1 to {}", excerpt(*id), layout_.matrix->size));
     }
+    note_entry(small_integer(source), small_integer(target));
   }
-  const NumberStyle style{.mark = layout_.decimal_mark.value_or(layout_.separator.mark() == ';' ? ',' : '.')};
+  const NumberStyle style{.mark = layout_.decimal_mark.value_or(layout_.separator.mark() == ';' ? ',' : '.'),
+                          .stated = layout_.decimal_mark.has_value()};
   add(source, target, layout_.weight ? read_weight(fields_[*layout_.weight], style) : 1);
 }
 

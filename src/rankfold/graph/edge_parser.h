@@ -32,7 +32,13 @@ class EdgeParser {
   // Since the last call. Bad rows count, and comments do not.
   std::uint64_t take_row_count() { return std::exchange(rows_, 0); }
 
+  // Of a matrix: 1 if an entry so far lies above the diagonal, plus 2 if one lies below.
+  std::uint64_t triangles() const { return triangles_; }
+
  private:
+  void note_entry(std::uint64_t row, std::uint64_t column) {
+    triangles_ |= (row < column ? 1U : 0U) | (row > column ? 2U : 0U);
+  }
   template <bool kWeighted>
   std::size_t parse_integers(std::string_view lines);
   std::size_t parse_texts(std::string_view lines);
@@ -48,6 +54,7 @@ class EdgeParser {
   Reject reject_;
   bool may_be_integers_;
   std::uint64_t rows_ = 0;
+  std::uint64_t triangles_ = 0;
   std::vector<std::string_view> fields_;
 
   // Links that wait for the collector, which looks up several at once.
@@ -61,6 +68,6 @@ class EdgeParser {
 };
 
 // A finite number that is not negative. Throws BadRecord.
-double read_weight(std::string_view text, NumberStyle style = {});
+double read_weight(std::string_view text, NumberStyle style = {}, std::string_view noun = "weight");
 
 }  // namespace rankfold

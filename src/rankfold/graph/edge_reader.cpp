@@ -25,7 +25,8 @@ class EdgeReader final : public BlockHandler {
         options_(options),
         collector_(collector),
         progress_(progress),
-        rows_(inputs.files().size()) {}
+        rows_(inputs.files().size()),
+        triangles_(rows_.size()) {}
 
   FileLayout layout_of(std::size_t file) {
     const Detected& detected = detect(file);
@@ -44,11 +45,13 @@ class EdgeReader final : public BlockHandler {
     block_ = &block;
     parser_->parse(block.text, block.last_separator);
     rows_[file_] += parser_->take_row_count();
+    triangles_[file_] |= parser_->triangles();
   }
 
   // Collective. A matrix has pages that no entry mentions, and shows when it has been cut short.
   void complete_matrices(const Memory& memory) {
     world_.all_reduce(rows_, World::Op::kSum);
+    world_.all_reduce(triangles_, World::Op::kOr);
     std::uint64_t largest = 0;
     for (auto file = static_cast<std::size_t>(world_.rank()); file < rows_.size(); file += world_.ranks()) {
       const std::optional<EdgeLayout::Matrix> matrix = detect(file).layout.matrix;
@@ -57,6 +60,12 @@ class EdgeReader final : public BlockHandler {
         throw Error(fmt::format(
             "{}: its size line promises {}, and it has {}. Fetch the file again, or fix that line.",
             inputs_.files()[file].name(), format_count(matrix->entries, "link"), rows_[file]));
+      }
+      if (matrix->is_symmetric && triangles_[file] == 3) {
+        throw Error(
+            inputs_.files()[file].name() +
+            ": a symmetric matrix lists one triangle, and this has entries in both, which would count "
+            "twice. If it lists every link both ways, change its first line to say general.");
       }
       largest = std::max(largest, matrix->size);
     }
@@ -89,6 +98,7 @@ class EdgeReader final : public BlockHandler {
                                 name, format_bytes(size / 4)));
       }
       const std::string head = inputs_.head(file, size);
+      refuse_binary(name, head);
       layout = detect_edge_layout({.path = name, .text = head, .whole = head.size() < size}, options_);
     }
     const bool quoted = layout->kind == EdgeLayout::Kind::kTable && layout->table.dialect.quoted;
@@ -102,7 +112,9 @@ class EdgeReader final : public BlockHandler {
   LinkCollector& collector_;
   const std::function<void(double)>& progress_;
   std::map<std::size_t, Detected> detected_;
-  std::vector<std::uint64_t> rows_;  // By file.
+  // By file.
+  std::vector<std::uint64_t> rows_;
+  std::vector<std::uint64_t> triangles_;
   std::size_t file_ = 0;
   const Block* block_ = nullptr;
   std::optional<EdgeParser> parser_;

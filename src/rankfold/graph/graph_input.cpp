@@ -54,7 +54,7 @@ void GraphInput::read_into(LinkCollector& collector) const {
   BadRecords bad_records(*files_);
   read_edge_lists(context_.world, context_.pool, *files_, options_, bad_records, collector,
                   [&](double fraction) { context_.progress.set_fraction(fraction); });
-  for (std::string& line : bad_records.summary(context_.world)) context_.progress.note(std::move(line));
+  context_.note_skipped(bad_records);
 }
 
 void GraphInput::crawl(const std::function<void(std::string_view, std::vector<std::string_view>)>& f,
@@ -79,7 +79,7 @@ void GraphInput::crawl(const std::function<void(std::string_view, std::vector<st
       "found " + format_count(links, "link") + " in " + format_count(site.size(), "page") +
       (links == 0 ? " (pagerank reads edge lists beside pages only with --format edges)" : ""));
   if (auto broken = site.broken_links(world)) context_.progress.note(*std::move(broken));
-  for (std::string& line : bad_records.summary(world)) context_.progress.note(std::move(line));
+  context_.note_skipped(bad_records);
 }
 
 }  // namespace rankfold

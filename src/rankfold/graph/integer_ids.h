@@ -17,6 +17,13 @@ inline bool is_integer_id(std::string_view id) {
   return !id.empty() && count_leading_digits(id) == id.size() && (id[0] != '0' || id.size() == 1);
 }
 
+// A matrix's index is a number, which may be written as 07 or +7.
+inline std::string_view plain_index(std::string_view index) {
+  if (index.starts_with('+')) index.remove_prefix(1);
+  while (index.size() > 1 && index[0] == '0') index.remove_prefix(1);
+  return index;
+}
+
 // The value of an integer id of up to ten digits, or kNotSmallInteger.
 inline std::uint64_t small_integer(std::string_view id) {
   if (id.size() > 10 || !is_integer_id(id)) return kNotSmallInteger;

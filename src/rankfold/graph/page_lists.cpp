@@ -10,6 +10,7 @@
 #include "rankfold/graph/edge_parser.h"
 #include "rankfold/graph/grouping.h"
 #include "rankfold/graph/sums.h"
+#include "rankfold/io/list_file.h"
 #include "rankfold/io/table_reader.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
@@ -19,9 +20,8 @@ namespace {
 
 constexpr double kNotListed = -1;
 
-void note_skipped(Context& context, const BadRecords& bad_records) {
-  for (std::string& line : bad_records.summary(context.world)) context.progress.note(std::move(line));
-}
+// For a whole line whose end was taken for a weight. It must not be a page.
+constexpr double kRivalReading = -2;
 
 // "#tag" may be an id, so here a comment has a space after its mark.
 bool is_remark(std::string_view line) { return is_comment(line) && (line.size() == 1 || line[1] == ' '); }
@@ -47,7 +47,29 @@ void for_each_listed(Context& context, const Inputs& file, const std::function<v
   Handler handler(context.world, use);
   BadRecords bad_records(file);
   read_blocks(context.world, {context.pool, file, Framing(), bad_records}, handler);
-  note_skipped(context, bad_records);
+  context.note_skipped(bad_records);
+}
+
+void for_each_row(Context& context, const Inputs& file, const ListTable& table,
+                  const std::function<void(const Row&)>& use) {
+  const auto use_all = [&](const Rows& rows) {
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      try {
+        use(rows[row]);
+      } catch (const BadRecord& cause) {
+        rows.reject(row, cause);
+      }
+    }
+  };
+  const RowHandler handler{.begin_segment = [](Segment, double) {}, .end_segment = [] {}, .use = use_all};
+  BadRecords bad_records(file);
+  TableReader(context.world, context.pool, file, table.options, TableQuery(table.options, table.columns))
+      .read(bad_records, handler);
+  context.note_skipped(bad_records);
+}
+
+std::vector<std::string> page_headings() {
+  return {"page", "id", "vertex", "node", "name", "source", "target"};
 }
 
 // Matches values, given by id, with the pages.
@@ -59,9 +81,10 @@ class PageValues {
     grouping_.add(id, Entry{true, std::bit_cast<std::uint64_t>(value)});
   }
 
-  // Collective. Each page gets the sum of its values, or kNotListed.
+  // Collective. Each page gets the sum of its values, or kNotListed. A misfit is a listed id that is no
+  // page, or a rival reading that is one.
   void assign(PageNames& names, const Partition& partition, std::span<double> vector,
-              const std::function<void(std::string_view)>& on_unknown) {
+              const std::function<void(std::string_view id, bool is_page)>& on_misfit) {
     names.for_each([&](std::uint64_t page, std::span<const std::string_view> ids) {
       for (const std::string_view id : ids) grouping_.add(id, Entry{false, page++});
     });
@@ -80,15 +103,17 @@ class PageValues {
       while (!cursor.at_end()) {
         key = cursor.record().key;
         const auto [is_unknown, page] = entry_at(cursor);
-        if (is_unknown) {
-          Decoder id(cursor.record().key);
-          on_unknown(decode<Form::kKey, std::string_view>(id));
-        } else {
-          cursor.advance();
-        }
+        if (!is_unknown) cursor.advance();
         if (!cursor.is_at(key)) continue;
         ExactSum sum;
-        for (; cursor.is_at(key); cursor.advance()) sum += std::bit_cast<double>(entry_at(cursor).second);
+        for (; cursor.is_at(key); cursor.advance()) {
+          const auto value = std::bit_cast<double>(entry_at(cursor).second);
+          if (is_unknown != (value == kRivalReading)) {
+            Decoder id(cursor.record().key);
+            on_misfit(decode<Form::kKey, std::string_view>(id), !is_unknown);
+          }
+          sum += value;
+        }
         if (!is_unknown) post.send(partition.owner(page), {page, sum.value()});
       }
     });
@@ -142,6 +167,11 @@ std::pair<std::string_view, std::string_view> id_and_weight(std::string_view lin
 }  // namespace
 
 void read_vertices(Context& context, const Inputs& file, LinkCollector& collector) {
+  if (const std::optional<ListTable> table = list_as_table(file, page_headings())) {
+    return for_each_row(context, file, *table, [&](const Row& row) {
+      if (!trim(row[0]).empty()) collector.add_page(trim(row[0]));
+    });
+  }
   for_each_listed(context, file, [&](std::string_view id) {
     if (id.find('\t') != std::string_view::npos) throw BadRecord("expected one id, found several fields");
     collector.add_page(id);
@@ -151,12 +181,27 @@ void read_vertices(Context& context, const Inputs& file, LinkCollector& collecto
 void read_teleport(Context& context, const Inputs& file, PageNames& names, const Partition& partition,
                    std::span<double> vector) {
   PageValues values(context);
-  for_each_listed(context, file, [&](std::string_view line) {
-    const auto [id, weight] = id_and_weight(line);
-    const bool is_header = equal_ignoring_case(weight, "weight") || equal_ignoring_case(weight, "rank");
-    if (!is_header) values.add(id, read_weight(weight));
-  });
-  values.assign(names, partition, vector, [&](std::string_view id) {
+  if (const std::optional<ListTable> table =
+          list_as_table(file, page_headings(), {"weight", "rank", "count"})) {
+    for_each_row(context, file, *table, [&](const Row& row) {
+      const bool has_weight = row.size() > 1 && !trim(row[1]).empty();
+      values.add(trim(row[0]), has_weight ? read_weight(row[1], row.shape().numbers[1]) : 1);
+    });
+  } else {
+    for_each_listed(context, file, [&](std::string_view line) {
+      const auto [id, weight] = id_and_weight(line);
+      if (equal_ignoring_case(weight, "weight") || equal_ignoring_case(weight, "rank")) return;
+      values.add(id, read_weight(weight));
+      if (id != line) values.add(line, kRivalReading);
+    });
+  }
+  values.assign(names, partition, vector, [&](std::string_view id, bool is_page) {
+    if (is_page) {
+      throw Error(fmt::format(
+          "{}: the line {} may be one page, or another and its weight. Put a tab before a weight; "
+          "for the one page, add a tab and 1.",
+          file.files().front().name(), excerpt(id)));
+    }
     throw Error(fmt::format(
         "{}: {} is not a page of the graph. Fix its line (a tab sets a weight apart from any id), or "
         "add the page with --vertices.",
@@ -169,20 +214,10 @@ void read_start(Context& context, const Inputs& file, PageNames& names, const Pa
                 std::span<double> vector) {
   World& world = context.world;
   PageValues values(context);
-  const auto use = [&](const Rows& rows) {
-    for (std::size_t row = 0; row < rows.size; ++row) {
-      try {
-        values.add(rows[row][0], read_weight(rows[row][1], rows.shape->numbers[1]));
-      } catch (const BadRecord& cause) {
-        rows.reject(row, cause);
-      }
-    }
-  };
-  const RowHandler handler{.begin_segment = [](Segment, double) {}, .end_segment = [] {}, .use = use};
-  BadRecords bad_records(file);
-  TableReader(world, context.pool, file, {}, TableQuery({}, {"page", "rank"})).read(bad_records, handler);
-  note_skipped(context, bad_records);
-  values.assign(names, partition, vector, [](std::string_view /*id*/) {});
+  for_each_row(context, file, {{}, {"page", "rank"}}, [&](const Row& row) {
+    values.add(row[0], read_weight(row[1], row.shape().numbers[1], "rank"));
+  });
+  values.assign(names, partition, vector, [](std::string_view /*id*/, bool /*is_page*/) {});
   const std::uint64_t listed =
       names.pages() - world.sum(static_cast<std::uint64_t>(std::ranges::count(vector, kNotListed)));
   std::ranges::replace(vector, kNotListed,

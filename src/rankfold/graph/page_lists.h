@@ -12,7 +12,7 @@ namespace rankfold {
 
 // All are collective. `vector` is for this rank's pages, and the whole of it will sum to 1.
 
-// An id a line.
+// An id a line, or a column of them.
 void read_vertices(Context& context, const Inputs& file, LinkCollector& collector);
 // An id and perhaps a weight a line. Every id must be a page.
 void read_teleport(Context& context, const Inputs& file, PageNames& names, const Partition& partition,

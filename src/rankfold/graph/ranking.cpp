@@ -71,6 +71,7 @@ JobIdentity Ranking::identity() const {
   };
   option("--format", edges.format ? kFormats.at(static_cast<std::size_t>(*edges.format)) : "");
   option("--delimiter", edges.delimiter ? std::string(1, *edges.delimiter) : "");
+  option("--decimal", edges.decimal_mark ? std::string(1, *edges.decimal_mark) : "");
   flag(edges.header == true ? "--header" : "--no-header", edges.header.has_value());
   option("--source", edges.source);
   option("--target", edges.target);

@@ -45,11 +45,8 @@ class Appender {
 template <class Number>
 void save_links(CheckpointWriter& writer, LinkMatrix& matrix) {
   World& world = matrix.world();
-  std::vector<std::uint64_t> counts(world.ranks());
-  counts[static_cast<std::size_t>(world.rank())] = matrix.own_link_count();
-  world.all_reduce(counts, World::Op::kSum);
-  const std::uint64_t first = std::reduce(counts.begin(), counts.begin() + world.rank());
-  const std::uint64_t total = std::reduce(counts.begin(), counts.end());
+  const std::uint64_t first = world.sum_before(matrix.own_link_count());
+  const std::uint64_t total = world.sum(matrix.own_link_count());
   const std::size_t piece = piece_size(matrix.pool().memory());
   Appender<Number> sources(writer.array<Number>("source", total), first, piece);
   Appender<Number> targets(writer.array<Number>("target", total), first, piece);

@@ -5,7 +5,6 @@
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {
-namespace {}  // namespace
 
 Separator Separator::of_row(std::string_view row) {
   row = trim(row);

@@ -89,6 +89,7 @@ SplitLoader::Bytes SplitLoader::load(const Split& split) {
   bytes.is_first = bytes.begin == origin_;
   read_more(bytes, bytes.own_size + kOverlap);
   if (layout_.quoting != nullptr) {
+    bytes.is_chained = split.begin > 0 || split.end < context_.inputs.files()[split.file].size;
     bytes.transitions = layout_.quoting->advance_all(bytes.page.bytes().substr(0, bytes.own_size));
     if (bytes.is_first) bytes.transitions = (bytes.transitions & 0xFF) * 0x0101010101010101;
   }

@@ -53,6 +53,7 @@ class SplitLoader {
     std::uint64_t begin = 0;   // Where the page starts in the file.
     std::size_t own_size = 0;  // How much of it lies in the split.
     bool is_first = false;     // It starts with the file's first record.
+    bool is_chained = false;   // Its file has quoting and other splits.
     // Byte i is the quoting state at the end of the split, given state i at its start.
     std::uint64_t transitions = 0;
   };
@@ -80,6 +81,7 @@ class StreamLoader {
 
   // The last block is the one whose segment says so.
   LoadedBlock next();
+  std::uint64_t parts_given() const { return part_; }
   std::uint64_t raw_offset() const { return stream_->raw_offset(); }
 
  private:

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "rankfold/comm/sequencer.h"
+#include "rankfold/comm/traffic.h"
 #include "rankfold/io/block_sharing.h"
+#include "rankfold/record/codec.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold {
@@ -12,18 +15,32 @@ namespace {
 
 // A rank that waits for the quoting state of its next split loads further ones meanwhile, up to this many.
 constexpr std::size_t kMostHeld = 6;
-// Without quoting, splits are asked for this far ahead, and loaded only when their turn comes.
+// Outside a chain, splits are asked for this far ahead, and loaded only when their turn comes.
 constexpr std::size_t kMostAhead = 8;
+
+// The streams that have been begun, from round to round.
+struct Streams {
+  struct Own {
+    std::uint64_t blocks_done = 0;
+    std::optional<StreamLoader> loader;
+  };
+  std::map<std::uint64_t, Own> own;  // By split.
+  std::vector<int> readers;
+};
 
 class BlockReader {
  public:
-  BlockReader(World& world, const LoaderContext& context, BlockHandler& handler, const ReadRounds& round)
+  BlockReader(World& world, const LoaderContext& context, BlockHandler& handler, ReadRounds& round,
+              Streams& streams)
       : world_(world),
         context_(context),
         handler_(handler),
+        round_(round),
+        streams_(streams),
         queue_(world, context.pool, context.inputs, round.next_split, round.should_pause),
         loader_(context),
         sharing_(world, context.pool) {
+    for (const int reader : streams.readers) queue_.add_stream_reader(reader);
     if (!context.framing.layout) return;
     states_.emplace(
         world, context.pool, round.next_split, round.quoting_state,
@@ -31,18 +48,20 @@ class BlockReader {
   }
 
   void run() {
+    for (auto next = streams_.own.begin(); next != streams_.own.end();)
+      read_stream(queue_.split_of(next++->first));
     while (wait_for_split()) {
       SplitLoader::Bytes bytes = std::move(held_.front());
       held_.pop_front();
       const Split split = bytes.split;
-      const auto state = static_cast<Quoting::State>(states_ ? states_->take({split.number}) : 0);
       if (split.is_stream) {
         read_stream(split);
-      } else {
-        if (!holds_stream()) queue_.request_ahead(states_ ? 1 : kMostAhead);
-        fraction_ = queue_.fraction_before(split, split.begin);
-        process(loader_.complete(std::move(bytes), state));
+        continue;
       }
+      const auto state = static_cast<Quoting::State>(bytes.is_chained ? states_->take({split.number}) : 0);
+      if (!holds_stream()) queue_.request_ahead(splits_ahead());
+      fraction_ = queue_.fraction_before(split, split.begin);
+      process(loader_.complete(std::move(bytes), state));
     }
     sharing_.stop_offering();
     while (const std::optional<int> reader = queue_.find_stream_reader()) {
@@ -53,11 +72,20 @@ class BlockReader {
     if (states_) states_->close();
   }
 
-  // Collective, after run(). Whether splits are left, and if so where the next round starts.
-  bool find_next_round(ReadRounds& round) {
-    if (!world_.any(world_.is_root() && !queue_.has_handed_out_all())) return false;
-    round.next_split = world_.max(queue_.next_split());
-    round.quoting_state = world_.max(world_.is_root() && states_ ? states_->total() : 0);
+  // Collective, after run(). Whether anything is left, and if so where the next round starts.
+  bool find_next_round() {
+    if (!world_.any(!streams_.own.empty() || (world_.is_root() && !queue_.has_handed_out_all())))
+      return false;
+    round_.next_split = world_.max(queue_.next_split());
+    round_.quoting_state = world_.max(world_.is_root() && states_ ? states_->total() : 0);
+    std::vector<BegunStream> own;
+    for (const auto& [split, stream] : streams_.own) own.push_back({split, stream.blocks_done});
+    round_.streams.clear();
+    streams_.readers.clear();
+    for (int rank = 0; const std::string& bytes : world_.all_gather(pack(own))) {
+      std::ranges::copy(unpack<std::vector<BegunStream>>(bytes), std::back_inserter(round_.streams));
+      streams_.readers.resize(round_.streams.size(), rank++);
+    }
     return true;
   }
 
@@ -68,37 +96,56 @@ class BlockReader {
   }
 
   bool is_front_ready() const {
-    return !held_.empty() && (!states_ || states_->is_known({held_.front().split.number}));
+    return !held_.empty() && (!held_.front().is_chained || states_->is_known({held_.front().split.number}));
   }
 
-  // Splits are loaded as they arrive, because later ones on other ranks wait for their quoting.
+  // Chained splits are loaded as they arrive, because later ones on other ranks wait for their quoting.
+  bool should_load() const {
+    return queue_.has_arrived() && (held_.empty() || (is_in_chain_ && held_.size() < kMostHeld));
+  }
+
+  // A split that is loaded early leaves the cache, which is worth it only if the root is slow to answer.
+  std::size_t splits_ahead() const {
+    if (!is_in_chain_) return kMostAhead;
+    const bool is_root_near = host_leaders(world_)[static_cast<std::size_t>(world_.rank())] == 0;
+    return is_root_near ? 1 : kMostHeld - held_.size();
+  }
+
   bool wait_for_split() {
     for (;;) {
-      while (queue_.has_arrived() && (states_ || held_.empty())) {
+      while (should_load()) {
         const Split split = queue_.take();
-        held_.push_back(split.is_stream ? SplitLoader::Bytes{split, {}} : loader_.load(split));
-        if (states_) states_->submit({split.number}, held_.back().transitions);
+        const SplitLoader::Bytes& bytes =
+            held_.emplace_back(split.is_stream ? SplitLoader::Bytes{split, {}} : loader_.load(split));
+        is_in_chain_ = bytes.is_chained;
+        if (states_) states_->submit({split.number}, bytes.transitions, bytes.is_chained);
       }
       world_.set_position(held_.empty() ? World::kNowhere : position_of({held_.front().split.number}));
       queue_.set_idle(held_.empty());
       if (is_front_ready()) return true;
       if (held_.empty() && queue_.is_exhausted()) return false;
-      if (held_.size() < kMostHeld && !holds_stream()) queue_.request();
-      world_.wait_until([&] {
-        return queue_.has_arrived() || is_front_ready() || (held_.empty() && queue_.is_exhausted());
-      });
+      if (held_.size() < kMostHeld && !holds_stream() && !queue_.has_arrived()) queue_.request();
+      world_.wait_until(
+          [&] { return should_load() || is_front_ready() || (held_.empty() && queue_.is_exhausted()); });
     }
   }
 
   void read_stream(const Split& split) {
-    StreamLoader stream(context_, split);
-    for (bool more = true; more;) {
+    Streams::Own& own = streams_.own[split.number];
+    StreamLoader& stream = own.loader ? *own.loader : own.loader.emplace(context_, split);
+    // What an earlier run has done must still be decompressed.
+    for (; stream.parts_given() < own.blocks_done; world_.poll()) stream.next();
+    for (;;) {
       LoadedBlock loaded = stream.next();
-      more = !loaded.block.segment.last_part;
+      const bool is_last = loaded.block.segment.last_part;
       fraction_ = queue_.fraction_before(split, std::min(stream.raw_offset(), split.end));
       world_.set_position(position_of(loaded.block.segment));
       if (!sharing_.offer(loaded)) process(std::move(loaded));
+      ++own.blocks_done;
+      if (is_last) break;
+      if (round_.should_pause && round_.should_pause(++stream_blocks_)) return queue_.end_early();
     }
+    streams_.own.erase(split.number);
   }
 
   void process(LoadedBlock loaded) {
@@ -117,6 +164,8 @@ class BlockReader {
 
   // Hands on the records before the invalid one, and leaves in `block` those after it.
   void reject_record_at(std::size_t invalid, Block& block) {
+    if (const Inputs& inputs = context_.inputs; !inputs.options().skip_bad)
+      refuse_binary(inputs.files()[block.file].name(), inputs.head(block.file, 8));
     RecordCutter cutter(context_.framing.separator_length, context_.framing.layout_of(block.file).quoting, 0);
     const Cut last{block.text.size(), block.text.size()};
     Cut before{0, 0};
@@ -140,21 +189,32 @@ class BlockReader {
   World& world_;
   LoaderContext context_;
   BlockHandler& handler_;
+  ReadRounds& round_;
+  Streams& streams_;
   SplitQueue queue_;
   SplitLoader loader_;
   BlockSharing sharing_;
   std::optional<Sequencer> states_;  // The quoting state at the start of each split.
   std::deque<SplitLoader::Bytes> held_;
+  bool is_in_chain_ = false;
+  std::uint64_t stream_blocks_ = 0;
   double fraction_ = 0;
 };
 
 }  // namespace
 
 void read_blocks(World& world, const LoaderContext& context, BlockHandler& handler, ReadRounds* rounds) {
-  for (;; rounds->pause()) {
-    BlockReader reader(world, context, handler, rounds != nullptr ? *rounds : ReadRounds());
+  ReadRounds only;
+  ReadRounds& round = rounds != nullptr ? *rounds : only;
+  Streams streams;
+  for (const BegunStream& begun : round.streams) {
+    const int reader = streams.readers.emplace_back(static_cast<int>(streams.readers.size() % world.ranks()));
+    if (reader == world.rank()) streams.own[begun.split].blocks_done = begun.blocks;
+  }
+  for (;; round.pause()) {
+    BlockReader reader(world, context, handler, round, streams);
     reader.run();
-    if (rounds == nullptr || !reader.find_next_round(*rounds)) return;
+    if (rounds == nullptr || !reader.find_next_round()) return;
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rankfold/io/block_loader.h"
+#include "rankfold/io/quoting.h"
 
 namespace rankfold {
 
@@ -17,12 +18,21 @@ class BlockHandler {
   virtual void end_segment() = 0;
 };
 
-// Lets a read begin at any split, and pause where all earlier splits are done and no later one is begun.
+// A stream of which the first blocks are done.
+struct BegunStream {
+  std::uint64_t split;
+  std::uint64_t blocks;
+};
+
+// Lets a read begin at any split, and pause where no later one is begun and all earlier ones are done, but
+// for some streams.
 struct ReadRounds {
   std::uint64_t next_split = 0;
   std::uint64_t quoting_state = Quoting::kRecordStart;  // At the start of that split.
-  // Asked on the root, with the number of splits handed out since the last pause.
-  std::function<bool(std::uint64_t splits)> should_pause;
+  std::vector<BegunStream> streams;
+  // Asked on the root with the number of splits handed out since the last pause, and on a stream's reader
+  // with the number of its blocks.
+  std::function<bool(std::uint64_t count)> should_pause;
   // Called on all ranks, with the fields above brought up to date.
   std::function<void()> pause;
 };

@@ -98,10 +98,17 @@ class Gzip final : public Decompressor {
     isal_inflate_init(&state_);
     isal_gzip_header_init(&header_);
     in_header_ = true;
+    header_seen_ = 0;
   }
   Outcome decode(std::span<char>& in, std::span<char>& out) override {
     // isal_inflate() can read the header too, but forgets its flags when the input ends within it.
     if (in_header_) {
+      // It also ignores the reserved flags, for which RFC 1952 demands an error.
+      constexpr std::size_t kFlags = 3;
+      if (header_seen_ <= kFlags && kFlags - header_seen_ < in.size() &&
+          (in[kFlags - header_seen_] & 0xE0) != 0)
+        return Outcome::kDamaged;
+      header_seen_ += in.size();
       const int result = run(state_, in, out, [&] { return isal_read_gzip_header(&state_, &header_); });
       if (result != ISAL_DECOMP_OK) return result == ISAL_END_INPUT ? Outcome::kMore : Outcome::kDamaged;
       in_header_ = false;
@@ -115,6 +122,7 @@ class Gzip final : public Decompressor {
   inflate_state state_{};
   isal_gzip_header header_{};
   bool in_header_ = true;
+  std::size_t header_seen_ = 0;
 };
 
 class Zstd final : public Decompressor {

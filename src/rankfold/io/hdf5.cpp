@@ -36,6 +36,12 @@ hid_t access_properties() {
   return access;
 }
 
+hid_t utf8_name_properties() {
+  const hid_t properties = H5Pcreate(H5P_LINK_CREATE);
+  H5Pset_char_encoding(properties, H5T_CSET_UTF8);
+  return properties;
+}
+
 hid_t group_properties(hid_t kind) {
   const hid_t properties = H5Pcreate(kind);
   H5Pset_obj_track_times(properties, false);
@@ -149,8 +155,9 @@ void Hdf5File::create_group(const std::string& name) {
   if (has(name)) return;
   create_group(parent_of(name));
   const Hdf5Id creation(group_properties(H5P_GROUP_CREATE));
-  const Hdf5Id group(state_->check(H5Gcreate2(state_->file, name.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT),
-                                   "create", name));
+  const Hdf5Id group(state_->check(
+      H5Gcreate2(state_->file, name.c_str(), Hdf5Id(utf8_name_properties()), creation, H5P_DEFAULT), "create",
+      name));
 }
 
 Hdf5Dataset Hdf5File::create_dataset(const std::string& name, Hdf5Type type, uint64_t size) {
@@ -163,7 +170,8 @@ Hdf5Dataset Hdf5File::create_dataset(const std::string& name, Hdf5Type type, uin
   H5Pset_obj_track_times(creation, false);
   H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
-  const hid_t id = H5Dcreate2(state_->file, name.c_str(), type_id, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+  const hid_t id = H5Dcreate2(state_->file, name.c_str(), type_id, space, Hdf5Id(utf8_name_properties()),
+                              creation, H5P_DEFAULT);
   return {state_, state_->check(id, "create", name), name};
 }
 
@@ -176,6 +184,12 @@ bool Hdf5File::has(const std::string& name) const {
 bool Hdf5File::is_group(const std::string& name) const {
   const Hdf5Id object(state_->check(H5Oopen(state_->file, name.c_str(), H5P_DEFAULT), "read", name));
   return H5Iget_type(object) == H5I_GROUP;
+}
+
+bool Hdf5File::holds_values(const std::string& name) const {
+  const Hdf5Id object(state_->check(H5Oopen(state_->file, name.c_str(), H5P_DEFAULT), "read", name));
+  return H5Iget_type(object) == H5I_GROUP ||
+         (H5Iget_type(object) == H5I_DATASET && H5Sget_simple_extent_ndims(Hdf5Id(H5Dget_space(object))) > 0);
 }
 
 std::vector<std::string> Hdf5File::children(const std::string& group) const {

@@ -116,13 +116,11 @@ class Hdf5File {
   // Both make the groups above `name` as needed. A dataset's elements are undefined until they are written.
   void create_group(const std::string& name);
   Hdf5Dataset create_dataset(const std::string& name, Hdf5Type type, uint64_t size);
-  template <typename T>
-  void write_dataset(const std::string& name, std::span<const T> values) {
-    create_dataset(name, Hdf5Type::of<T>(), values.size()).write(0, values);
-  }
 
   bool has(const std::string& name) const;
   bool is_group(const std::string& name) const;
+  // False for a scalar and for a named type.
+  bool holds_values(const std::string& name) const;
   // The names in a group: in order of creation where the file records it, else sorted.
   std::vector<std::string> children(const std::string& group = "/") const;
   Hdf5Dataset dataset(const std::string& name) const;

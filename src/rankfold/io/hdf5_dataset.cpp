@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "rankfold/io/hdf5_state.h"
 
@@ -80,8 +81,20 @@ Hdf5Dataset::Hdf5Dataset(std::shared_ptr<Hdf5State> file, int64_t id, std::strin
   file_->datasets.push_back(id_);
   const Hdf5Id space(file_->check(H5Dget_space(id_), "read", name_));
   if (const int dimensions = H5Sget_simple_extent_ndims(space); dimensions != 1) {
-    throw Error(fmt::format("{}: {} has {} dimensions, and only datasets of one can be read.", file_->name,
-                            name_, dimensions));
+    throw Error(fmt::format(
+        "{}: {} has {} dimensions, and only datasets of one can be read. Store each column as a dataset.",
+        file_->name, name_, dimensions));
+  }
+  const Hdf5Id creation(H5Dget_create_plist(id_));
+  for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
+    std::array<char, 64> filter{};
+    const H5Z_filter_t number = H5Pget_filter2(creation, static_cast<unsigned>(i), nullptr, nullptr, nullptr,
+                                               filter.size() - 1, filter.data(), nullptr);
+    if (H5Zfilter_avail(number) > 0) continue;
+    throw Error(
+        fmt::format("{}: {} needs the filter {} ({}), which this HDF5 lacks. Store it with gzip, or set "
+                    "HDF5_PLUGIN_PATH.",
+                    file_->name, name_, filter.data(), number));
   }
   size_ = static_cast<uint64_t>(H5Sget_simple_extent_npoints(space));
   type_ = hdf5_type_of(Hdf5Id(file_->check(H5Dget_type(id_), "read", name_)));
@@ -110,7 +123,7 @@ void Hdf5Dataset::read(uint64_t first, uint64_t count, Hdf5Type type, void* valu
 
 std::vector<std::string> Hdf5Dataset::read_text(uint64_t first, uint64_t count) const {
   if (type_.kind != Hdf5Type::Kind::kText)
-    throw Error(fmt::format("{}: {} is not text.", file_->name, name_));
+    throw Error(fmt::format("{}: {} is not text. Check that it is the right file.", file_->name, name_));
   return hdf5_read_text(Hdf5Id(stored_type(id_, member_)), count, [&](hid_t type, void* values) {
     in_pieces(id_, first, count, H5Tget_size(type), [&](hid_t in_memory, hid_t in_file, uint64_t offset) {
       char* piece = static_cast<char*>(values) + offset;

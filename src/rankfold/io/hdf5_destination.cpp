@@ -66,13 +66,6 @@ class Hdf5Destination final : public Destination {
         misfits_(names.size()),
         widths_(names.size()) {
     open_.counts.resize(names.size() + 1);
-    for (const std::string& name : names) {
-      if (name.empty() || std::ranges::count(names, name) > 1) {
-        throw Error(fmt::format(
-            "{}: each HDF5 column needs a name of its own, and {} is not one. Rename it, or write TSV.", path,
-            excerpt(name)));
-      }
-    }
   }
 
   void append(Page page) override {

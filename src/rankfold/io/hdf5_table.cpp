@@ -71,6 +71,7 @@ Hdf5Table::Hdf5Table(const std::string& path) : path_(path), file_(Hdf5File::ope
     group += names[0] + '/';
     names = file_.children(group);
   }
+  std::erase_if(names, [&](const std::string& name) { return !file_.holds_values(group + name); });
   for (const std::string& name : names) {
     const std::string object = group + name;
     if (is_packed_text(object)) {

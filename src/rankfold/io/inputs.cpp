@@ -113,7 +113,8 @@ class Lister {
     }
     if (files.size() == before) {
       throw Error(name +
-                  ": there are no files there (names that start with . or _ are skipped). Check the path.");
+                  ": there are no files there that this job reads (names that start with . or _ are "
+                  "skipped). Check the path.");
     }
     for (std::size_t file = before; file < files.size(); ++file) refuse_archive(files[file].path);
   }
@@ -182,6 +183,20 @@ class Lister {
 };
 
 }  // namespace
+
+void refuse_binary(const std::string& name, std::string_view head) {
+  constexpr std::array<std::pair<std::string_view, const char*>, 6> kKinds{{
+      {"\x1F\x8B", "gzip data. End its name in .gz, or unpack it"},
+      {"\x28\xB5\x2F\xFD", "zstd data. End its name in .zst, or unpack it"},
+      {"PK\x03\x04", "a workbook, a document or a zip archive. Save it as CSV or text, or unpack it"},
+      {"\xD0\xCF\x11\xE0", "a workbook or a document. Save it as CSV or text"},
+      {"PAR1\x15", "Parquet. Convert it to CSV"},
+      {"\x89HDF", "HDF5. End its name in .h5, and name a column"},
+  }};
+  for (const auto& [start, advice] : kKinds) {
+    if (head.starts_with(start)) throw Error(fmt::format("{}: this is not text, but {}.", name, advice));
+  }
+}
 
 Inputs::Inputs(World& world, const std::vector<std::string>& names, ReadOptions options,
                const FolderFilter& filter)

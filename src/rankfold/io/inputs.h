@@ -73,6 +73,9 @@ class Inputs {
   mutable std::map<std::size_t, File> unread_pipes_;
 };
 
+// Throws if `head` starts a well-known kind of file that is not text.
+void refuse_binary(const std::string& name, std::string_view head);
+
 // The length of the byte order mark at the start of `text`, or 0.
 inline std::size_t bom_length(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
 

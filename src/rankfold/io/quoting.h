@@ -14,7 +14,6 @@ class Quoting {
 
   // The state at the start of a record, and so after any line end that is not quoted.
   static constexpr State kRecordStart = 0;
-  static constexpr State kMostStates = 8;
 
   virtual ~Quoting() = default;
 
@@ -22,7 +21,8 @@ class Quoting {
   virtual bool is_quoted(State state) const = 0;
   // The state after `bytes`, which may start and end anywhere and are followed by kPadding bytes.
   virtual State advance(State state, std::string_view bytes) const = 0;
-  // advance() from every state at once: byte i of the result is the state that follows from state i.
+  // advance() from each of up to eight states at once: byte i of the result is the state that follows from
+  // state i.
   virtual std::uint64_t advance_all(std::string_view bytes) const = 0;
 };
 

@@ -58,13 +58,29 @@ char* put_quoted(char* out, std::string_view cell, bool defuse = false) {
   return store(out, '"');
 }
 
-// RFC 4180. A lone empty cell is quoted, since readers skip blank lines.
+// RFC 4180. A file of one column shows readers no separator, so there a cell that holds any is quoted.
 char* put_delimited(char* out, std::string_view cell, RowFormat format, bool alone) {
   const bool defuse = format == RowFormat::kSpreadsheetCsv && is_formula(cell);
-  const char* const special = format == RowFormat::kQuotedTsv ? "\"\n\r\t" : "\"\n\r,";
-  const bool quote =
-      defuse || (alone && cell.empty()) || cell.find_first_of(special) != std::string_view::npos;
+  const char* const special = format == RowFormat::kQuotedTsv ? "\"\n\r\t"
+                              : alone                         ? "\"\n\r,;|\t"
+                                                              : "\"\n\r,";
+  const bool quote = defuse || cell.find_first_of(special) != std::string_view::npos;
   return quote ? put_quoted(out, cell, defuse) : copy_bytes(out, cell);
+}
+
+// Readers skip a row of nothing but separators and spaces. `row` has no line end.
+bool looks_blank(std::string_view row, char separator) {
+  return std::ranges::all_of(
+      row, [separator](char byte) { return byte == separator || byte == ' ' || byte == '\t'; });
+}
+
+// Puts quotes around the first cell of a blank row, which has room for them, and returns its new end.
+char* quote_first_cell(char* row, char* end, char separator) {
+  char* const cell_end = std::find(row, end, separator);
+  std::shift_right(cell_end, end + 2, 2);
+  std::shift_right(row, cell_end + 1, 1);
+  *row = cell_end[1] = '"';
+  return end + 2;
 }
 
 constexpr std::size_t json_bound(std::string_view cell) { return (6 * cell.size()) + 2; }
@@ -107,7 +123,7 @@ RowWriter::RowWriter(PagePool& pool, RowFormat format, const std::vector<std::st
 // Each cell is followed by a separator, and end_row() replaces the last.
 inline char* RowWriter::begin_cell(std::size_t bound) {
   const std::string_view name = column_ < json_names_.size() ? std::string_view(json_names_[column_]) : "";
-  bound += name.size() + 2;
+  bound += name.size() + 3;  // For what end_row() may add.
   if (page_.room() < bound) [[unlikely]]
     make_room(bound);
   return copy_bytes(page_.end(), name);
@@ -131,7 +147,7 @@ void RowWriter::text(std::string_view cell) {
   if (format_ == RowFormat::kJsonl) {
     end_cell(put_json(begin_cell(json_bound(cell)), cell));
   } else if (format_ == RowFormat::kLines || (format_ == RowFormat::kTsv && !holds_any<>(cell)) ||
-             (format_ == RowFormat::kCsv && !cell.empty() && !holds_any<'"', ','>(cell))) {
+             (format_ == RowFormat::kCsv && columns_ > 1 && !holds_any<'"', ','>(cell))) {
     end_cell(copy_bytes(begin_cell(cell.size()), cell));
   } else {
     awkward_text(cell);
@@ -195,7 +211,13 @@ void RowWriter::end_row() {
                             column_, columns_));
   }
   page_.set_end(page_.end() - 1);
-  if (format_ == RowFormat::kJsonl) page_.set_end(store(page_.end(), '}'));
+  if (format_ == RowFormat::kJsonl) {
+    page_.set_end(store(page_.end(), '}'));
+  } else if (looks_blank(page_.bytes().substr(row_start_), separator_)) [[unlikely]] {
+    if (format_ == RowFormat::kTsv) ++blank_rows_;
+    if (is_csv(format_) || format_ == RowFormat::kQuotedTsv)
+      page_.set_end(quote_first_cell(page_.data() + row_start_, page_.end(), separator_));
+  }
   page_.set_end(store(page_.end(), '\n'));
   row_start_ = page_.size();
   column_ = 0;
@@ -214,8 +236,10 @@ std::string RowWriter::header(RowFormat format, const std::vector<std::string>& 
   std::string line = format == RowFormat::kSpreadsheetCsv ? "\xEF\xBB\xBF" : "";
   for (const std::string& column : columns) {
     std::string cell(quoted_bound(column), '\0');
-    // Readers take the separator from the header, so a name that holds another one is quoted too.
-    const bool quote = format == RowFormat::kQuotedTsv || column.find_first_of(";|\t") != std::string::npos;
+    // Readers take the separator from the header, and likewise padding, so a name that holds either is
+    // quoted.
+    const bool quote = format == RowFormat::kQuotedTsv || column.find_first_of(";|\t") != std::string::npos ||
+                       column.starts_with(' ') || column.ends_with(' ');
     const bool defuse = format == RowFormat::kSpreadsheetCsv && is_formula(column);
     char* const end = format == RowFormat::kTsv ? copy_bytes(cell.data(), column)
                       : quote                   ? put_quoted(cell.data(), column, defuse)
@@ -248,14 +272,14 @@ std::string_view RowWriter::take_tagged_cell(std::string_view& rows) {
 
 Page RowWriter::requote(PagePool& pool, Page plain) {
   Page quoted = pool.allocate(4 * plain.size());
-  bool starts_row = true;
+  char* row = quoted.data();
   for (std::string_view rest = plain.bytes(); !rest.empty();) {
     const std::size_t end = rest.find_first_of("\t\n");
     const bool ends_row = rest[end] == '\n';
-    char* const out =
-        put_delimited(quoted.end(), rest.substr(0, end), RowFormat::kQuotedTsv, starts_row && ends_row);
+    char* out = put_delimited(quoted.end(), rest.substr(0, end), RowFormat::kQuotedTsv, false);
+    if (ends_row && looks_blank({row, out}, '\t')) out = quote_first_cell(row, out, '\t');
     quoted.set_end(store(out, rest[end]));
-    starts_row = ends_row;
+    if (ends_row) row = quoted.end();
     rest.remove_prefix(end + 1);
   }
   return quoted;

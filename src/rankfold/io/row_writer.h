@@ -44,6 +44,8 @@ class RowWriter {
 
   RowFormat format() const { return format_; }
   std::uint64_t rows() const { return rows_; }
+  // The rows that were written as kTsv with nothing but empty cells, which readers skip.
+  std::uint64_t blank_rows() const { return blank_rows_; }
   // How many pages were handed on as kTsv.
   std::uint64_t plain_pages() const { return plain_pages_; }
 
@@ -77,6 +79,7 @@ class RowWriter {
   std::size_t row_start_ = 0;
   std::size_t column_ = 0;
   std::uint64_t rows_ = 0;
+  std::uint64_t blank_rows_ = 0;
   std::uint64_t plain_pages_ = 0;
 };
 

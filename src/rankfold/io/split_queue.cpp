@@ -74,6 +74,9 @@ void SplitQueue::handle(int sender, Note note) {
     case Kind::kWantSplit:
       hand_out(sender);
       return;
+    case Kind::kEnd:
+      has_ended_ = true;
+      return;
     case Kind::kWantReader: {
       stream_readers_.erase(sender);
       if (stream_readers_.empty()) {

@@ -35,6 +35,11 @@ class SplitQueue {
   // Asks until `count` are awaited or have arrived, so that a busy root does not leave this rank idle. Near
   // the end of the input, or among streams, that would unbalance the ranks, and it asks for one.
   void request_ahead(std::size_t count);
+  // Has the root hand out no more.
+  void end_early() { channel_.send_note(0, Note{Kind::kEnd, 0}); }
+  // For a stream that was handed out before `first`.
+  void add_stream_reader(int rank) { stream_readers_.insert(rank); }
+  Split split_of(std::uint64_t number) const;
   // While set, the split that arrives next is this rank's position in the input.
   void set_idle(bool is_idle) { is_idle_ = is_idle; }
   bool has_arrived() const { return !arrived_.empty(); }
@@ -55,13 +60,12 @@ class SplitQueue {
   void close() { channel_.close(); }
 
  private:
-  enum class Kind : std::uint8_t { kWantSplit, kSplit, kNoSplit, kWantReader, kReader, kNoReader };
+  enum class Kind : std::uint8_t { kWantSplit, kSplit, kNoSplit, kWantReader, kReader, kNoReader, kEnd };
   struct Note {
     Kind kind;
     std::uint64_t value;
   };
 
-  Split split_of(std::uint64_t number) const;
   void handle(int sender, Note note);
   void ask(Kind kind);
   void hand_out(int rank);

@@ -37,6 +37,27 @@ class BlockAdapter final : public BlockHandler {
 
 }  // namespace
 
+TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOptions& options,
+                           std::span<const std::string> wanted) {
+  if (named_format(inputs.files()[file].path, options) == TableFormat::kHdf5)
+    return Hdf5Table(inputs.files()[file].path).layout();
+  const std::string name = inputs.files()[file].name();
+  for (std::size_t size = kFirstHead;; size *= 8) {
+    const std::string text = inputs.head(file, size);
+    refuse_binary(name, text);
+    if (auto layout =
+            detect_layout({.path = name, .text = text, .whole = text.size() < size}, options, wanted)) {
+      return std::move(*layout);
+    }
+    if (size > 2 * inputs.options().max_record) {
+      throw Error(
+          fmt::format("{}: its first {} bytes hold no whole row. Look for a quote that is never closed, or "
+                      "raise --max-record.",
+                      name, size));
+    }
+  }
+}
+
 TableReader::TableReader(World& world, PagePool& pool, const Inputs& inputs, TableOptions options,
                          TableQuery query)
     : world_(world),
@@ -67,39 +88,27 @@ bool TableReader::is_hdf5() const {
   return true;
 }
 
-TableLayout TableReader::detect(std::size_t file) const {
-  const std::string name = inputs_.files()[file].name();
-  for (std::size_t size = kFirstHead;; size *= 8) {
-    const std::string text = inputs_.head(file, size);
-    if (auto layout =
-            detect_layout({.path = name, .text = text, .whole = text.size() < size}, options_, wanted_)) {
-      return std::move(*layout);
-    }
-    if (size > 2 * inputs_.options().max_record) {
-      throw Error(
-          fmt::format("{}: its first {} bytes hold no whole row. Look for a quote that is never closed, or "
-                      "raise --max-record.",
-                      name, size));
-    }
-  }
-}
-
 TableReader::OpenFile& TableReader::open(std::size_t file) {
   if (const auto found = std::ranges::find(recent_, file, &OpenFile::file); found != recent_.end())
     return *found;
   if (recent_.size() == kMostRecentFiles) recent_.pop_front();
-  TableLayout layout = detect(file);
+  TableLayout layout = layout_of_file(inputs_, file, options_, wanted_);
   // Made at once, so that a file without rows is checked for the columns too.
   auto scanner = std::make_unique<TableScanner>(query_, inputs_.files()[file].name(), layout, sink_);
   return recent_.emplace_back(OpenFile{file, std::move(layout), std::move(scanner)});
 }
 
 const std::vector<std::string>& TableReader::add_all_columns(bool search) {
-  const bool hdf5 = is_hdf5();
+  // What another job prints is TSV.
+  if (const InputFile& input = inputs_.files().front();
+      input.path == "-" && !named_format(input.path, options_)) {
+    const std::string text = inputs_.head(0, kFirstHead);
+    if (text.find('\t') < text.find('\n')) options_.format = TableFormat::kTsv;
+  }
   TableLayout first;
   for (std::size_t file = 0; world_.is_root() && file < inputs_.files().size() && first.names.empty();
        ++file) {
-    first = hdf5 ? Hdf5Table(inputs_.files()[file].path).layout() : detect(file);
+    first = layout_of_file(inputs_, file, options_, wanted_);
   }
   std::string packed = pack(first.names);
   world_.broadcast(packed);
@@ -142,7 +151,7 @@ std::vector<std::string> TableReader::search_json_columns() {
   });
   std::vector<Sighting> sightings;
   for (const auto& entry : firsts) sightings.push_back(entry.second);
-  for (const std::string& packed : world_.all_gather(pack(std::exchange(sightings, {})))) {
+  for (const std::string& packed : world_.gather(pack(std::exchange(sightings, {})))) {
     std::ranges::move(unpack<std::vector<Sighting>>(packed), std::back_inserter(sightings));
   }
   std::ranges::sort(sightings);
@@ -157,7 +166,9 @@ std::vector<std::string> TableReader::search_json_columns() {
         "{}: the objects have more than {} different keys. Name the columns with select --columns.",
         inputs_.files()[0].name(), kMostJsonPaths));
   }
-  return json_columns(paths);
+  std::string columns = pack(json_columns(paths));
+  world_.broadcast(columns);
+  return unpack<std::vector<std::string>>(columns);
 }
 
 void TableReader::read(BadRecords& bad_records, const RowHandler& handler) {
@@ -177,15 +188,18 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
   // A resumed read cannot tell, since the rows that it skips may have the name.
   const bool is_resumed = handler.rounds != nullptr && handler.rounds->next_split > 0;
   std::vector<std::uint64_t> seen(wanted_.size(), is_resumed ? 1 : 0);
+  std::uint64_t header_line = 0;
   std::uint64_t first_with_rows = World::kNowhere;
   for_each_block(bad_records, handler, [&](const Block& block) {
     current = &block;
     const OpenFile& file = open(block.file);
+    if (file.layout.header_line != 0 && block.segment.index == 0) header_line = file.layout.header_line;
     file.scanner->scan(block.without_last_separator());
     if (!file.layout.names.empty()) first_with_rows = std::min<std::uint64_t>(first_with_rows, block.file);
     for (std::size_t i = 0; i < seen.size(); ++i) seen[i] |= file.scanner->has_seen(i) ? 1U : 0U;
   });
   world_.all_reduce(seen, World::Op::kOr);
+  header_line_ = world_.max(header_line);
   first_with_rows = world_.min(first_with_rows);
   const auto unseen = static_cast<std::size_t>(std::ranges::find(seen, 0U) - seen.begin());
   if (unseen < seen.size() && first_with_rows != World::kNowhere) {

@@ -25,6 +25,10 @@ struct RowHandler {
   ReadRounds* rounds = nullptr;
 };
 
+// Reads as much of the file as that takes. `wanted` is as for detect_layout().
+TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOptions& options,
+                           std::span<const std::string> wanted);
+
 class TableReader {
  public:
   // `inputs` outlives the reader.
@@ -38,6 +42,8 @@ class TableReader {
 
   // Collective.
   void read(BadRecords& bad_records, const RowHandler& handler);
+  // After read(): the line of the first file's header if titles were passed over to find it, and else 0.
+  std::uint64_t header_line() const { return header_line_; }
 
  private:
   struct OpenFile {
@@ -47,7 +53,6 @@ class TableReader {
   };
 
   bool is_hdf5() const;
-  TableLayout detect(std::size_t file) const;
   OpenFile& open(std::size_t file);
   void for_each_block(BadRecords& bad_records, const RowHandler& handler,
                       const std::function<void(const Block&)>& use);
@@ -62,6 +67,7 @@ class TableReader {
   TableQuery query_;
   std::vector<std::string> wanted_;
   RowSink sink_;
+  std::uint64_t header_line_ = 0;
   std::deque<OpenFile> recent_;
   std::deque<CsvQuoting> quotings_;  // One for each dialect that has been met.
 };

@@ -1,17 +1,33 @@
 #include "rankfold/io/table_writer.h"
 
+#include <fmt/core.h>
+#include <algorithm>
 #include "rankfold/io/pending_file.h"
+#include "rankfold/io/table/layout.h"
+#include "rankfold/text/ascii.h"
 
 namespace rankfold {
 namespace {
 
 RowFormat format_of(const TableOutput& output) {
-  const std::string_view path = without_compression(output.path);
-  if (output.columns.empty()) return RowFormat::kLines;
-  if (has_ending(path, ".csv")) return output.for_spreadsheet ? RowFormat::kSpreadsheetCsv : RowFormat::kCsv;
+  const std::optional<TableFormat> named = named_format(output.path, {});
+  const std::vector<std::string>& columns = output.columns;
+  if (columns.empty() && named == TableFormat::kHdf5)
+    throw UsageError(output.path +
+                     ": the result is plain lines, which HDF5 cannot hold. End the name in .txt.");
+  if (columns.empty()) return RowFormat::kLines;
+  if (named == TableFormat::kCsv)
+    return output.for_spreadsheet ? RowFormat::kSpreadsheetCsv : RowFormat::kCsv;
   if (output.for_spreadsheet) throw UsageError("--for-spreadsheet applies to CSV. Pass -o FILE.csv.");
-  if (has_ending(path, ".h5") || has_ending(path, ".hdf5")) return RowFormat::kTagged;
-  if (has_ending(path, ".jsonl") || has_ending(path, ".ndjson")) return RowFormat::kJsonl;
+  if (named == TableFormat::kHdf5 || named == TableFormat::kJsonl) {
+    for (const std::string& name : columns) {
+      if (!name.empty() && std::ranges::count(columns, name) == 1) continue;
+      throw Error(fmt::format(
+          "{}: each column needs a name of its own there, and {} is not one. Rename it, or write TSV.",
+          output.path, excerpt(name)));
+    }
+    return named == TableFormat::kHdf5 ? RowFormat::kTagged : RowFormat::kJsonl;
+  }
   return RowWriter::header_needs_quotes(output.columns) ? RowFormat::kQuotedTsv : RowFormat::kTsv;
 }
 
@@ -37,9 +53,10 @@ void TableWriter::end_segment(Segment segment) {
   destination_->end_segment(segment);
 }
 
-std::uint64_t TableWriter::commit() {
+TableWriter::Counts TableWriter::commit() {
   // Whether TSV needs quotes is known only now. It seldom does, so that case pays for a second pass.
-  if (world_.any(rows_.format() != first_format_)) {
+  const bool needs_quotes = world_.any(rows_.format() != first_format_);
+  if (needs_quotes) {
     std::unique_ptr<Destination> quoted = open_plain(RowFormat::kQuotedTsv);
     std::uint64_t page_number = 0;
     destination_->replay(*quoted, [&](Page page) {
@@ -55,7 +72,7 @@ std::uint64_t TableWriter::commit() {
     destination_ = std::move(packed);
   }
   destination_->commit();
-  return world_.sum(rows_.rows());
+  return {world_.sum(rows_.rows()), world_.sum(needs_quotes ? 0 : rows_.blank_rows())};
 }
 
 std::unique_ptr<Destination> TableWriter::open_plain(RowFormat format) {

@@ -27,8 +27,12 @@ class TableWriter {
   RowWriter& rows() { return rows_; }
   // The rows since the last call are this segment. Every segment is ended on exactly one rank.
   void end_segment(Segment segment);
-  // Collective. Returns the number of rows.
-  std::uint64_t commit();
+  struct Counts {
+    std::uint64_t rows;
+    std::uint64_t blank_rows;  // As in RowWriter.
+  };
+  // Collective.
+  Counts commit();
 
  private:
   std::unique_ptr<Destination> open_plain(RowFormat format);

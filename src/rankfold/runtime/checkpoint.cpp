@@ -98,8 +98,7 @@ void Checkpoint::remove_temporary_files() const {
 std::optional<Hdf5File> Checkpoint::open(std::string_view part) {
   const std::string path = paths_.emplace_back(path_of(part));
   for (const std::string& output : outputs_) {
-    if (!output.empty() &&
-        fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(path))) {
+    if (is_same_path(output, path)) {
       throw UsageError(fmt::format("{}: --checkpoint uses this name too. Give the output another.", output));
     }
   }
@@ -115,7 +114,7 @@ std::optional<Hdf5File> Checkpoint::open(std::string_view part) {
 
 Error Checkpoint::refusal(const std::string& path, const std::string& cause) {
   return Error(fmt::format(
-      "{}: cannot resume: {}. Remove it to start afresh, or choose another --checkpoint.", path, cause));
+      "{}: cannot resume: {}. Choose another --checkpoint, or remove it to start afresh.", path, cause));
 }
 
 void Checkpoint::check(const Hdf5File& file, const std::string& path) {

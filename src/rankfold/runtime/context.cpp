@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "rankfold/io/block.h"
 #include "rankfold/io/destination.h"
 #include "rankfold/runtime/checkpoint.h"
 #include "rankfold/runtime/resources.h"
@@ -16,7 +17,10 @@ Context::Context(World& ranks, Settings job_settings)
       settings(std::move(job_settings)),
       memory(agree_on_budget(ranks, settings.memory, choose_scratch(settings.scratch))),
       pool(memory, choose_scratch(settings.scratch), ranks.ranks()),
-      progress(settings.name, ranks.is_root() && !settings.quiet) {}
+      progress(settings.name, ranks.is_root() && !settings.quiet) {
+  // A mistyped folder would otherwise show only at the first spill, hours later.
+  if (!settings.scratch.empty()) File::scratch(settings.scratch);
+}
 
 Context::~Context() = default;
 
@@ -42,6 +46,7 @@ std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string
 Checkpoint& Context::open_checkpoint(JobIdentity identity) {
   if (checkpoint)
     throw UsageError("--checkpoint holds one computation, and this job has several. Leave it out.");
+  refuse_to_replace_input(settings.checkpoint.path);
   const ReadOptions& read = settings.read;
   if (!read.encoding.empty()) identity.options.push_back("--encoding " + read.encoding);
   // Then the limit decides which records are skipped.
@@ -79,6 +84,20 @@ void Context::refuse_to_replace_input(const std::string& path) {
     }
   }
   world.sync();
+}
+
+void Context::refuse_shared_name(const std::string& option, const std::string& path) const {
+  for (const auto& [other, name] : {std::pair("-o", settings.output),
+                                    {"--report", settings.report},
+                                    {"--checkpoint", settings.checkpoint.path}}) {
+    if (is_same_path(path, name))
+      throw UsageError(option + " and " + other + " name the same file, " + path +
+                       ". Give each a name of its own.");
+  }
+}
+
+void Context::note_skipped(const BadRecords& bad_records) {
+  for (std::string& line : bad_records.summary(world)) progress.note(std::move(line));
 }
 
 void Context::write_document(const std::string& path, const std::string& text) {

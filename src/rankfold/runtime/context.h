@@ -14,6 +14,7 @@
 
 namespace rankfold {
 
+class BadRecords;
 class Checkpoint;
 struct JobIdentity;
 
@@ -37,6 +38,10 @@ struct Context {
   void refuse_checkpoint_within(const std::vector<std::string>& names) const;
   // Collective. Throws if writing `path` would replace a file that the job reads.
   void refuse_to_replace_input(const std::string& path);
+  // Throws if `path`, which `option` names, is also the job's output, report or checkpoint.
+  void refuse_shared_name(const std::string& option, const std::string& path) const;
+  // Collective. Adds the records that were skipped to the summary.
+  void note_skipped(const BadRecords& bad_records);
   // Collective. Writes the root's `text` to `path`, whole or not at all.
   void write_document(const std::string& path, const std::string& text);
 

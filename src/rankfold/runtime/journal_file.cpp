@@ -12,11 +12,7 @@ constexpr std::size_t kWordsPerWrite = 128 * kKiB;
 
 // Collective. The sum of the earlier ranks' values, and of all.
 std::pair<std::uint64_t, std::uint64_t> place_among_ranks(World& world, std::uint64_t value) {
-  std::vector<std::uint64_t> values(world.ranks());
-  values[static_cast<std::size_t>(world.rank())] = value;
-  world.all_reduce(values, World::Op::kSum);
-  return {std::reduce(values.begin(), values.begin() + world.rank()),
-          std::reduce(values.begin(), values.end())};
+  return {world.sum_before(value), world.sum(value)};
 }
 
 }  // namespace

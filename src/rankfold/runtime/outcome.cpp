@@ -30,10 +30,7 @@ void check_report_path(Context& context) {
   if (settings.report.empty() || !settings.plan.empty() || is_direct_output(context.world, settings.report))
     return;
   const PendingFile trial(context.world, settings.report);
-  const auto full = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
-  if (!is_direct_output(context.world, settings.output) && full(settings.output) == full(settings.report))
+  if (!is_direct_output(context.world, settings.output) && is_same_path(settings.output, settings.report))
     throw UsageError(settings.report +
                      ": this is both the output and the report. Give each a name of its own.");
 }

@@ -88,7 +88,7 @@ void name_bottleneck(StageReport& stage, const std::vector<std::string>& hosts) 
                      hosts[rank], stage.time_skew));
   } else if (total.traffic.network_bytes > 0 && blocked > kNotable) {
     name("network",
-         fmt::format("Ranks waited {:.0f}% of the time for {} to leave for other hosts. Use fewer, "
+         fmt::format("Ranks waited {:.0f}% of the time for {} to cross between hosts. Use fewer, "
                      "larger nodes, or filter earlier.",
                      100 * blocked, format_bytes(total.traffic.network_bytes)));
   } else if (total.bytes_spilled > 0) {

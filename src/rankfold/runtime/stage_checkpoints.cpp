@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// How long a signal waits for the pass to pause. One compressed file can hold that up for hours.
+// How long a signal waits for the pass to pause. One that reads no text files never does.
 constexpr auto kPatience = 20s;
 
 std::string part_name(std::uint64_t number) { return fmt::format("part{}", number + 1); }
@@ -39,12 +39,10 @@ bool StageCheckpoints::open() {
   const std::optional<Hdf5File> index = checkpoint.open(Checkpoint::kMain);
   if (index) load_index(*index);
   // A run that was killed in mid-save may have left a part that the index does not count.
-  while (std::optional<Hdf5File> part = checkpoint.open(part_name(parts_opened_++))) {
-    if (saved_parts_.size() < parts_) saved_parts_.push_back(std::move(*part));
-  }
-  if (saved_parts_.size() < parts_)
+  while (checkpoint.open(part_name(parts_opened_++))) earlier_parts_ = std::min(parts_opened_, parts_);
+  if (earlier_parts_ < parts_)
     throw Checkpoint::refusal(settings.checkpoint.path,
-                              checkpoint.path_of(part_name(saved_parts_.size())) + " is missing");
+                              checkpoint.path_of(part_name(earlier_parts_)) + " is missing");
   if (parts_ > 0) context_.progress.note("resumed from " + settings.checkpoint.path);
   checkpoint_ = &checkpoint;
   if (!index) save();
@@ -60,6 +58,9 @@ void StageCheckpoints::load_index(const Hdf5File& file) {
   for (std::size_t input = 0; input < signatures.size(); ++input) {
     inputs_.push_back({signatures[input], splits.at(input), states.at(input)});
   }
+  const std::vector<std::uint64_t> streams = column("streams");
+  for (std::size_t at = 0; at + 2 < streams.size(); at += 3)
+    inputs_.at(streams[at]).streams.push_back({streams[at + 1], streams[at + 2]});
 }
 
 // Files that the job named after the checkpoint was opened are known by their sizes and times.
@@ -109,7 +110,8 @@ ReadRounds* StageCheckpoints::begin_pass(const Readers& readers) {
       can_pause = false;
       continue;
     }
-    for (const Hdf5File& part : saved_parts_) {
+    for (std::uint64_t number = 0; number < earlier_parts_; ++number) {
+      const Hdf5File part = Hdf5File::open(checkpoint_->path_of(part_name(number)));
       load_journal(context_.world, context_.pool, part, *number_of(reader), [&](std::string_view records) {
         framing::for_each(records, [&](const Record& record, std::string_view /*framed*/) {
           reader.step->restore(reader.input, record);
@@ -122,7 +124,8 @@ ReadRounds* StageCheckpoints::begin_pass(const Readers& readers) {
   }
   if (!can_pause) return nullptr;
   const CheckpointInterval& every = context_.settings.checkpoint.every;
-  rounds_ = {position, inputs_[*number_of(readers.front())].quoting_state,
+  const Input& saved = inputs_[*number_of(readers.front())];
+  rounds_ = {position, saved.quoting_state, saved.streams,
              [this, &every](std::uint64_t splits) {
                const bool is_due =
                    every.steps > 0 ? splits >= every.steps
@@ -130,28 +133,31 @@ ReadRounds* StageCheckpoints::begin_pass(const Readers& readers) {
                return is_due || StopSignals::received();
              },
              [this, readers] {
-               record_position(readers, rounds_.next_split, rounds_.quoting_state);
+               record_position(readers, rounds_);
                save();
              }};
   return &rounds_;
 }
 
-void StageCheckpoints::record_position(const Readers& readers, std::uint64_t next_split,
-                                       std::uint64_t quoting_state) {
+void StageCheckpoints::record_position(const Readers& readers, const ReadRounds& position) {
   for (const Outlet::Reader& reader : readers) {
     if (!number_of(reader) || position_of(reader.edge()) == kComplete ||
         completed_now_.contains(*number_of(reader)))
       continue;
     reader.step->flush_journal(reader.input);
     Input& input = inputs_[*number_of(reader)];
-    input = {input.signature, next_split, quoting_state};
-    if (next_split != kComplete) continue;
+    input = {input.signature, position.next_split, position.quoting_state, position.streams};
+    if (input.next_split != kComplete) continue;
     reader.step->set_journal(reader.input, nullptr);
     completed_now_.insert(*number_of(reader));
   }
 }
 
-void StageCheckpoints::end_pass(const Readers& readers) { record_position(readers, kComplete, 0); }
+void StageCheckpoints::end_pass(const Readers& readers) {
+  ReadRounds end;
+  end.next_split = kComplete;
+  record_position(readers, end);
+}
 
 // A later pass may not be able to pause, so finished ones are saved at once, unless they come thick and fast.
 void StageCheckpoints::save_if_worthwhile() {
@@ -173,15 +179,19 @@ void StageCheckpoints::save() {
   }
   checkpoint_->save(Checkpoint::kMain, [&](CheckpointWriter& file) {
     file.set("parts", parts_);
-    const auto column = [&](const char* name, std::uint64_t Input::* field) {
-      std::vector<std::uint64_t> values;
-      for (const Input& input : inputs_) values.push_back(input.*field);
-      CheckpointWriter::Array& array = file.array<std::uint64_t>(name, values.size());
-      if (context_.world.is_root()) array.write(0, std::span(values));
-    };
-    column("signature", &Input::signature);
-    column("next_split", &Input::next_split);
-    column("quoting_state", &Input::quoting_state);
+    std::map<std::string, std::vector<std::uint64_t>> columns;
+    for (std::uint64_t number = 0; const Input& input : inputs_) {
+      columns["signature"].push_back(input.signature);
+      columns["next_split"].push_back(input.next_split);
+      columns["quoting_state"].push_back(input.quoting_state);
+      for (const auto [split, blocks] : input.streams)
+        columns["streams"].insert(columns["streams"].end(), {number, split, blocks});
+      ++number;
+    }
+    for (const char* name : {"signature", "next_split", "quoting_state", "streams"}) {
+      CheckpointWriter::Array& array = file.array<std::uint64_t>(name, columns[name].size());
+      if (context_.world.is_root()) array.write(0, std::span(columns[name]));
+    }
   });
   if (context_.world.any(StopSignals::received())) checkpoint_->stop();
   saved_at_ = Clock::now();

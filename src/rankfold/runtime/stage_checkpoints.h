@@ -49,13 +49,14 @@ class StageCheckpoints {
     std::uint64_t signature = 0;
     std::uint64_t next_split = 0;
     std::uint64_t quoting_state = 0;
+    std::vector<BegunStream> streams = {};  // NOLINT(*-redundant-member-init): lets it be left out.
   };
 
   bool open();
   void load_index(const Hdf5File& file);
   std::uint64_t signature_of(const Step& step, const Edge& edge) const;
   void enrol(Step& step, std::set<const Step*>& seen);
-  void record_position(const Readers& readers, std::uint64_t next_split, std::uint64_t quoting_state);
+  void record_position(const Readers& readers, const ReadRounds& position);
   void save();
 
   Context& context_;
@@ -63,7 +64,7 @@ class StageCheckpoints {
   std::set<const Inputs*> fingerprinted_;
   std::vector<Input> inputs_;
   std::uint64_t enrolled_ = 0;
-  std::vector<Hdf5File> saved_parts_;  // Those of earlier runs.
+  std::uint64_t earlier_parts_ = 0;  // Saved by earlier runs.
   std::uint64_t parts_ = 0;
   std::uint64_t parts_opened_ = 0;
   std::map<std::uint64_t, Journal> journals_;

@@ -1,12 +1,13 @@
 #include "rankfold/sketch/sketch_info.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "rankfold/base/error.h"
 #include "rankfold/sketch/bloom.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/unicode.h"
 
 namespace rankfold {
 namespace {
@@ -61,7 +62,7 @@ SketchInfo count_min_info(std::vector<std::string> keys, std::string weight, std
     throw UsageError(fmt::format("--key {} is given twice. Name each column once.", *twice));
   }
   SketchInfo info{.kind = SketchKind::kCountMin, .weight = std::move(weight), .width = width, .rows = rows};
-  for (const std::string& key : keys) info.key += (info.key.empty() ? "" : ",") + key;
+  info.key = fmt::to_string(fmt::join(keys, ","));
   return info;
 }
 
@@ -75,10 +76,6 @@ SketchInfo bloom_info(std::string key, std::string by, double error, std::uint64
           .error = error};
 }
 
-std::string folded_column(std::string_view name) {
-  std::string folded(trim(name));
-  std::ranges::transform(folded, folded.begin(), to_lower);
-  return folded;
-}
+std::string folded_column(std::string_view name) { return unicode::to_nfc(unicode::to_lower(trim(name))); }
 
 }  // namespace rankfold

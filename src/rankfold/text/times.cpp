@@ -259,6 +259,16 @@ std::optional<Time> read_with_pattern(std::string_view text, const std::string& 
   return time.year >= 100 ? std::optional(time) : std::nullopt;
 }
 
+// Whether reading `text` without the pattern could take its day for the month that the pattern has there.
+bool may_contradict(std::string_view pattern, std::string_view text) {
+  const std::size_t digits = count_leading_digits(text);
+  const std::size_t day = pattern.find("%d");
+  const std::size_t month = pattern.find("%m");
+  if (day == std::string_view::npos || month == std::string_view::npos || digits == 0) return false;
+  if (digits >= 4) return pattern.find("%Y") < day && day < month;
+  return month < day && text.substr(digits).starts_with('.');
+}
+
 std::string_view write(const Time& time, UtcText& out) {
   kUtcForm.copy(out.data(), out.size());
   const auto pair = [&](std::size_t at, int value) {
@@ -294,7 +304,7 @@ std::string_view TimeReader::to_utc(std::string_view text, UtcText& scratch) con
   text = trim(text);
   if (text.size() > kLongestTime) return {};
   std::optional<Time> time = pattern_.empty() ? read_unix(text) : read_with_pattern(text, pattern_);
-  if (!time) time = read_spelled(text);
+  if (!time && !may_contradict(pattern_, text)) time = read_spelled(text);
   if (!time || !time->valid()) return {};
   // A leap second stays in its minute.
   time->second = std::min(time->second, 59);

@@ -114,9 +114,11 @@ void throw_no_column(std::string_view path, std::string_view name, std::span<con
     list += (list.empty() ? "" : ", ") + excerpt(known);
   }
   if (names.size() > kMostListed) list += fmt::format(" and {} more", names.size() - kMostListed);
-  throw Error(
-      fmt::format("{}: no column is named {}. Use one of {}{}.", path, excerpt(name), list,
-                  name.ends_with(')') ? ", or year, yearmonth, date, second, month or hour of one" : ""));
+  throw Error(fmt::format("{}: no column is named {}. Use one of {}{}.", path, excerpt(name), list,
+                          name.ends_with(')') ? ", or year, yearmonth, date, second, month or hour of one"
+                          : name.find(':') != std::string_view::npos
+                              ? ". A key for sorting may end in :n, :desc or both"
+                              : ""));
 }
 
 std::size_t find_unquoted(std::string_view text, std::string_view characters) {

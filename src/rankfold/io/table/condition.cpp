@@ -28,7 +28,7 @@ Condition::Condition(std::string_view text) {
                                                                                  {">", kGreater},
                                                                                  {"~", kEqual}}};
   const auto fail = [&](std::string_view message) {
-    throw UsageError(fmt::format("--where {} {}", excerpt(text), message));
+    throw UsageError(fmt::format("the test {} {}", excerpt(text), message));
   };
 
   const std::size_t at = std::min(find_unquoted(text, "=!<>~"), text.size());
@@ -53,19 +53,21 @@ Condition::Condition(std::string_view text) {
   if (quoted) return;
   number_ = plain_number(value);
   // As text, each of these would give a plausible and wrong result.
-  if (value.find(" and ") != std::string_view::npos || value.find(" AND ") != std::string_view::npos ||
-      value.find(" or ") != std::string_view::npos || value.find(" OR ") != std::string_view::npos) {
-    if (value.find_first_of("=<>~") != std::string_view::npos) {
-      fail(
-          "holds several tests. Repeat --where for \"and\", use ~ 'a|b' for \"or\", or put the value in "
-          "quotes.");
-    }
+  if (re2::RE2::PartialMatch(value_, R"((?i)( and | or |&&|\|\|).*[=<>~]|^[-+.\d]+ *[,;&|].*[=<>~])")) {
+    fail(
+        "holds several tests. Repeat the option for \"and\", use ~ 'a|b' for \"or\", or put the value in "
+        "quotes.");
   }
-  if (Decimal number; !number_ && value.find(',') != std::string_view::npos) {
-    const NumberStatus status = read_number(value, {}, number);
-    if (status == NumberStatus::kAmbiguous)
-      fail("has an ambiguous number. Write it like 1234 or 1.234, or in quotes as text.");
-    if (status == NumberStatus::kNumber) number_ = number;
+  if (number_) return;
+  Decimal number;
+  const NumberStatus status = read_number(value, {}, number);
+  if (status == NumberStatus::kAmbiguous)
+    fail("has an ambiguous number. Write it like 1234 or 1.234, or in quotes as text.");
+  // Spaces between digits are as likely to be a phone number's, unless order is asked for.
+  if (status == NumberStatus::kNumber && (tests_order() || value.find(',') != std::string_view::npos)) {
+    number_ = number;
+  } else if (tests_order() && re2::RE2::FullMatch(value_, R"([-+$€£]?[\d.,_]*\d *[[:alpha:]%]*)")) {
+    fail("has a value that is nearly a number. Write it in plain digits, or in quotes as text.");
   }
 }
 
@@ -90,8 +92,7 @@ bool Condition::holds_for_non_number(NumberStatus status, std::string_view cell)
     return read_number(cell, {.mark = mark, .stated = true}, number) == NumberStatus::kNumber &&
            number == number_;
   };
-  const bool tests_order = accepted_ != kEqual && accepted_ != (kLess | kGreater);
-  if (tests_order || (status == NumberStatus::kAmbiguous && (equal_with('.') || equal_with(',')))) {
+  if (tests_order() || (status == NumberStatus::kAmbiguous && (equal_with('.') || equal_with(',')))) {
     throw_bad_number(status, cell, column_);
   }
   return accepted_ != kEqual;

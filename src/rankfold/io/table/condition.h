@@ -30,6 +30,7 @@ class Condition {
  private:
   enum Outcome : std::uint8_t { kLess = 1, kEqual = 2, kGreater = 4 };
 
+  bool tests_order() const { return accepted_ != kEqual && accepted_ != (kLess | kGreater); }
   bool accepts(std::weak_ordering order) const;
   bool holds_for_non_number(NumberStatus status, std::string_view cell) const;
 

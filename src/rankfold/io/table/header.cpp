@@ -73,6 +73,7 @@ class Reading {
   bool empty() const { return rows_.empty(); }
   char separator() const { return dialect_.separator; }
   const SampleRow& header() const { return rows_[header_]; }
+  bool has_titles() const { return header_ > 0; }
   bool has_data() const { return no_header_ || header_ + 1 < rows_.size(); }
 
   // Of two readings, the one with the greater merit is the likelier.
@@ -258,9 +259,9 @@ std::optional<TableLayout> detect_header(const TableHead& head, std::size_t star
   const Reading& best = readings[0];
   const SampleRow& header = best.header();
   if (!best.has_data() && !head.whole) return std::nullopt;
+  const auto line = [&] { return count_line_ends({head.text.data(), header.text.data()}) + 1; };
   const auto fail = [&](std::string_view message) {
-    const std::string_view above(head.text.data(), header.text.data());
-    throw Error(fmt::format("{}:{}: {}", head.path, count_line_ends(above) + 1, message));
+    throw Error(fmt::format("{}:{}: {}", head.path, line(), message));
   };
   if (header.broken && !options.no_header)
     fail("the header has an unclosed quote, or text after a closing one. Fix the line.");
@@ -271,7 +272,9 @@ std::optional<TableLayout> detect_header(const TableHead& head, std::size_t star
     fail(fmt::format("the separator may be '{}' or '{}'. Name it with --delimiter.", best.separator(),
                      readings[1].separator()));
   }
-  return best.layout(format, start);
+  TableLayout layout = best.layout(format, start);
+  if (best.has_titles()) layout.header_line = line();
+  return layout;
 }
 
 }  // namespace rankfold

@@ -24,6 +24,7 @@ struct TableLayout {
   // For CSV and TSV. Rows may end in empty fields beyond the named ones, up to `width` fields.
   Dialect dialect{.quoted = false};
   std::size_t width = 0;
+  std::uint64_t header_line = 0;  // Set only if there are titles above it.
 };
 
 // The start of a file's text, after decompression and decoding.

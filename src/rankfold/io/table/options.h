@@ -24,6 +24,8 @@ struct TableOptions {
   Totals totals = Totals::kRefuse;
   std::string time_format;
   std::vector<std::string> where;  // Each is "COLUMN OP VALUE".
+
+  bool operator==(const TableOptions&) const = default;
 };
 
 }  // namespace rankfold

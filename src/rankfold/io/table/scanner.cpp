@@ -78,6 +78,9 @@ std::size_t TableScanner::find_field(std::string_view path, const std::string& n
                             found[1] + 1, excerpt(name)));
   }
   if (!found.empty()) return found[0];
+  if (layout_.format == TableFormat::kAccessLog)
+    throw_no_column(fmt::format("{} (an access log, unless --format says otherwise)", path), name,
+                    layout_.names);
   if (layout_.format != TableFormat::kJsonl) throw_no_column(path, name, layout_.names);
   layout_.names.push_back(name);
   return layout_.names.size() - 1;
