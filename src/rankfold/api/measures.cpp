@@ -28,14 +28,16 @@ struct Term {
     return {static_cast<std::uint64_t>(number.coefficient),
             static_cast<std::int64_t>(number.coefficient >> 64), number.exponent, type};
   }
+  // A member at a time: copying the whole would wait for the stores that made it.
+  char* put(char* out) const { return store(store(store(store(out, low), high), exponent), type); }
   Decimal number() const {
     return {.coefficient = (static_cast<__int128_t>(high) << 64) | low, .exponent = exponent};
   }
 };
 
 struct Sum {
-  DecimalSum total;
   std::uint64_t count = 0;
+  DecimalSum total;
 };
 
 bool is_sum(Kind kind) { return kind == Kind::kSum || kind == Kind::kMean; }
@@ -53,7 +55,7 @@ Term time_term(std::string_view utc, std::string_view cell) {
                               : Term::kSecond);
 }
 
-void keep_extreme(Term& kept, const Term& term, const Measure& measure) {
+[[gnu::noinline]] void keep_any_extreme(Term& kept, const Term& term, const Measure& measure) {
   if (term.type == Term::kEmpty) return;
   if (kept.type == Term::kEmpty) {
     kept = term;
@@ -67,6 +69,12 @@ void keep_extreme(Term& kept, const Term& term, const Measure& measure) {
   // Of equal times, the one with the longer form wins, whichever came first.
   if (std::is_eq(order) ? term.type > kept.type : std::is_lt(order) == (measure.kind == Kind::kMin))
     kept = term;
+}
+
+inline void keep_extreme(Term& kept, const Term& term, const Measure& measure) {
+  if (term.type != kept.type || term.exponent != kept.exponent || term.high != kept.high)
+    return keep_any_extreme(kept, term, measure);
+  kept.low = measure.kind == Kind::kMin ? std::min(kept.low, term.low) : std::max(kept.low, term.low);
 }
 
 void write_extreme(RowWriter& row, const Term& term) {
@@ -179,7 +187,7 @@ Measures::Measures(std::vector<Measure> measures, const TableOptions& options)
     : list_(std::move(measures)),
       offsets_{0},
       times_(options.time_format),
-      terms_(list_.size() * sizeof(Term), '\0') {
+      terms_size_(list_.size() * sizeof(Term)) {
   for (const Measure& measure : list_) {
     offsets_.push_back(offsets_.back() + accumulator_size(measure.kind));
     kinds_ += static_cast<char>(measure.kind);
@@ -196,26 +204,30 @@ std::vector<std::string> Measures::names_after(std::vector<std::string> before) 
   return before;
 }
 
-Terms Measures::terms_of(const Row& row) {
-  // Each is built in place: a copy would wait for the stores that made it.
-  char* out = terms_.data();
+char* Measures::put_terms(char* out, const Row& row) const {
   std::size_t column = row.size() - list_.size();
+  Decimal number;
+  NumberStatus status = NumberStatus::kEmpty;
+  std::string_view cell;
   for (const Measure& measure : list_) {
-    Decimal number;
-    const NumberStatus status = read_number(row[column], row.shape().numbers[column], number);
+    // Measures of one column read it once.
+    if (row[column].data() != cell.data() || row[column].size() != cell.size()) {
+      cell = row[column];
+      number = {};
+      status = read_number(cell, row.shape().numbers[column], number);
+    }
     if (status == NumberStatus::kNumber || status == NumberStatus::kEmpty) [[likely]] {
-      new (out) Term(Term::of(number, status == NumberStatus::kNumber ? Term::kNumber : Term::kEmpty));
+      out = Term::of(number, status == NumberStatus::kNumber ? Term::kNumber : Term::kEmpty).put(out);
     } else {
       UtcText scratch{};
       const bool may_be_time = !is_sum(measure.kind) && status == NumberStatus::kNotANumber;
       const std::string_view utc = may_be_time ? times_.to_utc(row[column], scratch) : "";
       if (utc.empty()) throw_bad_number(status, row[column], measure.column);
-      new (out) Term(time_term(utc, row[column]));
+      out = time_term(utc, row[column]).put(out);
     }
     ++column;
-    out += sizeof(Term);
   }
-  return {terms_};
+  return out;
 }
 
 std::unique_ptr<Folder> Measures::make_folder() const {

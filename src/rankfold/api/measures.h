@@ -29,19 +29,16 @@ struct Totals {
   std::string_view accumulators;
 };
 
-// A view of what one row adds. It is encoded without its size, which the measures know.
+class Measures;
+
+// What one row adds. Its cells are read as it is encoded, which may throw BadRecord.
 struct Terms {
-  std::string_view bytes;
+  const Measures* measures;
+  const Row* row;
 };
 
 template <>
-struct Codec<Terms> {
-  static std::size_t bound(const Terms& terms) { return terms.bytes.size(); }
-  template <Form>
-  static char* put(char* out, const Terms& terms) {
-    return copy_bytes(out, terms.bytes);
-  }
-};
+struct Codec<Terms>;
 
 // Empty cells are left out. Any other cell must be a number, or for a minimum or maximum may be a time.
 class Measures {
@@ -66,8 +63,7 @@ class Measures {
     return table
         .then<std::string_view, Terms>("",
                                        [key, measures = *this](const Row& row, auto& emit) mutable {
-                                         emit(key(row),
-                                              measures.list_.empty() ? Terms() : measures.terms_of(row));
+                                         emit(key(row), Terms{&measures, &row});
                                        })
         .template fold_by_key<Totals>(list_.empty() ? "count by key" : "measure by key", make_folder());
   }
@@ -77,14 +73,26 @@ class Measures {
   Decimal sum(Totals totals, std::size_t measure) const;
 
  private:
-  Terms terms_of(const Row& row);
+  friend struct Codec<Terms>;
+
+  char* put_terms(char* out, const Row& row) const;
   std::unique_ptr<Folder> make_folder() const;
 
   std::vector<Measure> list_;
   std::vector<std::size_t> offsets_;  // Of each accumulator, and of their end.
   std::string kinds_;
   TimeReader times_;
-  std::string terms_;
+  std::size_t terms_size_;
+};
+
+// Without a size, which the measures know.
+template <>
+struct Codec<Terms> {
+  static std::size_t bound(const Terms& terms) { return terms.measures->terms_size_; }
+  template <Form>
+  static char* put(char* out, const Terms& terms) {
+    return bound(terms) == 0 ? out : terms.measures->put_terms(out, *terms.row);
+  }
 };
 
 }  // namespace rankfold

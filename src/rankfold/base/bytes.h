@@ -40,6 +40,22 @@ inline void fetch_early(const void* address) {
   asm volatile("");
 }
 
+// Whether `size` bytes may be loaded at `at`, however few belong to its object. Memory is mapped in pages of
+// at least 4096 bytes, so a read that stays within one cannot fault.
+inline bool may_read_past([[maybe_unused]] const char* at, [[maybe_unused]] std::size_t size) {
+#ifdef __SANITIZE_ADDRESS__
+  return false;
+#else
+  return reinterpret_cast<std::uintptr_t>(at) % 4096 <= 4096 - size;
+#endif
+}
+
+// Keeps the compiler from knowing which object is read past its end.
+inline const char* opaque(const char* at) {
+  asm("" : "+r"(at));
+  return at;
+}
+
 inline std::uint64_t load_big_endian(const char* from) {
   return __builtin_bswap64(load<std::uint64_t>(from));
 }

@@ -13,16 +13,6 @@ namespace rankfold {
 namespace {
 
 constexpr int kLimbDigits = 18;
-constexpr std::int64_t kBase = 1'000'000'000'000'000'000;
-
-// Leaves every limb but the last from 0 to kBase - 1.
-void carry(std::span<std::int64_t> limbs) {
-  for (std::size_t i = 0; i + 1 < limbs.size(); ++i) {
-    const std::int64_t over = (limbs[i] / kBase) - (limbs[i] % kBase < 0 ? 1 : 0);
-    limbs[i] -= over * kBase;
-    limbs[i + 1] += over;
-  }
-}
 
 void append_limb(std::string& digits, std::int64_t limb) {
   if (!digits.empty()) {
@@ -68,15 +58,25 @@ DecimalSum::DecimalSum(const Decimal& term) {
   highest_ = static_cast<std::int16_t>(position + static_cast<int>(used) - 1);
 }
 
-DecimalSum& DecimalSum::operator+=(const Decimal& term) {
-  // Most terms are small whole numbers, and the sum has their limb already.
-  if (term.exponent == 0 && term.coefficient < kBase && term.coefficient > -kBase && lowest_ <= 0 &&
-      highest_ >= 0 && !overflowed()) {
-    std::int64_t& units = limbs_[static_cast<std::size_t>(-lowest_)];
-    if (std::abs(units) < 3 * kBase) {
-      units += static_cast<std::int64_t>(term.coefficient);
-      return *this;
-    }
+// Leaves every limb but the last from 0 to kBase - 1.
+void DecimalSum::carry(std::span<std::int64_t> limbs) {
+  for (std::size_t i = 0; i + 1 < limbs.size(); ++i) {
+    const std::int64_t over = (limbs[i] / kBase) - (limbs[i] % kBase < 0 ? 1 : 0);
+    limbs[i] -= over * kBase;
+    limbs[i + 1] += over;
+  }
+}
+
+DecimalSum& DecimalSum::add_scaled(const Decimal& term) {
+  // Prices and the like fall into the two limbs around the point.
+  if (term.exponent <= 0 && term.exponent > -kLimbDigits && term.coefficient < kBase &&
+      term.coefficient > -kBase && lowest_ == -1 && highest_ >= 0 && std::abs(limbs_[0]) < 3 * kBase &&
+      std::abs(limbs_[1]) < 3 * kBase) {
+    const auto coefficient = static_cast<std::int64_t>(term.coefficient);
+    const auto one = static_cast<std::int64_t>(power_of_ten(-term.exponent));
+    limbs_[0] += coefficient % one * static_cast<std::int64_t>(power_of_ten(kLimbDigits + term.exponent));
+    limbs_[1] += coefficient / one;
+    return *this;
   }
   return *this += DecimalSum(term);
 }

@@ -8,10 +8,11 @@
 
 #include "rankfold/base/bytes.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/numbers.h"
 
 namespace rankfold {
 
-inline constexpr std::uint64_t kNotSmallInteger = ~std::uint64_t{0};
+inline constexpr std::uint64_t kNotSmallInteger = kNotDigits;
 
 inline bool is_integer_id(std::string_view id) {
   return !id.empty() && count_leading_digits(id) == id.size() && (id[0] != '0' || id.size() == 1);
@@ -37,14 +38,8 @@ inline std::uint64_t small_integer_padded(const char* id, std::size_t size) {
   if (size - 1 >= 8) [[unlikely]] {
     return small_integer({id, size});
   }
-  const std::uint64_t text = load<std::uint64_t>(id) ^ 0x3030303030303030;
-  std::uint64_t digits = text << (64 - (8 * size));
-  const bool valid = ((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) == 0 &&
-                     ((text & 0xFF) | (size == 1 ? 1U : 0U)) != 0;
-  digits = (digits * ((10 << 8) + 1)) >> 8 & 0x00FF00FF00FF00FF;
-  digits = (digits * ((100 << 16) + 1)) >> 16 & 0x0000FFFF0000FFFF;
-  digits = (digits * ((std::uint64_t{10000} << 32) + 1)) >> 32;
-  return valid ? digits : kNotSmallInteger;
+  const std::uint64_t value = read_eight_digits(id, size);
+  return id[0] != '0' || size == 1 ? value : kNotSmallInteger;
 }
 
 }  // namespace rankfold

@@ -231,6 +231,7 @@ std::string Inputs::head(std::size_t file, std::size_t size) const {
   const std::unique_ptr<ByteStream> stream =
       input.is_pipe ? decoded(file, file_stream(File(), input.pipe_head)) : open_stream(file);
   const bool is_whole = !input.is_pipe || input.pipe_head.size() < kPipeHead;
+  if (!is_stream(file)) size = std::min<std::uint64_t>(size, input.size);
   std::string text(size + 3, '\0');
   std::size_t filled = 0;
   try {

@@ -3,6 +3,8 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 #include "rankfold/base/error.h"
@@ -11,6 +13,7 @@ namespace rankfold {
 namespace {
 
 constexpr std::size_t kNumberBound = 32;
+constexpr std::size_t kShortCell = 32;
 constexpr std::uint64_t kOnes = 0x0101010101010101;
 
 constexpr std::uint64_t bytes_below(std::uint64_t word, std::uint8_t limit) {
@@ -34,6 +37,21 @@ bool holds_any(std::string_view text) {
   std::uint64_t found = test(load<std::uint64_t>(at + size - 8));
   for (std::size_t index = 0; index + 8 < size; index += 8) found |= test(load<std::uint64_t>(at + index));
   return found != 0;
+}
+
+// Copies kShortCell bytes, and says whether `cell` is free of quotes, control characters and `separator`.
+bool copy_if_plain(char* out, std::string_view cell, char separator) {
+  using Lanes [[gnu::vector_size(16)]] = std::uint8_t;
+  constexpr Lanes kPlaces{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const auto size = static_cast<std::uint8_t>(cell.size());
+  const auto copy_half = [&](std::uint8_t first) {
+    const auto bytes = load<Lanes>(opaque(cell.data()) + first);
+    store(out + first, bytes);
+    return ((bytes < ' ') | (bytes == '"') | (bytes == static_cast<std::uint8_t>(separator))) &
+           (kPlaces + first < size);
+  };
+  const auto found = std::bit_cast<std::array<std::uint64_t, 2>>(copy_half(0) | copy_half(16));
+  return (found[0] | found[1]) == 0;
 }
 
 bool breaks_tsv(std::string_view text) { return text.find_first_of("\t\n\r") != std::string_view::npos; }
@@ -110,6 +128,8 @@ RowWriter::RowWriter(PagePool& pool, RowFormat format, const std::vector<std::st
     : pool_(pool),
       format_(format),
       separator_(is_csv(format) || format == RowFormat::kJsonl ? ',' : '\t'),
+      is_delimited_(format == RowFormat::kLines || format == RowFormat::kTsv ||
+                    format == RowFormat::kQuotedTsv || (format == RowFormat::kCsv && columns.size() > 1)),
       columns_(columns.size()),
       take_page_(std::move(take_page)) {
   if (format != RowFormat::kJsonl) return;
@@ -144,6 +164,16 @@ void RowWriter::make_room(std::size_t bound) {
 }
 
 void RowWriter::text(std::string_view cell) {
+  // Most cells are short and plain, and are copied with no branch on their size.
+  if (is_delimited_ && cell.size() <= kShortCell && may_read_past(cell.data(), kShortCell) && !cell.empty() &&
+      page_.room() >= kShortCell + 3 && copy_if_plain(page_.end(), cell, separator_)) [[likely]] {
+    end_cell(page_.end() + cell.size());
+  } else {
+    any_text(cell);
+  }
+}
+
+[[gnu::noinline]] void RowWriter::any_text(std::string_view cell) {
   if (format_ == RowFormat::kJsonl) {
     end_cell(put_json(begin_cell(json_bound(cell)), cell));
   } else if (format_ == RowFormat::kLines || (format_ == RowFormat::kTsv && !holds_any<>(cell)) ||

@@ -65,6 +65,7 @@ class RowWriter {
   char* begin_cell(std::size_t bound);
   void end_cell(char* end);
   void make_room(std::size_t bound);
+  void any_text(std::string_view cell);
   void awkward_text(std::string_view cell);
   template <class Float>
   void put_real(Float cell);
@@ -72,6 +73,7 @@ class RowWriter {
   PagePool& pool_;
   RowFormat format_;
   char separator_;
+  bool is_delimited_;  // A cell without special bytes is written as it is.
   std::size_t columns_;
   std::vector<std::string> json_names_;  // With the punctuation around them.
   std::function<void(Page)> take_page_;

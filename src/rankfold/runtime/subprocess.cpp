@@ -143,7 +143,9 @@ std::size_t Subprocess::exchange(std::string_view& input, std::span<char> output
   std::array<pollfd, 3> pipes{{{input.empty() ? -1 : input_.descriptor(), POLLOUT, 0},
                                {output_.descriptor(), POLLIN, 0},
                                {errors_.descriptor(), POLLIN, 0}}};
-  poll(pipes.data(), pipes.size(), 1);
+  // Once the command has closed its pipes, it is about to exit, which no poll would notice.
+  const timespec patience{0, output_.is_open() ? 1'000'000 : 20'000};
+  ppoll(pipes.data(), pipes.size(), &patience, nullptr);
   if (pipes[0].revents != 0)
     input.remove_prefix(transferred(write(input_.descriptor(), input.data(), input.size())));
   const std::size_t size = pipes[1].revents != 0 ? read_some(output_, output) : 0;

@@ -38,7 +38,7 @@ class AggregateStep final : public Step {
     template <class Key, class Input>
     [[gnu::always_inline]] void operator()(const Key& key, const Input& input) {
       if constexpr (std::derived_from<Key, std::string_view> || std::same_as<Key, std::string>) {
-        if (key.size() - 1 < SlotKey::kLongestShort && may_read_16_bytes(key.data())) [[likely]] {
+        if (key.size() - 1 < SlotKey::kLongestShort && may_read_past(key.data(), 16)) [[likely]] {
           const SlotKey short_key = SlotKey::from_short(opaque(key.data()), key.size());
           push(short_key, make_room(encoded_bound(input)), input);
           return;
@@ -62,8 +62,9 @@ class AggregateStep final : public Step {
 
     template <class Input>
     [[gnu::always_inline]] void push(SlotKey key, char* bytes, const Input& input) {
-      *at_.next++ = {key, bytes};
+      // In this order, an input that throws leaves no trace.
       at_.staged = encode<Form::kValue>(bytes, input);
+      *at_.next++ = {key, bytes};
     }
 
     AggregateStep& step_;
@@ -87,20 +88,6 @@ class AggregateStep final : public Step {
   void restore(std::size_t input, const Record& record) override;
 
  private:
-  // Memory is mapped in pages of at least 4096 bytes, so a read that stays within one cannot fault.
-  static bool may_read_16_bytes([[maybe_unused]] const char* at) {
-#ifdef __SANITIZE_ADDRESS__
-    return false;
-#else
-    return reinterpret_cast<std::uintptr_t>(at) % 4096 <= 4096 - 16;
-#endif
-  }
-  // Keeps the compiler from knowing which object is read past its end.
-  static const char* opaque(const char* at) {
-    asm("" : "+r"(at));
-    return at;
-  }
-
   void turn_batch(KeyedBytes* end, std::size_t bound);
   void combine(std::span<KeyedBytes> batch);
   void start_merging();

@@ -23,7 +23,7 @@ class Folder {
   };
   using Updates = std::span<const Update>;
 
-  // A state takes `state_size` bytes of its slot, a multiple of its alignment, and is moved by memcpy.
+  // A state takes `state_size` bytes, a multiple of its alignment, and is moved by memcpy.
   Folder(std::size_t state_size, bool owns_heap) : state_size_(state_size), owns_heap_(owns_heap) {}
   virtual ~Folder() = default;
 

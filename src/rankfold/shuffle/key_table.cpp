@@ -6,6 +6,9 @@
 namespace rankfold {
 namespace {
 
+// With its key, such a state fills a cache line.
+constexpr std::size_t kLargestInSlot = 48;
+
 std::size_t choose_batch_size(const Memory& memory, const Folder& folder) {
   return std::clamp<std::size_t>(memory.limit() / (4 * kKiB), 16,
                                  folder.owns_heap() ? 64 : KeyTable::kLargestBatch);
@@ -21,7 +24,8 @@ KeyTable::KeyTable(PagePool& pool, Folder& folder, std::size_t most_bytes)
       folder_(folder),
       most_bytes_(most_bytes),
       batch_size_(choose_batch_size(pool.memory(), folder)),
-      stride_(divide_up(sizeof(SlotKey) + folder.state_size(), 32) * 32),
+      apart_size_(folder.state_size() > kLargestInSlot ? divide_up(folder.state_size(), 16) * 16 : 0),
+      stride_(divide_up(sizeof(SlotKey) + (apart_size_ > 0 ? sizeof(char*) : folder.state_size()), 32) * 32),
       heap_(pool.memory()),
       encoded_(pool.memory()) {
   set_level(0);
@@ -55,7 +59,7 @@ void KeyTable::allocate(unsigned bits) {
   bits_ = bits;
 }
 
-std::size_t KeyTable::bytes() const { return slots_.size() + long_key_bytes_ + heap_.size(); }
+std::size_t KeyTable::bytes() const { return slots_.size() + page_bytes_ + heap_.size(); }
 
 bool KeyTable::has_room() const {
   if (size_ + batch_size_ > capacity() / 4 * 3) return false;
@@ -139,10 +143,15 @@ std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<Keye
     adds[i].state = slot + sizeof(SlotKey);
     if (key_at(slot).high != 0) continue;
     key_at(slot) = {key.is_long() ? keep_long_key(key.bytes()) : key.low, key.high};
-    starts_[start_count++] = {slot + sizeof(SlotKey), batch[i].bytes};
+    starts_[start_count++] = {place_state(slot), batch[i].bytes};
     adds[i] = adds[--add_count];
   }
   size_ += start_count;
+  for (std::size_t i = 0; i < (apart_size_ > 0 ? add_count : 0); ++i) {
+    adds[i].state = load<char*>(adds[i].state);
+    for (std::size_t at = 0; at < std::min<std::size_t>(apart_size_ + 48, 256); at += 64)
+      __builtin_prefetch(adds[i].state + at, 1);
+  }
   return {{starts_.data(), start_count}, {adds, add_count}};
 }
 
@@ -153,18 +162,35 @@ void KeyTable::fetch_more(char* home, const SlotKey& key) const {
   std::uintptr_t address = reinterpret_cast<std::uintptr_t>(home) + (second.high != 0 ? 2 * stride_ : 0);
   if (key.is_long())
     address = first.high == key.high ? first.low : second.high == key.high ? second.low : address;
-  fetch_early(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
+  const auto* const start = reinterpret_cast<const char*>(address);  // NOLINT(performance-no-int-to-ptr)
+  fetch_early(start);
+  if (key.is_long())
+    fetch_early(start + std::min<std::size_t>(SlotKey::kSizeField - 1 + key.bytes().size(), 64));
+}
+
+char* KeyTable::take_room(std::vector<Page>& pages, std::size_t size) {
+  if (pages.empty() || pages.back().room() < size)
+    page_bytes_ += pages.emplace_back(pool_.allocate(size)).footprint();
+  char* const start = pages.back().end();
+  pages.back().set_end(start + size);
+  return start;
+}
+
+char* KeyTable::place_state(char* slot) {
+  if (apart_size_ > 0) store(slot + sizeof(SlotKey), take_room(large_states_, apart_size_));
+  return state_at(slot);
 }
 
 std::uint64_t KeyTable::keep_long_key(std::string_view bytes) {
-  const std::size_t size = SlotKey::kSizeField + bytes.size();
-  if (long_keys_.empty() || long_keys_.back().room() < size) {
-    long_key_bytes_ += long_keys_.emplace_back(pool_.allocate(size)).footprint();
-  }
-  Page& page = long_keys_.back();
-  char* const field = page.end();
-  page.set_end(copy_bytes(store(field, std::uint64_t{bytes.size()}), bytes));
+  char* const field = take_room(long_keys_, SlotKey::kSizeField + bytes.size());
+  copy_bytes(store(field, std::uint64_t{bytes.size()}), bytes);
   return reinterpret_cast<std::uintptr_t>(field);
+}
+
+void KeyTable::empty_pages() {
+  long_keys_.clear();
+  large_states_.clear();
+  page_bytes_ = 0;
 }
 
 void KeyTable::fold_inputs(std::span<KeyedBytes> batch) {
@@ -201,11 +227,12 @@ void KeyTable::pass_through(std::span<KeyedBytes> batch, const StateSink& sink) 
     char* const slot = slots_.data() + (i * stride_);
     batch[i].key.settle();
     key_at(slot) = batch[i].key;
-    states_[i] = slot + sizeof(SlotKey);
-    starts_[i] = {states_[i], batch[i].bytes};
+    leaving_[i] = slot;
+    starts_[i] = {place_state(slot), batch[i].bytes};
   }
   folder_.fold_inputs({starts_.data(), batch.size()}, {});
   hand_on(batch.size(), sink);
+  empty_pages();
 }
 
 void KeyTable::drain(const StateSink& sink) {
@@ -214,19 +241,21 @@ void KeyTable::drain(const StateSink& sink) {
   for_each_slot(slots_, [&](char* slot) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     if (key_at(slot).is_long()) fetch_early(reinterpret_cast<const char*>(key_at(slot).low) + 16);
-    states_[count++] = slot + sizeof(SlotKey);
+    if (apart_size_ > 0) fetch_early(state_at(slot));
+    leaving_[count++] = slot;
     if (count == batch_size_) hand_on(std::exchange(count, 0), sink);
   });
   hand_on(count, sink);
-  size_ = long_key_bytes_ = unmeasured_ = 0;
-  long_keys_.clear();
+  size_ = unmeasured_ = 0;
+  empty_pages();
   heap_.resize(0);
 }
 
-// Hands on the first `count` of states_, and clears their slots.
+// Hands on the first `count` of leaving_, and clears them.
 void KeyTable::hand_on(std::size_t count, const StateSink& sink) {
   for (std::size_t i = 0; i < count; ++i) {
-    const SlotKey& key = key_at(states_[i] - sizeof(SlotKey));
+    const SlotKey& key = key_at(leaving_[i]);
+    states_[i] = state_at(leaving_[i]);
     records_[i].key = key.bytes();
     hashes_[i] = key.hash();
   }
@@ -237,7 +266,7 @@ void KeyTable::hand_on(std::size_t count, const StateSink& sink) {
   }
   for (std::size_t i = 0; i < count; ++i) {
     if (folder_.owns_heap()) folder_.destroy(states_[i]);
-    key_at(states_[i] - sizeof(SlotKey)) = {0, 0};
+    key_at(leaving_[i]) = {0, 0};
   }
 }
 

@@ -1,4 +1,4 @@
-// The hash table of an aggregation: open addressing, with short keys and their states in the slot.
+// The hash table of an aggregation: open addressing, with short keys and small states in the slot.
 #pragma once
 
 #include <array>
@@ -112,15 +112,21 @@ class KeyTable {
 
   Homes homes() const { return {slots_.data(), multiplier_, 65 - bits_, 2 * stride_}; }
   SlotKey& key_at(char* slot) const { return *reinterpret_cast<SlotKey*>(slot); }
+  char* state_at(char* slot) const {
+    return apart_size_ == 0 ? slot + sizeof(SlotKey) : load<char*>(slot + sizeof(SlotKey));
+  }
   std::size_t capacity() const { return std::size_t{1} << bits_; }
   std::size_t bytes() const;
   template <class F>
   void for_each_slot(const Buffer& slots, F f) const;
   void allocate(unsigned bits);
   std::pair<Folder::Updates, Folder::Updates> find_states(std::span<KeyedBytes> batch);
+  char* take_room(std::vector<Page>& pages, std::size_t size);
+  char* place_state(char* slot);
   std::uint64_t keep_long_key(std::string_view bytes);
   inline void fetch_more(char* home, const SlotKey& key) const;
   inline char* probe(char* slot, SlotKey key) const;
+  void empty_pages();
   void account_for_heap(Folder::Updates starts, std::span<const KeyedBytes> batch);
   void hand_on(std::size_t count, const StateSink& sink);
 
@@ -128,19 +134,24 @@ class KeyTable {
   Folder& folder_;
   std::size_t most_bytes_;
   std::size_t batch_size_;
+  // Large states lie apart from their slots, without gaps and in order of arrival, which keeps the frequent
+  // ones together. This is the size of each, or 0 if they are small.
+  std::size_t apart_size_;
   std::size_t stride_;
   std::uint64_t multiplier_ = 0;
   unsigned bits_ = 0;
   Buffer slots_;
   std::size_t size_ = 0;
   std::vector<Page> long_keys_;
-  std::size_t long_key_bytes_ = 0;
+  std::vector<Page> large_states_;
+  std::size_t page_bytes_ = 0;  // Of both.
   // States that own memory: what they held when last measured, and a guess at what they have gained since.
   Lease heap_;
   std::size_t unmeasured_ = 0;
 
   std::array<Folder::Update, kLargestBatch> starts_{};
   std::array<Folder::Update, kLargestBatch> adds_{};
+  std::array<char*, kLargestBatch> leaving_{};  // Slots.
   std::array<char*, kLargestBatch> states_{};
   std::array<Record, kLargestBatch> records_{};
   std::array<std::uint64_t, kLargestBatch> hashes_{};

@@ -66,9 +66,7 @@ NumberStatus read_mantissa(std::string_view text, char mark, Decimal& number) {
   return NumberStatus::kNumber;
 }
 
-}  // namespace
-
-NumberStatus detail::read_any_number(std::string_view text, NumberStyle style, Decimal& number) {
+NumberStatus read_any_number(std::string_view text, NumberStyle style, Decimal& number) {
   text = trim(text);
   if (text.empty()) return NumberStatus::kEmpty;
   const bool negative = consume(text, "-") || consume(text, "\u2212");
@@ -103,6 +101,30 @@ NumberStatus detail::read_any_number(std::string_view text, NumberStyle style, D
   number.exponent += exponent;
   if (negative) number.coefficient = -number.coefficient;
   return std::abs(number.exponent) > Decimal::kMaxExponent ? NumberStatus::kTooLong : status;
+}
+
+}  // namespace
+
+// Digits with perhaps a minus and a mark take the short way.
+NumberStatus detail::read_plain_number(std::string_view text, NumberStyle style, Decimal& number) {
+  constexpr std::size_t kFitsIn64Bits = 18;
+  if (text.empty()) return NumberStatus::kEmpty;
+  if (text.size() > kFitsIn64Bits) return read_any_number(text, style, number);
+  const std::size_t first = text[0] == '-' && text.size() > 1 ? 1 : 0;
+  std::int64_t value = 0;
+  std::size_t fraction = 0;
+  for (std::size_t i = first; i < text.size(); ++i) {
+    if (const auto digit = static_cast<unsigned char>(text[i] - '0'); digit < 10) {
+      value = (value * 10) + digit;
+    } else if (text[i] == style.mark && fraction == 0 && i + 1 < text.size()) {
+      fraction = text.size() - i - 1;
+    } else {
+      return read_any_number(text, style, number);
+    }
+  }
+  if (fraction == 3 && style.doubted) return read_any_number(text, style, number);
+  number = {.coefficient = first != 0 ? -value : value, .exponent = -static_cast<std::int32_t>(fraction)};
+  return NumberStatus::kNumber;
 }
 
 std::optional<Decimal> plain_number(std::string_view text) {

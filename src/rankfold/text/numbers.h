@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/base/decimal.h"
 
 namespace rankfold {
@@ -25,29 +26,31 @@ struct NumberStyle {
 enum class NumberStatus : std::uint8_t { kNumber, kEmpty, kNotANumber, kAmbiguous, kTooLong };
 
 namespace detail {
-NumberStatus read_any_number(std::string_view text, NumberStyle style, Decimal& number);
+NumberStatus read_plain_number(std::string_view text, NumberStyle style, Decimal& number);
 }  // namespace detail
+
+inline constexpr std::uint64_t kNotDigits = ~std::uint64_t{0};
+
+// The value of one to eight digits, with no branch on each, or kNotDigits. Reads eight bytes.
+inline std::uint64_t read_eight_digits(const char* text, std::size_t size) {
+  std::uint64_t digits = (load<std::uint64_t>(text) ^ 0x3030303030303030) << (64 - (8 * size));
+  const bool valid = ((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) == 0;
+  digits = (digits * ((10 << 8) + 1)) >> 8 & 0x00FF00FF00FF00FF;
+  digits = (digits * ((100 << 16) + 1)) >> 16 & 0x0000FFFF0000FFFF;
+  digits = (digits * ((std::uint64_t{10000} << 32) + 1)) >> 32;
+  return valid ? digits : kNotDigits;
+}
 
 // Sets `number` if the result is kNumber. Spaces around it are ignored.
 inline NumberStatus read_number(std::string_view text, NumberStyle style, Decimal& number) {
-  constexpr std::size_t kFitsIn64Bits = 18;
-  if (text.empty()) return NumberStatus::kEmpty;
-  if (text.size() > kFitsIn64Bits) return detail::read_any_number(text, style, number);
-  const std::size_t first = text[0] == '-' && text.size() > 1 ? 1 : 0;
-  std::int64_t value = 0;
-  std::size_t fraction = 0;
-  for (std::size_t i = first; i < text.size(); ++i) {
-    if (const auto digit = static_cast<unsigned char>(text[i] - '0'); digit < 10) {
-      value = (value * 10) + digit;
-    } else if (text[i] == style.mark && fraction == 0 && i + 1 < text.size()) {
-      fraction = text.size() - i - 1;
-    } else {
-      return detail::read_any_number(text, style, number);
+  if (text.size() - 1 < 8 && may_read_past(text.data(), 8)) {
+    if (const std::uint64_t value = read_eight_digits(opaque(text.data()), text.size());
+        value != kNotDigits) {
+      number = {.coefficient = value, .exponent = 0};
+      return NumberStatus::kNumber;
     }
   }
-  if (fraction == 3 && style.doubted) return detail::read_any_number(text, style, number);
-  number = {.coefficient = first != 0 ? -value : value, .exponent = -static_cast<std::int32_t>(fraction)};
-  return NumberStatus::kNumber;
+  return detail::read_plain_number(text, style, number);
 }
 
 // A number as programs write it: a decimal point, no spaces and no thousands separators.

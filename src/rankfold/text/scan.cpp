@@ -3,20 +3,21 @@
 #include <bit>
 #include <cstring>
 
+// The later AVX-512 packs 16-bit lanes in one step.
+#define HWY_WANT_AVX3_DL
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "rankfold/text/scan.cpp"
 #include <hwy/foreach_target.h>  // Must come before highway.h.
 #include <hwy/highway.h>
+
+#include "rankfold/text/vectors_inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rankfold::scan::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Bytes = hn::CappedTag<std::uint8_t, kBlock>;
-using Vector = hn::Vec<Bytes>;
-
-static_assert(std::endian::native == std::endian::little, "masks are stored into integers");
+using V = rankfold::HWY_NAMESPACE::ByteVectors<kBlock>;
 
 // For each byte value, the positions of its set bits.
 constexpr auto kBitPositions = [] {
@@ -30,25 +31,6 @@ constexpr auto kBitPositions = [] {
   return table;
 }();
 
-HWY_INLINE Vector splat(int byte) { return hn::Set(Bytes(), static_cast<std::uint8_t>(byte)); }
-
-HWY_INLINE Vector load(const char* bytes) {
-  return hn::LoadU(Bytes(), reinterpret_cast<const std::uint8_t*>(bytes));
-}
-
-HWY_INLINE std::uint64_t to_bits(hn::Mask<Bytes> mask) {
-  std::uint64_t bits = 0;
-  hn::StoreMaskBits(Bytes(), mask, reinterpret_cast<std::uint8_t*>(&bits));
-  return bits;
-}
-
-// Moves `first` to -128, so that one signed comparison tests both ends.
-HWY_INLINE hn::Mask<Bytes> in_range(Vector bytes, int first, int last) {
-  const hn::RebindToSigned<Bytes> tag;
-  const auto moved = hn::BitCast(tag, hn::Add(bytes, splat(128 - first)));
-  return hn::RebindMask(Bytes(), hn::Lt(moved, hn::Set(tag, static_cast<std::int8_t>(last - first - 127))));
-}
-
 // The last, partial block of a text, filled up with `filler` so that it can be loaded whole.
 HWY_INLINE std::array<char, kBlock> padded_tail(std::string_view text, char filler) {
   std::array<char, kBlock> tail;
@@ -61,25 +43,26 @@ template <WordBytes kWordBytes>
 HWY_INLINE void classify_as(std::string_view window, bool lower, char* copy, Classes& classes) {
   const std::size_t whole = window.size() / kBlock;
   const auto tail = padded_tail(window, ' ');
-  const Vector case_bit = splat(lower ? 0x20 : 0);
+  const V::Vector case_bit = V::splat(lower ? 0x20 : 0);
   std::uint64_t any_lead = 0;
   for (std::size_t block = 0; block <= whole; ++block) {
     const char* source = block < whole ? window.data() + block * kBlock : tail.data();
     std::uint64_t word = 0;
     std::uint64_t apostrophe = 0;
     std::uint64_t lead = 0;
-    for (std::size_t lane = 0; lane < kBlock; lane += hn::Lanes(Bytes())) {
-      const Vector bytes = load(source + lane);
-      const auto letter = in_range(hn::Or(bytes, splat(0x20)), 'a', 'z');
-      hn::StoreU(hn::Or(bytes, hn::IfThenElseZero(letter, case_bit)), Bytes(),
+    for (std::size_t lane = 0; lane < kBlock; lane += V::lanes()) {
+      const V::Vector bytes = V::load(source + lane);
+      const auto letter = V::in_range(hn::Or(bytes, V::splat(0x20)), 'a', 'z');
+      hn::StoreU(hn::Or(bytes, hn::IfThenElseZero(letter, case_bit)), V::Tag(),
                  reinterpret_cast<std::uint8_t*>(copy + block * kBlock + lane));
-      lead |= to_bits(in_range(bytes, 0xC0, 0xFF)) << lane;
+      lead |= V::to_bits(V::in_range(bytes, 0xC0, 0xFF)) << lane;
       if constexpr (kWordBytes == WordBytes::kAlphanumeric) {
-        word |= to_bits(hn::Or(hn::Or(letter, in_range(bytes, '0', '9')), in_range(bytes, 0x80, 0xFF)))
-                << lane;
-        apostrophe |= to_bits(hn::Eq(bytes, splat('\''))) << lane;
+        word |=
+            V::to_bits(hn::Or(hn::Or(letter, V::in_range(bytes, '0', '9')), V::in_range(bytes, 0x80, 0xFF)))
+            << lane;
+        apostrophe |= V::to_bits(V::equal(bytes, '\'')) << lane;
       } else if constexpr (kWordBytes == WordBytes::kNotWhitespace) {
-        word |= to_bits(hn::Not(hn::Or(hn::Eq(bytes, splat(' ')), in_range(bytes, '\t', '\r')))) << lane;
+        word |= V::to_bits(hn::Not(hn::Or(V::equal(bytes, ' '), V::in_range(bytes, '\t', '\r')))) << lane;
       }
     }
     classes.word[block] = kWordBytes == WordBytes::kAny ? ~std::uint64_t{0} : word;
@@ -101,6 +84,21 @@ void classify(std::string_view window, WordBytes word_bytes, bool lower, char* c
   }
 }
 
+#if HWY_TARGET <= HWY_AVX3_DL && HWY_ARCH_X86
+HWY_INLINE Offset* list_dense(std::uint64_t bits, std::size_t base, Offset* out) {
+  constexpr std::size_t kHalf = kBlock / 2;
+  const hn::FixedTag<Offset, kHalf> tag;
+  for (std::size_t shift = 0; shift < kBlock; shift += kHalf) {
+    const std::uint64_t half = static_cast<std::uint32_t>(bits >> shift);
+    const auto offsets = hn::Add(hn::Iota(tag, 0), hn::Set(tag, static_cast<Offset>(base + shift)));
+    hn::StoreU(hn::CompressBits(offsets, reinterpret_cast<const std::uint8_t*>(&half)), tag, out);
+    out += hwy::PopCount(half);
+  }
+  return out;
+}
+constexpr bool kDenseIsCheap = true;
+#else
+constexpr bool kDenseIsCheap = false;
 // Takes eight table steps whatever the bits are, so no branch is mispredicted.
 HWY_INLINE Offset* list_dense(std::uint64_t bits, std::size_t base, Offset* out) {
   const hn::CappedTag<Offset, 8> tag;
@@ -116,6 +114,7 @@ HWY_INLINE Offset* list_dense(std::uint64_t bits, std::size_t base, Offset* out)
   }
   return out;
 }
+#endif
 
 // Writes kSteps positions whether there are that many or not, for the same reason.
 template <int kSteps>
@@ -136,9 +135,9 @@ std::size_t list_bits(const Bitmap& bitmap, std::size_t size, Offset* positions)
   std::size_t count = 0;
   for (std::size_t block = 0; block < blocks; ++block) count += hwy::PopCount(bitmap[block]);
   for (std::size_t block = 0; block < blocks; ++block) {
-    if (count <= 3 * blocks) {
+    if (!kDenseIsCheap && count <= 3 * blocks) {
       positions = list_sparse<4>(bitmap[block], block * kBlock, positions);
-    } else if (count <= 6 * blocks) {
+    } else if (!kDenseIsCheap && count <= 6 * blocks) {
       positions = list_sparse<8>(bitmap[block], block * kBlock, positions);
     } else {
       positions = list_dense(bitmap[block], block * kBlock, positions);
@@ -169,11 +168,11 @@ HWY_INLINE std::uint64_t break_bits(const char* block, char also, std::uint64_t&
   std::uint64_t cr = 0;
   std::uint64_t lf = 0;
   std::uint64_t other = 0;
-  for (std::size_t lane = 0; lane < kBlock; lane += hn::Lanes(Bytes())) {
-    const Vector bytes = load(block + lane);
-    cr |= to_bits(hn::Eq(bytes, splat('\r'))) << lane;
-    lf |= to_bits(hn::Eq(bytes, splat('\n'))) << lane;
-    other |= to_bits(hn::Eq(bytes, splat(also))) << lane;
+  for (std::size_t lane = 0; lane < kBlock; lane += V::lanes()) {
+    const V::Vector bytes = V::load(block + lane);
+    cr |= V::to_bits(V::equal(bytes, '\r')) << lane;
+    lf |= V::to_bits(V::equal(bytes, '\n')) << lane;
+    other |= V::to_bits(V::equal(bytes, also)) << lane;
   }
   const std::uint64_t second_halves = lf & (cr << 1 | after_cr);
   after_cr = cr >> 63;
@@ -203,11 +202,11 @@ std::uint64_t count_line_ends(std::string_view text) {
 std::size_t skip_ascii(std::string_view text) {
   std::size_t start = 0;
   for (; start + kBlock <= text.size(); start += kBlock) {
-    Vector all = hn::Zero(Bytes());
-    for (std::size_t lane = 0; lane < kBlock; lane += hn::Lanes(Bytes())) {
-      all = hn::Or(all, load(text.data() + start + lane));
+    V::Vector all = hn::Zero(V::Tag());
+    for (std::size_t lane = 0; lane < kBlock; lane += V::lanes()) {
+      all = hn::Or(all, V::load(text.data() + start + lane));
     }
-    if (!hn::AllFalse(Bytes(), in_range(all, 0x80, 0xFF))) break;
+    if (!hn::AllFalse(V::Tag(), V::in_range(all, 0x80, 0xFF))) break;
   }
   return start;
 }

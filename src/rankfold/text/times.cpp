@@ -59,7 +59,7 @@ std::optional<Time> from_unix(std::int64_t seconds) {
 }
 
 // Most times in tables need no rewriting, so this test is eight bytes at a step.
-bool has_utc_form(std::string_view text) {
+[[gnu::always_inline]] inline bool has_utc_form(std::string_view text) {
   if (text.size() != kUtcForm.size()) return false;
   // After the exclusive or, a digit is at most 9 and any other byte is 0; adding `room` sets the top bit
   // of a byte that is more.
@@ -75,9 +75,12 @@ bool has_utc_form(std::string_view text) {
     excess |= difference | (difference + load(kRoom, at));
   }
   const auto pair = [&](std::size_t at) { return ((text[at] - '0') * 10) + (text[at + 1] - '0'); };
-  return (excess & 0x8080808080808080) == 0 && pair(11) < 24 && pair(17) < 60 &&
-         Time{.year = (pair(0) * 100) + pair(2), .month = pair(5), .day = pair(8), .minute = pair(14)}
-             .valid();
+  if ((excess & 0x8080808080808080) != 0 || pair(11) >= 24 || pair(14) >= 60 || pair(17) >= 60) return false;
+  // Only the 29th of February needs its year.
+  constexpr std::array kDays{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  const auto month = static_cast<std::size_t>(pair(5) - 1);
+  return (month < kDays.size() && pair(8) >= 1 && pair(8) <= kDays[month]) ||
+         Time{.year = (pair(0) * 100) + pair(2), .month = pair(5), .day = pair(8)}.valid();
 }
 
 // Takes from `fewest` to `most` digits.
@@ -310,6 +313,13 @@ std::string_view TimeReader::to_utc(std::string_view text, UtcText& scratch) con
   time->second = std::min(time->second, 59);
   if (time->offset != 0 || time->hour == 24) time = from_unix(time->unix_seconds());
   return time ? write(*time, scratch) : std::string_view();
+}
+
+bool TimeReader::are_utc(const std::string_view* texts, std::size_t stride, std::size_t count) const {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!has_utc_form(texts[i * stride])) return false;
+  }
+  return pattern_.empty();
 }
 
 void TimeReader::throw_bad_time(std::string_view text, std::string_view column) const {

@@ -19,6 +19,9 @@ class TimeReader {
   // `text` is not a time. A time without a zone is in UTC; fractions of a second are dropped.
   std::string_view to_utc(std::string_view text, UtcText& scratch) const;
 
+  // Whether to_utc() would return `count` texts, `stride` apart, as they are.
+  bool are_utc(const std::string_view* texts, std::size_t stride, std::size_t count) const;
+
   // Throws the BadRecord that says why a cell of `column` is not a time.
   [[noreturn]] void throw_bad_time(std::string_view text, std::string_view column) const;
 

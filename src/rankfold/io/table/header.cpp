@@ -120,6 +120,7 @@ class Reading {
     RecordSplitter splitter(head.text.substr(start), dialect_);
     SplitRecord record;
     bool after_blank = false;
+    rows_.reserve(kSampleRows);
     while (!splitter.done() && rows_.size() < kSampleRows) {
       splitter.split(record, kMostColumns + 1);
       if (record.fault == SplitRecord::Fault::kOpenQuote && !head.whole) break;
@@ -135,15 +136,18 @@ class Reading {
   SampleRow describe(const SplitRecord& record) const {
     SampleRow row;
     row.text = record.text;
+    row.cells.reserve(record.fields.size());
     row.broken = record.fault != SplitRecord::Fault::kNone;
     row.spaced = dialect_.leading_spaces && record.fields.size() > 1;
     for (const Field& field : record.fields) {
-      std::string value(field.text.size(), ' ');
+      std::string value(field.doubled_quotes ? field.text.size() : 0, ' ');
       if (!row.cells.empty()) {
         const char* before = field.text.data() - 1;
         row.spaced = row.spaced && before[*before == '"' ? -1 : 0] == ' ';
       }
-      if (row.cells.emplace_back(trim(field.unescape(value.data()))).empty()) continue;
+      if (row.cells.emplace_back(trim(field.doubled_quotes ? field.unescape(value.data()) : field.text))
+              .empty())
+        continue;
       ++row.filled;
       row.reach = row.cells.size();
     }
@@ -237,7 +241,11 @@ std::string candidates(std::string_view text, std::size_t& start, TableFormat fo
 std::optional<TableLayout> detect_header(const TableHead& head, std::size_t start, TableFormat format,
                                          const TableOptions& options, std::span<const std::string> wanted) {
   std::vector<Reading> readings;
+  bool any_absent = false;
   for (const char separator : candidates(head.text, start, format, options)) {
+    // The separators that do not occur all read the file alike.
+    if (head.text.find(separator, start) == std::string_view::npos && std::exchange(any_absent, true))
+      continue;
     Dialect dialect{.separator = separator,
                     .quoted = format == TableFormat::kCsv,
                     .leading_spaces = separator != '\t' && separator != ' '};

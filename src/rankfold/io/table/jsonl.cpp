@@ -9,7 +9,7 @@
 #include <map>
 #include <set>
 
-#include "rankfold/io/table/json_shape.h"
+#include "rankfold/io/table/json_shapes.h"
 #include "rankfold/io/table/parser.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
@@ -60,10 +60,18 @@ Node* follow(const std::vector<Edge<Node>>& edges, std::size_t& next, Matches ma
   return nullptr;
 }
 
+bool counts_elements(const TableLayout& layout, const std::vector<CellSource>& sources) {
+  return std::ranges::any_of(sources, [&](const CellSource& source) {
+    const std::string& path = layout.names[source.field];
+    return std::ranges::adjacent_find(path, [](char a, char b) { return a == '.' && is_digit(b); }) !=
+           path.end();
+  });
+}
+
 class JsonlParser final : public RecordParser {
  public:
   JsonlParser(const TableLayout& layout, const std::vector<CellSource>& sources, bool complete)
-      : complete_(complete) {
+      : complete_(complete), shapes_(counts_elements(layout, sources)) {
     for (const CellSource& source : sources) add_path(layout.names[source.field], source);
   }
 
@@ -74,8 +82,8 @@ class JsonlParser final : public RecordParser {
       if (text.empty()) return;
       cells_ = batch.cells(batch.size());
       std::fill_n(cells_, batch.width(), line.substr(0, 0));
-      if (!shape_.match(text,
-                        [&](std::string_view token, const auto& slots) { return take(token, slots); })) {
+      const auto is_taken = [&](const JsonShapes::Wanted& value) { return take(value.token, *value.slots); };
+      if (!shapes_.match(text, wanted_) || !std::ranges::all_of(wanted_, is_taken)) {
         try {
           read_line(text);
         } catch (const BadRecord& cause) {
@@ -128,8 +136,8 @@ class JsonlParser final : public RecordParser {
   }
 
   void read_line(std::string_view text) {
-    // Learning costs more than reading, so lines of many shapes do it seldom.
-    constexpr std::uint64_t kLinesPerLesson = 64;
+    // Learning costs more than reading, so after the first lines it is done seldom.
+    constexpr std::uint64_t kLinesPerLesson = 32;
     std::fill_n(cells_, batch_->width(), text.substr(0, 0));
     escapes_ = text.find('\\') != std::string_view::npos;
     wanted_.clear();
@@ -137,7 +145,8 @@ class JsonlParser final : public RecordParser {
       document_ = &document;
       read_object(object, *root_, complete_);
     });
-    if (lines_read_++ % kLinesPerLesson == 0) shape_.learn(text, wanted_, complete_);
+    if (++lines_read_ < kLinesPerLesson || lines_read_ % kLinesPerLesson == 0)
+      shapes_.learn(text, wanted_, complete_);
   }
 
   void read_object(json::object object, const Node& node, bool complete) {
@@ -177,7 +186,7 @@ class JsonlParser final : public RecordParser {
     node.seen = true;
     std::string_view text = trim(value.raw_json_token());
     if (complete && !text.starts_with('{')) refuse_unless_null(value, text);
-    if (!node.slots.empty()) wanted_.push_back({text.data(), &node.slots});
+    if (!node.slots.empty()) wanted_.push_back({text, &node.slots});
     if (text.starts_with('{') || text.starts_with('[')) {
       if (text[0] == '{') {
         read_object(value.get_object(), node, complete);
@@ -216,14 +225,14 @@ class JsonlParser final : public RecordParser {
   }
 
   bool complete_;
+  JsonShapes shapes_;
   std::map<std::string, Node> nodes_;  // By path, with a dot before each key.
   Node* root_ = &nodes_[""];
   std::map<std::size_t, Node*> leaves_;
   json::parser parser_;
-  JsonShape shape_;
   std::uint64_t lines_read_ = 0;  // By simdjson.
   // The row being read.
-  std::vector<JsonShape::Wanted> wanted_;
+  std::vector<JsonShapes::Wanted> wanted_;
   RowBatch* batch_ = nullptr;
   json::document* document_ = nullptr;
   std::string_view* cells_ = nullptr;

@@ -7,11 +7,12 @@
 #include <hwy/foreach_target.h>  // Must come before highway.h.
 #include <hwy/highway.h>
 
+#include "rankfold/text/vectors_inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace rankfold::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using Bits = std::uint64_t;
 using scan::kBlock;
 
@@ -24,15 +25,10 @@ struct Carries {
 };
 
 HWY_INLINE Bits find(const char* block, char byte) {
-  const hn::CappedTag<std::uint8_t, kBlock> tag;
+  using V = ByteVectors<kBlock>;
   Bits found = 0;
-  for (std::size_t lane = 0; lane < kBlock; lane += hn::Lanes(tag)) {
-    const auto bytes = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(block + lane));
-    Bits bits = 0;
-    hn::StoreMaskBits(tag, hn::Eq(bytes, hn::Set(tag, static_cast<std::uint8_t>(byte))),
-                      reinterpret_cast<std::uint8_t*>(&bits));
-    found |= bits << lane;
-  }
+  for (std::size_t lane = 0; lane < kBlock; lane += V::lanes())
+    found |= V::to_bits(V::equal(V::load(block + lane), byte)) << lane;
   return found;
 }
 

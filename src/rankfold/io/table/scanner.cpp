@@ -128,7 +128,7 @@ void TableScanner::drain() {
     for (std::size_t row = 0; row < batch_.size(); ++row)
       batch_.cells(row)[shape_.names.size() - 1] = batch_.record(row);
   }
-  const std::size_t size = tests_.empty() && derived_.empty() ? batch_.size() : refine();
+  const std::size_t size = tests_.empty() && derive_from_plain_times() ? batch_.size() : refine();
   if (size > 0)
     sink_.use({.cells = batch_.cells(0),
                .stride = batch_.width(),
@@ -141,6 +141,22 @@ void TableScanner::drain() {
   for (const RowBatch::Fault& fault : batch_.faults) {
     if (std::exchange(previous, fault.record) != fault.record) sink_.reject(fault.record, fault.cause);
   }
+}
+
+// Most times need no rewriting, and then a function of one is a part of its text.
+bool TableScanner::derive_from_plain_times() {
+  const auto is_plain = [&](const Derived& derived) {
+    return query_.times.are_utc(batch_.cells(0) + derived.slot, batch_.width(), batch_.size());
+  };
+  if (!std::ranges::all_of(derived_, is_plain)) return false;
+  for (const Derived& derived : derived_) {
+    std::string_view* cell = batch_.cells(0) + derived.slot;
+    const TimePart part = derived.part;
+    const std::size_t width = batch_.width();
+    for (std::size_t left = batch_.size(), at = 0; left > 0; --left, at += width)
+      cell[at] = {cell[at].data() + part.first, part.size};
+  }
+  return true;
 }
 
 // Moves the rows that pass the tests to the front, and returns their number.

@@ -76,6 +76,7 @@ class TableScanner {
   std::optional<Derived> bind(std::string_view path, const std::string& expression, std::size_t slot);
   void bind_all_columns(std::string_view path);
   void drain();
+  bool derive_from_plain_times();
   std::size_t refine();
   void derive(const Derived& derived, std::string_view* cells, std::size_t row);
 
