@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rankfold/base/bytes.h"
+#include "rankfold/graph/page_loops.h"
 #include "rankfold/graph/partition.h"
 #include "rankfold/graph/sums.h"
 
@@ -14,21 +15,6 @@ namespace {
 constexpr std::size_t kDepth = Mixing::kDepth;
 
 using Stretch = std::array<float, kLargestSummingGroup>;
-
-// `left` is zero from `count` on. The order of the additions is fixed, whatever the instruction set.
-double dot(const Stretch& left, const Stretch& right, std::size_t count) {
-  using Lanes [[gnu::vector_size(16)]] = float;
-  const auto lanes = [](const float* values) { return load<Lanes>(reinterpret_cast<const char*>(values)); };
-  std::array<Lanes, 4> sums{};
-  for (std::size_t i = 0; i < count;) {
-    for (Lanes& sum : sums) {
-      sum += lanes(&left[i]) * lanes(&right[i]);
-      i += 4;
-    }
-  }
-  const Lanes sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-  return (sum[0] + sum[1]) + (sum[2] + sum[3]);
-}
 
 std::size_t known_steps(std::uint64_t step) { return std::min<std::uint64_t>(kDepth, step - 1); }
 
@@ -93,7 +79,7 @@ Mixing::Coefficients Mixing::fit(World& world, std::uint64_t step, std::span<con
     for (std::size_t row = 0, next = 0; row <= depth; ++row) {
       for (std::size_t i = 0; i < count; ++i) weighted[i] = rows[row][i] * weights[i];
       for (std::size_t column = 0; column < std::min(row + 1, depth); ++column) {
-        products[next++] += dot(weighted, rows[column], count);
+        products[next++] += dot_product(weighted.data(), rows[column].data(), count);
       }
     }
   }
@@ -109,7 +95,7 @@ void Mixing::mix(std::uint64_t step, const Coefficients& coefficients, std::size
     const float* const before = residual_before(step - 1 - age).data() + first;
     const double own = coefficients[age];
     const double of_residual = (age + 1 < kDepth ? coefficients[age + 1] : 0) - own;
-    for (std::size_t i = 0; i < out.size(); ++i) out[i] += (own * taken[i]) + (of_residual * before[i]);
+    add_scaled_pair(out, own, taken, of_residual, before);
   }
 }
 

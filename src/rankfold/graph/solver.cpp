@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "rankfold/graph/page_loops.h"
 #include "rankfold/graph/sums.h"
 
 namespace rankfold {
@@ -17,30 +18,6 @@ constexpr double kSmallestNorm = 1e-30;
 // Mixing pauses while the residual is this many times what plain steps would have left.
 constexpr double kMostLag = 2;
 constexpr double kLargestCoefficient = 1e6;
-
-struct ShareTotals {
-  std::uint64_t norm = 0;
-  std::int64_t dangling = 0;
-};
-
-// Rounds `step` to whole shares, which it then holds exactly but for one rounding. Without weights each link
-// carries a share; with them, or with no link, there is one share to divide.
-void round_to_shares(std::span<double> step, const std::uint32_t* degrees, bool weighted, double unit,
-                     std::int64_t* shares, ShareTotals& totals) {
-  const double per_unit = 1 / unit;
-  const std::uint32_t most_parts = weighted ? 1 : ~std::uint32_t{0};
-  ShareTotals sum = totals;
-  for (std::size_t i = 0; i < step.size(); ++i) {
-    const std::uint32_t parts = std::min(degrees[i] + (degrees[i] == 0 ? 1U : 0U), most_parts);
-    const auto share = static_cast<std::int64_t>(step[i] * per_unit / parts);
-    const std::int64_t whole = share * parts;
-    shares[i] = share;
-    step[i] = static_cast<double>(whole) * unit;
-    sum.norm += static_cast<std::uint64_t>(std::abs(whole));
-    sum.dangling += whole & -std::int64_t{degrees[i] == 0};
-  }
-  totals = sum;
-}
 
 void record(std::span<const double> values, std::span<float> history, std::size_t first) {
   std::ranges::transform(values, history.data() + first,
@@ -126,10 +103,7 @@ Solver::Step Solver::take_step() {
       record(r, mixing_->residual_before(number), first);
       if (Mixing::is_mixed(number)) record(step, mixing_->step_taken(number), first);
     }
-    for (std::size_t i = 0; i < step.size(); ++i) {
-      x[i] += step[i];
-      r[i] -= step[i];
-    }
+    apply_step(step, x.data(), r.data());
   }
   std::array<std::uint64_t, 2> sums{totals.norm, static_cast<std::uint64_t>(totals.dangling)};
   matrix_.world().all_reduce(sums, World::Op::kSum);

@@ -225,9 +225,16 @@ void RowWriter::put_real(Float cell) {
   } else if (std::isnan(cell)) {
     number("nan");  // Whatever its sign, which differs between processors.
   } else {
-    char* const out = begin_cell(kNumberBound);
-    end_cell(
-        fmt::format_to(format_ == RowFormat::kTagged ? store(out, kRealTag) : out, FMT_COMPILE("{}"), cell));
+    // In a sorted column, a number is often the one before.
+    const std::pair identity(std::bit_cast<std::uint64_t>(double{cell}), sizeof cell);
+    char* out = begin_cell(kNumberBound + 1);
+    if (format_ == RowFormat::kTagged) out = store(out, kRealTag);
+    if (std::exchange(last_real_.identity, identity) != identity) {
+      char* const text = last_real_.text.data();
+      last_real_.size = static_cast<std::size_t>(fmt::format_to(text, FMT_COMPILE("{}"), cell) - text);
+    }
+    store(out, last_real_.text);
+    end_cell(out + last_real_.size);
   }
 }
 

@@ -1,11 +1,13 @@
 // Formats cells as TSV, CSV or JSONL, into pages of whole rows.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "rankfold/base/pages.h"
@@ -80,6 +82,11 @@ class RowWriter {
   Page page_;
   std::size_t row_start_ = 0;
   std::size_t column_ = 0;
+  struct {
+    std::pair<std::uint64_t, std::size_t> identity;  // Its bits as a double, and the size of its type.
+    std::array<char, 32> text{};
+    std::size_t size = 0;
+  } last_real_;
   std::uint64_t rows_ = 0;
   std::uint64_t blank_rows_ = 0;
   std::uint64_t plain_pages_ = 0;
