@@ -1,14 +1,14 @@
 #!/bin/bash
 # Runs one job on all the ranks, then on half as many, and so on down to FEWEST. It checks that the output
 # stays the same, and leaves the times and a report of each run in scaling-JOBID/. Give no -o.
+# Times are steadier with --exclusive, if the nodes have the memory below for every one of their CPUs.
 #   sbatch scaling.sbatch wordcount corpus/
 #SBATCH --account=YOUR_ACCOUNT
 #SBATCH --partition=YOUR_PARTITION
 #SBATCH --ntasks=64
-#SBATCH --mem=0
+#SBATCH --mem-per-cpu=2G
 #SBATCH --time=2:00:00
 #SBATCH --job-name=rankfold-scaling
-#SBATCH --exclusive
 set -euo pipefail
 
 rankfold=${RANKFOLD:-rankfold}

@@ -22,6 +22,20 @@ class Hosts(ClusterCase):
         return self.finish(self.popen([f"{self.hosts}/mpirun", "--mca", "btl", "self,vader,tcp", "-np", ranks,
                                        "sh", "-c", script, "sh", BUILD / "rankfold", *args]))
 
+    def total(self, figure):
+        return sum(stage[figure] for stage in self.report()["stages"])
+
+    def test_a_host_combines_its_ranks_keys_while_the_network_lags(self):
+        self.output("generate", "keys", "--rows", 100000, "-o", "keys.txt")
+        self.file("many.txt", (self.dir / "keys.txt").read_bytes() * 60)
+        sent = []
+        for ranks in (4, 12):
+            done = self.across("distinct", "many.txt", "--split-size", "4M", "--report", "report.json", ranks=ranks)
+            self.assertEqual(self.succeeded(done), "distinct\n100000\n")
+            sent.append(self.total("network_bytes"))
+        # Every rank meets every key, so three ranks a host would otherwise send three times as much.
+        self.assertLess(sent[1], 2 * sent[0])
+
     def test_every_job_gives_the_same_bytes(self):
         self.check_every_job(lambda *job: self.succeeded(self.across(*job, ranks=6)))
 
@@ -29,9 +43,8 @@ class Hosts(ClusterCase):
         self.output("generate", "keys", "--rows", 1000000, "-o", "keys.txt")
         done = self.across("distinct", "keys.txt", "--memory", "16M", "--report", "report.json")
         self.assertEqual(self.succeeded(done), "distinct\n1000000\n")
-        stage = self.report()["stages"][0]
-        self.assertLess(stage["network_bytes"], 0.75 * stage["bytes_sent"])
-        self.assertEqual(stage["bytes_received"], stage["bytes_sent"])
+        self.assertLess(self.total("network_bytes"), 0.75 * self.total("bytes_sent"))
+        self.assertEqual(self.total("bytes_received"), self.total("bytes_sent"))
         self.assertEqual(self.report()["hosts"], ["host1", "host2", "host3", "host4"])
 
     def test_an_input_that_one_host_sees_differently(self):

@@ -28,7 +28,7 @@ class Large(ClusterCase):
     def test_an_exchange_of_over_2_gib_each_way(self):
         self.shell("seq 10000000 | awk '{ printf \"%s%0992d\\n\", $1 + 10000000, 0 }' >wide.txt")
         self.assertEqual(self.output("distinct", "wide.txt", "--report", "report.json", ranks=2), "distinct\n10000000\n")
-        self.assertGreater(self.report()["stages"][0]["bytes_sent"], 4 << 30)
+        self.assertGreater(sum(stage["bytes_sent"] for stage in self.report()["stages"]), 4 << 30)
 
     def test_a_file_of_over_4_gib(self):
         self.shell("head -c 4400000000 <(yes abc) >big.txt")

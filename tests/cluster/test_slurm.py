@@ -63,6 +63,16 @@ class Slurm(ClusterCase):
             self.check_output("ranks.tsv", *pagerank)
             self.assertEqual(list(self.dir.glob("*.h5*")), [])
 
+    def test_a_node_fails_during_a_sort(self):
+        self.output("generate", "revisions", "--rows", 300000, "-o", "edits.csv")
+        sort = ("sort", "edits.csv", "--key", "title", "--split-size", "16K")
+        job = self.submit("resumable.sbatch", *sort, "--checkpoint-every", 2, "-o", "sorted.tsv")
+        self.wait(job, (self.dir / f"rankfold-{job}.part3.h5").exists)
+        self.succeeded(self.slurm("scontrol", "update", "nodename=n2", "state=down", "reason=test"))
+        self.slurm("scontrol", "update", "nodename=n2", "state=resume")  # It may have come back by itself.
+        self.assertRegex(self.wait(job), "(?s)NODE FAILURE.*resumed from")
+        self.check_output("sorted.tsv", *sort)
+
     def test_a_chain(self):
         job = self.submit("chain.sbatch", SAMPLES / "web")
         self.wait(job)

@@ -145,6 +145,26 @@ TEST(Jsonl, ALineThatIsNotOneObjectIsBad) {
   EXPECT_SAYS(error_of("t.json", "[{\"a\":1}]"), "JSON array");
 }
 
+TEST(Jsonl, ShapesFromDifferentLinesJoin) {
+  std::mt19937 random(3);
+  const auto number = [&] { return std::to_string(random() % 1000); };
+  std::string text;
+  Table expected;
+  for (int line = 0; line < 400; ++line) {
+    std::vector<std::string> tags(random() % 4);
+    std::ranges::generate(tags, number);
+    const std::string name = random() % 4 == 0 ? "" : std::string(1 + (random() % 90), 'n');
+    text += random() % 2 == 0 ? R"({"reply":{"u":{"name":"other"}},"t":[)" : R"({"t":[)";
+    for (const std::string& tag : tags) text += (&tag == tags.data() ? R"({"v":)" : R"(,{"v":)") + tag + "}";
+    text += name.empty() ? R"(],"u":null})" : R"(],"u":{"about":"\"name\":1","name":")" + name + R"("}})";
+    text += '\n';
+    expected.push_back({name, tags.size() > 1 ? tags[1] : ""});
+  }
+  EXPECT_EQ(read_table("t.jsonl", text, {"u.name", "t.1.v"}).rows, expected);
+  for (auto& row : expected) row.pop_back();
+  EXPECT_EQ(read_table("t.jsonl", text, {"u.name"}).rows, expected);
+}
+
 TEST(Jsonl, MatchingALinesShapeGivesWhatParsingDoes) {
   const std::vector<std::string> values = {
       "1",          "-2.5e3",        "null",    "true",   R"("")", R"("plain é text")",

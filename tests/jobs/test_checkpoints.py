@@ -1,6 +1,5 @@
 """Checkpoints, through pagerank. RANKFOLD_KILLS sets how many runs are killed."""
 
-import fcntl
 import os
 import random
 import signal
@@ -14,6 +13,29 @@ from graphs import GraphCase, edge_list, ranks_of, slow_links
 from harness import ENVIRONMENT, command
 
 SAVE = ("--checkpoint", "ck.h5", "--checkpoint-every", 1)
+
+# Mapping fails only for files in the test's folder, since MPI maps its own.
+NO_LOCKS_OR_MAPS = r"""
+#define _GNU_SOURCE
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int flock(int descriptor, int operation) {
+  errno = atoi(getenv("LOCK_ERROR"));
+  return -1;
+}
+void* mmap(void* at, size_t size, int protection, int flags, int descriptor, off_t offset) {
+  char link[64], path[4096] = "";
+  sprintf(link, "/proc/self/fd/%d", descriptor);
+  if (descriptor < 0 || readlink(link, path, sizeof path - 1) < 0 || !strstr(path, "rankfold-test-"))
+    return (void*)syscall(SYS_mmap, at, size, protection, flags, descriptor, offset);
+  errno = ENODEV;
+  return (void*)-1;
+}
+"""
 
 
 class Checkpoints(GraphCase):
@@ -187,14 +209,13 @@ class Checkpoints(GraphCase):
         self.assertEqual(self.launch(*self.job, *SAVE, "-o", "/dev/full").returncode, 1)
         self.assertIn("resumed", self.launch(*self.job, *SAVE).stderr)
 
-    def test_no_file_is_locked(self):
-        """As on file systems where flock fails."""
+    def test_a_file_system_that_cannot_lock_or_map(self):
+        subprocess.run(["cc", "-shared", "-xc", "-", "-o", self.dir / "plain.so"], input=NO_LOCKS_OR_MAPS.encode(), check=True)
         expected = self.output(*self.job)
-        self.interrupt(ranks=2)
-        with open(self.dir / "ck.h5") as state, open(self.dir / "ck.graph.h5") as graph:
-            for file in (state, graph):
-                fcntl.flock(file, fcntl.LOCK_EX)
-            self.assertEqual(self.output(*self.job, *SAVE), expected)
+        for error, ranks in ((37, 1), (38, 2), (524, 2)):
+            env = {"LD_PRELOAD": "./plain.so", "LOCK_ERROR": str(error)}
+            self.assertIn("no convergence", self.launch(*self.job, *SAVE, "--max-iterations", 6, ranks=ranks, env=env).stderr)
+            self.assertEqual(self.output(*self.job, *SAVE, env=env), expected)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """Any job resumes from --checkpoint, on another rank count, and prints the same bytes."""
 
+import gzip
 import os
 import random
+import resource
 import signal
 import subprocess
 import time
@@ -20,6 +22,13 @@ JOBS = (
     ("sort", "posts.csv", "--key", "user"),
     ("join", "posts.csv", "users.csv", "--on", "user"),
     ("distinct", "posts.csv", "--key", "text", "--by", "user", "--approx"),
+    ("distinct", "posts.csv", "--key", "text", "--approx"),
+    ("top", "posts.csv", "--key", "user", "--approx", "-n", 3),
+    ("bloom", "posts.csv", "--key", "id", "--save", "ids.h5"),
+    ("bloom", "posts.csv", "--key", "id", "--capacity", 9000, "--save", "ids.h5"),
+    ("pipe", "posts.csv", "--mapper", "cat", "--reducer", "uniq -c", "--partitions", 4),
+    ("geowords", "posts.csv", "--places", "places.csv", "--zoom", 2, "--min-count", 9),
+    ("style", "posts.csv", "users.csv", "places.csv", "--most-frequent", 20),
 )
 
 
@@ -31,6 +40,7 @@ class StageCheckpoints(Case):
             f'{n},u{int(rng.paretovariate(0.5)) % 900},"w{rng.randrange(3000)}\nthe,{n % 7}\n""w{rng.randrange(50)}"""\n'
             for n in range(9000)))
         self.file("users.csv", "user,age\n" + "".join(f"u{n},{n % 70}\n" for n in range(0, 900, 2)))
+        self.file("places.csv", "id,lon,lat\n" + "".join(f"{n},{n % 7 * 50 - 170},{n % 60}\n" for n in range(0, 9000, 3)))
         self.file("stop.txt", "the\n")
 
     def start(self, *args, ranks, after_parts):
@@ -55,6 +65,25 @@ class StageCheckpoints(Case):
             self.assertIn("resumed from state.h5", done.stderr)
             self.assertTrue(done.stdout == expected, job)
             self.assertEqual(self.saved_files(), [])
+
+    def test_killed_within_compressed_files(self):
+        for name in ("a.csv.gz", "b.csv.gz"):
+            self.file(name, gzip.compress((self.dir / "posts.csv").read_bytes()))
+        for job in (("select", "a.csv.gz", "posts.csv", "b.csv.gz"), ("count", "a.csv.gz", "b.csv.gz", "--key", "user")):
+            expected = self.output(*job)
+            for ranks, parts in ((3, 2), (1, 5), (2, 8)):
+                stopped = self.start(*job, *SAVING, "--checkpoint-every", 2, "-o", "out.tsv", ranks=ranks, after_parts=parts)
+                stopped.send_signal(signal.SIGUSR1 if ranks > 1 else signal.SIGKILL)
+                stopped.communicate()
+                with h5py.File(self.dir / "state.h5") as state:
+                    self.assertGreater(state["streams"][2], 0)
+            self.assertTrue(self.output(*job, *SAVING, ranks=7) == expected, job)
+
+    def test_more_parts_than_open_files(self):
+        job = (*JOBS[1], *SAVING, "--checkpoint-every", 1)
+        expected = self.output(*job, "--keep-checkpoint")
+        self.assertGreater(len(self.saved_files()), 64)
+        self.assertEqual(self.output(*job, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))), expected)
 
     def test_a_signal_saves_and_exits_75(self):
         job = JOBS[3]

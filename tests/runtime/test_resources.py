@@ -57,7 +57,8 @@ class Resources(ClusterCase):
 
     def test_one_process_may_run_in_a_larger_allocation(self):
         for env in ({"SLURM_NTASKS": "4", "SLURM_PROCID": "0"},
-                    {"SLURM_NTASKS": "4", "SLURM_STEP_NUM_TASKS": "1", **SRUN}):
+                    {"SLURM_NTASKS": "4", "SLURM_STEP_NUM_TASKS": "1", **SRUN},
+                    {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PTY_PORT": "1", "SLURM_TASK_PID": "1", **SRUN, "SLURM_PROCID": "0"}):
             self.assertEqual(self.output(*self.job, env=env), COUNTS)
 
     def test_ranks_with_nothing_to_read(self):

@@ -58,6 +58,19 @@ std::string read(std::string_view text, NumberStyle style = {}) {
   return status == NumberStatus::kNumber ? number.to_string() : kNames.at(static_cast<std::size_t>(status));
 }
 
+TEST(ExactSum, DigitsAddElementByElement) {
+  const auto total = [](std::initializer_list<double> terms) {
+    std::array<std::uint64_t, ExactSum::kDigits> digits{};
+    for (const double term : terms)
+      std::ranges::transform(digits, ExactSum(term).digits(), digits.begin(), std::plus{});
+    return ExactSum::from_digits(digits).value();
+  };
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  EXPECT_EQ(total({1e300, -0.25, 5e-324, -1e300, -5e-324, -3}), -3.25);
+  EXPECT_EQ(total({1, -kInfinity}), -kInfinity);
+  EXPECT_TRUE(std::isnan(total({kInfinity, -kInfinity})));
+}
+
 TEST(Numbers, AreReadAsPeopleSpellThemOrRefused) {
   for (const auto& [text, expected] : Pairs{{"007", "7"},
                                             {" -1.50 ", "-1.5"},

@@ -155,8 +155,16 @@ class Bench:
 
     def _time(self, label, command, ending, repeat):
         output = self.results / f"{next(self._numbers)}{ending}"
-        runs = [self._run_once(label, command, output) for _ in range(repeat)]
-        best = dataclasses.replace(min(runs, key=lambda run: run.seconds), peak_mib=max(run.peak_mib for run in runs))
+        best, peak = None, 0
+        for _ in range(repeat):
+            run = self._run_once(label, command, output.with_stem(output.stem + "-next"))
+            peak = max(peak, run.peak_mib)
+            if best is None or run.seconds < best.seconds:
+                best = run
+                if run.output.exists():
+                    run.output.replace(output)
+            run.output.unlink(missing_ok=True)
+        best = dataclasses.replace(best, peak_mib=peak, output=output)
         print(f"  {label:52} {best.seconds:8.2f} s    {best.peak_mib:6.0f} MiB in the largest process")
         return best
 

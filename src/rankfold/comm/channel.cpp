@@ -18,10 +18,9 @@ std::size_t Channel::most_in_flight() const {
   return std::min(128 * pool_.page_size(), pool_.memory().limit() / 16);
 }
 
-// Notes queue behind the pages on a link, so few are sent to one rank at a time.
 bool Channel::has_room() const {
-  return world_.mailbox().bytes_sending() <
-         std::min(most_in_flight(), 16 * pool_.page_size() * world_.ranks());
+  const Mailbox& mailbox = world_.mailbox();
+  return mailbox.bytes_sending() < most_in_flight() && mailbox.has_room_on_link(pool_.page_size());
 }
 
 void Channel::post(int rank, Page page, bool compress) {

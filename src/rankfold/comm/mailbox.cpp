@@ -11,6 +11,7 @@ namespace {
 constexpr int kLargestTag = 32767;
 constexpr std::size_t kMostReceives = 32;
 constexpr std::chrono::microseconds kRest(50);
+constexpr std::chrono::milliseconds kPrompt(15);
 
 bool is_done(MPI_Request& request) {
   int done = 0;
@@ -68,6 +69,7 @@ void Mailbox::start_send(Message message) {
   Message& held = outgoing_.emplace_back(std::move(message));
   MPI_Issend(held.bytes().data(), count, MPI_BYTE, held.rank, held.tag, communicator_, &held.request);
   bytes_sending_ += held.bytes().size();
+  if (is_remote(held.rank)) link_bytes_ += held.page.size();
 }
 
 // Over TCP, each call to MPI that finds nothing costs a system call, so there are few.
@@ -112,6 +114,19 @@ bool Mailbox::start_receives(int tag, PagePool* pool) {
   return any;
 }
 
+// Notes and collectives queue behind the pages on a link, so its window grows only while pages are prompt.
+void Mailbox::note_sent(const Message& message) {
+  bytes_sending_ -= message.bytes().size();
+  if (!is_remote(message.rank)) return;
+  const std::size_t size = message.page.size();
+  if (std::chrono::steady_clock::now() - message.start > kPrompt) {
+    link_window_ -= std::min(link_window_, size / 2);
+  } else if (link_window_ <= 2 * link_bytes_) {
+    link_window_ += size;
+  }
+  link_bytes_ -= size;
+}
+
 bool Mailbox::finish_sends() {
   if (outgoing_.empty()) return false;
   std::vector<MPI_Request> requests;
@@ -123,7 +138,7 @@ bool Mailbox::finish_sends() {
   auto request = requests.begin();
   return std::erase_if(outgoing_, [&](const Message& message) {
            if (*request++ != MPI_REQUEST_NULL) return false;
-           bytes_sending_ -= message.bytes().size();
+           note_sent(message);
            return true;
          }) > 0;
 }

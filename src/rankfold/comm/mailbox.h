@@ -49,6 +49,8 @@ class Mailbox {
   Traffic traffic;
 
   std::size_t bytes_sending() const { return bytes_sending_; }
+  // Whether the pages on their way to other hosts are fewer than the link carries in a few milliseconds.
+  bool has_room_on_link(std::size_t page_size) const { return link_bytes_ < link_window_ + (4 * page_size); }
   bool is_sending(int tag = MPI_ANY_TAG) const { return holds(outgoing_, tag); }
   bool is_receiving(int tag = MPI_ANY_TAG) const { return holds(incoming_, tag); }
   const std::vector<int>& host_leaders() const { return host_leaders_; }
@@ -60,6 +62,7 @@ class Mailbox {
     int rank = 0;
     int tag = 0;
     MPI_Request request = MPI_REQUEST_NULL;
+    std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 
     std::string_view bytes() const { return page.data() != nullptr ? page.bytes() : small; }
   };
@@ -73,6 +76,7 @@ class Mailbox {
   bool is_remote(int rank) const { return host_leaders_[static_cast<std::size_t>(rank)] != own_leader_; }
   void start_send(Message message);
   bool start_receives(int tag, PagePool* pool);
+  void note_sent(const Message& message);
   bool finish_sends();
   bool finish_receives();
 
@@ -85,6 +89,8 @@ class Mailbox {
   std::list<Message> outgoing_;
   std::list<Message> incoming_;
   std::size_t bytes_sending_ = 0;
+  std::size_t link_bytes_ = 0;
+  std::size_t link_window_ = 0;
   std::chrono::steady_clock::time_point last_progress_;
   bool discarding_ = false;
 };

@@ -16,7 +16,7 @@ namespace {
 // A rank that waits for the quoting state of its next split loads further ones meanwhile, up to this many.
 constexpr std::size_t kMostHeld = 6;
 // Outside a chain, splits are asked for this far ahead, and loaded only when their turn comes.
-constexpr std::size_t kMostAhead = 8;
+constexpr std::size_t kMostAhead = 24;
 
 // The streams that have been begun, from round to round.
 struct Streams {

@@ -32,7 +32,8 @@ void SplitQueue::request() {
 }
 
 void SplitQueue::request_ahead(std::size_t count) {
-  if (any_stream_ || latest_ + (4 * count * world_.ranks()) > splits_before_.back()) count = 1;
+  const std::uint64_t share = (splits_before_.back() - latest_) / (4 * world_.ranks());
+  count = any_stream_ ? 1 : std::clamp<std::uint64_t>(share, 1, count);
   while (awaited_ + arrived_.size() < count && !exhausted_) ask(Kind::kWantSplit);
 }
 

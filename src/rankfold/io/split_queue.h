@@ -33,7 +33,7 @@ class SplitQueue {
   // Asks for a split, unless an answer is awaited or none is left.
   void request();
   // Asks until `count` are awaited or have arrived, so that a busy root does not leave this rank idle. Near
-  // the end of the input, or among streams, that would unbalance the ranks, and it asks for one.
+  // the end of the input, or among streams, that would unbalance the ranks, and it asks for fewer.
   void request_ahead(std::size_t count);
   // Has the root hand out no more.
   void end_early() { channel_.send_note(0, Note{Kind::kEnd, 0}); }

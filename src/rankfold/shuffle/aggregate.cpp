@@ -58,11 +58,15 @@ void AggregateStep::turn_batch(KeyedBytes* end, std::size_t bound) {
              staging_.data() + staging_.size()};
 }
 
+void AggregateStep::grow_table() {
+  table_->grow([this] { context().world.poll(); });
+}
+
 void AggregateStep::combine(std::span<KeyedBytes> batch) {
   KeyTable& table = *table_;
   if (!table.has_room()) {
     if (table.can_grow() && policy_.should_grow(table.size(), table.slot_bytes())) {
-      table.grow();
+      grow_table();
     } else {
       policy_.note_flush(table.size());
       table.drain(send_);
@@ -185,7 +189,7 @@ void AggregateStep::reduce(Spool& bucket, unsigned level, const StateSink& sink)
   };
   while (!bucket.empty()) {
     for_each_batch(bucket.pop(), [&](std::span<KeyedBytes> batch, std::string_view records) {
-      if (!parts && !table.has_room()) table.can_grow() ? table.grow() : divide();
+      if (!parts && !table.has_room()) table.can_grow() ? grow_table() : divide();
       if (!parts) {
         table.merge_states(batch);
         return;

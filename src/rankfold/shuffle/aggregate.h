@@ -90,6 +90,7 @@ class AggregateStep final : public Step {
  private:
   void turn_batch(KeyedBytes* end, std::size_t bound);
   void combine(std::span<KeyedBytes> batch);
+  void grow_table();
   void start_merging();
   void combine_within_host();
   void reduce(Spool& bucket, unsigned level, const StateSink& sink);

@@ -74,13 +74,16 @@ bool KeyTable::can_grow() const {
          more <= pool_.memory().available();
 }
 
-void KeyTable::grow() {
+void KeyTable::grow(const std::function<void()>& poll) {
   Buffer old(pool_.memory(), stride_ << grown(bits_));
   std::swap(old, slots_);
   bits_ = grown(bits_);
   const Homes home_of = homes();
-  for_each_slot(old,
-                [&](char* slot) { copy_bytes(probe(home_of(key_at(slot)), key_at(slot)), {slot, stride_}); });
+  for_each_slot(old, [&, moved = std::size_t{0}](char* slot) mutable {
+    copy_bytes(probe(home_of(key_at(slot)), key_at(slot)), {slot, stride_});
+    // If it threw, the states that are yet to move would not be destroyed.
+    if (++moved % 8192 == 0 && !folder_.owns_heap()) poll();
+  });
 }
 
 // The key's slot, or the empty one where it belongs.

@@ -84,7 +84,8 @@ class KeyTable {
   // Whether another batch fits as the table is, and whether it would after grow().
   bool has_room() const;
   bool can_grow() const;
-  void grow();
+  // A large table takes long, so it calls `poll` now and then.
+  void grow(const std::function<void()>& poll);
   // Empty tables only. Tables of different levels place keys independently of each other and of the buckets,
   // since pouring one table into another that agrees with it takes quadratic time.
   void set_level(unsigned level) { multiplier_ = scramble(2 * level) | 1; }

@@ -18,9 +18,14 @@ def _keys(bench):
 
 
 def _report(bench, launcher, *args, label):
-    """The report of the last repeat."""
+    """The report of the fastest repeat."""
     return json.loads(bench.launched(label, launcher, *args, "-o", bench.results / "out.tsv",
                                      "--report", "{output}", ending=".json").output.read_text())
+
+
+def _by_rank(stages, figure):
+    """Each rank's total, since an exchange goes on into the next stage."""
+    return [sum(rank[figure] for rank in ranks) for ranks in zip(*(stage["ranks"] for stage in stages))]
 
 
 def balance(bench):
@@ -30,7 +35,8 @@ def balance(bench):
             stages = _report(bench, ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks], *job, _keys(bench),
                              label=f"{name}, {ranks} ranks")["stages"]
             bench.report("  busiest rank's records", stages[1]["skew"]["records"], at_most=1.15)
-            bench.report("  busiest rank's bytes received", stages[0]["skew"]["bytes_received"], at_most=1.15)
+            received = _by_rank(stages, "bytes_received")
+            bench.report("  busiest rank's bytes received", max(received) * ranks / sum(received), at_most=1.15)
             bench.report("  peak memory of a rank", stages[-1]["peak_memory"] / 2**20, "MiB")
             bench.report("  collectives", sum(stage["collectives"] for stage in stages), "")
 
@@ -83,10 +89,9 @@ def network(bench):
             free = _report(bench, launcher, *job, _keys(bench), label=f"{name}, no limit")
         with _two_hosts(bench, "1gbit") as launcher:
             limited = _report(bench, launcher, *job, _keys(bench), label=f"{name}, 1 Gbit/s")
-        ranks = limited["stages"][0]["ranks"]
-        transfer = max(rank["bytes_sent"] for rank in ranks) / GIGABIT
+        transfer = max(_by_rank(limited["stages"], "bytes_sent")) / GIGABIT
         bench.report("  compute: the job with no limit", free["seconds"], "s")
         bench.report("  transfer, uncompressed", transfer, "s")
-        bench.report("  transfer, as sent", max(rank["network_bytes"] for rank in ranks) / GIGABIT, "s")
+        bench.report("  transfer, as sent", max(_by_rank(limited["stages"], "network_bytes")) / GIGABIT, "s")
         bench.report("  the job at 1 Gbit/s", limited["seconds"], "s")
         bench.report("  against the longer of compute and transfer", limited["seconds"] / max(transfer, free["seconds"]), at_most=1.2)
