@@ -20,6 +20,7 @@ find_package(simdjson CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(BZip2 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(rankfold_packages REQUIRED IMPORTED_TARGET GLOBAL
                   libhwy libhwy-contrib libxxhash libisal libdeflate libzstd liblzma re2 md4c gumbo)
@@ -27,4 +28,4 @@ pkg_check_modules(rankfold_packages REQUIRED IMPORTED_TARGET GLOBAL
 set(rankfold_public_libraries MPI::MPI_CXX)
 set(rankfold_private_libraries
     Boost::mpi Boost::serialization HDF5::HDF5 CLI11::CLI11 FastFloat::fast_float simdjson::simdjson
-    fmt::fmt nlohmann_json::nlohmann_json ICU::uc BZip2::BZip2 PkgConfig::rankfold_packages)
+    fmt::fmt nlohmann_json::nlohmann_json ICU::uc Iconv::Iconv BZip2::BZip2 PkgConfig::rankfold_packages)

@@ -89,7 +89,7 @@ struct Geowords {
       return std::pair(here.first, Counted(word, here.second, everywhere));
     });
     return join(counted, tile_totals)
-        .map([&](Tile tile, const Counted& row, Uses all) {
+        .map([total](Tile tile, const Counted& row, Uses all) {
           const auto& [word, count, word_total] = row;
           return std::tuple(tile, word, Association::of(count, word_total, all.count, total));
         })

@@ -31,4 +31,9 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
     "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support;RANKFOLD_BUILD=${PROJECT_BINARY_DIR};RANKFOLD_MPIRUN=${MPIEXEC_EXECUTABLE}")
+  if(RANKFOLD_SANITIZE)
+    # Open MPI leaks, and some tests preload a library of their own.
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT RANKFOLD_SANITIZED=1
+                 ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=1:verify_asan_link_order=0)
+  endif()
 endforeach()

@@ -42,7 +42,7 @@ class Commands(Case):
     def test_help_has_an_example_of_real_options(self):
         self.assertLessEqual(set(RUNS), set(self.names()))
         for name in self.names():
-            options, example = self.output(*name.split(), "--help").split(f"Example:\n  rankfold {name} ")
+            options, example = re.split(f"Example:\n *rankfold {name} ", self.output(*name.split(), "--help"))
             for option in re.findall(r"(?<= )--[a-z-]+", example):
                 self.assertRegex(options, option + r"\s", name)
 

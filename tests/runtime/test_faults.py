@@ -8,11 +8,12 @@ import time
 import unittest
 
 from clusters import SHUFFLES, ClusterCase, links, needs_mounts
-from harness import command
+from harness import MPIRUN, command
 
 LINKS = links(110000)
 # What mpirun leaves between SIGTERM and SIGKILL, which other tests do without.
 USUAL_GRACE = {"OMPI_MCA_odls_base_sigkill_timeout": "1"}
+FORWARDS_AFTER_CTRL_C = ") 4." in subprocess.check_output([MPIRUN, "--version"], text=True)
 
 FAILING_SYNC = r"""
 #include <errno.h>
@@ -57,7 +58,10 @@ class Faults(ClusterCase):
 
     def test_ctrl_c(self):
         for job, ranks, text in zip(SHUFFLES, (1, 2, 2, 1), ("interrupted", "Ctrl-C", "Ctrl-C", "interrupted")):
-            self.assertIn(text, self.message(self.interrupt(job, lambda process: process.send_signal(signal.SIGINT), ranks)))
+            done = self.interrupt(job, lambda process: process.send_signal(signal.SIGINT), ranks)
+            self.assertNotEqual(done.returncode, 0)
+            if ranks == 1 or FORWARDS_AFTER_CTRL_C:
+                self.assertIn(text, self.message(done))
             self.check_nothing_changed()
 
     def test_a_killed_rank(self):

@@ -45,7 +45,7 @@ def make_parser():
     add("--peer-repeat", type=int, help="runs of each peer (default: as --repeat); 0 leaves the peers out")
     add("--all-peers", action="store_true", help="time NetworKit and igraph even where GAP, which is faster, can run")
     add("--alone", action="store_true", help="run rankfold without mpirun, as for small inputs")
-    add("--table", type=Path, metavar="FILE", help="write the ratios there as TSV, for tools/chart")
+    add("--table", type=Path, metavar="FILE", help="write the ratios there as TSV, worst first")
     add("--peer-path", type=Path, action="append", default=[], metavar="DIR",
         help="look for the peers' programs and their python3 here before PATH; repeatable")
     add("--inputs", type=Path, default=Path(tempfile.gettempdir()) / "rankfold-bench", metavar="DIR",

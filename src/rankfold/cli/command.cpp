@@ -56,14 +56,14 @@ void handle_signals(bool speaks) {
     if (std::signal(signal, speaks ? say_so_and_die : remove_files_and_die) == SIG_IGN)
       static_cast<void>(std::signal(signal, SIG_IGN));
   }
-  // Past `ulimit -f`, a write then fails as it does on a full disk.
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
 std::string program_name(const char* path) { return std::filesystem::path(path).filename(); }
 
 // Under a launcher even --help starts MPI, so that one rank speaks, and no rank is killed before it has.
 int execute(const std::string& program, const std::function<Request()>& read_request) {
+  // Past `ulimit -f`, a write then fails as it does on a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   std::optional<MpiSession> session;
   try {
     if (is_launched()) session.emplace();

@@ -59,12 +59,12 @@ Parse size_parser(const std::string& name, std::uint64_t& value, std::uint64_t l
 
 // CLI11's words, but for those that would mislead.
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
-  const std::string text = error.what();
+  std::string text = error.what();
   for (const std::string& word : app.remaining()) {
     if (word.starts_with('-') && word != "--") return "there is no option " + word;
   }
-  if (const std::size_t at = text.find(": At Most 1 required"); at != std::string::npos)
-    return text.substr(0, at) + " is given more than once";
+  if (text.find("ost 1 required") != std::string::npos)  // "Most" or "most", by version.
+    return text.substr(0, text.find(':')) + " is given more than once";
   if (constexpr std::string_view kUnknown = "INI was not able to parse "; text.starts_with(kUnknown)) {
     return fmt::format(
         "--config: {} is not an option. Spell names as on the command line, and use no [sections]",

@@ -1,6 +1,6 @@
 #include "rankfold/io/list_file.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -87,10 +87,9 @@ void name_bottleneck(StageReport& stage, const std::vector<std::string>& hosts) 
          fmt::format("Rank {} on {} worked {:.2f} times as long as the mean, and the others waited.", rank,
                      hosts[rank], stage.time_skew));
   } else if (total.traffic.network_bytes > 0 && blocked > kNotable) {
-    name("network",
-         fmt::format("Ranks waited {:.0f}% of the time for {} to cross between hosts. Use fewer, "
-                     "larger nodes, or filter earlier.",
-                     100 * blocked, format_bytes(total.traffic.network_bytes)));
+    name("network", fmt::format("Ranks waited {:.0f}% of the time for {} to cross between hosts. Use fewer, "
+                                "larger nodes, or filter earlier.",
+                                100 * blocked, format_bytes(total.traffic.network_bytes)));
   } else if (total.bytes_spilled > 0) {
     name("spilling",
          fmt::format("{} went to scratch. More ranks or a larger --memory would keep it in memory.",

@@ -151,7 +151,7 @@ std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<Keye
   }
   size_ += start_count;
   for (std::size_t i = 0; i < (apart_size_ > 0 ? add_count : 0); ++i) {
-    adds[i].state = load<char*>(adds[i].state);
+    adds[i].state = pointer_at(adds[i].state);
     for (std::size_t at = 0; at < std::min<std::size_t>(apart_size_ + 48, 256); at += 64)
       __builtin_prefetch(adds[i].state + at, 1);
   }
@@ -180,7 +180,7 @@ char* KeyTable::take_room(std::vector<Page>& pages, std::size_t size) {
 }
 
 char* KeyTable::place_state(char* slot) {
-  if (apart_size_ > 0) store(slot + sizeof(SlotKey), take_room(large_states_, apart_size_));
+  if (apart_size_ > 0) pointer_at(slot + sizeof(SlotKey)) = take_room(large_states_, apart_size_);
   return state_at(slot);
 }
 

@@ -113,8 +113,10 @@ class KeyTable {
 
   Homes homes() const { return {slots_.data(), multiplier_, 65 - bits_, 2 * stride_}; }
   SlotKey& key_at(char* slot) const { return *reinterpret_cast<SlotKey*>(slot); }
+  // What a slot holds after its key, if its state is apart.
+  static char*& pointer_at(char* place) { return *reinterpret_cast<char**>(place); }
   char* state_at(char* slot) const {
-    return apart_size_ == 0 ? slot + sizeof(SlotKey) : load<char*>(slot + sizeof(SlotKey));
+    return apart_size_ == 0 ? slot + sizeof(SlotKey) : pointer_at(slot + sizeof(SlotKey));
   }
   std::size_t capacity() const { return std::size_t{1} << bits_; }
   std::size_t bytes() const;

@@ -1,6 +1,6 @@
 #include "rankfold/sketch/sketch_info.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

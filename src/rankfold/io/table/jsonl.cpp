@@ -145,7 +145,8 @@ class JsonlParser final : public RecordParser {
       document_ = &document;
       read_object(object, *root_, complete_);
     });
-    if (++lines_read_ < kLinesPerLesson || lines_read_ % kLinesPerLesson == 0)
+    ++lines_read_;
+    if (lines_read_ < kLinesPerLesson || lines_read_ % kLinesPerLesson == 0)
       shapes_.learn(text, wanted_, complete_);
   }
 
