@@ -43,6 +43,15 @@ class Output(Case):
             self.assertEqual(self.count_into("out.tsv", *TINY, ranks=ranks).decode(), printed)
         self.assertEqual(gzip.decompress(self.count_into("out.tsv.gz", *TINY, ranks=3)).decode(), printed)
 
+    def test_under_open_mpi_5_the_root_is_silent_after_standard_output(self):
+        self.file("in.txt", "a\n")
+        for output, speaker in (("-", 1), ("out.tsv", 0)):
+            *launcher, program = command(ranks=2)
+            subprocess.run([*launcher, "sh", "-c", 'exec "$@" 2>said$OMPI_COMM_WORLD_RANK', "sh", program, "wordcount", "in.txt", "-o", output],
+                           cwd=self.dir, env={**os.environ, **ENVIRONMENT, "PRTE_LAUNCHED": "1"}, capture_output=True, check=True)
+            self.assertIn("wrote 1 row", (self.dir / f"said{speaker}").read_text())
+            self.assertEqual((self.dir / f"said{1 - speaker}").read_text(), "")
+
     def test_for_spreadsheet(self):
         self.write_words(["=1+1", "@a", "-b", "-5", "c"])
         self.assertEqual(self.count_into("out.csv", "--for-spreadsheet").decode(),
@@ -78,10 +87,12 @@ class Output(Case):
 
         self.write_words([f"word-number-{n:040}" for n in range(400000)])
         self.file("out.tsv", "old")
+        # Open MPI 5's own files would be over the limit.
+        limited = {"preexec_fn": limit_files, "env": {"PMIX_MCA_gds": "hash", "OMPI_MCA_btl_sm_segment_size": str(4 << 20)}}
         for ranks in (1, 3):
-            self.assertRegex(self.error("wordcount", "in.txt", "--tokens", "space", "-o", "out.tsv", ranks=ranks, preexec_fn=limit_files),
+            self.assertRegex(self.error("wordcount", "in.txt", "--tokens", "space", "-o", "out.tsv", ranks=ranks, **limited),
                              "out.tsv: cannot write: .*Free some space")
-            self.assertRegex(self.error("wordcount", "in.txt", "-o", "out.tsv", "--memory", "1M", ranks=ranks, preexec_fn=limit_files),
+            self.assertRegex(self.error("wordcount", "in.txt", "-o", "out.tsv", "--memory", "1M", ranks=ranks, **limited),
                              "scratch folder .*: cannot write: .*--scratch")
             self.assertIn("No space left", self.error("wordcount", "in.txt", "-o", "/dev/full", ranks=ranks))
         self.assertEqual((self.dir / "out.tsv").read_text(), "old")

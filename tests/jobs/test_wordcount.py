@@ -1,5 +1,6 @@
 """wordcount against a reference written from its rules."""
 
+import os
 import random
 import re
 import unicodedata
@@ -121,6 +122,7 @@ class Wordcount(Case):
         self.assertRegex(self.error("wordcount", "in.txt", "-o", "out.tsv", ranks=2),
                          "in.txt:2: a word is longer than 64 MiB.*--max-record")
 
+    @unittest.skipIf("RANKFOLD_SANITIZED" in os.environ, "the sanitizers take memory of their own")
     def test_memory_stays_within_the_budget(self):
         self.output("generate", "keys", "--rows", 3_000_000, "-o", "keys.txt", ranks=2)
         done = self.launch("wordcount", "keys.txt", "--tokens", "whitespace", "--memory", "16M", "-o", "out.tsv", ranks=2)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "rankfold/base/units.h"
+#include "rankfold/io/pending_file.h"
 
 namespace rankfold {
 namespace {
@@ -21,6 +22,7 @@ WriteStep::WriteStep(Context& context, std::string path, std::vector<std::string
 
 void WriteStep::close(std::size_t /*input*/) {
   context().progress.clear();
+  if (is_direct_output(context().world, path_)) context().progress.yield_to_standard_output();
   const auto [rows, blank_rows] = writer_->commit();
   writer_.reset();
   context().progress.note(fmt::format("wrote {} to {}", format_count(rows, "row"), shown(path_)));

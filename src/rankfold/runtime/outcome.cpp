@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
+#include <cstdio>
 
 #include "rankfold/base/units.h"
 #include "rankfold/io/pending_file.h"
@@ -19,8 +19,12 @@ void print_summary(Context& context) {
   const std::uint64_t peak = world.max(peak_resident_bytes());
   context.progress.note(fmt::format("exchanged {}, spilled {}, peak memory {} a rank", format_bytes(sent),
                                     format_bytes(spilled), format_bytes(peak)));
-  context.progress.print_summary(fmt::format("done in {} on {}", format_seconds(context.progress.seconds()),
-                                             format_count(world.ranks(), "rank")));
+  std::string text = context.progress.summary(fmt::format(
+      "done in {} on {}", format_seconds(context.progress.seconds()), format_count(world.ranks(), "rank")));
+  const int speaker = world.any(context.progress.has_yielded()) ? 1 : 0;
+  if (speaker != 0) world.broadcast(text);
+  // A closed standard error is no reason to fail a job.
+  if (world.rank() == speaker) static_cast<void>(std::fputs(text.c_str(), stderr));
 }
 
 }  // namespace

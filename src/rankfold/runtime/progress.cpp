@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include "rankfold/base/units.h"
@@ -30,7 +31,7 @@ void Progress::begin(std::string activity) {
 }
 
 void Progress::tick() {
-  if (!enabled_ || activity_.empty() || seconds() < next_print_) return;
+  if (!enabled_ || has_yielded_ || activity_.empty() || seconds() < next_print_) return;
   // A log gets a line less and less often.
   next_print_ = seconds() + (is_terminal_ ? 0.25 : std::clamp(seconds() / 4, 2.0, 60.0));
   std::string line = fmt::format("{} [{}]: {}", job_, format_seconds(seconds()), activity_);
@@ -53,12 +54,14 @@ void Progress::note(std::string line) {
   if (enabled_ && std::ranges::find(notes_, line) == notes_.end()) notes_.push_back(std::move(line));
 }
 
-void Progress::print_summary(std::string_view headline) {
+void Progress::yield_to_standard_output() { has_yielded_ = std::getenv("PRTE_LAUNCHED") != nullptr; }
+
+std::string Progress::summary(std::string_view headline) {
   clear();
-  if (!enabled_) return;
+  if (!enabled_) return "";
   std::string text = fmt::format("{} {}\n", job_, headline);
   for (const std::string& line : notes_) text += "  " + line + '\n';
-  say(text);
+  return text;
 }
 
 }  // namespace rankfold

@@ -28,7 +28,13 @@ class Progress {
 
   // Keeps a line for the summary. A repeated one is kept once.
   void note(std::string line);
-  void print_summary(std::string_view headline);
+  // Empty unless enabled.
+  std::string summary(std::string_view headline);
+
+  // Told before a result goes to standard output. Open MPI 5's launcher would move the start of one of its
+  // lines into whatever the same rank prints on standard error, so there the root then prints nothing more.
+  void yield_to_standard_output();
+  bool has_yielded() const { return has_yielded_; }
 
   double seconds() const { return seconds_since(start_); }
 
@@ -46,6 +52,7 @@ class Progress {
   Clock::time_point activity_start_ = start_;
   double next_print_ = 2;
   bool line_showing_ = false;
+  bool has_yielded_ = false;
   std::string activity_;
   std::string detail_;
   double fraction_ = 0;
