@@ -39,25 +39,27 @@ RowKey RowKey::for_sorting(const std::vector<std::string>& specifications) {
 }
 
 std::string_view RowKey::join(const Row& row) {
-  bytes_.clear();
+  std::size_t bound = orders_.size() * Decimal::kKeyBound;
+  for (const std::string_view cell : row.cells().first(orders_.size())) bound += cell.size();
+  if (bytes_.size() < bound) bytes_.resize(bound);
+  char* out = bytes_.data();
   for (std::size_t i = 0; i < orders_.size(); ++i) {
     const auto [numeric, descending] = orders_[i];
-    const std::size_t start = bytes_.size();
+    char* const start = out;
     if (!numeric) {
-      bytes_.append(row[i]);
-      for (char& byte : std::span(bytes_).subspan(start)) byte = static_cast<char>(byte + kShift);
-      bytes_ += kEnd;
+      out =
+          std::ranges::transform(row[i], out, [](char byte) { return static_cast<char>(byte + kShift); }).out;
+      *out++ = kEnd;
     } else if (const std::optional<Decimal> number = row.number(i)) {
-      std::array<char, Decimal::kKeyBound> key{};
-      bytes_.append(key.data(), static_cast<std::size_t>(number->put_key(key.data()) - key.data()));
+      out = number->put_key(out);
     } else {
-      bytes_ += kAfterEveryNumber;
+      *out++ = kAfterEveryNumber;
       continue;
     }
     if (!descending) continue;
-    for (char& byte : std::span(bytes_).subspan(start)) byte = static_cast<char>(~byte);
+    for (char& byte : std::span(start, out)) byte = static_cast<char>(~byte);
   }
-  return bytes_;
+  return {bytes_.data(), out};
 }
 
 Cells RowKey::split(std::string_view key) {
