@@ -67,6 +67,7 @@ class Mistakes(Case):
                 self.assertEqual(self.output("pagerank", name, "--decimal", mark), expected)
 
     def test_hdf5(self):
+        self.assertIn("plain file", self.error("select", self.file("t.h5.gz", gzip.compress(b"x"))))
         with h5py.File(self.dir / "t.h5", "w") as file:
             file["a"], file["version"] = [1, 2], 7
         self.assertEqual(self.output("select", "t.h5"), "a\n1\n2\n")

@@ -99,6 +99,7 @@ TableReader::OpenFile& TableReader::open(std::size_t file) {
 }
 
 const std::vector<std::string>& TableReader::add_all_columns(bool search) {
+  is_hdf5();  // Refuses HDF5 that cannot be read, before a layout is asked of it.
   // What another job prints is TSV.
   if (const InputFile& input = inputs_.files().front();
       input.path == "-" && !named_format(input.path, options_)) {

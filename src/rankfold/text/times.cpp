@@ -316,10 +316,11 @@ std::string_view TimeReader::to_utc(std::string_view text, UtcText& scratch) con
 }
 
 bool TimeReader::are_utc(const std::string_view* texts, std::size_t stride, std::size_t count) const {
+  if (!pattern_.empty()) return false;
   for (std::size_t i = 0; i < count; ++i) {
     if (!has_utc_form(texts[i * stride])) return false;
   }
-  return pattern_.empty();
+  return true;
 }
 
 void TimeReader::throw_bad_time(std::string_view text, std::string_view column) const {
