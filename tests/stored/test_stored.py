@@ -1,0 +1,115 @@
+"""Files that a released rankfold stored open in every later one.
+
+Each folder here holds the files of one format version. They are never written again, and these tests stay.
+"""
+
+import csv
+import io
+import shutil
+import unittest
+from collections import Counter
+from pathlib import Path
+
+from harness import Case, rows
+
+STORED = Path(__file__).parent / "version-1"
+
+
+def table(tsv):
+    return list(csv.reader(io.StringIO(tsv), delimiter="\t"))[1:]
+
+
+class Version1(Case):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(STORED, self.dir, dirs_exist_ok=True)
+        with open(STORED / "posts.csv", newline="") as file:
+            self.posts = list(csv.reader(file))[1:]
+        self.users = Counter(post[1] for post in self.posts)
+
+    def resume(self, checkpoint, *args, reads):
+        """The result, at 1 and 3 ranks, of a job whose summary must show how much it read."""
+        results = []
+        for ranks in (1, 3):
+            shutil.copytree(STORED, self.dir, dirs_exist_ok=True)
+            done = self.launch(*args, "--split-size", "1K", "--checkpoint", checkpoint, ranks=ranks)
+            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assertIn(f"resumed from {checkpoint}", done.stderr)
+            if reads:
+                self.assertIn(f"read {reads} ", done.stderr)
+            else:
+                self.assertNotIn("read ", done.stderr)
+            results.append(done.stdout)
+        self.assertEqual(results[0], results[1])
+        self.assertEqual(results[0], self.output(*args))
+        return table(results[0])
+
+    def scores(self):
+        return {user: sum(float(post[2]) for post in self.posts if post[1] == user) for user in self.users}
+
+    def test_a_count_that_was_stopped(self):
+        counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", "--mean", "id",
+                              "--min", "score", "--max", "id", reads=209)
+        self.assertEqual({row[0]: int(row[1]) for row in counted}, self.users)
+        self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())
+
+    def test_a_count_that_was_kept(self):
+        counted = self.resume("count-whole.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=0)
+        self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())
+
+    def test_a_sort_that_was_stopped(self):
+        self.assertEqual(self.resume("sort.h5", "sort", "posts.csv", "--key", "user,score:n:desc", reads=209),
+                         sorted(self.posts, key=lambda post: (post[1], -float(post[2]))))
+
+    def test_a_sort_that_was_kept(self):
+        self.assertEqual(self.resume("sort-whole.h5", "sort", "posts.csv", "--key", "user", reads=0),
+                         sorted(self.posts, key=lambda post: post[1]))
+
+    def test_a_select_that_was_stopped(self):
+        self.assertEqual(self.resume("select.h5", "select", "posts.csv", "--where", "id > 20", reads=209),
+                         self.posts[21:])
+
+    def test_a_join_that_was_stopped(self):
+        self.assertEqual(sorted(self.resume("join.h5", "join", "posts.csv", "posts.csv", "--on", "id", reads=209)),
+                         sorted(post + post[1:] for post in self.posts))
+
+    def test_a_pagerank_that_was_stopped(self):
+        done = self.launch("pagerank", "links.tsv", "--checkpoint", "pagerank.h5", ranks=3)
+        self.assertIn("resumed from pagerank.h5 at iteration 4", done.stderr)
+        links = rows((STORED / "links.tsv").read_text())
+        degrees = Counter(source for source, _ in links)
+        pages = {page for link in links for page in link}
+        expected = dict.fromkeys(pages, 1 / len(pages))
+        for _ in range(200):
+            stuck = sum(rank for page, rank in expected.items() if page not in degrees)
+            before, expected = expected, dict.fromkeys(pages, (0.15 + 0.85 * stuck) / len(pages))
+            for source, target in links:
+                expected[target] += 0.85 * before[source] / degrees[source]
+        ranks = {page: float(rank) for page, rank in rows(done.stdout)}
+        self.assertEqual(set(ranks), pages)
+        self.assertLess(sum(abs(ranks[page] - expected[page]) for page in pages), 1e-9)
+
+    def test_sketches(self):
+        for ranks in (1, 3):
+            self.assertEqual(rows(self.output("sketch", "show", "hyperloglog.h5", ranks=ranks)),
+                             [[str(len(self.users))] * 3])
+            self.assertEqual(rows(self.output("sketch", "query", "count-min.h5", "u1", "u2", ranks=ranks)),
+                             [["user", user, *[str(self.users[user])] * 3] for user in ("u1", "u2")])
+            self.assertEqual(rows(self.output("sketch", "query", "bloom.h5", *self.users, "u2", ranks=ranks)),
+                             [[user, "true"] for user in self.users] + [["u2", "false"]])
+
+    def test_stored_sketches_merge_with_new_ones(self):
+        self.file("more.csv", "user\nu1\nnew\n")
+        self.output("distinct", "more.csv", "--key", "user", "--approx", "--save", "more.h5")
+        self.assertEqual(rows(self.output("sketch", "merge", "hyperloglog.h5", "more.h5"))[0][0], str(len(self.users) + 1))
+
+    def test_a_table(self):
+        expected = Counter((post[1], post[3]) for post in self.posts)
+        for ranks in (1, 3):
+            read = table(self.output("select", "table.h5", ranks=ranks))
+            self.assertEqual({(user, text): int(count) for user, text, count, _ in read}, expected)
+            self.assertEqual(sum(float(row[3]) for row in read), sum(self.scores().values()))
+
+
+if __name__ == "__main__":
+    unittest.main()
