@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 
+#include "rankfold/io/line_numbers.h"
 #include "rankfold/runtime/checkpoint.h"
 #include "rankfold/runtime/outcome.h"
 #include "rankfold/runtime/resources.h"
@@ -46,7 +47,7 @@ void run_job(MPI_Comm communicator, const Settings& settings, const std::functio
   World world(communicator);
   std::optional<Context> context;
   std::optional<Job> running;
-  world.run([&] {
+  const auto run = [&] {
     context.emplace(world, settings);
     const ScratchGuard scratch(world, context->pool, choose_scratch(settings.scratch));
     Job& job = running.emplace(*context);
@@ -64,7 +65,12 @@ void run_job(MPI_Comm communicator, const Settings& settings, const std::functio
       job.note("no stage of this job can be saved in a checkpoint");
     publish_outcome(job.plan());
     if (context->checkpoint) context->checkpoint->finish();
-  });
+  };
+  try {
+    world.run(run);
+  } catch (const Error& error) {
+    throw with_line_number(communicator, error);
+  }
 }
 
 }  // namespace rankfold

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -11,18 +12,28 @@ namespace rankfold {
 
 enum class ExitCode : int { kDone = 0, kFailed = 1, kUsage = 2, kStopped = 75 };
 
+// A byte of a file that can be read again.
+struct FilePlace {
+  std::string path;
+  std::uint64_t offset = 0;
+};
+
 class Error : public std::runtime_error {
  public:
   // When several ranks fail, the error with the lowest `position` in the input is the one reported.
-  explicit Error(const std::string& message, ExitCode code = ExitCode::kFailed, std::uint64_t position = 0)
-      : std::runtime_error(message), code_(code), position_(position) {}
+  explicit Error(const std::string& message, ExitCode code = ExitCode::kFailed, std::uint64_t position = 0,
+                 std::optional<FilePlace> place = std::nullopt)
+      : std::runtime_error(message), code_(code), position_(position), place_(std::move(place)) {}
 
   ExitCode code() const { return code_; }
   std::uint64_t position() const { return position_; }
+  // If set, the message starts with this path, and the ranks are yet to count the line that follows it.
+  const std::optional<FilePlace>& place() const { return place_; }
 
  private:
   ExitCode code_;
   std::uint64_t position_;
+  std::optional<FilePlace> place_;
 };
 
 // The command line is wrong.

@@ -102,6 +102,10 @@ void File::read_exactly(char* to, std::size_t size, std::uint64_t offset) const 
   }
 }
 
+void File::read_ahead(std::uint64_t offset, std::uint64_t size) const {
+  posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(size), POSIX_FADV_WILLNEED);
+}
+
 void File::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
@@ -130,6 +134,10 @@ void File::write_at(std::span<const std::string_view> pieces, std::uint64_t offs
     if (written > 0)
       rest.front() = {static_cast<char*>(rest.front().iov_base) + written, rest.front().iov_len - written};
   }
+}
+
+void File::write_behind(std::uint64_t offset, std::uint64_t size) const {
+  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(size), SYNC_FILE_RANGE_WRITE);
 }
 
 void File::sync() const {

@@ -44,10 +44,14 @@ class File {
   std::size_t read_at(char* to, std::size_t size, std::uint64_t offset) const;
   // Throws at the end of the file.
   void read_exactly(char* to, std::size_t size, std::uint64_t offset) const;
+  // Has the system fetch these bytes while the process does other work.
+  void read_ahead(std::uint64_t offset, std::uint64_t size) const;
 
   void write(std::string_view bytes) const;
   void write_at(std::span<const std::string_view> pieces, std::uint64_t offset) const;
   void write_at(std::string_view bytes, std::uint64_t offset) const { write_at({&bytes, 1}, offset); }
+  // Has the disk take these bytes while the process does other work, so that sync() finds little to do.
+  void write_behind(std::uint64_t offset, std::uint64_t size) const;
   void sync() const;
 
  private:

@@ -14,6 +14,10 @@ struct Segment {
   std::uint64_t part = 0;
   bool last_part = true;
 
+  // Where the segment after this one starts. Whether that has further parts is not known.
+  Segment next() const { return last_part ? Segment{index + 1, 0} : Segment{index, part + 1}; }
+  bool starts_at(const Segment& place) const { return index == place.index && part == place.part; }
+
   friend auto operator<=>(const Segment&, const Segment&) = default;
 };
 

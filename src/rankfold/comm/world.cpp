@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "rankfold/comm/mailbox.h"
+#include "rankfold/record/codec.h"
 
 namespace rankfold {
 namespace {
@@ -200,6 +201,11 @@ void World::wait_until(const std::function<bool()>& done) {
   }
 }
 
+void World::set_position(std::uint64_t position) {
+  if (alarm_position_ && position != position_) alarm_time_ = Clock::now();
+  position_ = position;
+}
+
 bool World::serve() {
   if (heartbeat_ && Clock::now() >= next_heartbeat_) {
     next_heartbeat_ = Clock::now() + 100ms;
@@ -292,11 +298,17 @@ Error World::first_error() {
   MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_UINT64_T, MPI_MIN, communicator());
   const int teller = boost::mpi::all_reduce(ranks, own_error_ && position == first ? rank_ : size_,
                                             boost::mpi::minimum<int>());
-  std::string message = own_error_ ? own_error_->what() : "";
-  int code = own_error_ ? static_cast<int>(own_error_->code()) : 0;
-  broadcast_bytes(ranks, message, teller);
-  boost::mpi::broadcast(ranks, code, teller);
-  return Error(message, static_cast<ExitCode>(code), first);
+  struct Told {
+    std::string message;
+    int code;
+    std::optional<FilePlace> place;
+  };
+  std::string bytes;
+  if (rank_ == teller)
+    bytes = pack(Told{own_error_->what(), static_cast<int>(own_error_->code()), own_error_->place()});
+  broadcast_bytes(ranks, bytes, teller);
+  const Told told = unpack<Told>(bytes);
+  return Error(told.message, static_cast<ExitCode>(told.code), first, told.place);
 }
 
 }  // namespace rankfold

@@ -72,8 +72,8 @@ class World {
   // Called from poll() about ten times a second, until run() ends. May throw.
   void set_heartbeat(std::function<void()> heartbeat) { heartbeat_ = std::move(heartbeat); }
   // The place in the input that this rank is reading. A rank that is earlier than another's bad record
-  // goes on for a moment, so that the first bad record is the one reported.
-  void set_position(std::uint64_t position) { position_ = position; }
+  // goes on for as long as it advances, so that the first bad record is the one reported.
+  void set_position(std::uint64_t position);
 
   Mailbox& mailbox() { return *mailbox_; }
   std::uint64_t bytes_sent() const;

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "rankfold/base/units.h"
+#include "rankfold/io/line_numbers.h"
 #include "rankfold/record/codec.h"
 #include "rankfold/text/utf8.h"
 
@@ -13,18 +14,6 @@ namespace rankfold {
 namespace {
 
 constexpr std::size_t kShown = 3;
-
-std::uint64_t line_at(const File& file, std::uint64_t offset) {
-  std::uint64_t line = 1;
-  std::string text;
-  for (std::uint64_t at = 0; at < offset; at += text.size()) {
-    const bool after_return = text.ends_with('\r');
-    text.resize(std::min<std::uint64_t>(kMiB, offset - at));
-    file.read_exactly(text.data(), text.size(), at);
-    line += count_line_ends(text) - (after_return && text.front() == '\n' ? 1 : 0);
-  }
-  return line;
-}
 
 }  // namespace
 
@@ -52,7 +41,11 @@ void BadRecords::reject(const Block& block, const char* where, const BadRecord& 
 }
 
 void BadRecords::fail(const Block& block, const char* where, std::string_view message) const {
-  throw Error(describe(place_of(block, where, message)), ExitCode::kFailed, position_of(block.segment));
+  const Place place = place_of(block, where, message);
+  if (place.line != 0) throw Error(describe(place), ExitCode::kFailed, position_of(block.segment));
+  const std::string& path = inputs_.files()[place.file].path;
+  throw Error(fmt::format("{}: {}", path, message), ExitCode::kFailed, position_of(block.segment),
+              FilePlace{path, place.offset});
 }
 
 std::vector<std::string> BadRecords::summary(World& world) const {
@@ -63,6 +56,10 @@ std::vector<std::string> BadRecords::summary(World& world) const {
     for (Place& place : unpack<std::vector<Place>>(bytes)) places.push_back(std::move(place));
     keep_first(places);
   }
+  std::string agreed = pack(places);
+  world.broadcast(agreed);
+  places = unpack<std::vector<Place>>(agreed);
+  count_lines(world, places);
   std::vector<std::string> lines{
       fmt::format("skipped {}{}:", format_count(skipped, "bad record"), skipped > kShown ? ", first" : "")};
   for (const Place& place : places) lines.push_back("  " + describe(place));
@@ -80,9 +77,20 @@ void BadRecords::keep_first(std::vector<Place>& places) {
   if (places.size() > kShown) places.resize(kShown);
 }
 
+// The places are in order, so each count goes on from the one before.
+void BadRecords::count_lines(World& world, std::vector<Place>& places) const {
+  Place last{{}, 0, 1, 0, {}};
+  for (Place& place : places) {
+    if (place.line != 0) continue;
+    if (place.file != last.file) last = {{}, 0, 1, place.file, {}};
+    place.line =
+        last.line + count_line_ends(world, {inputs_.files()[place.file].path, place.offset}, last.offset);
+    last = place;
+  }
+}
+
 std::string BadRecords::describe(const Place& place) const {
-  const std::uint64_t line = place.line != 0 ? place.line : line_at(inputs_.open(place.file), place.offset);
-  return fmt::format("{}:{}: {}", inputs_.files()[place.file].name(), line, place.cause);
+  return fmt::format("{}:{}: {}", inputs_.files()[place.file].name(), place.line, place.cause);
 }
 
 }  // namespace rankfold

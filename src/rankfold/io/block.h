@@ -43,7 +43,7 @@ class BadRecords {
   // For what --skip-bad cannot skip. `message` follows "FILE:LINE: ".
   [[noreturn]] void fail(const Block& block, const char* where, std::string_view message) const;
 
-  // Collective. On the root, lines that say how many records were skipped, and which came first.
+  // Collective. Lines that say how many records were skipped, and which came first.
   std::vector<std::string> summary(World& world) const;
 
  private:
@@ -57,6 +57,7 @@ class BadRecords {
 
   static Place place_of(const Block& block, const char* where, std::string_view cause);
   static void keep_first(std::vector<Place>& places);
+  void count_lines(World& world, std::vector<Place>& places) const;
   std::string describe(const Place& place) const;
 
   const Inputs& inputs_;

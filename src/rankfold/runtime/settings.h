@@ -16,6 +16,10 @@ struct Settings {
   ReadOptions read;
   std::string output;  // Empty for standard output.
   bool for_spreadsheet = false;
+  bool omit_header = false;
+  // Where an output whose name holds {} is cut: at so many plain bytes, or rows. 0 if not given.
+  std::uint64_t shard_size = 0;
+  std::uint64_t shard_rows = 0;
 
   std::uint64_t memory = 0;  // Bytes a rank; 0 for a share of what the machine allows.
   std::string scratch;       // Empty for $TMPDIR.

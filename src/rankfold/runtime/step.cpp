@@ -1,8 +1,14 @@
 #include "rankfold/runtime/step.h"
 
+#include <algorithm>
+
 namespace rankfold {
 
 Edge& Outlet::Reader::edge() const { return step->inputs()[input]; }
+
+bool Outlet::waits_for_earlier_segments() const {
+  return std::ranges::any_of(readers_, [](const Reader& r) { return r.step->waits_for_earlier_segments(); });
+}
 
 void Outlet::begin_segment(Segment segment, double fraction) {
   segment_ = segment;

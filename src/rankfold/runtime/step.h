@@ -53,6 +53,9 @@ class Outlet {
   // For read_blocks(), so that a checkpoint can be saved within the pass. May be null.
   ReadRounds* rounds() const { return rounds_; }
 
+  // Whether a reader does: see Step.
+  bool waits_for_earlier_segments() const;
+
   // `fraction` is about how much of the whole comes before the segment.
   void begin_segment(Segment segment, double fraction);
   // Also polls the world. The items need to last only for the call.
@@ -108,6 +111,8 @@ class Step {
   virtual void begin_segment(std::size_t /*input*/, Segment /*segment*/) {}
   virtual void end_segment(std::size_t /*input*/, Segment /*segment*/) {}
   virtual void close(std::size_t /*input*/) {}
+  // Whether it holds a segment until all earlier ones are in, so that the ranks should read close together.
+  virtual bool waits_for_earlier_segments() const { return false; }
 
   // For checkpoints, while an input is open. A step that can be saved adds to the journal what it takes in,
   // at the latest in flush_journal(), and restore() takes such a record in again, on any rank.
