@@ -24,6 +24,13 @@ foreach(source IN LISTS program_sources)
   target_link_libraries(${name} PRIVATE rankfold::rankfold)
 endforeach()
 
+# The library that tests/support/meter.py preloads. Programs without a sanitizer's runtime load it too.
+add_library(meter MODULE meter/counts.cpp meter/libc_calls.cpp meter/mpi_calls.cpp)
+target_compile_features(meter PRIVATE cxx_std_20)
+target_compile_options(meter PRIVATE -O2 -fno-sanitize=all)
+target_link_options(meter PRIVATE -fno-sanitize=all)
+target_link_libraries(meter PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+
 # Tests through the real binary and real MPI: tests/FOLDER/test_*.py.
 file(GLOB scripts CONFIGURE_DEPENDS */test_*.py)
 foreach(script IN LISTS scripts)

@@ -32,10 +32,10 @@ ENVIRONMENT = {
 }
 
 
-def command(*args, ranks=1, program="rankfold"):
-    """One rank runs without mpirun, as on a laptop."""
+def command(*args, ranks=1, program="rankfold", prefix=()):
+    """One rank runs without mpirun, as on a laptop. Each rank is started through the words of `prefix`."""
     launcher = [MPIRUN, "--oversubscribe", "--bind-to", "none", "-np", str(ranks)] if ranks > 1 else []
-    return [*launcher, str(BUILD / program), *map(str, args)]
+    return [*launcher, *prefix, str(BUILD / program), *map(str, args)]
 
 
 def rows(tsv):
@@ -61,10 +61,10 @@ class Case(unittest.TestCase):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return name
 
-    def launch(self, *args, ranks=1, stdin=b"", env=None, **options):
+    def launch(self, *args, ranks=1, stdin=b"", env=None, prefix=(), **options):
         done = subprocess.run(
-            command(*args, ranks=ranks, program=self.program), cwd=self.dir, input=stdin, capture_output=True,
-            env={**os.environ, **ENVIRONMENT, **(env or {})}, timeout=300, **options)
+            command(*args, ranks=ranks, program=self.program, prefix=prefix), cwd=self.dir, input=stdin,
+            capture_output=True, env={**os.environ, **ENVIRONMENT, **(env or {})}, timeout=300, **options)
         return subprocess.CompletedProcess(
             done.args, done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace"))
 
