@@ -1,10 +1,8 @@
-// The files that a job reads: listed once by the root, and the same on every rank.
+// The files that a job reads: their list, and their bytes.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,6 +12,7 @@
 #include "rankfold/base/file.h"
 #include "rankfold/comm/world.h"
 #include "rankfold/io/byte_stream.h"
+#include "rankfold/io/listing.h"
 
 namespace rankfold {
 
@@ -24,31 +23,17 @@ struct ReadOptions {
   std::uint64_t split_size = kMiB;
 };
 
-struct InputFile {
-  std::string path;  // "-" for standard input.
-  std::uint64_t size = 0;
-  std::int64_t modified = 0;  // In nanoseconds.
-  std::uint64_t device = 0;   // As the root sees it.
-  std::uint64_t inode = 0;
-  // Only the root can read a pipe, and only once. Every rank has a copy of its first bytes.
-  bool is_pipe = false;
-  std::string pipe_head;
-
-  // For messages.
-  std::string name() const { return path == "-" ? "standard input" : path; }
-};
-
 class Inputs {
  public:
-  // Removes the unwanted ones from all the files in a named folder.
-  using FolderFilter = std::function<void(std::vector<InputFile>& files)>;
+  using FolderFilter = Listing::FolderFilter;
 
-  // Collective. `names` are files, folders, globs or "-". A folder's files and a glob's matches come in the
-  // order of their paths' bytes.
-  Inputs(World& world, const std::vector<std::string>& names, ReadOptions options,
+  // Collective. Listing says what `names` may be.
+  Inputs(World& world, Memory& memory, const std::vector<std::string>& names, ReadOptions options,
          const FolderFilter& filter = {});
 
-  const std::vector<InputFile>& files() const { return files_; }
+  const std::vector<InputFile>& files() const { return listing_.files(); }
+  // On the root: whether `path` leads to one of the files.
+  bool includes(const std::string& path) const { return listing_.includes(path); }
   // As in "a.csv and 2 more files".
   std::string describe() const;
   const ReadOptions& options() const { return options_; }
@@ -69,8 +54,7 @@ class Inputs {
   std::unique_ptr<ByteStream> decoded(std::size_t file, std::unique_ptr<ByteStream> raw) const;
 
   ReadOptions options_;
-  std::vector<InputFile> files_;
-  mutable std::map<std::size_t, File> unread_pipes_;
+  Listing listing_;
 };
 
 // Throws if `head` starts a well-known kind of file that is not text.

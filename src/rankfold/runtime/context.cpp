@@ -1,7 +1,5 @@
 #include "rankfold/runtime/context.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -37,7 +35,7 @@ std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string
   std::vector<std::string> key = names;
   key.push_back(kind);
   if (!listings.contains(key)) {
-    listings.emplace(key, std::make_shared<const Inputs>(world, names, settings.read, filter));
+    listings.emplace(key, std::make_shared<const Inputs>(world, memory, names, settings.read, filter));
     if (!settings.report.empty()) refuse_to_replace_input(settings.report);
   }
   return listings.at(key);
@@ -71,18 +69,10 @@ void Context::refuse_checkpoint_within(const std::vector<std::string>& names) co
 }
 
 void Context::refuse_to_replace_input(const std::string& path) {
-  struct stat status{};
-  if (world.is_root() && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-    for (const auto& [names, inputs] : listings) {
-      for (const InputFile& input : inputs->files()) {
-        if (input.device == status.st_dev && input.inode == status.st_ino) {
-          throw Error(
-              path +
-              ": this is also an input of the job. Write to another file, outside the input's folders.");
-        }
-      }
-    }
-  }
+  const auto includes_it = [&](const auto& named) { return named.second->includes(path); };
+  if (world.is_root() && std::ranges::any_of(listings, includes_it))
+    throw Error(path +
+                ": this is also an input of the job. Write to another file, outside the input's folders.");
   world.sync();
 }
 

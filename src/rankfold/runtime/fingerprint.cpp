@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
 #include "rankfold/base/file.h"
 #include "rankfold/base/hash.h"
+#include "rankfold/io/file_status.h"
 
 namespace rankfold {
 namespace {
@@ -18,12 +18,17 @@ constexpr std::uint64_t kTurn = 64 * kPiece;  // What one rank reads in a row.
 }  // namespace
 
 InputFingerprint::InputFingerprint(World& world, Memory& memory, std::vector<std::string> files)
-    : world_(world), memory_(memory), files_(std::move(files)), sizes_(files_.size()) {
+    : world_(world), memory_(memory), files_(std::move(files)), sizes_(files_.size()), lease_(memory) {
+  std::size_t held = 0;
+  for (const std::string& path : files_) held += sizeof(std::string) + path.size() + sizeof(std::uint64_t);
+  lease_.resize(held);
+  // A cached status would pass off a replaced file as the old one.
+  StatusReader reader;
   for (auto index = static_cast<std::size_t>(world.rank()); index < files_.size(); index += world.ranks()) {
     const std::string& path = files_[index];
-    struct stat status{};
-    if (path != "-" && stat(path.c_str(), &status) != 0)
-      throw_system_error(path, "read it", "Check the name.");
+    const std::optional<FileStatus> found = path == "-" ? FileStatus{} : reader.read(path);
+    if (!found) throw_system_error(path, "read it", "Check the name.");
+    const FileStatus& status = *found;
     if (!S_ISREG(status.st_mode)) {
       throw UsageError(
           fmt::format("{}: --checkpoint needs input that can be read again. Save it to a file first.",

@@ -34,6 +34,7 @@ class InputFingerprint {
   Memory& memory_;
   std::vector<std::string> files_;
   std::vector<std::uint64_t> sizes_;
+  Lease lease_;
   std::uint64_t stamps_ = 0;
   std::optional<std::uint64_t> contents_;
 };
