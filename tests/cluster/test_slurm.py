@@ -29,7 +29,7 @@ class Slurm(ClusterCase):
     def submit(self, script, *args, env=None):
         """Returns the job's number."""
         return self.succeeded(self.slurm(
-            "sbatch", "--parsable", "--partition=local", "--nodes=2", "--ntasks=4", "--mem-per-cpu=512",
+            "sbatch", "--parsable", "--partition=local", "--ntasks=4", "--mem-per-cpu=512",
             ROOT / "slurm" / script, *args, env={"RANKFOLD": str(BUILD / "rankfold"), **(env or {})})).strip()
 
     def wait(self, job, until=lambda: False):
@@ -62,6 +62,19 @@ class Slurm(ClusterCase):
             self.assertRegex(self.wait(job), "(?s)stopped by a signal.*Requeueing.*resumed from")
             self.check_output("ranks.tsv", *pagerank)
             self.assertEqual(list(self.dir.glob("*.h5*")), [])
+
+    def test_a_pipe_is_stopped_requeued_and_resumed(self):
+        for number, env in enumerate(LAUNCHERS):
+            # The mappers wait until the signal has come, so it finds them running.
+            mapper = f"touch begun{number}; until [ -e signalled{number} ]; do sleep 0.1 || exit; done; cat"
+            pipe = ("pipe", "links.tsv", "--mapper", mapper, "--reducer", "uniq -c", "--partitions", 4, "--split-size", "4K")
+            job = self.submit("resumable.sbatch", *pipe, "-o", "out.tsv", env=env)
+            self.wait(job, (self.dir / f"begun{number}").exists)
+            self.slurm("scancel", "--batch", "--signal=USR1", job)
+            time.sleep(2)  # Nothing shows when the signal has passed from the script to the ranks.
+            self.file(f"signalled{number}", "")
+            self.assertRegex(self.wait(job), "(?s)stopped by a signal.*Requeueing.*resumed from")
+            self.check_output("out.tsv", *pipe)
 
     def test_a_node_fails_during_a_sort(self):
         self.output("generate", "revisions", "--rows", 300000, "-o", "edits.csv")

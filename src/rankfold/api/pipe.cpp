@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "rankfold/base/units.h"
+#include "rankfold/runtime/checkpoint.h"
+#include "rankfold/runtime/stop_signals.h"
 #include "rankfold/runtime/subprocess.h"
 
 namespace rankfold::detail {
@@ -57,6 +59,8 @@ struct LineCommand::State {
   }
 
   [[noreturn]] void fail(const std::string& cause, const char* remedy) const {
+    // The signal that asks the job to stop has probably ended the command too.
+    if (context.checkpoint && StopSignals::received()) context.checkpoint->stop();
     const std::string place = file.empty() ? "" : (file == "-" ? "standard input" : file) + ": ";
     throw Error(fmt::format("{}the {} `{}` {} on rank {}. {}", place, role, command, cause,
                             context.world.rank(), remedy));

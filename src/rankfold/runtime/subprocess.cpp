@@ -51,8 +51,12 @@ bool is_from_launcher(std::string_view variable) {
 }
 
 // `streams` become its standard input, output and error. Group 0 is a new one.
+//
+// Slurm sends its warning, SIGUSR1, to every process of a job, but the commands must finish their splits for
+// the job to save. So the shell starts with that signal blocked and then ignores it, as its children will.
 pid_t start_shell(std::string command, std::vector<std::string> variables, std::array<int, 3> streams,
                   pid_t group) {
+  command.insert(0, "trap '' USR1; ");
   std::vector<char*> environment;
   for (char* const* variable = environ; *variable != nullptr; ++variable) {
     if (!is_from_launcher(*variable)) environment.push_back(*variable);
@@ -72,8 +76,12 @@ pid_t start_shell(std::string command, std::vector<std::string> variables, std::
   sigset_t signals;
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGUSR1);
+  posix_spawnattr_setsigmask(&attributes, &signals);
   posix_spawnattr_setpgroup(&attributes, group);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   pid_t process = 0;
   const int error =
       posix_spawn(&process, "/bin/sh", &actions, &attributes, arguments.data(), environment.data());
