@@ -63,7 +63,7 @@ MpiSession::MpiSession() {
     suggest("OMPI_MCA_pml", "ob1");
     suggest("OMPI_MCA_btl", "self");
     // Isolated processes all choose the same session folder, and remove it under one another.
-    std::string folder = choose_scratch("") + "/rankfold-mpi-XXXXXX";
+    std::string folder = temporary_folder() + "/rankfold-mpi-XXXXXX";
     if (mkdtemp(folder.data()) != nullptr) {
       session_folder_.path = folder;
       suggest("OMPI_MCA_orte_tmpdir_base", folder.c_str());

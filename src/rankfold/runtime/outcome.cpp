@@ -19,6 +19,9 @@ void print_summary(Context& context) {
   const std::uint64_t peak = world.max(peak_resident_bytes());
   context.progress.note(fmt::format("exchanged {}, spilled {}, peak memory {} a rank", format_bytes(sent),
                                     format_bytes(spilled), format_bytes(peak)));
+  if (spilled > 0)
+    context.progress.note("spills went to " +
+                          describe_spills(world, context.pool, choose_scratch(context.settings.scratch)));
   std::string text = context.progress.summary(fmt::format(
       "done in {} on {}", format_seconds(context.progress.seconds()), format_count(world.ranks(), "rank")));
   const int speaker = world.any(context.progress.has_yielded()) ? 1 : 0;

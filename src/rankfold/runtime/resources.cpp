@@ -1,9 +1,7 @@
 #include "rankfold/runtime/resources.h"
 
 #include <fmt/core.h>
-#include <linux/magic.h>
 #include <sys/resource.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,10 +9,12 @@
 #include <ctime>
 #include <fstream>
 #include <limits>
+#include <set>
 
 #include "rankfold/base/bytes.h"
 #include "rankfold/base/units.h"
 #include "rankfold/comm/traffic.h"
+#include "rankfold/runtime/storage.h"
 
 namespace rankfold {
 namespace {
@@ -82,10 +82,20 @@ std::uint64_t share_of_node(std::uint64_t ranks) {
 
 // The bytes in use on the file system of `folder`, if it is held in memory.
 std::optional<std::uint64_t> memory_used_by(const std::string& folder) {
-  struct statfs system{};
-  if (statfs(folder.c_str(), &system) != 0 || (system.f_type != TMPFS_MAGIC && system.f_type != RAMFS_MAGIC))
-    return std::nullopt;
-  return (system.f_blocks - system.f_bfree) * static_cast<std::uint64_t>(system.f_bsize);
+  const Storage storage = storage_of(folder);
+  return storage.kind == Storage::Kind::kMemory ? std::optional(storage.used_bytes) : std::nullopt;
+}
+
+std::string folder_from_environment(const char* name, const char* otherwise) {
+  const char* const folder = std::getenv(name);
+  return folder != nullptr && *folder != '\0' ? folder : otherwise;
+}
+
+std::optional<std::string> first_writable(Storage::Kind kind, std::initializer_list<std::string> folders) {
+  for (const std::string& folder : folders) {
+    if (access(folder.c_str(), W_OK) == 0 && storage_of(folder).kind == kind) return folder;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -96,15 +106,33 @@ std::uint64_t agree_on_budget(World& world, std::uint64_t requested, const std::
   return world.min(requested);
 }
 
+std::string temporary_folder() { return folder_from_environment("TMPDIR", "/tmp"); }
+
 std::string choose_scratch(const std::string& requested) {
+  using enum Storage::Kind;
   if (!requested.empty()) return requested;
-  const char* const variable = std::getenv("TMPDIR");
-  std::string usual = variable != nullptr && *variable != '\0' ? variable : "/tmp";
-  if (!memory_used_by(usual)) return usual;
-  for (const char* const folder : {"/tmp", "/var/tmp"}) {
-    if (!memory_used_by(folder) && access(folder, W_OK) == 0) return folder;
+  std::string usual = temporary_folder();
+  if (storage_of(usual).kind == kDisk) return usual;
+  const std::string site = folder_from_environment("SCRATCH", "");
+  if (const auto folder = first_writable(kDisk, {"/tmp", "/var/tmp", site})) return *folder;
+  if (const auto folder = first_writable(kShared, {usual, site, "/tmp", "/var/tmp", "."})) return *folder;
+  return first_writable(kOverlay, {usual, "/tmp", "/var/tmp"}).value_or(usual);
+}
+
+std::string describe_spills(World& world, const PagePool& pool, const std::string& scratch) {
+  std::string own;
+  if (pool.spilled_bytes() > 0) {
+    own = scratch == "." ? "the working folder" : scratch;
+    const Storage storage = storage_of(scratch);
+    if (storage.kind == Storage::Kind::kShared) own += fmt::format(" (shared, {})", storage.name);
+    if (storage.kind == Storage::Kind::kMemory) own += " (in memory)";
   }
-  return usual;
+  const std::vector<std::string> all = world.gather(own);
+  std::set<std::string> places(all.begin(), all.end());
+  places.erase("");
+  if (places.empty()) return "";
+  return *places.begin() +
+         (places.size() > 1 ? " and " + format_count(places.size() - 1, "more folder") : "");
 }
 
 ScratchGuard::ScratchGuard(World& world, const PagePool& pool, std::string folder)

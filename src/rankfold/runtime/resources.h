@@ -14,8 +14,16 @@ namespace rankfold {
 // shares of their nodes. Where `scratch` is held in memory, half of a share is left to it.
 std::uint64_t agree_on_budget(World& world, std::uint64_t requested, const std::string& scratch);
 
-// `requested`, or else $TMPDIR; but if that is held in memory, /tmp or /var/tmp where one is on a disk.
+// $TMPDIR, or else /tmp.
+std::string temporary_folder();
+
+// `requested`, or else the best place for spills: a disk of the node's own, failing that a shared file
+// system, and failing that memory. docs/cluster.md lists the folders that are tried.
 std::string choose_scratch(const std::string& requested);
+
+// Collective. For the root's summary: where the ranks that have spilled did so, as in "/scratch (shared,
+// Lustre)". Empty if none has.
+std::string describe_spills(World& world, const PagePool& pool, const std::string& scratch);
 
 // Scratch that is held in memory may grow only to what the budget leaves of the rank's share. Beyond that,
 // the job would be killed without a word.
