@@ -44,8 +44,10 @@ rankfold_embed(src/rankfold/api/word_map.cpp
                kOutline src/rankfold/api/word_map/outline.txt)
 
 file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
-add_executable(rankfold src/rankfold/cli/main.cpp ${job_sources})
-target_link_libraries(rankfold PRIVATE rankfold::rankfold)
+add_library(rankfold_jobs OBJECT ${job_sources})
+target_link_libraries(rankfold_jobs PUBLIC rankfold::rankfold)
+add_executable(rankfold src/rankfold/cli/main.cpp)
+target_link_libraries(rankfold PRIVATE rankfold_jobs)
 
 if(RANKFOLD_INSTALL)
   include(cmake/install.cmake)
