@@ -1,4 +1,4 @@
-#include "rankfold/io/hdf5.h"
+#include "rankfold/io/hdf5/hdf5.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -10,7 +10,7 @@
 #include "rankfold/base/units.h"
 #include "rankfold/graph/edge_parser.h"
 #include "rankfold/io/block_reader.h"
-#include "rankfold/io/hdf5_table.h"
+#include "rankfold/io/hdf5/hdf5_table.h"
 #include "rankfold/io/table/csv_quoting.h"
 
 namespace rankfold {

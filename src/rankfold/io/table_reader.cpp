@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "rankfold/io/compression.h"
-#include "rankfold/io/hdf5_table.h"
+#include "rankfold/io/hdf5/hdf5_table.h"
 #include "rankfold/record/codec.h"
 
 namespace rankfold {

@@ -12,7 +12,7 @@
 
 #include "rankfold/base/memory.h"
 #include "rankfold/comm/world.h"
-#include "rankfold/io/hdf5.h"
+#include "rankfold/io/hdf5/hdf5.h"
 
 namespace rankfold {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "rankfold/io/block_reader.h"
-#include "rankfold/io/hdf5.h"
+#include "rankfold/io/hdf5/hdf5.h"
 #include "rankfold/runtime/journal.h"
 #include "rankfold/runtime/step.h"
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "rankfold/base/file.h"
-#include "rankfold/io/hdf5.h"
+#include "rankfold/io/hdf5/hdf5.h"
 #include "rankfold/sketch/sketch_info.h"
 
 namespace rankfold {

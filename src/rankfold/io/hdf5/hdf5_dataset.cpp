@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "rankfold/io/hdf5_state.h"
+#include "rankfold/io/hdf5/hdf5_state.h"
 
 namespace rankfold {
 namespace {

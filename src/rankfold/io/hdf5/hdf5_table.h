@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rankfold/io/hdf5.h"
+#include "rankfold/io/hdf5/hdf5.h"
 #include "rankfold/io/table/layout.h"
 #include "rankfold/io/table/scanner.h"
 

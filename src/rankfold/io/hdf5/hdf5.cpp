@@ -1,4 +1,4 @@
-#include "rankfold/io/hdf5.h"
+#include "rankfold/io/hdf5/hdf5.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "rankfold/io/hdf5_state.h"
+#include "rankfold/io/hdf5/hdf5_state.h"
 
 namespace rankfold {
 namespace {

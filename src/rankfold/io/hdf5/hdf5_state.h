@@ -10,7 +10,7 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/base/file.h"
-#include "rankfold/io/hdf5.h"
+#include "rankfold/io/hdf5/hdf5.h"
 
 namespace rankfold {
 

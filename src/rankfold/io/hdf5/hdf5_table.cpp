@@ -1,4 +1,4 @@
-#include "rankfold/io/hdf5_table.h"
+#include "rankfold/io/hdf5/hdf5_table.h"
 
 #include <fmt/core.h>
 

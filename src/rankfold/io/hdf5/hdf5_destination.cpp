@@ -11,7 +11,7 @@
 
 #include "rankfold/comm/sequencer.h"
 #include "rankfold/io/destination.h"
-#include "rankfold/io/hdf5_table.h"
+#include "rankfold/io/hdf5/hdf5_table.h"
 #include "rankfold/io/pending_file.h"
 #include "rankfold/io/row_writer.h"
 #include "rankfold/text/ascii.h"
