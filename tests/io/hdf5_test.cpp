@@ -1,11 +1,13 @@
 #include "rankfold/io/hdf5/hdf5.h"
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
 
 #include <cstdio>
 
 #include "rankfold/base/error.h"
+#include "rankfold/base/file.h"
 
 namespace rankfold {
 namespace {
@@ -13,15 +15,15 @@ namespace {
 class Hdf5Test : public testing::Test {
  protected:
   void SetUp() override {
-    Hdf5File file = Hdf5File::create(path_);
+    Hdf5File file = Hdf5File::create(path_, path_);
+    const File bytes(path_, O_WRONLY);
     file.set_attribute("big", UINT64_MAX);
     file.set_attribute("long", std::string(100000, 'x'));
     file.set_attribute("empty", "");
-    Hdf5Dataset numbers = file.create_dataset("z/deep/numbers", Hdf5Type::of<uint32_t>(), 4);
-    numbers.write<uint32_t>(2, std::vector<uint32_t>{3, 4});
-    numbers.write<uint32_t>(0, std::vector<uint32_t>{1, 2});
+    bytes.write_at(std::string_view("\1\0\0\0\2\0\0\0\3\0\0\0\4\0\0\0", 16),
+                   file.create_dataset("z/deep/numbers", Hdf5Type::of<uint32_t>(), 4));
     file.set_attribute("scale", 0.25, "z/deep");
-    file.create_dataset("words", Hdf5Type::text(3), 2).write(0, 2, Hdf5Type::text(3), "abc\xc3\xa9\0");
+    bytes.write_at("abc\xc3\xa9", file.create_dataset("words", Hdf5Type::text(3), 2));
     file.create_dataset("nothing", Hdf5Type::of<double>(), 0);
     file.close();
   }

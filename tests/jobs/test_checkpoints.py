@@ -110,14 +110,14 @@ class Checkpoints(GraphCase):
         draw = random.Random(1)
         kills = in_mid_write = 0
         while kills < int(os.environ.get("RANKFOLD_KILLS", 8)) or in_mid_write == 0:
-            left = list(self.dir.glob("ck.h5.saving-*"))
+            left = list(self.dir.glob(".rankfold-*"))
             process = self.start(*job, ranks=draw.choice([1, 2, 3]))
-            self.wait_for(process, "ck.h5.saving-*", unless=left)
+            self.wait_for(process, ".rankfold-*", unless=left)
             time.sleep(draw.random() ** 3 * 0.1)
             self.kill(process)
             self.assertIn(process.returncode, (0, -signal.SIGKILL), process.stderr.read())
             kills += process.returncode != 0
-            in_mid_write += any(self.dir.glob("ck.h5.saving-*"))
+            in_mid_write += any(self.dir.glob(".rankfold-*"))
             if process.returncode == 0 or draw.random() < 0.2:
                 self.output(*self.job, "--damping", 0.99, "--checkpoint", "ck.h5", "-o", "out.tsv", ranks=4)
                 self.assertEqual((self.dir / "out.tsv").read_text(), expected)
@@ -196,7 +196,7 @@ class Checkpoints(GraphCase):
             script = 'mount -t tmpfs -o size=$0 tmpfs disk || exit 99; "$@"; echo exit $?; ls -A disk'
             job = command(*self.job, "--checkpoint", "disk/ck.h5", "--checkpoint-every", 1, ranks=ranks)
             (self.dir / "disk").mkdir(exist_ok=True)
-            for size, left in (("4K", []), ("360K" if ranks > 1 else "100K", ["ck.h5"])):
+            for size, left in (("4K", []), ("360K", ["ck.h5"])):
                 done = subprocess.run(["unshare", "-rm", "sh", "-c", script, size, *job], cwd=self.dir, text=True,
                                       env={**os.environ, **ENVIRONMENT}, capture_output=True, timeout=60)
                 if "exit" not in done.stdout:

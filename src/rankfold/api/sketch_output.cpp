@@ -49,14 +49,13 @@ class SaveStep final : public Step {
       if (extents_.contains(segment)) extents_[segment] = total;
       total.add(extent);
     }
-    std::string layout;
-    if (world.is_root()) layout = pack(lay_out_sketches(target_->hidden_path(), path_, info_, total));
-    world.broadcast(layout);
-    writer_.emplace(target_->file(), unpack<SketchLayout>(layout));
+    file_.emplace(world, context().pool, target_->file(), target_->hidden_path(),
+                  ArrayFile::Scope::kAllRanks);
+    writer_.emplace(*file_, info_, total);
   }
 
   void finish() {
-    writer_->flush();
+    file_->close();
     target_->commit();
   }
 
@@ -65,6 +64,7 @@ class SaveStep final : public Step {
   std::optional<PendingFile>& target_;
   std::map<Segment, SketchExtent> extents_;
   SketchExtent* extent_ = nullptr;
+  std::optional<ArrayFile> file_;
   std::optional<SketchWriter> writer_;
 };
 

@@ -1,16 +1,13 @@
 #include "rankfold/runtime/checkpoint.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <filesystem>
-#include <random>
 #include <sstream>
 
-#include "rankfold/comm/traffic.h"
 #include "rankfold/io/pending_file.h"
 
 namespace rankfold {
@@ -19,9 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFormat = "rankfold checkpoint";
-constexpr const char* kTemporary = ".saving-";
-
-fs::path folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
 
 // The options in `lines` that `other` lacks.
 std::string options_missing_from(const std::string& other, const std::string& lines) {
@@ -57,42 +51,24 @@ CheckpointInterval CheckpointInterval::parse(std::string_view text) {
       text));
 }
 
-Checkpoint::Checkpoint(World& world, Memory& memory, CheckpointOptions options, JobIdentity identity,
+Checkpoint::Checkpoint(World& world, PagePool& pool, CheckpointOptions options, JobIdentity identity,
                        std::vector<std::string> outputs)
     : world_(world),
-      memory_(memory),
+      pool_(pool),
       options_(std::move(options)),
       job_(std::move(identity.job)),
-      input_(world, memory, std::move(identity.files)),
+      input_(world, pool.memory(), std::move(identity.files)),
       outputs_(std::move(outputs)) {
   for (const std::string& option : identity.options) job_options_ += option + "\n";
-  if (world.is_root()) {
-    lock_.emplace(options_.path);
-    remove_temporary_files();
-  }
-  // HDF5 would hang on a file that only some ranks can open.
-  if (ranks_on_host(world) < world.ranks()) const PendingFile trial(world, options_.path);
+  if (world.is_root()) lock_.emplace(options_.path);
   // Reading the input for its fingerprint can wait only if a saved one may still hold.
   if (!world.any(world.is_root() && fs::exists(options_.path))) input_.contents();
-}
-
-Checkpoint::~Checkpoint() {
-  if (lock_ && lock_->is_held()) remove_temporary_files();
 }
 
 std::string Checkpoint::path_of(std::string_view part) const {
   if (part == kMain) return options_.path;
   const std::size_t ending = options_.path.ends_with(".h5") ? 3 : 0;
   return fmt::format("{}.{}.h5", options_.path.substr(0, options_.path.size() - ending), part);
-}
-
-void Checkpoint::remove_temporary_files() const {
-  const std::string prefix = fs::path(options_.path).filename().string() + kTemporary;
-  std::error_code ignored;
-  for (fs::directory_iterator entry(folder_of(options_.path), ignored); entry != fs::directory_iterator();
-       entry.increment(ignored)) {
-    if (entry->path().filename().string().starts_with(prefix)) fs::remove(entry->path(), ignored);
-  }
 }
 
 std::optional<Hdf5File> Checkpoint::open(std::string_view part) {
@@ -102,7 +78,11 @@ std::optional<Hdf5File> Checkpoint::open(std::string_view part) {
       throw UsageError(fmt::format("{}: --checkpoint uses this name too. Give the output another.", output));
     }
   }
-  if (!world_.any(world_.is_root() && fs::exists(path))) return std::nullopt;
+  const bool exists = world_.any(world_.is_root() && fs::exists(path));
+  // Of the files that exist, only the main one is saved again. A trial clears what a dead run left of that
+  // save, and fails now, not after hours of work, if some rank cannot write there.
+  if (!exists || part == kMain) const PendingFile trial(world_, path);
+  if (!exists) return std::nullopt;
   try {
     Hdf5File file = Hdf5File::open(path);
     check(file, path);
@@ -135,17 +115,16 @@ void Checkpoint::check(const Hdf5File& file, const std::string& path) {
   if (file.attribute<std::uint64_t>("input_stamps") == input_.stamps()) input_.assume_contents(contents);
   if (contents != input_.contents())
     throw refusal(path, "it was saved from other input, or the input has changed");
-  if (const auto array = find_damaged_array(world_, memory_, file)) {
+  if (const auto array = find_damaged_array(world_, pool_.memory(), file)) {
     throw refusal(path, fmt::format("it is damaged ({} does not match its checksum)", *array));
   }
 }
 
 void Checkpoint::save(std::string_view part, const std::function<void(CheckpointWriter&)>& fill) {
-  const std::string path = path_of(part);
-  // Open MPI names a semaphore after the file, and a killed run may have left one taken.
-  std::string temporary = fmt::format("{}{}{:08x}", options_.path, kTemporary, std::random_device()());
-  world_.broadcast(temporary);
-  CheckpointWriter writer(world_, temporary, path);
+  // A job that has lost the lock must not clear its successor's unfinished file.
+  if (lock_) lock_->check_still_held();
+  PendingFile file(world_, path_of(part));
+  CheckpointWriter writer(world_, pool_, file);
   writer.set("format", kFormat);
   writer.set("format_version", kFormatVersion);
   writer.set("job", job_);
@@ -154,13 +133,8 @@ void Checkpoint::save(std::string_view part, const std::function<void(Checkpoint
   writer.set("input_contents", input_.contents());
   fill(writer);
   writer.finish();
-  if (lock_) {
-    lock_->check_still_held();
-    if (std::rename(temporary.c_str(), path.c_str()) != 0)
-      throw_system_error(path, "replace it", "Check its folder.");
-    File(folder_of(path), O_RDONLY).sync();
-  }
-  world_.sync();
+  if (lock_) lock_->check_still_held();
+  file.commit();
   saved_at_ = Clock::now();
 }
 

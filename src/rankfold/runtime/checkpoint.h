@@ -27,13 +27,13 @@ class Checkpoint {
 
   enum class Action : std::uint8_t { kGoOn, kSave, kSaveAndStop };
 
-  // Takes the lock and clears what dead runs left. From now on SIGUSR1 and SIGTERM ask for a save. None of
+  // Takes the lock. From now on SIGUSR1 and SIGTERM ask for a save. None of
   // its files may be one of the job's `outputs`.
-  Checkpoint(World& world, Memory& memory, CheckpointOptions options, JobIdentity identity,
+  Checkpoint(World& world, PagePool& pool, CheckpointOptions options, JobIdentity identity,
              std::vector<std::string> outputs);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
-  ~Checkpoint();
+  ~Checkpoint() = default;
 
   // The error that says why the file at `path` cannot be resumed from.
   static Error refusal(const std::string& path, const std::string& cause);
@@ -41,7 +41,7 @@ class Checkpoint {
   std::string path_of(std::string_view part) const;
 
   // Nothing if the file is not there. Throws, and leaves it as it is, if it is damaged or another job's. A
-  // part must be opened before it is saved.
+  // part must be opened before it is saved. Clears what a dead run left of a save of it.
   std::optional<Hdf5File> open(std::string_view part);
   // Writes beside the file, syncs, and renames.
   void save(std::string_view part, const std::function<void(CheckpointWriter&)>& fill);
@@ -64,11 +64,10 @@ class Checkpoint {
   using Clock = std::chrono::steady_clock;
 
   void check(const Hdf5File& file, const std::string& path);
-  void remove_temporary_files() const;
 
   StopSignals signals_;
   World& world_;
-  Memory& memory_;
+  PagePool& pool_;
   CheckpointOptions options_;
   std::string job_;
   std::string job_options_;  // One a line.

@@ -1,10 +1,8 @@
 #include "rankfold/runtime/checkpoint_file.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
+#include <vector>
 
-#include "rankfold/base/file.h"
 #include "rankfold/base/hash.h"
 
 namespace rankfold {
@@ -30,45 +28,23 @@ std::uint64_t checksum(std::size_t width, std::uint64_t first, std::string_view 
   return checksum_of<std::uint8_t>(first * width, bytes);
 }
 
-Hdf5File create_together(World& world, const std::string& path, const std::string& shown_as) {
-  // MPI-IO explains a failure less well than the system does.
-  if (world.is_root()) File(path, O_WRONLY | O_CREAT);
-  world.sync();
-  return Hdf5File::create(world.communicator(), path, shown_as);
-}
-
 }  // namespace
 
 void CheckpointWriter::Array::write_bytes(std::uint64_t first, std::string_view bytes) {
-  const Hdf5Type type = dataset_.type();
-  checksum_ += checksum(type.bytes, first, bytes);
-  dataset_.write(first, bytes.size() / type.bytes, type, bytes.data());
+  checksum_ += checksum(shape_.type.bytes, first, bytes);
+  file_.write(number_, first, bytes);
 }
 
-CheckpointWriter::CheckpointWriter(World& world, std::string path, const std::string& shown_as)
-    : world_(world),
-      path_(std::move(path)),
-      shown_as_(shown_as),
-      file_(create_together(world, path_, shown_as)) {}
-
-CheckpointWriter::Array& CheckpointWriter::array(const std::string& name, Hdf5Type type, std::uint64_t size) {
-  world_.sync();
-  return arrays_.emplace_back(name, file_.create_dataset(name, type, size));
-}
+CheckpointWriter::CheckpointWriter(World& world, PagePool& pool, const PendingFile& file)
+    : world_(world), file_(world, pool, file.file(), file.hidden_path(), ArrayFile::Scope::kAllRanks) {}
 
 void CheckpointWriter::finish() {
   std::vector<std::uint64_t> checksums(arrays_.size());
   std::ranges::transform(arrays_, checksums.begin(), &Array::checksum_);
   world_.all_reduce(checksums, World::Op::kSum);
   for (std::size_t i = 0; i < arrays_.size(); ++i)
-    file_.set_attribute(kChecksum, checksums[i], arrays_[i].name_);
-  for (const auto& [name, value] : attributes_) file_.set_attribute(name, value);
+    file_.set_attribute(kChecksum, checksums[i], arrays_[i].shape_.name);
   file_.close();
-  // Each machine holds what its own ranks wrote.
-  File written(path_, O_WRONLY);
-  written.set_name(shown_as_);
-  written.sync();
-  world_.sync();
 }
 
 std::optional<std::string> find_damaged_array(World& world, Memory& memory, const Hdf5File& file) {

@@ -8,11 +8,11 @@
 #include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "rankfold/base/memory.h"
 #include "rankfold/comm/world.h"
-#include "rankfold/io/hdf5/hdf5.h"
+#include "rankfold/io/hdf5/array_file.h"
+#include "rankfold/io/pending_file.h"
 
 namespace rankfold {
 
@@ -21,7 +21,8 @@ class CheckpointWriter {
   // Each element is written once, by one rank.
   class Array {
    public:
-    Array(std::string name, Hdf5Dataset dataset) : name_(std::move(name)), dataset_(std::move(dataset)) {}
+    Array(ArrayFile& file, ArrayFile::Shape shape)
+        : file_(file), shape_(std::move(shape)), number_(file.add({&shape_, 1})) {}
 
     // T is the type that the array was made with. Not collective.
     template <class T>
@@ -33,32 +34,28 @@ class CheckpointWriter {
     friend class CheckpointWriter;
     void write_bytes(std::uint64_t first, std::string_view bytes);
 
-    std::string name_;
-    Hdf5Dataset dataset_;
+    ArrayFile& file_;
+    ArrayFile::Shape shape_;
+    std::size_t number_;
     std::uint64_t checksum_ = 0;
   };
 
-  // This class's functions are collective, with equal arguments. Messages call the file `shown_as`.
-  CheckpointWriter(World& world, std::string path, const std::string& shown_as);
+  // This class's functions are collective, with equal arguments.
+  CheckpointWriter(World& world, PagePool& pool, const PendingFile& file);
 
-  void set(std::string name, Hdf5Value value) { attributes_.emplace_back(std::move(name), std::move(value)); }
+  void set(const std::string& name, const Hdf5Value& value) { file_.set_attribute(name, value); }
   template <class T>
   Array& array(const std::string& name, std::uint64_t size) {
-    return array(name, Hdf5Type::of<T>(), size);
+    return arrays_.emplace_back(file_, ArrayFile::Shape{name, Hdf5Type::of<T>(), size});
   }
 
-  // When it returns, the whole file is on disk.
+  // Afterwards the file is ready to be committed.
   void finish();
 
  private:
-  Array& array(const std::string& name, Hdf5Type type, std::uint64_t size);
-
   World& world_;
-  std::string path_;
-  std::string shown_as_;
-  Hdf5File file_;
+  ArrayFile file_;
   std::deque<Array> arrays_;
-  std::vector<std::pair<std::string, Hdf5Value>> attributes_;
 };
 
 // Collective. The name of the first array that does not match its checksum, or nothing.

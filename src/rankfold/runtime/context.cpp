@@ -49,7 +49,7 @@ Checkpoint& Context::open_checkpoint(JobIdentity identity) {
   if (!read.encoding.empty()) identity.options.push_back("--encoding " + read.encoding);
   // Then the limit decides which records are skipped.
   if (read.skip_bad) identity.options.push_back("--skip-bad --max-record " + std::to_string(read.max_record));
-  checkpoint = std::make_unique<Checkpoint>(world, memory, settings.checkpoint, std::move(identity),
+  checkpoint = std::make_unique<Checkpoint>(world, pool, settings.checkpoint, std::move(identity),
                                             std::vector{settings.output, settings.report});
   return *checkpoint;
 }

@@ -21,6 +21,9 @@ constexpr std::string_view kFormat = "rankfold sketches";
 constexpr std::uint64_t kVersion = 1;
 constexpr std::string_view kHash = "MurmurHash3 x64 128, seed 9001";
 
+// In the order of the file.
+enum Array : std::uint8_t { kIndex, kNames, kData };
+
 // A piece's row in the index.
 enum Field : std::uint8_t {
   kNameStart,
@@ -36,7 +39,6 @@ using IndexRow = std::span<const std::uint64_t, kFields>;
 
 constexpr std::size_t kReadAheadPieces = 256;
 constexpr std::size_t kReadAheadBytes = 16 * kKiB;
-constexpr std::size_t kWriteBytes = 256 * kKiB;
 
 // Calls f(name, member) for each parameter that is an attribute.
 template <class Info, class F>
@@ -70,24 +72,6 @@ std::uint64_t checksum(const SketchPiece& piece, std::uint64_t number, std::uint
 }
 
 }  // namespace
-
-SketchLayout lay_out_sketches(const std::string& path, const std::string& shown_as, const SketchInfo& info,
-                              SketchExtent total) {
-  Hdf5File file = Hdf5File::create(path, shown_as);
-  file.set_attribute("format", std::string(kFormat));
-  file.set_attribute("version", kVersion);
-  file.set_attribute("kind", std::string(sketch_kind_name(info.kind)));
-  file.set_attribute("hash", std::string(kHash));
-  for_each_parameter(info, [&](const char* name, const auto& value) { file.set_attribute(name, value); });
-  const std::uint64_t seed = header_checksum(info, total.pieces);
-  file.set_attribute("checksum", seed);
-  const SketchLayout layout{
-      file.create_dataset("index", Hdf5Type::of<std::uint64_t>(), total.pieces * kFields).file_offset(),
-      file.create_dataset("names", Hdf5Type::of<char>(), total.name_bytes).file_offset(),
-      file.create_dataset("data", Hdf5Type::of<char>(), total.data_bytes).file_offset(), seed};
-  file.close();
-  return layout;
-}
 
 bool is_datasketches_path(std::string_view path) {
   return path.size() >= 3 && equal_ignoring_case(path.substr(path.size() - 3), ".sk");
@@ -183,33 +167,31 @@ void SketchReader::read_from(std::uint64_t number) {
   }
 }
 
-void SketchWriter::seek(SketchExtent before) {
-  flush();
-  written_ = before;
+SketchWriter::SketchWriter(ArrayFile& file, const SketchInfo& info, SketchExtent total)
+    : file_(file), seed_(header_checksum(info, total.pieces)) {
+  file.set_attribute("format", std::string(kFormat));
+  file.set_attribute("version", kVersion);
+  file.set_attribute("kind", std::string(sketch_kind_name(info.kind)));
+  file.set_attribute("hash", std::string(kHash));
+  for_each_parameter(info, [&](const char* name, const auto& value) { file.set_attribute(name, value); });
+  file.set_attribute("checksum", seed_);
+  file.add(std::vector<ArrayFile::Shape>{{"index", Hdf5Type::of<std::uint64_t>(), total.pieces * kFields},
+                                         {"names", Hdf5Type::of<char>(), total.name_bytes},
+                                         {"data", Hdf5Type::of<char>(), total.data_bytes}});
 }
 
 void SketchWriter::append(const SketchPiece& piece) {
-  const std::uint64_t number = written_.pieces + index_.size() / kFields;
-  index_.insert(index_.end(),
-                {written_.name_bytes + names_.size(), piece.name.size(), written_.data_bytes + data_.size(),
-                 piece.data.size(), piece.sketch_bytes, piece.offset, checksum(piece, number, layout_.seed)});
-  names_ += piece.name;
-  data_ += piece.data;
-  if (index_.size() * sizeof(std::uint64_t) + names_.size() + data_.size() >= kWriteBytes) flush();
-}
-
-void SketchWriter::flush() {
-  const auto write = [&](std::string_view bytes, std::uint64_t offset) {
-    if (!bytes.empty()) file_.write_at(bytes, offset);
-  };
-  write(packing::bytes_of(std::span(index_)),
-        layout_.index + written_.pieces * kFields * sizeof(std::uint64_t));
-  write(names_, layout_.names + written_.name_bytes);
-  write(data_, layout_.data + written_.data_bytes);
-  written_.add(SketchExtent{index_.size() / kFields, names_.size(), data_.size()});
-  index_.clear();
-  names_.clear();
-  data_.clear();
+  const std::array<std::uint64_t, kFields> row{written_.name_bytes,
+                                               piece.name.size(),
+                                               written_.data_bytes,
+                                               piece.data.size(),
+                                               piece.sketch_bytes,
+                                               piece.offset,
+                                               checksum(piece, written_.pieces, seed_)};
+  file_.write(kIndex, written_.pieces * kFields, std::span<const std::uint64_t>(row));
+  file_.write(kNames, written_.name_bytes, piece.name);
+  file_.write(kData, written_.data_bytes, piece.data);
+  written_.add(piece);
 }
 
 }  // namespace rankfold

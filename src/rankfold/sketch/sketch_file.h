@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rankfold/base/file.h"
+#include "rankfold/io/hdf5/array_file.h"
 #include "rankfold/io/hdf5/hdf5.h"
 #include "rankfold/sketch/sketch_info.h"
 
@@ -76,36 +76,20 @@ class SketchReader {
   std::vector<char> data_;
 };
 
-// Where a file's datasets start, and its header's checksum.
-struct SketchLayout {
-  std::uint64_t index;
-  std::uint64_t names;
-  std::uint64_t data;
-  std::uint64_t seed;
-};
-
-// Writes all of a file but its pieces. One rank does that alone, because HDF5's parallel driver lays a file
-// out differently, and the bytes must not depend on the rank count. Messages call the file `shown_as`.
-SketchLayout lay_out_sketches(const std::string& path, const std::string& shown_as, const SketchInfo& info,
-                              SketchExtent total);
-
-// Several writers, one a rank, may each fill stretches of one file.
+// Each rank's writer fills stretches of one file.
 class SketchWriter {
  public:
-  SketchWriter(const File& file, SketchLayout layout) : file_(file), layout_(layout) {}
+  // Collective. Puts all but the pieces into `file`, which is empty so far.
+  SketchWriter(ArrayFile& file, const SketchInfo& info, SketchExtent total);
 
   // The next piece goes after `before`.
-  void seek(SketchExtent before);
+  void seek(SketchExtent before) { written_ = before; }
   void append(const SketchPiece& piece);
-  void flush();
 
  private:
-  const File& file_;
-  SketchLayout layout_;
+  ArrayFile& file_;
+  std::uint64_t seed_;
   SketchExtent written_;
-  std::vector<std::uint64_t> index_;
-  std::string names_;
-  std::string data_;
 };
 
 }  // namespace rankfold

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -49,15 +50,6 @@ hid_t group_properties(hid_t kind) {
   return properties;
 }
 
-void create_file(Hdf5State& state, const std::string& path, hid_t access) {
-  // From this version on, metadata has checksums and attributes have no size limit.
-  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
-  // A small write then fails when it is made, with its cause, and not when its dataset is closed.
-  H5Pset_sieve_buf_size(access, 0);
-  const Hdf5Id creation(group_properties(H5P_FILE_CREATE));
-  state.file = state.check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access), "create");
-}
-
 std::string parent_of(const std::string& name) {
   const size_t slash = name.rfind('/');
   return slash == std::string::npos || slash == 0 ? "/" : name.substr(0, slash);
@@ -65,37 +57,27 @@ std::string parent_of(const std::string& name) {
 
 }  // namespace
 
-Hdf5State::Hdf5State(std::string shown_as, bool for_writing, bool by_all_ranks)
-    : name(std::move(shown_as)), writing(for_writing), parallel(by_all_ranks) {
+Hdf5State::Hdf5State(std::string shown_as) : name(std::move(shown_as)) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-// Closing a parallel file is collective, and a rank that is unwinding is alone: MPI_Finalize closes it.
-Hdf5State::~Hdf5State() {
-  if (!parallel) close();
-}
+Hdf5State::~Hdf5State() { close(); }
 
-// On a full disk MPI-IO prints its own complaints, and the library crashes if it cannot write its metadata.
+// The library crashes if it cannot write its metadata, so a full disk must be found before it is reached.
 void Hdf5State::reserve(uint64_t bytes) {
   constexpr uint64_t kForMetadata = 16384;
-  if (!parallel) return;
   const auto start = static_cast<off_t>(reserved);
   reserved += bytes + kForMetadata;
-  int failure = 0;
   // Not every file system can do this, and then the writes find out.
-  if (on_disk.is_open() &&
-      fallocate(on_disk.descriptor(), FALLOC_FL_KEEP_SIZE, start, static_cast<off_t>(reserved) - start) !=
-          0 &&
-      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
-    failure = errno;
+  if (fallocate(created.descriptor(), FALLOC_FL_KEEP_SIZE, start, static_cast<off_t>(reserved) - start) ==
+      0) {
+    has_claimed = true;
+  } else if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) {
+    throw_system_error(name, "write", "Free some space there, or write elsewhere.");
   }
-  MPI_Bcast(&failure, 1, MPI_INT, 0, ranks);
-  errno = failure;
-  if (failure != 0) throw_system_error(name, "write", "Free some space there, or write elsewhere.");
 }
 
 bool Hdf5State::close() {
-  on_disk = File();
   if (file < 0) return true;
   bool closed = true;
   for (const hid_t dataset : std::exchange(datasets, {})) closed &= H5Dclose(dataset) >= 0;
@@ -106,39 +88,27 @@ Hdf5Error Hdf5State::error(std::string_view action, std::string_view object) con
   const std::string cause = innermost_cause();
   return Hdf5Error(
       fmt::format("{}: cannot {} {}: {}. {}", name, action, object.empty() ? "it as HDF5" : object, cause,
-                  writing ? "Check that its folder exists, can be written and has room."
-                          : "Check that it is the right file, and whole."),
+                  created.is_open() ? "Check that its folder exists, can be written and has room."
+                                    : "Check that it is the right file, and whole."),
       cause);
 }
 
 Hdf5File Hdf5File::open(const std::string& path) {
-  auto state = std::make_shared<Hdf5State>(path, false, false);
+  auto state = std::make_shared<Hdf5State>(path);
   const Hdf5Id access(access_properties());
   state->file = state->check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open");
   return Hdf5File(std::move(state));
 }
 
 Hdf5File Hdf5File::create(const std::string& path, const std::string& shown_as) {
-  auto state = std::make_shared<Hdf5State>(shown_as.empty() ? path : shown_as, true, false);
-  create_file(*state, path, Hdf5Id(access_properties()));
-  return Hdf5File(std::move(state));
-}
-
-Hdf5File Hdf5File::create(MPI_Comm ranks, const std::string& path, const std::string& shown_as) {
-  int size = 0;
-  MPI_Comm_size(ranks, &size);
-  if (size == 1) return create(path, shown_as);
-  auto state = std::make_shared<Hdf5State>(shown_as.empty() ? path : shown_as, true, true);
-  state->ranks = ranks;
-  int rank = 0;
-  MPI_Comm_rank(ranks, &rank);
-  if (rank == 0)
-    state->on_disk = File(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path);
+  auto state = std::make_shared<Hdf5State>(shown_as);
+  state->created = File(path, O_WRONLY | O_CREAT);
   state->reserve(0);
   const Hdf5Id access(access_properties());
-  H5Pset_fapl_mpio(access, ranks, MPI_INFO_NULL);
-  // MPI-IO takes what precedes a colon for the name of a file system, unless it has a slash.
-  create_file(*state, path.starts_with('/') ? path : "./" + path, access);
+  // From this version on, metadata has checksums and attributes have no size limit.
+  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+  const Hdf5Id creation(group_properties(H5P_FILE_CREATE));
+  state->file = state->check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access), "create");
   // Creating the file has emptied it again.
   state->reserved = 0;
   state->reserve(0);
@@ -146,9 +116,11 @@ Hdf5File Hdf5File::create(MPI_Comm ranks, const std::string& path, const std::st
 }
 
 void Hdf5File::close() {
-  const bool closed = state_->close();
-  if (state_->held_back) throw Error(*state_->held_back);
-  if (!closed) throw state_->error("write", {});
+  if (!state_->close()) throw state_->error("write", {});
+  // Gives back the space that was claimed beyond the end.
+  const int descriptor = state_->created.descriptor();
+  if (state_->has_claimed && ftruncate(descriptor, lseek(descriptor, 0, SEEK_END)) != 0)
+    throw_system_error(state_->name, "write", "Write elsewhere.");
 }
 
 void Hdf5File::create_group(const std::string& name) {
@@ -160,7 +132,7 @@ void Hdf5File::create_group(const std::string& name) {
       name));
 }
 
-Hdf5Dataset Hdf5File::create_dataset(const std::string& name, Hdf5Type type, uint64_t size) {
+uint64_t Hdf5File::create_dataset(const std::string& name, Hdf5Type type, uint64_t size) {
   state_->reserve(size * type.bytes);
   create_group(parent_of(name));
   const hsize_t extent = size;
@@ -170,9 +142,10 @@ Hdf5Dataset Hdf5File::create_dataset(const std::string& name, Hdf5Type type, uin
   H5Pset_obj_track_times(creation, false);
   H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
-  const hid_t id = H5Dcreate2(state_->file, name.c_str(), type_id, space, Hdf5Id(utf8_name_properties()),
-                              creation, H5P_DEFAULT);
-  return {state_, state_->check(id, "create", name), name};
+  const Hdf5Id dataset(state_->check(H5Dcreate2(state_->file, name.c_str(), type_id, space,
+                                                Hdf5Id(utf8_name_properties()), creation, H5P_DEFAULT),
+                                     "create", name));
+  return size == 0 ? 0 : H5Dget_offset(dataset);
 }
 
 bool Hdf5File::has(const std::string& name) const {

@@ -1,8 +1,7 @@
 // HDF5 files of attributes and one-dimensional datasets. Failures are Errors that name the file. Nothing
-// here locks a file, and none holds a time stamp, so equal contents give equal bytes.
+// here locks a file, and none holds a time stamp, so equal contents give equal bytes. Nothing here is
+// collective either: ArrayFile is how ranks write a file.
 #pragma once
-
-#include <mpi.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -54,18 +53,12 @@ using Hdf5Value = std::variant<int64_t, uint64_t, double, std::string>;
 
 struct Hdf5State;
 
-// A dataset of an open file. Reads and writes are of any size, and never collective.
+// A dataset of an open file. Reads are of any size.
 class Hdf5Dataset {
  public:
   uint64_t size() const { return size_; }
   Hdf5Type type() const { return type_; }
-  // Where the elements of a created dataset lie in the file, end to end. Meaningless if there are none.
-  uint64_t file_offset() const;
 
-  template <typename T>
-  void write(uint64_t first, std::span<const T> values) {
-    write(first, values.size(), Hdf5Type::of<T>(), values.data());
-  }
   template <typename T>
   void read(uint64_t first, std::span<T> values) const {
     read(first, values.size(), Hdf5Type::of<T>(), values.data());
@@ -77,7 +70,6 @@ class Hdf5Dataset {
     return values;
   }
 
-  void write(uint64_t first, uint64_t count, Hdf5Type type, const void* values);
   void read(uint64_t first, uint64_t count, Hdf5Type type, void* values) const;
   // Text of fixed or variable length, without its padding.
   std::vector<std::string> read_text(uint64_t first, uint64_t count) const;
@@ -102,20 +94,16 @@ class Hdf5File {
  public:
   // Read-only. Any number of ranks may open one file, each by itself.
   static Hdf5File open(const std::string& path);
-  // Replaces `path`. Messages call the file `shown_as`, if given: `path` is usually a temporary name.
-  static Hdf5File create(const std::string& path, const std::string& shown_as = {});
-  // One file written by all ranks. This call, create_group, create_dataset, set_attribute and close are
-  // collective, with equal arguments: make sure that no rank has failed before each run of them. A failed
-  // write is held back until close(), so that its rank keeps step.
-  static Hdf5File create(MPI_Comm ranks, const std::string& path, const std::string& shown_as = {});
+  // Replaces `path`. Messages call the file `shown_as`, since `path` is a temporary name.
+  static Hdf5File create(const std::string& path, const std::string& shown_as);
 
-  // Completes a created file and ends the use of its datasets. It does not sync. A created file that is
-  // destroyed without close() is not valid.
+  // Completes a created file. It does not sync. A created file that is destroyed without close() is not
+  // valid.
   void close();
 
-  // Both make the groups above `name` as needed. A dataset's elements are undefined until they are written.
-  void create_group(const std::string& name);
-  Hdf5Dataset create_dataset(const std::string& name, Hdf5Type type, uint64_t size);
+  // Makes the groups above `name` as needed. Returns the offset in the file at which the caller is to write
+  // the elements, end to end; 0 if there are none.
+  uint64_t create_dataset(const std::string& name, Hdf5Type type, uint64_t size);
 
   bool has(const std::string& name) const;
   bool is_group(const std::string& name) const;
@@ -137,6 +125,7 @@ class Hdf5File {
 
  private:
   explicit Hdf5File(std::shared_ptr<Hdf5State> state) : state_(std::move(state)) {}
+  void create_group(const std::string& name);
   void read_attribute(const std::string& name, const std::string& object, Hdf5Value& value) const;
 
   std::shared_ptr<Hdf5State> state_;

@@ -1,15 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 #include "rankfold/io/hdf5/hdf5_state.h"
 
 namespace rankfold {
 namespace {
-
-// MPI-IO counts bytes in an int.
-constexpr uint64_t kPieceBytes = uint64_t{1} << 28;
 
 hid_t number_id(Hdf5Type type) {
   if (type.kind == Hdf5Type::Kind::kFloat) return type.bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
@@ -20,18 +16,12 @@ hid_t number_id(Hdf5Type type) {
   return is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
 }
 
-// Calls `transfer(memory_space, file_space, byte_offset)` for each bounded piece of a range.
-template <typename Transfer>
-void in_pieces(hid_t dataset, uint64_t first, uint64_t count, size_t element_bytes, Transfer transfer) {
-  const uint64_t piece = std::max<uint64_t>(1, kPieceBytes / element_bytes);
-  for (uint64_t done = 0; done < count; done += piece) {
-    const hsize_t start = first + done;
-    const hsize_t size = std::min(piece, count - done);
-    const Hdf5Id in_memory(H5Screate_simple(1, &size, nullptr));
-    const Hdf5Id in_file(H5Dget_space(dataset));
-    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &start, nullptr, &size, nullptr);
-    transfer(in_memory, in_file, done * element_bytes);
-  }
+herr_t read_range(hid_t dataset, hsize_t first, hsize_t count, hid_t type, void* values) {
+  if (count == 0) return 0;
+  const Hdf5Id in_memory(H5Screate_simple(1, &count, nullptr));
+  const Hdf5Id in_file(H5Dget_space(dataset));
+  H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &first, nullptr, &count, nullptr);
+  return H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, values);
 }
 
 // The type in which to read `member` of compound elements as `type`, or whole elements if it is empty.
@@ -100,36 +90,16 @@ Hdf5Dataset::Hdf5Dataset(std::shared_ptr<Hdf5State> file, int64_t id, std::strin
   type_ = hdf5_type_of(Hdf5Id(file_->check(H5Dget_type(id_), "read", name_)));
 }
 
-uint64_t Hdf5Dataset::file_offset() const { return H5Dget_offset(id_); }
-
-void Hdf5Dataset::write(uint64_t first, uint64_t count, Hdf5Type type, const void* values) {
-  const Hdf5Id type_id(hdf5_type_id(type));
-  in_pieces(id_, first, count, type.bytes, [&](hid_t in_memory, hid_t in_file, uint64_t offset) {
-    if (file_->held_back) return;
-    const char* piece = static_cast<const char*>(values) + offset;
-    if (H5Dwrite(id_, type_id, in_memory, in_file, H5P_DEFAULT, piece) >= 0) return;
-    if (!file_->parallel) throw file_->error("write", name_);
-    file_->held_back = file_->error("write", name_);
-  });
-}
-
 void Hdf5Dataset::read(uint64_t first, uint64_t count, Hdf5Type type, void* values) const {
   const Hdf5Id type_id(selecting(member_, Hdf5Id(hdf5_type_id(type))));
-  in_pieces(id_, first, count, type.bytes, [&](hid_t in_memory, hid_t in_file, uint64_t offset) {
-    char* piece = static_cast<char*>(values) + offset;
-    file_->check(H5Dread(id_, type_id, in_memory, in_file, H5P_DEFAULT, piece), "read", name_);
-  });
+  file_->check(read_range(id_, first, count, type_id, values), "read", name_);
 }
 
 std::vector<std::string> Hdf5Dataset::read_text(uint64_t first, uint64_t count) const {
   if (type_.kind != Hdf5Type::Kind::kText)
     throw Error(fmt::format("{}: {} is not text. Check that it is the right file.", file_->name, name_));
   return hdf5_read_text(Hdf5Id(stored_type(id_, member_)), count, [&](hid_t type, void* values) {
-    in_pieces(id_, first, count, H5Tget_size(type), [&](hid_t in_memory, hid_t in_file, uint64_t offset) {
-      char* piece = static_cast<char*>(values) + offset;
-      file_->check(H5Dread(id_, Hdf5Id(selecting(member_, type)), in_memory, in_file, H5P_DEFAULT, piece),
-                   "read", name_);
-    });
+    file_->check(read_range(id_, first, count, Hdf5Id(selecting(member_, type)), values), "read", name_);
   });
 }
 

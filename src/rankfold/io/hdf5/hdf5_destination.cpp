@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <exception>
 #include <limits>
 #include <optional>
 
 #include "rankfold/comm/sequencer.h"
 #include "rankfold/io/destination.h"
+#include "rankfold/io/hdf5/array_file.h"
 #include "rankfold/io/hdf5/hdf5_table.h"
 #include "rankfold/io/pending_file.h"
 #include "rankfold/io/row_writer.h"
@@ -59,7 +59,6 @@ class Hdf5Destination final : public Destination {
                   const std::vector<std::string>& names)
       : world_(world),
         pool_(pool),
-        path_(path),
         names_(names),
         pending_(world, path),
         pages_(pool),
@@ -99,20 +98,12 @@ class Hdf5Destination final : public Destination {
       if (is_packed(i, totals)) place(i);
     }
 
-    world_.sync();
-    Hdf5File file = Hdf5File::create(world_.communicator(), pending_.hidden_path(), path_);
-    for (std::size_t i = 0; i < names_.size(); ++i) columns_.push_back(create_column(file, i, totals));
-    // Closing is collective, so it must be reached even if scratch cannot be read.
-    std::exception_ptr failure;
-    try {
-      for (Stretch& stretch : stretches_) {
-        for (std::size_t page = 0; page < stretch.pages; ++page) write(pages_.pop(), stretch.counts);
-      }
-    } catch (const Error&) {
-      failure = std::current_exception();
+    ArrayFile file(world_, pool_, pending_.file(), pending_.hidden_path(), ArrayFile::Scope::kAllRanks);
+    add_columns(file, totals);
+    for (Stretch& stretch : stretches_) {
+      for (std::size_t page = 0; page < stretch.pages; ++page) write(file, pages_.pop(), stretch.counts);
     }
     file.close();
-    if (failure) std::rethrow_exception(failure);
     pending_.commit();
   }
 
@@ -128,8 +119,9 @@ class Hdf5Destination final : public Destination {
     std::vector<std::uint64_t> counts;
   };
   struct Column {
-    Hdf5Dataset values;
-    std::optional<Hdf5Dataset> offsets;
+    std::size_t values;                  // The number of an array in the file.
+    std::optional<std::size_t> offsets;  // Likewise, for packed text.
+    Hdf5Type type;
     std::vector<std::string_view> cells;  // Of the page being written.
   };
 
@@ -166,43 +158,50 @@ class Hdf5Destination final : public Destination {
     positions.close();
   }
 
-  Column create_column(Hdf5File& file, std::size_t column, const std::vector<std::uint64_t>& totals) const {
-    const std::string name = hdf5_column_name(names_[column]);
-    if (!is_packed(column, totals))
-      return {file.create_dataset(name, type_of(column), totals.back()), std::nullopt, {}};
-    Column packed{file.create_dataset(name + "/bytes", Hdf5Type::of<char>(), totals[column]),
-                  file.create_dataset(name + "/offsets", Hdf5Type::of<std::uint64_t>(), totals.back() + 1),
-                  {}};
-    if (world_.is_root()) packed.offsets->write<std::uint64_t>(0, std::array<std::uint64_t, 1>{});
-    return packed;
+  // The first offset of packed text is 0, which the file holds wherever nothing is written.
+  void add_columns(ArrayFile& file, const std::vector<std::uint64_t>& totals) {
+    std::vector<ArrayFile::Shape> shapes;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const std::string name = hdf5_column_name(names_[i]);
+      Column& column = columns_.emplace_back(Column{shapes.size(), std::nullopt, type_of(i), {}});
+      if (is_packed(i, totals)) {
+        column.offsets = column.values + 1;
+        shapes.push_back({name + "/bytes", Hdf5Type::of<char>(), totals[i]});
+        shapes.push_back({name + "/offsets", Hdf5Type::of<std::uint64_t>(), totals.back() + 1});
+      } else {
+        shapes.push_back({name, column.type, totals.back()});
+      }
+    }
+    file.add(shapes);
   }
 
-  void write(const Page& page, std::vector<std::uint64_t>& positions) {
+  void write(ArrayFile& file, const Page& page, std::vector<std::uint64_t>& positions) {
     for (Column& column : columns_) column.cells.clear();
     for_each_cell(page, [&](std::size_t column, char, std::string_view cell) {
       columns_[column].cells.push_back(cell);
     });
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (columns_[i].offsets) {
-        write_packed(columns_[i], positions.back(), positions[i]);
+        write_packed(file, columns_[i], positions.back(), positions[i]);
       } else {
-        write_fixed(columns_[i], positions.back());
+        write_fixed(file, columns_[i], positions.back());
       }
     }
     positions.back() += columns_[0].cells.size();
+    world_.poll();
   }
 
-  static void write_packed(Column& column, std::uint64_t row, std::uint64_t& offset) {
+  static void write_packed(ArrayFile& file, const Column& column, std::uint64_t row, std::uint64_t& offset) {
     std::string bytes;
     std::vector<std::uint64_t> ends;
     for (const std::string_view cell : column.cells) ends.push_back(offset + bytes.append(cell).size());
-    column.values.write<char>(offset, bytes);
-    column.offsets->write<std::uint64_t>(row + 1, ends);
+    file.write(column.values, offset, bytes);
+    file.write(*column.offsets, row + 1, std::span(ends));
     offset += bytes.size();
   }
 
-  static void write_fixed(Column& column, std::uint64_t row) {
-    const Hdf5Type type = column.values.type();
+  static void write_fixed(ArrayFile& file, const Column& column, std::uint64_t row) {
+    const Hdf5Type type = column.type;
     const std::size_t most = divide_up(kMiB, type.bytes);
     for (std::span<const std::string_view> rest = column.cells; !rest.empty();) {
       const std::size_t count = std::min(most, rest.size());
@@ -215,7 +214,7 @@ class Hdf5Destination final : public Destination {
         if (type.kind == Hdf5Type::Kind::kFloat) store(out, to_double(rest[i]));
         if (type.kind == Hdf5Type::Kind::kText) copy_bytes(out, rest[i]);
       }
-      column.values.write(row, count, type, bytes.data());
+      file.write(column.values, row, bytes);
       row += count;
       rest = rest.subspan(count);
     }
@@ -223,7 +222,6 @@ class Hdf5Destination final : public Destination {
 
   World& world_;
   PagePool& pool_;
-  std::string path_;
   std::vector<std::string> names_;
   PendingFile pending_;
   Spool pages_;

@@ -3,7 +3,6 @@
 
 #include <hdf5.h>
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,7 +30,7 @@ class Hdf5Id {
 };
 
 struct Hdf5State {
-  Hdf5State(std::string shown_as, bool for_writing, bool by_all_ranks);
+  explicit Hdf5State(std::string shown_as);
   Hdf5State(const Hdf5State&) = delete;
   Hdf5State& operator=(const Hdf5State&) = delete;
   ~Hdf5State();
@@ -45,19 +44,16 @@ struct Hdf5State {
     return result;
   }
 
-  // Collective. Claims disk space for `bytes` more of a parallel file, or throws on all ranks.
+  // Claims disk space for `bytes` more of a created file, and for their metadata.
   void reserve(uint64_t bytes);
   bool close();
 
   std::string name;
-  bool writing;
-  bool parallel;
-  MPI_Comm ranks = MPI_COMM_NULL;
-  File on_disk;  // Of a parallel file, on its first rank.
+  File created;  // Not open if the file is being read.
   uint64_t reserved = 0;
+  bool has_claimed = false;
   hid_t file = H5I_INVALID_HID;
   std::vector<hid_t> datasets;
-  std::optional<Error> held_back;
 };
 
 // A new identifier, which the caller owns.
