@@ -94,8 +94,9 @@ void PendingFile::create() {
     const std::string name = entry.path().filename();
     if (name.starts_with(prefix) && !name.starts_with(own_prefix)) unlink(entry.path().c_str());
   }
-  for (int attempt = 0; !file_.is_open(); ++attempt) {
-    hidden_.path = folder_of(target) / fmt::format("{}{}", own_prefix, attempt);
+  // No name is used twice: a slow rank may yet remove it, and an NFS client remembers what it led to.
+  for (static std::uint64_t attempt = 0; !file_.is_open();) {
+    hidden_.path = folder_of(target) / fmt::format("{}{}", own_prefix, attempt++);
     file_ = File(open(hidden_.path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666), name_);
     if (!file_.is_open() && errno != EEXIST) {
       throw_system_error(name_, "create the file", "Check that its folder exists and may be written to.");
