@@ -34,21 +34,22 @@ class ArrayFiles(MeterCase):
         collectives = []
         for columns in (9, 2000):
             text = "".join("\t".join(f"r{row}c{column}" for column in range(columns)) + "\n" for row in range(20))
-            counts = self.written("o.h5", "select", self.file("t.tsv", text), "--header", "--split-size", "16K", "-o", "o.h5")
+            counts = self.written("o.h5", "select", self.file("t.tsv", text), "--split-size", "16K", "-o", "o.h5")
             self.assertTrue(self.output("select", "o.h5") == text)
             collectives.append(counts[0].collectives)
         self.assertEqual(*collectives)
 
     def test_sketches(self):
         self.file("t.tsv", "key\n" + "".join(f"{row}\n" for row in range(1000)))
-        counts = self.written("s.h5", "bloom", "build", "t.tsv", "--key", "key", "--capacity", 8000000, "--save", "s.h5")
+        counts = self.written("s.h5", "bloom", "t.tsv", "--key", "key", "--by", "key", "--capacity", 8000,
+                              "--save", "s.h5")
         self.assertGreater((self.dir / "s.h5").stat().st_size, 6 * MIB)
         self.assert_shared_out(counts, "s.h5")
 
     def test_checkpoints(self):
         self.file("g.txt", edge_list((page, page * 7 % 600001) for page in range(600000)))
         for name, job in (("a.graph.h5", ("pagerank", "g.txt", "--iterations", 2, "--top", 3, "--checkpoint", "a.h5")),
-                          ("b.part0.h5", ("wordcount", "g.txt", "--top", 3, "--checkpoint", "b.h5"))):
+                          ("b.part1.h5", ("wordcount", "g.txt", "--top", 3, "--checkpoint", "b.h5"))):
             counts = self.metered(*job, "--keep-checkpoint", ranks=5, hosts=3)
             self.assertEqual(shared_blocks(counts), [])
             self.assert_shared_out(counts, name)
