@@ -9,29 +9,12 @@ namespace {
 
 // The least that the MPI standard guarantees.
 constexpr int kLargestTag = 32767;
+// For each tag, the receives that may hold a page at one time.
 constexpr std::size_t kMostReceives = 32;
 constexpr std::chrono::microseconds kRest(50);
 constexpr std::chrono::milliseconds kPrompt(15);
 
-bool is_done(MPI_Request& request) {
-  int done = 0;
-  MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-  return done != 0;
-}
-
 }  // namespace
-
-Mailbox::Mailbox(MPI_Comm communicator) : communicator_(communicator) {
-  int size = 0;
-  MPI_Comm_size(communicator, &size);
-  MPI_Comm_rank(communicator, &own_leader_);
-  MPI_Comm host = MPI_COMM_NULL;
-  MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-  MPI_Bcast(&own_leader_, 1, MPI_INT, 0, host);
-  MPI_Comm_free(&host);
-  host_leaders_.resize(static_cast<std::size_t>(size));
-  MPI_Allgather(&own_leader_, 1, MPI_INT, host_leaders_.data(), 1, MPI_INT, communicator);
-}
 
 int Mailbox::listen(PagePool& pool, Handler handler, std::function<void()> supply) {
   do {
@@ -44,7 +27,7 @@ int Mailbox::listen(PagePool& pool, Handler handler, std::function<void()> suppl
 void Mailbox::send(int rank, int tag, Page page, bool compress) {
   if (page.data() == nullptr) return send(rank, tag, std::string());
   traffic.bytes_sent += page.size();
-  if (is_remote(rank)) {
+  if (hosts.is_remote(rank)) {
     packer_.pack(page, compress);
     traffic.network_bytes += page.size();
   }
@@ -54,70 +37,69 @@ void Mailbox::send(int rank, int tag, Page page, bool compress) {
 void Mailbox::send(int rank, int tag, std::string bytes) {
   if (tag != kAlarmTag) {
     traffic.bytes_sent += bytes.size();
-    if (is_remote(rank)) PagePacker::pack(bytes);
+    if (hosts.is_remote(rank)) PagePacker::pack(bytes);
   }
   start_send({{}, std::move(bytes), rank, tag});
 }
 
-bool Mailbox::holds(const std::list<Message>& messages, int tag) {
-  return std::ranges::any_of(messages,
+bool Mailbox::is_sending(int tag) const {
+  return std::ranges::any_of(outgoing_,
                              [&](const Message& held) { return tag == MPI_ANY_TAG || held.tag == tag; });
+}
+
+bool Mailbox::is_receiving(int tag) const {
+  return tag == MPI_ANY_TAG ? !inboxes_.empty() : inboxes_.contains(tag);
 }
 
 void Mailbox::start_send(Message message) {
   const int count = mpi_count(message.bytes().size());
   Message& held = outgoing_.emplace_back(std::move(message));
   MPI_Issend(held.bytes().data(), count, MPI_BYTE, held.rank, held.tag, communicator_, &held.request);
+  hosts.ring(held.rank);
   bytes_sending_ += held.bytes().size();
-  if (is_remote(held.rank)) link_bytes_ += held.page.size();
+  if (hosts.is_remote(held.rank)) link_bytes_ += held.page.size();
 }
 
 // Over TCP, each call to MPI that finds nothing costs a system call, so there are few.
 bool Mailbox::progress() {
+  if (Bells* const bells = hosts.bells(); bells != nullptr && bells->answer()) quiet_polls_ = 0;
   bool active = finish_sends();
   for (const auto& [tag, listener] : listeners_) {
     if (listener.supply && !discarding_) listener.supply();
   }
-  int any_waits = 0;
-  MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, communicator_, &any_waits, MPI_STATUS_IGNORE);
-  if (any_waits != 0) active |= start_receives(discarding_ ? MPI_ANY_TAG : kAlarmTag, nullptr);
-  if (any_waits != 0 && !discarding_) {
-    for (const auto& [tag, listener] : listeners_) active |= start_receives(tag, listener.pool);
-  }
-  active |= finish_receives();
+  active |= match_arrivals();
+  for (auto& [tag, inbox] : inboxes_) active |= receive(tag, inbox);
+  std::erase_if(inboxes_, [](const auto& entry) {
+    return entry.second.arriving.empty() && entry.second.waiting.empty();
+  });
+  quiet_polls_ = active ? 0 : quiet_polls_ + 1;
   last_progress_ = std::chrono::steady_clock::now();
   return active;
 }
 
-bool Mailbox::is_due() const { return std::chrono::steady_clock::now() - last_progress_ >= kRest; }
+// A call to MPI may only fetch what the next call finds, so one quiet poll proves nothing. The later parts of
+// a long message ring no bell.
+bool Mailbox::will_be_rung() const {
+  return hosts.bells() != nullptr && hosts.is_only_host() && quiet_polls_ >= 2 &&
+         std::ranges::all_of(inboxes_, [](const auto& entry) { return entry.second.arriving.empty(); });
+}
 
-bool Mailbox::start_receives(int tag, PagePool* pool) {
-  bool any = false;
-  while (incoming_.size() < kMostReceives) {
-    int found = 0;
-    MPI_Status status;
-    MPI_Iprobe(MPI_ANY_SOURCE, tag, communicator_, &found, &status);
-    if (found == 0) break;
-    int count = 0;
-    MPI_Get_count(&status, MPI_BYTE, &count);
-    Message message{{}, {}, status.MPI_SOURCE, status.MPI_TAG};
-    if (pool != nullptr) {
-      message.page = page_for_message(*pool, static_cast<std::size_t>(count));
-    } else {
-      message.small.resize(static_cast<std::size_t>(count));
-    }
-    Message& held = incoming_.emplace_back(std::move(message));
-    MPI_Irecv(pool != nullptr ? held.page.data() : held.small.data(), count, MPI_BYTE, held.rank, held.tag,
-              communicator_, &held.request);
-    any = true;
-  }
-  return any;
+// On a crowded host, Open MPI gives the core away in every call that finds nothing.
+bool Mailbox::is_due() const {
+  const bool is_needless = will_be_rung() && !hosts.bells()->has_rung();
+  return std::chrono::steady_clock::now() - last_progress_ >=
+         (is_needless ? kUntilRung.shortest_sleep : kRest);
+}
+
+const Pace& Mailbox::pace() const {
+  if (!hosts.is_crowded()) return kOwnCore;
+  return will_be_rung() ? kUntilRung : kSharedCore;
 }
 
 // Notes and collectives queue behind the pages on a link, so its window grows only while pages are prompt.
 void Mailbox::note_sent(const Message& message) {
   bytes_sending_ -= message.bytes().size();
-  if (!is_remote(message.rank)) return;
+  if (!hosts.is_remote(message.rank)) return;
   const std::size_t size = message.page.size();
   if (std::chrono::steady_clock::now() - message.start > kPrompt) {
     link_window_ -= std::min(link_window_, size / 2);
@@ -143,24 +125,65 @@ bool Mailbox::finish_sends() {
          }) > 0;
 }
 
-// In the order of matching, which keeps one sender's messages in order.
-bool Mailbox::finish_receives() {
-  bool any = false;
-  while (!incoming_.empty() && is_done(incoming_.front().request)) {
-    Message message = std::move(incoming_.front());
-    incoming_.pop_front();
-    any = true;
-    const auto listener = listeners_.find(message.tag);
-    if (message.tag == kAlarmTag) {
-      on_alarm(message.bytes());
-    } else if (!discarding_ && listener != listeners_.end()) {
-      if (is_remote(message.rank))
-        message.page = packer_.unpack(std::move(message.page), *listener->second.pool);
-      traffic.bytes_received += message.page.size();
-      listener->second.handler(message.rank, std::move(message.page));
-    }
+// A probe for any tag takes the first message in MPI's queue, so it never searches the queue.
+bool Mailbox::match_arrivals() {
+  for (bool any = false;; any = true) {
+    int found = 0;
+    Matched matched{};
+    MPI_Status status;
+    MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, communicator_, &found, &matched.handle, &status);
+    if (found == 0) return any;
+    matched.rank = status.MPI_SOURCE;
+    MPI_Get_count(&status, MPI_BYTE, &matched.size);
+    inboxes_[status.MPI_TAG].waiting.push_back(matched);
   }
+}
+
+// Goes on for as long as receives finish at once, as those of notes do.
+bool Mailbox::receive(int tag, Inbox& inbox) {
+  const auto listener = listeners_.find(tag);
+  PagePool* const pool = !discarding_ && listener != listeners_.end() ? listener->second.pool : nullptr;
+  const bool is_wanted = pool != nullptr || discarding_ || tag == kAlarmTag;
+  bool any = false;
+  for (;; any = true) {
+    for (; is_wanted && !inbox.waiting.empty() && inbox.arriving.size() < kMostReceives; any = true)
+      start_receive(tag, inbox, pool);
+    if (inbox.arriving.empty() || !is_done(inbox.arriving.front().request)) break;
+    Message message = std::move(inbox.arriving.front());
+    inbox.arriving.pop_front();
+    hosts.ring(message.rank);
+    deliver(std::move(message));
+  }
+  // Some transports move a long message only while its sender polls too.
+  for (const Message& message : inbox.arriving) hosts.ring(message.rank);
   return any;
+}
+
+// Allocating may throw, so the message leaves the queue only afterwards.
+void Mailbox::start_receive(int tag, Inbox& inbox, PagePool* pool) {
+  Matched& matched = inbox.waiting.front();
+  Message message{{}, {}, matched.rank, tag};
+  if (pool != nullptr) {
+    message.page = page_for_message(*pool, static_cast<std::size_t>(matched.size));
+  } else {
+    message.small.resize(static_cast<std::size_t>(matched.size));
+  }
+  Message& held = inbox.arriving.emplace_back(std::move(message));
+  MPI_Imrecv(pool != nullptr ? held.page.data() : held.small.data(), matched.size, MPI_BYTE, &matched.handle,
+             &held.request);
+  inbox.waiting.pop_front();
+}
+
+void Mailbox::deliver(Message message) {
+  const auto listener = listeners_.find(message.tag);
+  if (message.tag == kAlarmTag) {
+    on_alarm(message.bytes());
+  } else if (!discarding_ && listener != listeners_.end()) {
+    if (hosts.is_remote(message.rank))
+      message.page = packer_.unpack(std::move(message.page), *listener->second.pool);
+    traffic.bytes_received += message.page.size();
+    listener->second.handler(message.rank, std::move(message.page));
+  }
 }
 
 }  // namespace rankfold

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "rankfold/base/bytes.h"
+#include "rankfold/comm/traffic.h"
 
 namespace rankfold {
 namespace {
@@ -23,27 +24,29 @@ bool can_share(std::size_t bytes, std::size_t ranks) {
 
 Node::Node(World& world, const std::function<std::size_t(std::size_t)>& bytes, std::size_t most_ranks)
     : world_(&world), leaders_(world.ranks()) {
-  const int rank = world.rank();
-  world.sync();
-  MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Comm_split_type(world.communicator(), MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &machine);
-  int size = 0;
-  MPI_Comm_size(machine, &size);
-  std::vector<int> neighbours(static_cast<std::size_t>(size));
-  MPI_Allgather(&rank, 1, MPI_INT, neighbours.data(), 1, MPI_INT, machine);
+  const auto rank = static_cast<std::size_t>(world.rank());
+  const std::span<const int> hosts = host_leaders(world);
+  // For each host, under its lowest rank, the size of its nodes.
+  std::vector<std::uint64_t> together(world.ranks());
+  if (hosts[rank] == world.rank()) {
+    const std::size_t neighbours = ranks_on_host(world);
+    const std::size_t wanted = most_ranks == 0 ? neighbours : std::min(most_ranks, neighbours);
+    together[rank] = can_share(bytes(wanted) * divide_up(neighbours, wanted), neighbours) ? wanted : 1;
+  }
+  world.all_reduce(together, World::Op::kSum);
 
-  std::size_t together = most_ranks == 0 ? neighbours.size() : std::min(most_ranks, neighbours.size());
-  int fits = can_share(bytes(together) * divide_up(neighbours.size(), together), neighbours.size()) ? 1 : 0;
-  MPI_Bcast(&fits, 1, MPI_INT, 0, machine);
-  MPI_Comm_free(&machine);
-  if (fits == 0) together = 1;
-
-  const auto on_machine = static_cast<std::size_t>(std::ranges::find(neighbours, rank) - neighbours.begin());
-  place_ = on_machine % together;
-  const int leader = neighbours[on_machine - place_];
-  MPI_Allgather(&leader, 1, MPI_INT, leaders_.data(), 1, MPI_INT, world.communicator());
-  std::ranges::copy_if(neighbours, std::back_inserter(members_),
-                       [&](int other) { return leaders_[static_cast<std::size_t>(other)] == leader; });
+  std::vector<std::size_t> seen(world.ranks());
+  std::vector<int> last_leader(world.ranks());
+  for (std::size_t other = 0; other < leaders_.size(); ++other) {
+    const auto host = static_cast<std::size_t>(hosts[other]);
+    const std::size_t place = seen[host]++ % together[host];
+    if (place == 0) last_leader[host] = static_cast<int>(other);
+    if (other == rank) place_ = place;
+    leaders_[other] = last_leader[host];
+  }
+  for (std::size_t other = 0; other < leaders_.size(); ++other) {
+    if (leaders_[other] == leaders_[rank]) members_.push_back(static_cast<int>(other));
+  }
 }
 
 std::vector<int> Node::ranks_by_node() const {

@@ -1,20 +1,17 @@
 #include "rankfold/comm/world.h"
 
-#include <sched.h>
 #include <unistd.h>
-#include <boost/mpi/collectives/scan.hpp>
 
 #include <algorithm>
 #include <array>
-#include <boost/mpi/collectives/all_gather.hpp>
 #include <boost/mpi/collectives/all_reduce.hpp>
-#include <boost/mpi/collectives/broadcast.hpp>
 #include <boost/mpi/communicator.hpp>
 #include <boost/mpi/operations.hpp>
 #include <limits>
 #include <new>
-#include <thread>
 
+#include "rankfold/comm/backoff.h"
+#include "rankfold/comm/collectives.h"
 #include "rankfold/comm/mailbox.h"
 #include "rankfold/record/codec.h"
 
@@ -23,62 +20,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kBytesPerCall = 16 * kMiB;
+Collectives collectives_of(World& world) { return {world.communicator(), world.mailbox().hosts}; }
 
-// Open MPI spins while it waits. With more ranks than cores that starves the ranks that have work.
-class Backoff {
- public:
-  explicit Backoff(Traffic& traffic) : traffic_(traffic) {}
-
-  void pause(bool active) {
-    idle_ = active ? 0 : idle_ + 1;
-    if (idle_ > 2000) {
-      std::this_thread::sleep_for(50us);
-    } else if (idle_ > 0) {
-      sched_yield();
-    }
-    const auto before = std::exchange(last_, std::chrono::steady_clock::now());
-    if (!active) traffic_.seconds_waiting += std::chrono::duration<double>(last_ - before).count();
+// Polls by `step`, which tells whether anything happened, until `done`.
+template <class Step>
+void wait(Mailbox& mailbox, const std::function<bool()>& done, const Step& step) {
+  for (Backoff backoff(mailbox.hosts.bells()); !done();) {
+    const bool active = step();
+    mailbox.traffic.seconds_waiting += backoff.pause(active, mailbox.pace());
   }
-
- private:
-  Traffic& traffic_;
-  std::uint64_t idle_ = 0;
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
-
-void broadcast_bytes(const boost::mpi::communicator& ranks, std::string& bytes, int root) {
-  std::uint64_t size = bytes.size();
-  boost::mpi::broadcast(ranks, size, root);
-  bytes.resize(size);
-  for (std::size_t at = 0; at < size; at += kBytesPerCall) {
-    boost::mpi::broadcast(ranks, bytes.data() + at, mpi_count(std::min(kBytesPerCall, size - at)), root);
-  }
-}
-
-std::vector<std::string> gather_bytes(const boost::mpi::communicator& ranks, std::string_view bytes,
-                                      bool to_all) {
-  std::vector<std::uint64_t> sizes;
-  boost::mpi::all_gather(ranks, std::uint64_t{bytes.size()}, sizes);
-  std::vector<int> counts;
-  std::vector<int> offsets{0};
-  for (const std::uint64_t size : sizes) {
-    counts.push_back(mpi_count(size));
-    offsets.push_back(mpi_count(static_cast<std::size_t>(offsets.back()) + size));
-  }
-  const bool receives = to_all || ranks.rank() == 0;
-  std::string all(receives ? static_cast<std::size_t>(offsets.back()) : 0, '\0');
-  const int count = mpi_count(bytes.size());
-  if (to_all) {
-    MPI_Allgatherv(bytes.data(), count, MPI_BYTE, all.data(), counts.data(), offsets.data(), MPI_BYTE, ranks);
-  } else {
-    MPI_Gatherv(bytes.data(), count, MPI_BYTE, all.data(), counts.data(), offsets.data(), MPI_BYTE, 0, ranks);
-  }
-  std::vector<std::string> pieces;
-  for (std::size_t rank = 0; receives && rank < sizes.size(); ++rank) {
-    pieces.push_back(all.substr(static_cast<std::size_t>(offsets[rank]), sizes[rank]));
-  }
-  return pieces;
 }
 
 }  // namespace
@@ -120,7 +70,7 @@ std::string host_name() {
   return name.data();
 }
 
-std::span<const int> host_leaders(World& world) { return world.mailbox().host_leaders(); }
+std::span<const int> host_leaders(World& world) { return world.mailbox().hosts.leaders(); }
 
 std::size_t ranks_on_host(World& world) {
   const std::span<const int> leaders = host_leaders(world);
@@ -155,12 +105,7 @@ void World::sync() {
 
 void World::all_reduce(std::span<std::uint64_t> values, Op op) {
   sync();
-  const std::array<MPI_Op, 4> ops{MPI_SUM, MPI_MIN, MPI_MAX, MPI_BOR};
-  constexpr std::size_t kStep = kBytesPerCall / sizeof(std::uint64_t);
-  for (std::size_t at = 0; at < values.size(); at += kStep) {
-    MPI_Allreduce(MPI_IN_PLACE, values.data() + at, mpi_count(std::min(kStep, values.size() - at)),
-                  MPI_UINT64_T, ops.at(static_cast<std::size_t>(op)), communicator());
-  }
+  collectives_of(*this).all_reduce(values, op);
 }
 
 std::uint64_t World::reduced(std::uint64_t value, Op op) {
@@ -170,22 +115,22 @@ std::uint64_t World::reduced(std::uint64_t value, Op op) {
 
 std::uint64_t World::sum_before(std::uint64_t value) {
   sync();
-  return boost::mpi::scan(communicator_->ranks, value, std::plus<std::uint64_t>()) - value;
+  return collectives_of(*this).sum_before(value);
 }
 
 void World::broadcast(std::string& bytes, int root) {
   sync();
-  broadcast_bytes(communicator_->ranks, bytes, root);
+  collectives_of(*this).broadcast(bytes, root);
 }
 
 std::vector<std::string> World::gather(std::string_view bytes) {
   sync();
-  return gather_bytes(communicator_->ranks, bytes, false);
+  return collectives_of(*this).gather(bytes, Collectives::To::kRoot);
 }
 
 std::vector<std::string> World::all_gather(std::string_view bytes) {
   sync();
-  return gather_bytes(communicator_->ranks, bytes, true);
+  return collectives_of(*this).gather(bytes, Collectives::To::kAll);
 }
 
 void World::poll() {
@@ -194,11 +139,11 @@ void World::poll() {
 }
 
 void World::wait_until(const std::function<bool()>& done) {
-  for (Backoff backoff(mailbox_->traffic); !done();) {
+  wait(*mailbox_, done, [&] {
     const bool active = serve();
     throw_if_failed();
-    backoff.pause(active);
-  }
+    return active;
+  });
 }
 
 void World::set_position(std::uint64_t position) {
@@ -222,21 +167,18 @@ void World::throw_if_failed() const {
 
 // Never throws: a collective that has begun must be finished. What goes wrong meanwhile is thrown later.
 void World::wait_calmly(const std::function<bool()>& done) {
-  for (Backoff backoff(mailbox_->traffic); !done();) {
+  wait(*mailbox_, done, [&] {
     try {
-      backoff.pause(serve());
+      return serve();
     } catch (...) {
       note_current_exception();
+      return true;
     }
-  }
+  });
 }
 
 void World::wait_for(MPI_Request& request) {
-  wait_calmly([&] {
-    int done = 0;
-    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    return done != 0;
-  });
+  wait_calmly([&] { return is_done(request); });
 }
 
 void World::note_current_exception() {
@@ -272,11 +214,19 @@ void World::hear_alarm(std::uint64_t position) {
   }
 }
 
+// The ranks of a crowded host meet first, asleep. If they are the whole world, that settles it.
 bool World::agree_on_failure(bool failed) {
-  int any_failed = failed ? 1 : 0;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, &any_failed, 1, MPI_INT, MPI_MAX, communicator(), &request);
-  wait_for(request);
+  Bells* const bells = mailbox_->hosts.bells();
+  if (bells != nullptr) {
+    bells->arrive(failed);
+    wait_calmly([&] { return bells->have_all_arrived(); });
+  }
+  int any_failed = failed || (bells != nullptr && bells->has_any_failed()) ? 1 : 0;
+  if (bells == nullptr || !mailbox_->hosts.is_only_host()) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, &any_failed, 1, MPI_INT, MPI_MAX, communicator(), &request);
+    wait_for(request);
+  }
   all_know_of_failure_ = any_failed != 0;
   return all_know_of_failure_;
 }
@@ -284,20 +234,17 @@ bool World::agree_on_failure(bool failed) {
 // Once every rank's sends have been matched, only receives that are under way remain.
 void World::drain() {
   wait_calmly([&] { return !mailbox_->is_sending(); });
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(communicator(), &request);
-  wait_for(request);
+  agree_on_failure(all_know_of_failure_);
   wait_calmly([&] { return !mailbox_->is_receiving(); });
 }
 
 Error World::first_error() {
-  const boost::mpi::communicator& ranks = communicator_->ranks;
+  const Collectives collectives = collectives_of(*this);
   const std::uint64_t position = own_error_ ? own_error_->position() : kNowhere;
-  // Boost would pass MPI_UNSIGNED_LONG, which Open MPI 4.1 compares as signed.
   std::uint64_t first = position;
-  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_UINT64_T, MPI_MIN, communicator());
-  const int teller = boost::mpi::all_reduce(ranks, own_error_ && position == first ? rank_ : size_,
-                                            boost::mpi::minimum<int>());
+  collectives.all_reduce({&first, 1}, Op::kMin);
+  const int teller = boost::mpi::all_reduce(
+      communicator_->ranks, own_error_ && position == first ? rank_ : size_, boost::mpi::minimum<int>());
   struct Told {
     std::string message;
     int code;
@@ -306,7 +253,7 @@ Error World::first_error() {
   std::string bytes;
   if (rank_ == teller)
     bytes = pack(Told{own_error_->what(), static_cast<int>(own_error_->code()), own_error_->place()});
-  broadcast_bytes(ranks, bytes, teller);
+  collectives.broadcast(bytes, teller);
   const Told told = unpack<Told>(bytes);
   return Error(told.message, static_cast<ExitCode>(told.code), first, told.place);
 }
