@@ -65,8 +65,9 @@ class Slurm(ClusterCase):
 
     def test_a_pipe_is_stopped_requeued_and_resumed(self):
         for number, env in enumerate(LAUNCHERS):
-            # The mappers wait until the signal has come, so it finds them running.
-            mapper = f"touch begun{number}; until [ -e signalled{number} ]; do sleep 0.1 || exit; done; cat"
+            # The first mappers wait until the signal has come, so it finds them running.
+            mapper = (f"if [ ! -e signalled{number} ]; then touch begun{number};"
+                      f" until [ -e signalled{number} ]; do sleep 0.1 || exit; done; touch survived{number}; fi; cat")
             pipe = ("pipe", "links.tsv", "--mapper", mapper, "--reducer", "uniq -c", "--partitions", 4, "--split-size", "4K")
             job = self.submit("resumable.sbatch", *pipe, "-o", "out.tsv", env=env)
             self.wait(job, (self.dir / f"begun{number}").exists)
@@ -74,6 +75,7 @@ class Slurm(ClusterCase):
             time.sleep(2)  # Nothing shows when the signal has passed from the script to the ranks.
             self.file(f"signalled{number}", "")
             self.assertRegex(self.wait(job), "(?s)stopped by a signal.*Requeueing.*resumed from")
+            self.assertIn(f"survived{number}", self.names())
             self.check_output("out.tsv", *pipe)
 
     def test_a_node_fails_during_a_sort(self):
