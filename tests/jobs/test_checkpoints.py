@@ -145,10 +145,17 @@ class Checkpoints(GraphCase):
         self.wait_for(first, "ck.h5.lock")
         self.assertIn(f"ck.h5: in use by process {first.pid}", self.error(*endless))
 
-    def test_the_lock_of_a_silent_host_is_cleared(self):
-        os.utime(self.dir / self.file("ck.h5.lock", "node7 123 0 456 another-boot/1\n"), (1, 1))
-        self.output(*self.job, "--checkpoint", "ck.h5")
-        self.assertEqual(self.files(), ["g.txt"])
+    def test_a_host_whose_clock_is_behind_keeps_its_lock(self):
+        lock = self.dir / self.file("ck.h5.lock", "node7 123 0 456 another-boot/1\n")
+        os.utime(lock, (1, 1))
+        process = self.start(*self.job, "--checkpoint", "ck.h5")
+        for second in range(2, 600):
+            time.sleep(0.1)
+            if process.poll() is not None:
+                break
+            os.utime(lock, (second, second))
+        self.assertEqual(process.wait(60), 1)
+        self.assertIn("ck.h5: in use by process 123 on node7", process.stderr.read())
 
     def refusal(self, *args, ranks=1):
         before = {path: path.read_bytes() for path in self.dir.iterdir()}

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <fstream>
+#include <optional>
 #include <sstream>
 #include <thread>
 
@@ -20,7 +21,6 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr auto kTouchEvery = 1s;
-constexpr auto kSilenceOfTheDead = 60s;
 // Ranks outlive a killed mpirun by a moment.
 constexpr auto kTimeToDie = 3s;
 
@@ -54,23 +54,24 @@ std::string describe_this_process() {
   return fmt::format("{} {} {} {} {}", host_name(), pid, getuid(), start_time(pid), process_space());
 }
 
-// Opens the file first, which makes NFS fetch its times. Zero if it is gone.
-std::time_t touched_at(const std::string& path) {
+// Opens the file first, which makes NFS fetch its times. Nothing if it is gone.
+std::optional<std::time_t> touched_at(const std::string& path) {
   const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
   struct stat status{};
-  return file.is_open() && fstat(file.descriptor(), &status) == 0 ? status.st_mtime : 0;
+  return file.is_open() && fstat(file.descriptor(), &status) == 0 ? std::optional(status.st_mtime)
+                                                                  : std::nullopt;
 }
 
 }  // namespace
 
-CheckpointLock::CheckpointLock(const std::string& checkpoint)
+CheckpointLock::CheckpointLock(const std::string& checkpoint, std::chrono::milliseconds silence)
     : checkpoint_(checkpoint), path_(checkpoint + ".lock"), holder_(describe_this_process()) {
   const auto create = [&] {
     return File(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path_);
   };
   file_ = create();
   if (!file_.is_open() && errno == EEXIST) {
-    wait_for_holder_to_die();
+    wait_for_holder_to_die(silence);
     unlink(path_.c_str());
     file_ = create();
   }
@@ -89,9 +90,9 @@ CheckpointLock::~CheckpointLock() {
   if (is_held()) unlink(path_.c_str());
 }
 
-void CheckpointLock::wait_for_holder_to_die() const {
+void CheckpointLock::wait_for_holder_to_die(std::chrono::milliseconds silence) const {
   const Clock::time_point start = Clock::now();
-  const std::time_t first_touch = touched_at(path_);
+  const std::optional<std::time_t> first_touch = touched_at(path_);
   for (;; std::this_thread::sleep_for(20ms)) {
     std::string host;
     std::string pid;
@@ -99,18 +100,17 @@ void CheckpointLock::wait_for_holder_to_die() const {
     std::string started;
     std::string space;
     std::istringstream(first_line(path_)) >> host >> pid >> user >> started >> space;
-    const std::time_t touch = touched_at(path_);
+    const std::optional<std::time_t> touch = touched_at(path_);
     const Clock::duration waited = Clock::now() - start;
     bool alive = false;
-    if (touch == 0 || (space.empty() && waited > kTimeToDie)) return;
+    if (!touch || (space.empty() && waited > kTimeToDie)) return;
     // Other users' processes may be hidden.
     if (space == process_space() && user == getuid()) {
       if (start_time(pid) != started) return;
       alive = true;
     } else if (!space.empty()) {
       alive = touch != first_touch;
-      if (!alive && (waited > kSilenceOfTheDead || std::time(nullptr) - touch > kSilenceOfTheDead.count()))
-        return;
+      if (!alive && waited > silence) return;
     }
     if (alive && waited > kTimeToDie) {
       throw Error(
