@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-# CMake finds parallel HDF5 only with C enabled.
+# CMake finds HDF5 only with C enabled.
 project(rankfold VERSION 0.1.0 DESCRIPTION "MapReduce for MPI clusters" LANGUAGES C CXX)
 
 option(RANKFOLD_TESTS "Build the tests (needs GoogleTest)" OFF)

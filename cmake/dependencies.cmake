@@ -3,12 +3,8 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS mpi serialization)
-set(HDF5_PREFER_PARALLEL ON)
+# Serial or parallel: each rank calls it by itself.
 find_package(HDF5 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial. Install or load a parallel HDF5, "
-                      "or point HDF5_ROOT at one.")
-endif()
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)
