@@ -23,7 +23,7 @@ struct LinkSupply {
   std::uint64_t pages = 0;
   std::uint64_t links = 0;  // In all, at most.
   Weights weights = Weights::kNone;
-  LinkFeed sample;  // A fair sample of the links; called before `all`.
+  LinkFeed sample;  // A fair sample of the links; called before `all`, and the same each time.
   LinkFeed all;     // Called once.
 };
 
@@ -75,6 +75,7 @@ class LinkMatrix {
   std::optional<Tiles> tiles_;
   std::optional<SharedMemory> shares_;
   Buffer sums_;  // Of one stripe.
+  Buffer hub_sums_;
 };
 
 }  // namespace rankfold

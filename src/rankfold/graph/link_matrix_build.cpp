@@ -36,10 +36,8 @@ std::size_t most_shared_bytes(const LinkSupply& supply, std::size_t node_ranks, 
   return (slots * sizeof(std::int64_t)) + RankedBits::bytes_for(supply.pages);
 }
 
-std::size_t sum_bytes(const Partition& partition, bool weighted) {
-  std::uint64_t pages = 0;
-  for (const Partition::Stripe& stripe : partition.stripes()) pages = std::max(pages, stripe.pages.size());
-  return pages * (weighted ? sizeof(Uint128) : sizeof(std::int64_t));
+std::size_t sum_bytes(std::uint64_t sums, bool weighted) {
+  return sums * (weighted ? sizeof(Uint128) : sizeof(std::int64_t));
 }
 
 // Tells each page's owner how many links it has. Edge lists often hold a page's links in a row.
@@ -172,11 +170,14 @@ LinkMatrix::LinkMatrix(World& world, PagePool& pool, const LinkSupply& supply,
       node_(
           world, [&](std::size_t ranks) { return most_shared_bytes(supply, ranks, world.ranks()); },
           most_sharing),
-      partition_(node_, supply.pages, supply.links, supply.sample) {
+      partition_(node_, pool.memory(), supply.pages, supply.links, supply.sample) {
   Memory& memory = pool.memory();
   pool.drop_spares();
   const std::size_t own_pages = partition_.owned().size();
-  const std::size_t for_later = (own_pages * bytes_for_each_page) + sum_bytes(partition_, weighted_);
+  const std::size_t stripe_bytes = sum_bytes(std::min<std::size_t>(own_pages, kStripePages), weighted_);
+  const std::size_t hub_bytes = sum_bytes(partition_.hubs().size(), weighted_);
+  // The hubs' sums take twice their size again while they are added over the ranks.
+  const std::size_t for_later = (own_pages * bytes_for_each_page) + stripe_bytes + (3 * hub_bytes);
   // What the node reads from others is known only after the shuffle, which a hopeless job is spared.
   require_memory(for_later + (own_pages * sizeof(std::uint32_t)) +
                  (supply.pages / world.ranks() * sizeof(std::int64_t)));
@@ -200,7 +201,8 @@ LinkMatrix::LinkMatrix(World& world, PagePool& pool, const LinkSupply& supply,
     inbox.move_to<PlainLink>(*tiles_, at_once);
   }
   pool.trim();
-  sums_ = Buffer(memory, sum_bytes(partition_, weighted_));
+  sums_ = Buffer(memory, stripe_bytes);
+  hub_sums_ = Buffer(memory, hub_bytes);
   shares_.emplace(node_, memory, share_bytes);
 }
 

@@ -33,13 +33,33 @@ struct Reply {
   std::uint32_t place;
 };
 
+void add_integer(PageNames::Run& run, std::uint64_t id) {
+  std::array<char, 20> digits{};
+  run.add({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), id).ptr});
+}
+
+void name_large_integers(const LargeIntegers& large, std::size_t first_run, PageNames& names) {
+  PageNames::Run* run = nullptr;
+  large.for_each_kept([&](std::size_t block, std::uint64_t id) {
+    if (run == nullptr || run->index != first_run + block) run = &names.begin_run(first_run + block);
+    add_integer(*run, id);
+  });
+}
+
 class Numbering {
  public:
   Numbering(Context& context, std::unique_ptr<LinkCollector> collector, PageNames& names)
       : context_(context), collector_(std::move(collector)) {
-    collector_->finish();
-    name_integers(names);
-    name_table_ids(names);
+    std::unique_ptr<LargeIntegers> large = collector_->finish();
+    name_small_integers(names);
+    std::size_t runs = context.world.ranks();
+    if (large) {
+      has_large_integers_ = true;
+      name_large_integers(*large, runs, names);
+      runs += large->blocks();
+      large.reset();
+    }
+    name_table_ids(runs, names);
     names.finish();
     for (std::size_t run = 0; run <= highest_run_; ++run) run_firsts_.push_back(names.first_of(run));
   }
@@ -75,18 +95,16 @@ class Numbering {
   }
 
  private:
-  void name_integers(PageNames& names) const {
+  void name_small_integers(PageNames& names) const {
     const World& world = context_.world;
     const auto rank = static_cast<std::size_t>(world.rank());
     PageNames::Run& run = names.begin_run(rank);
     const RankedBits integers = collector_->integers();
-    std::array<char, 20> digits{};
-    integers.for_each(even_part(integers.size(), rank, world.ranks()), [&](std::uint64_t id) {
-      run.add({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), id).ptr});
-    });
+    integers.for_each(even_part(integers.size(), rank, world.ranks()),
+                      [&](std::uint64_t id) { add_integer(run, id); });
   }
 
-  void name_table_ids(PageNames& names) {
+  void name_table_ids(std::size_t first_run, PageNames& names) {
     World& world = context_.world;
     Grouping ids(context_);
     std::uint64_t count = 0;
@@ -110,7 +128,7 @@ class Numbering {
     });
     std::string key;
     ids.for_each_bucket([&](std::size_t bucket, SortedCursor& cursor) {
-      PageNames::Run& run = names.begin_run(world.ranks() + bucket);
+      PageNames::Run& run = names.begin_run(first_run + bucket);
       while (!cursor.at_end()) {
         key = cursor.record().key;
         Decoder id(cursor.record().key);
@@ -163,16 +181,18 @@ class Numbering {
   void translate(const Page& page, const Buffer& table, bool weighted, const LinkSink& sink) const {
     const RankedBits integers = collector_->integers();
     const auto numbers = table.as<const std::uint64_t>();
+    const std::uint32_t small_limit = collector_->small_limit();
+    const std::uint64_t small_count = integers.size();
     const auto number_of = [&](std::uint32_t code) {
-      return code < LinkCollector::kFirstTableCode ? integers.rank(code)
-                                                   : numbers[code - LinkCollector::kFirstTableCode];
+      if (code >= LinkCollector::kFirstTableCode) return numbers[code - LinkCollector::kFirstTableCode];
+      return code < small_limit ? integers.rank(code) : small_count + (code - small_limit);
     };
     std::array<Link, kLinksAtOnce> links;      // NOLINT(*-member-init)
     std::array<double, kLinksAtOnce> weights;  // NOLINT(*-member-init)
     if (weighted) weights.fill(1);
     for (auto rest = records_of<const Stored>(page); !rest.empty();) {
       const std::size_t count = std::min(rest.size(), kLinksAtOnce);
-      if (std::is_same_v<Stored, CodedLink> && numbers.empty()) {
+      if (std::is_same_v<Stored, CodedLink> && numbers.empty() && !has_large_integers_) {
         integers.rank({reinterpret_cast<const std::uint32_t*>(rest.data()), 2 * count},
                       reinterpret_cast<std::uint64_t*>(links.data()));
       } else {
@@ -194,6 +214,7 @@ class Numbering {
   Context& context_;
   std::unique_ptr<LinkCollector> collector_;
   std::deque<Spool> replies_;  // By batch.
+  bool has_large_integers_ = false;
   std::size_t highest_run_ = 0;
   std::vector<std::uint64_t> run_firsts_;
 };

@@ -25,15 +25,18 @@ std::uint64_t summing_group(std::uint64_t pages) {
   return std::bit_floor(std::clamp<std::uint64_t>(pages / 1024, 1, kLargestSummingGroup));
 }
 
-Partition::Partition(const Node& node, std::uint64_t pages, std::uint64_t links, const LinkFeed& sample)
+Partition::Partition(const Node& node, Memory& memory, std::uint64_t pages, std::uint64_t links,
+                     const LinkFeed& sample)
     : rank_(node.world().rank()),
       pages_(pages),
       bin_bits_(choose_bin_bits(pages, node.world().ranks())),
       ranges_(node.world().ranks()),
       owners_(divide_up(pages, std::uint64_t{1} << bin_bits_)),
       places_(owners_.size()) {
-  std::vector<std::uint64_t> counts = count_links(node.world(), links, sample);
-  find_hubs(counts, links);
+  std::vector<std::uint64_t> counts = count_links(node.world(), sample);
+  const std::uint64_t sampled = std::max<std::uint64_t>(std::reduce(counts.begin(), counts.end()), 1);
+  hubs_ = Hubs(node.world(), memory, bin_bits_, sample, counts);
+  for (std::uint64_t& count : counts) count = static_cast<std::uint64_t>(Uint128{count} * links / sampled);
   choose_owners(counts, node.ranks_by_node());
   cut_stripes();
 }
@@ -42,28 +45,15 @@ PageRange Partition::pages_of(std::size_t bin) const {
   return {bin << bin_bits_, std::min<std::uint64_t>((bin + 1) << bin_bits_, pages_)};
 }
 
-// Estimates the links into each bin.
-std::vector<std::uint64_t> Partition::count_links(World& world, std::uint64_t links,
-                                                  const LinkFeed& sample) const {
+// The sampled links into each bin.
+std::vector<std::uint64_t> Partition::count_links(World& world, const LinkFeed& sample) const {
   std::vector<std::uint64_t> counts(owners_.size());
   if (world.size() == 1) return counts;
   sample([&](std::span<const Link> batch, std::span<const double> /*weights*/) {
     for (const Link& link : batch) ++counts[link.target >> bin_bits_];
   });
   world.all_reduce(counts, World::Op::kSum);
-  const std::uint64_t sampled = std::max<std::uint64_t>(std::reduce(counts.begin(), counts.end()), 1);
-  for (std::uint64_t& count : counts) count = static_cast<std::uint64_t>(Uint128{count} * links / sampled);
   return counts;
-}
-
-// A hub's links weigh on all ranks alike, so they are taken out of the counts.
-void Partition::find_hubs(std::span<std::uint64_t> counts, std::uint64_t links) {
-  for (std::size_t bin = 0; bin < counts.size(); ++bin) {
-    if (counts[bin] <= links / (2 * ranges_.size())) continue;
-    counts[bin] = 0;
-    places_[bin] = {kEveryRank, static_cast<std::uint32_t>(stripes_.size() << kStripeBits)};
-    stripes_.push_back({pages_of(bin), true});
-  }
 }
 
 void Partition::choose_owners(std::span<const std::uint64_t> counts, std::span<const int> ranks) {
@@ -84,15 +74,13 @@ void Partition::choose_owners(std::span<const std::uint64_t> counts, std::span<c
 }
 
 void Partition::cut_stripes() {
+  for (std::uint64_t first = 0; first < hubs().size(); first += kStripePages)
+    stripes_.push_back({{first, std::min<std::uint64_t>(first + kStripePages, hubs().size())}, true});
   const std::uint64_t after_hubs = stripes_.size() << kStripeBits;
   std::uint64_t address = after_hubs;
   std::uint64_t highest = after_hubs;
   for (std::size_t bin = 0; bin < places_.size(); ++bin) {
     if (bin > 0 && owners_[bin] != owners_[bin - 1]) address = after_hubs;
-    if (places_[bin].rank == kEveryRank) {
-      address = divide_up(address, kStripePages) * kStripePages;
-      continue;
-    }
     if (owners_[bin] == rank_) {
       if (address % kStripePages == 0) stripes_.push_back({pages_of(bin), false});
       stripes_.back().pages.end = pages_of(bin).end;

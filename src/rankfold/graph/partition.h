@@ -2,7 +2,7 @@
 //
 // A rank owns a run of pages, chosen so that all ranks have about the same work, and holds the links into
 // them. Its run is cut into stripes, whose sums fit the cache. The links into a hub are dealt out to all
-// ranks instead, so the hub and its neighbours form a stripe that every rank has.
+// ranks instead, so every rank also has stripes that hold a sum for each hub.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "rankfold/comm/node.h"
+#include "rankfold/graph/hubs.h"
 #include "rankfold/graph/links.h"
 
 namespace rankfold {
@@ -26,7 +27,7 @@ inline constexpr std::size_t kLargestSummingGroup = 256;
 class Partition {
  public:
   struct Stripe {
-    PageRange pages;
+    PageRange pages;  // For a stripe of hubs, their numbers as hubs.
     bool is_hub;
   };
   // Where a link is added up. The address is the stripe's index, then kStripeBits for the page within it.
@@ -36,8 +37,9 @@ class Partition {
   };
   static constexpr int kEveryRank = -1;
 
-  // Collective. `sample` passes a fair sample of the `links` links.
-  Partition(const Node& node, std::uint64_t pages, std::uint64_t links, const LinkFeed& sample);
+  // Collective. `sample` passes a fair sample of the `links` links, the same each time.
+  Partition(const Node& node, Memory& memory, std::uint64_t pages, std::uint64_t links,
+            const LinkFeed& sample);
 
   std::uint64_t pages() const { return pages_; }
   PageRange owned() const { return owned_by(rank_); }
@@ -45,10 +47,16 @@ class Partition {
   int owner(std::uint64_t page) const { return owners_[page >> bin_bits_]; }
   // This rank's stripes: those of all hubs, then its own.
   std::span<const Stripe> stripes() const { return stripes_; }
+  // The page of each hub, ascending.
+  std::span<const std::uint64_t> hubs() const { return hubs_.pages(); }
+  std::uint64_t page_at(const Stripe& stripe, std::uint64_t offset) const {
+    return stripe.is_hub ? hubs()[stripe.pages.first + offset] : stripe.pages.first + offset;
+  }
   // The bits that any rank's addresses need.
   unsigned address_bits() const { return address_bits_; }
 
   Place place(std::uint64_t target) const {
+    if (const auto hub = hubs_.number_of(target)) return {kEveryRank, *hub};
     const Place& bin = places_[target >> bin_bits_];
     return {bin.rank,
             bin.address + static_cast<std::uint32_t>(target & ((std::uint64_t{1} << bin_bits_) - 1))};
@@ -56,8 +64,7 @@ class Partition {
 
  private:
   PageRange pages_of(std::size_t bin) const;
-  std::vector<std::uint64_t> count_links(World& world, std::uint64_t links, const LinkFeed& sample) const;
-  void find_hubs(std::span<std::uint64_t> counts, std::uint64_t links);
+  std::vector<std::uint64_t> count_links(World& world, const LinkFeed& sample) const;
   void choose_owners(std::span<const std::uint64_t> counts, std::span<const int> ranks);
   void cut_stripes();
 
@@ -69,6 +76,7 @@ class Partition {
   std::vector<PageRange> ranges_;
   std::vector<int> owners_;
   std::vector<Place> places_;
+  Hubs hubs_;
   std::vector<Stripe> stripes_;
 };
 

@@ -35,6 +35,8 @@ class RankedBits {
     }
   }
 
+  bool contains(std::uint64_t value) const { return (words_[value / 64].bits & bit(value)) != 0; }
+
   // Ends insertion; the functions below are valid after it.
   void number_members() const {
     std::uint64_t count = 0;
