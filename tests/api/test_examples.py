@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import unittest
 
-from harness import BUILD, ENVIRONMENT, MPIRUN, ROOT, Case
+from harness import BUILD, ENVIRONMENT, LAUNCHER, ROOT, Case
 
 PAGES = [ROOT / "docs" / f"{name}.md" for name in ("tutorial", "pipe", "style", "geowords")]
 LISTING = re.compile(r"^<!-- (examples/\S+) -->\n```\w+\n(.*?)^```", re.M | re.S)
@@ -22,7 +22,7 @@ class Examples(Case):
 
     def shell(self, line):
         done = subprocess.run(
-            line.replace("mpirun", f"{shlex.quote(MPIRUN)} --oversubscribe"), shell=True, cwd=self.dir, text=True,
+            line.replace("mpirun", shlex.join(LAUNCHER)), shell=True, cwd=self.dir, text=True,
             stdin=subprocess.DEVNULL, capture_output=True, timeout=300,
             env={**os.environ, **ENVIRONMENT, "PATH": f"{BUILD.resolve()}:{os.environ['PATH']}"})
         self.assertEqual(done.returncode, 0, f"{line}\n{done.stderr}")

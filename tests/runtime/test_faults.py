@@ -8,19 +8,19 @@ import time
 import unittest
 
 from clusters import SHUFFLES, ClusterCase, links, needs_mounts
-from harness import MPIRUN, command
+from harness import VERSION_OF_MPIRUN, command
 
 LINKS = links(110000)
 # What mpirun leaves between SIGTERM and SIGKILL, which other tests do without.
 USUAL_GRACE = {"OMPI_MCA_odls_base_sigkill_timeout": "1"}
-FORWARDS_AFTER_CTRL_C = ") 4." in subprocess.check_output([MPIRUN, "--version"], text=True)
+FORWARDS_AFTER_CTRL_C = ") 4." in VERSION_OF_MPIRUN
 
 FAILING_SYNC = r"""
 #include <errno.h>
 #include <stdlib.h>
 int fsync(int descriptor) {
   errno = EDQUOT;
-  return atoi(getenv("OMPI_COMM_WORLD_RANK")) == 1 ? -1 : 0;
+  return atoi(getenv("OMPI_COMM_WORLD_RANK") ?: getenv("PMI_RANK")) == 1 ? -1 : 0;
 }
 """
 

@@ -9,6 +9,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RANKFOLD_BUILD", ROOT / "build"))
 MPIRUN = os.environ.get("RANKFOLD_MPIRUN", "mpirun")
+VERSION_OF_MPIRUN = subprocess.check_output([MPIRUN, "--version"], text=True)
+# The other launcher is MPICH's, which needs no leave to start more ranks than there are cores.
+OPEN_MPI = "HYDRA" not in VERSION_OF_MPIRUN
+LAUNCHER = [MPIRUN, *(["--oversubscribe"] if OPEN_MPI else []), "--bind-to", "none"]
 RANKS = (1, 2, 3, 7)
 # Small inputs cross every block, split, page and spill boundary with these.
 TINY = ("--memory", "64K", "--split-size", "1K")
@@ -34,7 +38,7 @@ ENVIRONMENT = {
 
 def command(*args, ranks=1, program="rankfold", prefix=()):
     """One rank runs without mpirun, as on a laptop. Each rank is started through the words of `prefix`."""
-    launcher = [MPIRUN, "--oversubscribe", "--bind-to", "none", "-np", str(ranks)] if ranks > 1 else []
+    launcher = [*LAUNCHER, "-np", str(ranks)] if ranks > 1 else []
     return [*launcher, *prefix, str(BUILD / program), *map(str, args)]
 
 

@@ -1,6 +1,7 @@
 #include "rankfold/cli/mpi_session.h"
 
 #include <fmt/core.h>
+#include <mpi.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,6 +10,7 @@
 #include <string_view>
 
 #include "rankfold/base/error.h"
+#include "rankfold/cli/site_settings.h"
 #include "rankfold/runtime/resources.h"
 
 namespace rankfold {
@@ -19,18 +21,28 @@ std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// The user's own settings stand.
-void suggest(const char* name, const char* value) { setenv(name, value, 0); }
+#ifdef OPEN_MPI
+constexpr bool kIsOpenMpi = true;
+#else
+constexpr bool kIsOpenMpi = false;
+#endif
+
+// Leaves what is already in the environment.
+void suggest(const std::string& name, const char* value) { setenv(("OMPI_MCA_" + name).c_str(), value, 0); }
+
+// The number of ranks that the mpirun of Open MPI or of MPICH has started, or else empty.
+std::string_view ranks_of_mpirun() {
+  return environment(environment("MPI_LOCALNRANKS").empty() ? "OMPI_COMM_WORLD_SIZE" : "PMI_SIZE");
+}
 
 bool has_process_manager() {
-  return !environment("OMPI_COMM_WORLD_SIZE").empty() || !environment("PMIX_RANK").empty() ||
-         !environment("PMI_RANK").empty();
+  return !ranks_of_mpirun().empty() || !environment("PMIX_RANK").empty() ||
+         !environment("PMI_RANK").empty() || !environment("PALS_RANKID").empty();
 }
 
 bool is_later_task_of_srun() {
   const std::string_view task = environment("SLURM_PROCID");
-  return !environment("SLURM_STEP_ID").empty() && environment("OMPI_COMM_WORLD_SIZE").empty() &&
-         !task.empty() && task != "0";
+  return !environment("SLURM_STEP_ID").empty() && ranks_of_mpirun().empty() && !task.empty() && task != "0";
 }
 
 // srun gives standard input to every task, and stalls if one closes it or does not read it. So a child
@@ -53,27 +65,41 @@ MpiSession::Folder::~Folder() {
   if (!path.empty()) rmdir(path.c_str());
 }
 
-// Open MPI spends most of its start looking for networks and daemons, of which one machine needs none.
-MpiSession::MpiSession() {
-  if (is_later_task_of_srun()) discard_standard_input();
-  if (!has_process_manager()) {
-    // Knowing of srun, Open MPI would look for a process manager, and abort without one.
-    unsetenv("SLURM_STEP_ID");
-    suggest("OMPI_MCA_ess_singleton_isolated", "1");
-    suggest("OMPI_MCA_pml", "ob1");
-    suggest("OMPI_MCA_btl", "self");
+// Open MPI spends most of its start looking for networks and daemons, of which one machine needs none. Only
+// choices that the site has left to Open MPI are made here.
+void MpiSession::shorten_open_mpi_start() {
+  const std::optional<SiteSettings> site = SiteSettings::read();
+  const bool is_alone = !has_process_manager();
+  if (is_alone && (!site || site->value("ess_singleton_isolated").empty())) {
+    // Without this, it would fail where ssh is missing.
+    suggest("ess_singleton_isolated", "1");
     // Isolated processes all choose the same session folder, and remove it under one another.
-    std::string folder = temporary_folder() + "/rankfold-mpi-XXXXXX";
+    const std::string base =
+        site ? site->value("orte_tmpdir_base") : std::string(environment("OMPI_MCA_orte_tmpdir_base"));
+    std::string folder = (base.empty() ? temporary_folder() : base) + "/rankfold-mpi-XXXXXX";
     if (mkdtemp(folder.data()) != nullptr) {
       session_folder_.path = folder;
-      suggest("OMPI_MCA_orte_tmpdir_base", folder.c_str());
+      setenv("OMPI_MCA_orte_tmpdir_base", folder.c_str(), 1);
     }
-  } else if (const std::string_view size = environment("OMPI_COMM_WORLD_SIZE");
-             !size.empty() && size == environment("OMPI_COMM_WORLD_LOCAL_SIZE")) {
-    suggest("OMPI_MCA_pml", "ob1");
+  }
+  if (!site) return;
+  const bool is_one_host = is_alone || (!ranks_of_mpirun().empty() &&
+                                        ranks_of_mpirun() == environment("OMPI_COMM_WORLD_LOCAL_SIZE"));
+  // Shared memory is called vader in Open MPI 4, and sm in 5.
+  if (is_one_host && site->leaves_open("pml", {"ob1"}) && site->leaves_open("mtl", {}) &&
+      site->leaves_open("btl", {"self", "vader", "sm"})) {
+    suggest("pml", "ob1");
+    if (is_alone) suggest("btl", "self");
   }
   // All our windows are shared memory. Where UCX finds no device, Open MPI 5 prints errors for trying it.
-  suggest("OMPI_MCA_osc", "^ucx");
+  if (site->value("osc").empty()) suggest("osc", "^ucx");
+}
+
+MpiSession::MpiSession() {
+  if (is_later_task_of_srun()) discard_standard_input();
+  // Knowing of srun, Open MPI would look for a process manager, and abort without one.
+  if (!has_process_manager()) unsetenv("SLURM_STEP_ID");
+  if (kIsOpenMpi) shorten_open_mpi_start();
   environment_ = std::make_unique<boost::mpi::environment>(false);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
@@ -82,9 +108,15 @@ MpiSession::MpiSession() {
 MpiSession::~MpiSession() = default;
 
 void MpiSession::check_connected() const {
+  if (size_ > 1 || ranks_of_mpirun() == "1") return;
+  if (!ranks_of_mpirun().empty()) {
+    throw Error(
+        fmt::format("mpirun launched {} ranks, but MPI sees 1, so each would do the whole job. Use the "
+                    "mpirun of the MPI that this program was built with.",
+                    ranks_of_mpirun()));
+  }
   const std::string_view tasks = environment("SLURM_STEP_NUM_TASKS");
-  // Under mpirun, the step's tasks are its daemons.
-  if (size_ > 1 || tasks.empty() || tasks == "1" || !environment("OMPI_COMM_WORLD_SIZE").empty()) return;
+  if (tasks.empty() || tasks == "1") return;
   // In the shell of `srun --pty`, only the first task has a terminal, and the job is started by hand.
   if (!environment("SLURM_PTY_PORT").empty() && environment("SLURM_PROCID") == "0" &&
       environment("SLURM_TASK_PID") != std::to_string(getpid()))

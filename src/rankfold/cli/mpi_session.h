@@ -21,7 +21,8 @@ class MpiSession {
   ~MpiSession();
 
   bool is_root() const { return rank_ == 0; }
-  // Throws if srun started several tasks that MPI has not connected, each of which would do the whole job.
+  // Throws if a launcher started several tasks that MPI has not connected, each of which would do the whole
+  // job.
   void check_connected() const;
 
  private:
@@ -29,6 +30,8 @@ class MpiSession {
     ~Folder();
     std::string path;
   };
+
+  void shorten_open_mpi_start();
 
   Folder session_folder_;
   std::unique_ptr<boost::mpi::environment> environment_;
