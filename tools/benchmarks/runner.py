@@ -11,6 +11,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import meter
+from harness import LAUNCHER
+
 from .answers import same_bytes
 
 SHORT = 2  # Seconds. Below this, start-up decides the ratio.
@@ -81,6 +84,16 @@ class Bench:
     def launched(self, label, launcher, *args, ending):
         """Times rankfold under a launcher of the case's own."""
         return self._time(label, [*launcher, self._options.rankfold.resolve(), *args], ending, self._options.repeat)
+
+    def metered(self, *args, ranks):
+        """Each rank's counts in one run under the tests' meter. The ranks may outnumber the cores."""
+        program = self._options.rankfold.resolve()
+        if not meter.LIBRARY.is_file():
+            raise Failure(f"{meter.LIBRARY} is missing; configure with -DRANKFOLD_TESTS=ON, and build the target meter")
+        with tempfile.TemporaryDirectory(dir=self.results) as counts:
+            self._run_once(f"{ranks} ranks", [*LAUNCHER, "-np", ranks, *meter.prefix(counts, ranks), program, *args,
+                                              "-o", "{output}"], Path(counts, "out.tsv"))
+            return meter.load(counts, ranks, counts)
 
     def peer(self, label, program, *args, ending=".tsv"):
         """Times a program found on --peer-path or PATH."""
