@@ -32,6 +32,10 @@ target_compile_options(meter PRIVATE -O2 -fno-sanitize=all)
 target_link_options(meter PRIVATE -fno-sanitize=all)
 target_link_libraries(meter PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
+add_library(pretend_lustre MODULE io/pretend_lustre.cpp)
+target_compile_features(pretend_lustre PRIVATE cxx_std_20)
+target_link_libraries(pretend_lustre PRIVATE ${CMAKE_DL_LIBS})
+
 # Tests through the real binary and real MPI: tests/FOLDER/test_*.py.
 file(GLOB scripts CONFIGURE_DEPENDS */test_*.py)
 foreach(script IN LISTS scripts)

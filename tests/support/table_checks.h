@@ -116,8 +116,7 @@ inline bool quoting_agrees(std::string_view text, const Dialect& dialect) {
     auto state = static_cast<FieldState>(first);
     for (const char c : text) state = next_state(state, c, dialect);
     const auto expected = static_cast<Quoting::State>(state);
-    if (quoting.advance(first, text) != expected ||
-        (quoting.advance_all(text) >> (8 * first) & 0xFF) != expected)
+    if (quoting.advance(first, text) != expected || quoting.advance_all(text).from(first) != expected)
       return false;
   }
   return true;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "rankfold/base/units.h"
@@ -54,11 +55,15 @@ void TextStep::parse(const Block& block, Outlet& outlet) {
 
 void CountingStep::produce(Outlet& outlet) {
   const World& world = context().world;
-  for (auto segment = static_cast<std::uint64_t>(world.rank()); segment < segments_;
-       segment += world.ranks()) {
-    outlet.begin_segment({segment}, static_cast<double>(segment) / static_cast<double>(segments_));
-    outlet.emit(std::span(&segment, 1));
-    outlet.end_segment();
+  // Consecutive segments share their message to the root when they are written.
+  const std::uint64_t run = std::clamp<std::uint64_t>(segments_ / (16 * world.ranks()), 1, 8);
+  for (std::uint64_t first = run * static_cast<std::uint64_t>(world.rank()); first < segments_;
+       first += run * world.ranks()) {
+    for (std::uint64_t segment = first; segment < std::min(first + run, segments_); ++segment) {
+      outlet.begin_segment({segment}, static_cast<double>(segment) / static_cast<double>(segments_));
+      outlet.emit(std::span(&segment, 1));
+      outlet.end_segment();
+    }
   }
 }
 

@@ -15,7 +15,7 @@
 #include "rankfold/cli/command_line.h"
 #include "rankfold/cli/completion.h"
 #include "rankfold/cli/mpi_session.h"
-#include "rankfold/io/pending_file.h"
+#include "rankfold/io/hidden_path.h"
 
 namespace rankfold {
 namespace {
@@ -30,7 +30,7 @@ struct Request {
 };
 
 void remove_files_and_die(int signal) {
-  PendingFile::remove_all();
+  HiddenPath::remove_all();
   static_cast<void>(std::signal(signal, SIG_DFL));
   static_cast<void>(std::raise(signal));
 }

@@ -10,6 +10,7 @@
 
 #include "rankfold/base/file.h"
 #include "rankfold/base/units.h"
+#include "rankfold/io/pending_shards.h"
 
 namespace rankfold {
 namespace {
@@ -82,9 +83,15 @@ void declare_shared_options(CLI::App& app, Settings& settings) {
   app.option_defaults()->group("Input and output");
   add.option("-o,--output", settings.output,
              "Where the table goes, by its ending: .tsv, .csv, .jsonl or .h5, and .gz or .zst after the "
-             "first three "
+             "first three. With {} in the name, numbered shards "
              "(default: TSV on standard output)")
       .shown_as("FILE");
+  size("--shard-size", settings.shard_size, 1, kGiB * kGiB,
+       "Cut shards at so many plain bytes (default: 256M)");
+  add.option("--shard-rows", settings.shard_rows, "Cut shards at so many rows instead")
+      .between(1, 1e18)
+      .excludes("--shard-size");
+  add.flag("--omit-header", settings.omit_header, "Write CSV or TSV without its header");
   add.flag("--for-spreadsheet", settings.for_spreadsheet,
            "Give CSV a BOM, and keep its cells from running as formulas");
   add.option("--encoding", settings.read.encoding, "The input's encoding, if it is not UTF-8")
@@ -266,6 +273,11 @@ CommandLine parse_command_line(const std::string& invocation, const std::string&
   const std::string& report = parsed.settings.report;
   if (!report.empty() && !has_ending(report, ".json") && !has_ending(report, ".html")) {
     throw UsageError(fmt::format("--report {}: end the name in .json or .html.", report));
+  }
+  if (const Settings& settings = parsed.settings;
+      settings.shard_size + settings.shard_rows > 0 && !names_shards(settings.output)) {
+    throw UsageError(fmt::format("{} needs {{}} in the output's file name, as in -o 'out/part-{{}}.tsv'.",
+                                 settings.shard_rows > 0 ? "--shard-rows" : "--shard-size"));
   }
   return parsed;
 }

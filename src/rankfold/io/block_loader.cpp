@@ -13,6 +13,9 @@ namespace {
 
 // Read past a split's end at once, so that most splits need a single read.
 constexpr std::size_t kOverlap = 4 * kKiB;
+// The system is told of this many bytes ahead, in pieces, since it fetches only so much for one call.
+constexpr std::uint64_t kAhead = 8 * kMiB;
+constexpr std::uint64_t kAheadPiece = kMiB;
 
 // Makes room for `count` bytes and a final line end.
 void reserve(PagePool& pool, Page& page, std::size_t count) {
@@ -64,59 +67,86 @@ void SplitLoader::open(std::size_t file) {
   if (file_.is_open() && file == file_number_) return;
   file_ = context_.inputs.open(file);
   file_number_ = file;
+  fetched_to_ = 0;
   layout_ = context_.framing.layout_of(file);
   std::array<char, 3> mark{};
   origin_ = bom_length({mark.data(), file_.read_at(mark.data(), mark.size(), 0)}) + layout_.data_start;
 }
 
-bool SplitLoader::read_more(Bytes& bytes, std::size_t count) {
-  const std::uint64_t at = bytes.begin + bytes.page.size();
-  const std::uint64_t rest = context_.inputs.files()[file_number_].size - at;
+// `page` starts at `begin` in the file. Returns whether it now reaches the end.
+bool SplitLoader::read_more(Page& page, std::uint64_t begin, std::size_t count) {
+  const std::uint64_t at = begin + page.size();
+  const std::uint64_t rest = file_size() - at;
   count = std::min<std::uint64_t>(count, rest);
-  reserve(context_.pool, bytes.page, count);
-  file_.read_exactly(bytes.page.end(), count, at);
+  reserve(context_.pool, page, count);
+  file_.read_exactly(page.end(), count, at);
   context_.inputs.check_unchanged(file_number_, file_);
-  bytes.page.set_end(bytes.page.end() + count);
-  if (count == rest && !is_line_end(bytes.page.bytes().back())) bytes.page.append("\n");
+  page.set_end(page.end() + count);
+  if (count == rest && !is_line_end(page.bytes().back())) page.append("\n");
   return count == rest;
 }
 
-SplitLoader::Bytes SplitLoader::load(const Split& split) {
+bool SplitLoader::depends_on_state(const Split& split) {
   open(split.file);
-  Bytes bytes{split, {}, std::max(split.begin, origin_)};
-  if (bytes.begin >= split.end) return bytes;
-  bytes.own_size = split.end - bytes.begin;
-  bytes.is_first = bytes.begin == origin_;
-  read_more(bytes, bytes.own_size + kOverlap);
-  if (layout_.quoting != nullptr) {
-    bytes.is_chained = split.begin > 0 || split.end < context_.inputs.files()[split.file].size;
-    bytes.transitions = layout_.quoting->advance_all(bytes.page.bytes().substr(0, bytes.own_size));
-    if (bytes.is_first) bytes.transitions = (bytes.transitions & 0xFF) * 0x0101010101010101;
-  }
-  return bytes;
+  return layout_.quoting != nullptr && split.begin > origin_;
 }
 
-LoadedBlock SplitLoader::complete(Bytes bytes, Quoting::State state) {
+LoadedBlock SplitLoader::load(const Split& split, Quoting::State& state) {
+  if (!depends_on_state(split)) state = Quoting::kRecordStart;
   Block block;
-  block.file = bytes.split.file;
-  block.segment.index = bytes.split.number;
-  if (bytes.own_size == 0) return {{}, block};
-  open(bytes.split.file);
+  block.file = split.file;
+  block.segment.index = split.number;
+  const std::uint64_t begin = std::max(split.begin, origin_);
+  if (begin >= split.end) return {{}, block};
+
+  const std::size_t own_size = split.end - begin;
+  Page page;
+  const bool is_all = read_more(page, begin, own_size + kOverlap);
   const SeparatorLength& separator_length = context_.framing.separator_length;
-  const bool is_all = bytes.begin + bytes.page.size() >= context_.inputs.files()[file_number_].size;
-  std::size_t start = 0;
-  if (!bytes.is_first) {
-    const std::optional<Cut> first = RecordCutter(separator_length, layout_.quoting, 0, state)
-                                         .next(bytes.page.bytes(), is_all, bytes.own_size);
-    if (!first) return {{}, block};
-    start = first->end;
-  }
-  block.offset = bytes.begin + start;
-  const auto end_state = static_cast<Quoting::State>(bytes.transitions >> (8 * state));
+  const Quoting* const quoting = layout_.quoting;
+  const std::optional<Cut> first =
+      begin == origin_
+          ? Cut{0, 0}
+          : RecordCutter(separator_length, quoting, 0, state).next(page.bytes(), is_all, own_size);
+  if (quoting != nullptr) state = quoting->advance(state, page.bytes().substr(0, own_size));
+  if (!first) return {{}, block};
+  block.offset = begin + first->end;
   finish_block(
-      context_, layout_.quoting, RecordCutter(separator_length, layout_.quoting, bytes.own_size, end_state),
-      bytes.page, start, is_all, [&](std::size_t count) { return read_more(bytes, count); }, block);
-  return {std::move(bytes.page), block};
+      context_, quoting, RecordCutter(separator_length, quoting, own_size, state), page, first->end, is_all,
+      [&](std::size_t count) { return read_more(page, begin, count); }, block);
+  return {std::move(page), block};
+}
+
+void SplitLoader::read_ahead(const Split& split, std::uint64_t end) {
+  fetched_to_ = std::max(fetched_to_, split.end);
+  for (; fetched_to_ < std::min(end, split.end + kAhead); fetched_to_ += kAheadPiece)
+    file_.read_ahead(fetched_to_, std::min(kAheadPiece, end - fetched_to_));
+}
+
+// Reads backwards from the end, since a few quoted fields decide the state whatever came before them.
+Transitions SplitLoader::transitions(const Split& first, const Split& last, World& world) {
+  const Transitions restart = Transitions::always(Quoting::kRecordStart);
+  if (last.is_stream || last.end == context_.inputs.files()[last.file].size) return restart;
+  open(last.file);
+  if (layout_.quoting == nullptr || last.end <= origin_) return restart;
+
+  const std::uint64_t begin = std::max(origin_, first.file == last.file ? first.begin : 0);
+  const std::size_t largest_piece = std::clamp(context_.pool.memory().limit() / 16, kOverlap, 256 * kKiB);
+  const Page page = context_.pool.allocate(std::min<std::uint64_t>(largest_piece, last.end - begin));
+  Transitions transitions;
+  bool any_quotes = false;
+  for (std::uint64_t at = last.end; at > begin; world.poll()) {
+    const auto size = std::min<std::uint64_t>({largest_piece, at - begin, kOverlap + (3 * (last.end - at))});
+    at -= size;
+    if (size == largest_piece && at >= begin + kAhead) file_.read_ahead(at - kAhead, size);
+    file_.read_exactly(page.data(), size, at);
+    transitions = layout_.quoting->advance_all({page.data(), size}).then(transitions);
+    any_quotes = any_quotes || layout_.quoting->has_quotes({page.data(), size});
+    // A quotation that spanned so much would be too long a record, which the rank that has its start reports.
+    const bool is_unquoted = !any_quotes && last.end - at > context_.inputs.options().max_record + kOverlap;
+    if (at == origin_ || is_unquoted || transitions.is_constant()) return restart.then(transitions);
+  }
+  return transitions;
 }
 
 StreamLoader::StreamLoader(const LoaderContext& context, const Split& split)

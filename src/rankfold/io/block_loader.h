@@ -9,7 +9,7 @@
 #include "rankfold/base/pages.h"
 #include "rankfold/io/block.h"
 #include "rankfold/io/record_cutter.h"
-#include "rankfold/io/split_queue.h"
+#include "rankfold/io/splits.h"
 
 namespace rankfold {
 
@@ -46,33 +46,29 @@ struct LoaderContext {
 // A record belongs to the split in which the separator before it starts.
 class SplitLoader {
  public:
-  // A split's own bytes, and a few more.
-  struct Bytes {
-    Split split;
-    Page page;
-    std::uint64_t begin = 0;   // Where the page starts in the file.
-    std::size_t own_size = 0;  // How much of it lies in the split.
-    bool is_first = false;     // It starts with the file's first record.
-    bool is_chained = false;   // Its file has quoting and other splits.
-    // Byte i is the quoting state at the end of the split, given state i at its start.
-    std::uint64_t transitions = 0;
-  };
-
   explicit SplitLoader(const LoaderContext& context) : context_(context) {}
 
-  Bytes load(const Split& split);
-  // Drops the end of the previous split's last record, and reads on to the end of this one's.
-  LoadedBlock complete(Bytes bytes, Quoting::State state);
+  // Whether the quoting state at the start of the split comes from earlier ones.
+  bool depends_on_state(const Split& split);
+  // Drops the end of the previous split's last record, and reads on to the end of this one's. Moves `state`
+  // from the split's start to its end.
+  LoadedBlock load(const Split& split, Quoting::State& state);
+  // After load(): has the system fetch the next bytes of that file, up to `end`.
+  void read_ahead(const Split& split, std::uint64_t end);
+  // What the splits from `first` to `last` do to the quoting state.
+  Transitions transitions(const Split& first, const Split& last, World& world);
 
  private:
   void open(std::size_t file);
-  bool read_more(Bytes& bytes, std::size_t count);
+  std::uint64_t file_size() const { return context_.inputs.files()[file_number_].size; }
+  bool read_more(Page& page, std::uint64_t begin, std::size_t count);
 
   LoaderContext context_;
   std::size_t file_number_ = 0;
   File file_;
   FileLayout layout_;
-  std::uint64_t origin_ = 0;
+  std::uint64_t origin_ = 0;      // Where the first record starts.
+  std::uint64_t fetched_to_ = 0;  // How far read_ahead() has asked.
 };
 
 class StreamLoader {

@@ -1,22 +1,16 @@
 #include "rankfold/io/block_reader.h"
 
 #include <algorithm>
-#include <deque>
 #include <map>
 
 #include "rankfold/comm/sequencer.h"
-#include "rankfold/comm/traffic.h"
 #include "rankfold/io/block_sharing.h"
+#include "rankfold/io/hand_out.h"
 #include "rankfold/record/codec.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold {
 namespace {
-
-// A rank that waits for the quoting state of its next split loads further ones meanwhile, up to this many.
-constexpr std::size_t kMostHeld = 6;
-// Outside a chain, splits are asked for this far ahead, and loaded only when their turn comes.
-constexpr std::size_t kMostAhead = 24;
 
 // The streams that have been begun, from round to round.
 struct Streams {
@@ -30,53 +24,48 @@ struct Streams {
 
 class BlockReader {
  public:
-  BlockReader(World& world, const LoaderContext& context, BlockHandler& handler, ReadRounds& round,
-              Streams& streams)
+  BlockReader(World& world, const LoaderContext& context, const Splits& splits, BlockHandler& handler,
+              ReadRounds& round, Streams& streams)
       : world_(world),
         context_(context),
+        splits_(splits),
         handler_(handler),
         round_(round),
         streams_(streams),
-        queue_(world, context.pool, context.inputs, round.next_split, round.should_pause),
+        hand_out_(world, context.pool, splits, round, [this](Run run) { chain(run); }),
         loader_(context),
         sharing_(world, context.pool) {
-    for (const int reader : streams.readers) queue_.add_stream_reader(reader);
+    for (const int reader : streams.readers) hand_out_.add_stream_reader(reader);
     if (!context.framing.layout) return;
-    states_.emplace(
-        world, context.pool, round.next_split, round.quoting_state,
-        [](std::uint64_t state, std::uint64_t transitions) { return (transitions >> (8 * state)) & 0xFF; });
+    states_.emplace(world, context.pool, round.next_split, static_cast<Quoting::State>(round.quoting_state),
+                    [](Quoting::State state, Transitions run, int /*rank*/) { return run.from(state); });
   }
 
   void run() {
-    for (auto next = streams_.own.begin(); next != streams_.own.end();)
-      read_stream(queue_.split_of(next++->first));
-    while (wait_for_split()) {
-      SplitLoader::Bytes bytes = std::move(held_.front());
-      held_.pop_front();
-      const Split split = bytes.split;
+    for (auto next = streams_.own.begin(); next != streams_.own.end();) read_stream(splits_[next++->first]);
+    hand_out_.for_each([&](const Split& split, Run run) {
       if (split.is_stream) {
         read_stream(split);
-        continue;
+      } else {
+        read_split(split, run);
       }
-      const auto state = static_cast<Quoting::State>(bytes.is_chained ? states_->take({split.number}) : 0);
-      if (!holds_stream()) queue_.request_ahead(splits_ahead());
-      fraction_ = queue_.fraction_before(split, split.begin);
-      process(loader_.complete(std::move(bytes), state));
-    }
+    });
     sharing_.stop_offering();
-    while (const std::optional<int> reader = queue_.find_stream_reader()) {
-      sharing_.help(*reader, [&](LoadedBlock loaded) { process(std::move(loaded)); });
+    while (const std::optional<int> reader = hand_out_.find_stream_reader()) {
+      sharing_.help(*reader, [&](LoadedBlock loaded) {
+        process(std::move(loaded));
+        world_.set_position(World::kNowhere);
+      });
     }
-    queue_.close();
+    hand_out_.close();
     sharing_.close();
     if (states_) states_->close();
   }
 
   // Collective, after run(). Whether anything is left, and if so where the next round starts.
   bool find_next_round() {
-    if (!world_.any(!streams_.own.empty() || (world_.is_root() && !queue_.has_handed_out_all())))
-      return false;
-    round_.next_split = world_.max(queue_.next_split());
+    round_.next_split = hand_out_.next_split();
+    if (!world_.any(!streams_.own.empty()) && round_.next_split >= splits_.count()) return false;
     round_.quoting_state = world_.max(world_.is_root() && states_ ? states_->total() : 0);
     std::vector<BegunStream> own;
     for (const auto& [split, stream] : streams_.own) own.push_back({split, stream.blocks_done});
@@ -90,44 +79,21 @@ class BlockReader {
   }
 
  private:
-  // A stream takes long, so a rank that has one asks for nothing more until it is read.
-  bool holds_stream() const {
-    return std::ranges::any_of(held_, [](const SplitLoader::Bytes& bytes) { return bytes.split.is_stream; });
+  static SegmentRange range_of(Run run) { return {{run.first}, {run.end}}; }
+
+  // Later runs on other ranks wait for this, so it is done as soon as a run arrives.
+  void chain(Run run) {
+    if (!states_) return;
+    states_->submit(range_of(run), loader_.transitions(splits_[run.first], splits_[run.end - 1], world_));
   }
 
-  bool is_front_ready() const {
-    return !held_.empty() && (!held_.front().is_chained || states_->is_known({held_.front().split.number}));
-  }
-
-  // Chained splits are loaded as they arrive, because later ones on other ranks wait for their quoting.
-  bool should_load() const {
-    return queue_.has_arrived() && (held_.empty() || (is_in_chain_ && held_.size() < kMostHeld));
-  }
-
-  // A split that is loaded early leaves the cache, which is worth it only if the root is slow to answer.
-  std::size_t splits_ahead() const {
-    if (!is_in_chain_) return kMostAhead;
-    const bool is_root_near = host_leaders(world_)[static_cast<std::size_t>(world_.rank())] == 0;
-    return is_root_near ? 1 : kMostHeld - held_.size();
-  }
-
-  bool wait_for_split() {
-    for (;;) {
-      while (should_load()) {
-        const Split split = queue_.take();
-        const SplitLoader::Bytes& bytes =
-            held_.emplace_back(split.is_stream ? SplitLoader::Bytes{split, {}} : loader_.load(split));
-        is_in_chain_ = bytes.is_chained;
-        if (states_) states_->submit({split.number}, bytes.transitions, bytes.is_chained);
-      }
-      world_.set_position(held_.empty() ? World::kNowhere : position_of({held_.front().split.number}));
-      queue_.set_idle(held_.empty());
-      if (is_front_ready()) return true;
-      if (held_.empty() && queue_.is_exhausted()) return false;
-      if (held_.size() < kMostHeld && !holds_stream() && !queue_.has_arrived()) queue_.request();
-      world_.wait_until(
-          [&] { return should_load() || is_front_ready() || (held_.empty() && queue_.is_exhausted()); });
-    }
+  void read_split(const Split& split, Run run) {
+    if (split.number == run.first && loader_.depends_on_state(split)) state_ = states_->take(range_of(run));
+    fraction_ = hand_out_.fraction_done();
+    LoadedBlock loaded = loader_.load(split, state_);
+    const Split last = splits_[run.end - 1];
+    loader_.read_ahead(split, last.file == split.file ? last.end : context_.inputs.files()[split.file].size);
+    process(std::move(loaded));
   }
 
   void read_stream(const Split& split) {
@@ -138,12 +104,14 @@ class BlockReader {
     for (;;) {
       LoadedBlock loaded = stream.next();
       const bool is_last = loaded.block.segment.last_part;
-      fraction_ = queue_.fraction_before(split, std::min(stream.raw_offset(), split.end));
+      fraction_ = hand_out_.fraction_done(static_cast<double>(std::min(stream.raw_offset(), split.end)) /
+                                          static_cast<double>(split.end + 1));
       world_.set_position(position_of(loaded.block.segment));
       if (!sharing_.offer(loaded)) process(std::move(loaded));
       ++own.blocks_done;
+      hand_out_.accept_runs();
       if (is_last) break;
-      if (round_.should_pause && round_.should_pause(++stream_blocks_)) return queue_.end_early();
+      if (round_.should_pause && round_.should_pause(++stream_blocks_)) return hand_out_.end_early();
     }
     streams_.own.erase(split.number);
   }
@@ -159,7 +127,6 @@ class BlockReader {
     if (!block.text.empty()) handler_.handle(block);
     handler_.end_segment();
     world_.poll();
-    world_.set_position(World::kNowhere);
   }
 
   // Hands on the records before the invalid one, and leaves in `block` those after it.
@@ -188,15 +155,16 @@ class BlockReader {
 
   World& world_;
   LoaderContext context_;
+  const Splits& splits_;
   BlockHandler& handler_;
   ReadRounds& round_;
   Streams& streams_;
-  SplitQueue queue_;
+  HandOut hand_out_;
   SplitLoader loader_;
   BlockSharing sharing_;
-  std::optional<Sequencer> states_;  // The quoting state at the start of each split.
-  std::deque<SplitLoader::Bytes> held_;
-  bool is_in_chain_ = false;
+  // The quoting state at the start of each run, and at that of the next split of the current one.
+  std::optional<Sequencer<Transitions, Quoting::State>> states_;
+  Quoting::State state_ = Quoting::kRecordStart;
   std::uint64_t stream_blocks_ = 0;
   double fraction_ = 0;
 };
@@ -211,10 +179,11 @@ void read_blocks(World& world, const LoaderContext& context, BlockHandler& handl
     const int reader = streams.readers.emplace_back(static_cast<int>(streams.readers.size() % world.ranks()));
     if (reader == world.rank()) streams.own[begun.split].blocks_done = begun.blocks;
   }
+  const Splits splits(context.pool.memory(), context.inputs);
   for (;; round.pause()) {
-    BlockReader reader(world, context, handler, round, streams);
+    BlockReader reader(world, context, splits, handler, round, streams);
     reader.run();
-    if (rounds == nullptr || !reader.find_next_round()) return;
+    if (!round.should_pause || !reader.find_next_round()) return;
   }
 }
 

@@ -20,6 +20,9 @@ std::string_view without_compression(std::string_view path);
 std::unique_ptr<ByteStream> decompressed(std::unique_ptr<ByteStream> source, Compression compression,
                                          const std::string& name);
 
+// Output is compressed in members of so many plain bytes, so that its bytes do not depend on the ranks.
+inline constexpr std::size_t kMemberSize = std::size_t{2} << 20;
+
 // One whole gzip member or zstd frame, whose bytes do not depend on the instruction set.
 std::string compress(std::string_view bytes, Compression compression);
 

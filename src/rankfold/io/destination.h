@@ -3,12 +3,14 @@
 
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "rankfold/base/pages.h"
-#include "rankfold/base/segment.h"
+#include "rankfold/comm/sequencer.h"
 #include "rankfold/comm/world.h"
+#include "rankfold/io/compression.h"
 
 namespace rankfold {
 
@@ -17,37 +19,41 @@ class Destination {
  public:
   virtual ~Destination() = default;
 
-  // Adds to the segment that the next end_segment() names.
+  // Adds whole rows to the segments that the next end_segments() names.
   virtual void append(Page page) = 0;
   // Every segment is ended on exactly one rank, even if it is empty.
-  virtual void end_segment(Segment segment) = 0;
+  virtual void end_segments(SegmentRange range) = 0;
 
   // The rest are collective, and come after the last segment.
   virtual void commit() = 0;
-  // Instead of commit(): hands this rank's pages, each through `change`, and its segments to `next`.
-  virtual void replay(Destination& next, const std::function<Page(Page)>& change) = 0;
+  // Instead of commit(): hands this rank's rows, a page at a time through `change`, and its segments to
+  // `next`.
+  // Only text is ever written again.
+  virtual void replay(Destination& /*next*/, const std::function<Page(Page)>& /*change*/) {
+    throw std::logic_error("this output cannot be written again");
+  }
 };
 
 class FileDestination : public Destination {
  public:
-  // Instead of commit(): reads the whole in pieces of fixed size, and hands them to `next` as
-  // segments, each through `change`.
-  virtual void recut(Destination& next, const std::function<std::string(std::string_view)>& change) = 0;
+  // For shards: the rows that follow go into the next file.
+  virtual void begin_file() = 0;
 };
 
-// Both are collective, and start the output with `header`.
-// All ranks write one file, each segment as soon as the sizes of those before it are known.
+// All are collective. Each file starts with `header`.
+// All ranks write, each stretch as soon as the sizes of those before it are known. `path` may name shards.
 std::unique_ptr<FileDestination> file_destination(World& world, PagePool& pool, const std::string& path,
-                                                  const std::string& header);
+                                                  const std::string& header, Compression compression);
 // Segments are held until commit(), when the root writes them to standard output, a device or a pipe.
 std::unique_ptr<Destination> direct_destination(World& world, PagePool& pool, const std::string& path,
-                                                const std::string& header);
-// Takes rows in RowFormat::kTagged, and writes them at commit() as the columns of an HDF5 file.
+                                                const std::string& header, Compression compression);
+// Both take rows in RowFormat::kTagged, and write them at commit() as the columns of HDF5 files.
 std::unique_ptr<Destination> hdf5_destination(World& world, PagePool& pool, const std::string& path,
                                               const std::vector<std::string>& columns);
+std::unique_ptr<FileDestination> hdf5_shards(World& world, PagePool& pool, const std::string& pattern,
+                                             const std::vector<std::string>& columns);
 
-// Whichever of the two suits `path`.
-std::unique_ptr<Destination> open_destination(World& world, PagePool& pool, const std::string& path,
-                                              const std::string& header);
+// Collective. Writes the root's `text` to a file or a device.
+void write_whole(World& world, PagePool& pool, const std::string& path, const std::string& text);
 
 }  // namespace rankfold

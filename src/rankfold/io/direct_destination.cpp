@@ -13,16 +13,21 @@ namespace {
 
 class DirectOutput final : public Destination {
  public:
-  DirectOutput(World& world, PagePool& pool, std::string path, std::string header)
-      : world_(world), pool_(pool), path_(std::move(path)), header_(std::move(header)), held_(pool) {}
+  DirectOutput(World& world, PagePool& pool, std::string path, std::string header, Compression compression)
+      : world_(world),
+        pool_(pool),
+        path_(std::move(path)),
+        compression_(compression),
+        held_(pool),
+        unwritten_(std::move(header)) {}
 
   void append(Page page) override {
     held_.push(std::move(page));
     world_.poll();
   }
 
-  void end_segment(Segment segment) override {
-    stretches_.push_back({segment, world_.rank(), pages_ended_, held_.page_count() - pages_ended_});
+  void end_segments(SegmentRange range) override {
+    stretches_.push_back({range, world_.rank(), pages_ended_, held_.page_count() - pages_ended_});
     pages_ended_ = held_.page_count();
   }
 
@@ -32,7 +37,7 @@ class DirectOutput final : public Destination {
     const std::vector<std::string> lists = world_.gather(pack(stretches_));
     Channel channel(world_, pool_, [&](int /*sender*/, Page message) {
       if (world_.is_root()) {
-        out_.write(message.bytes());
+        write(message.bytes());
         --pages_awaited_;
       } else {
         request_ = load<Stretch>(message.data());
@@ -52,13 +57,13 @@ class DirectOutput final : public Destination {
   void replay(Destination& next, const std::function<Page(Page)>& change) override {
     for (const Stretch& stretch : stretches_) {
       for (std::size_t page = 0; page < stretch.pages; ++page) next.append(change(held_.pop()));
-      next.end_segment(stretch.segment);
+      next.end_segments(stretch.range);
     }
   }
 
  private:
   struct Stretch {
-    Segment segment;
+    SegmentRange range;
     int rank;
     std::size_t first_page;
     std::size_t pages;
@@ -73,10 +78,10 @@ class DirectOutput final : public Destination {
     std::vector<Stretch> all;
     for (const std::string& list : lists)
       std::ranges::copy(unpack<std::vector<Stretch>>(list), std::back_inserter(all));
-    std::ranges::sort(all, {}, &Stretch::segment);
+    std::ranges::sort(all, {}, [](const Stretch& stretch) { return stretch.range.first; });
     const bool is_standard = path_.empty() || path_ == "-" || path_ == "/dev/stdout";
     out_ = is_standard ? File(dup(STDOUT_FILENO), "standard output") : File(path_, O_WRONLY | O_APPEND);
-    out_.write(header_);
+    if (compression_ == Compression::kNone) out_.write(unwritten_);
     for (const Stretch& stretch : all) {
       pages_awaited_ = stretch.pages;
       if (stretch.rank == 0) {
@@ -86,18 +91,26 @@ class DirectOutput final : public Destination {
       }
       world_.wait_until([&] { return pages_awaited_ == 0; });
     }
+    if (compression_ != Compression::kNone) out_.write(compress(unwritten_, compression_));
     out_ = File();
+  }
+
+  void write(std::string_view bytes) {
+    if (compression_ == Compression::kNone) return out_.write(bytes);
+    for (unwritten_ += bytes; unwritten_.size() > kMemberSize; unwritten_.erase(0, kMemberSize))
+      out_.write(compress({unwritten_.data(), kMemberSize}, compression_));
   }
 
   World& world_;
   PagePool& pool_;
   std::string path_;
-  std::string header_;
+  Compression compression_;
   Spool held_;
   std::size_t pages_ended_ = 0;
   std::vector<Stretch> stretches_;
 
   File out_;
+  std::string unwritten_;  // The header, and then what is short of a compressed member.
   std::size_t pages_awaited_ = 0;
   std::optional<Stretch> request_;
 };
@@ -105,8 +118,8 @@ class DirectOutput final : public Destination {
 }  // namespace
 
 std::unique_ptr<Destination> direct_destination(World& world, PagePool& pool, const std::string& path,
-                                                const std::string& header) {
-  return std::make_unique<DirectOutput>(world, pool, path, header);
+                                                const std::string& header, Compression compression) {
+  return std::make_unique<DirectOutput>(world, pool, path, header, compression);
 }
 
 }  // namespace rankfold

@@ -1,162 +1,174 @@
-#include <fcntl.h>
-
 #include <algorithm>
-#include <deque>
+#include <optional>
+#include <tuple>
 #include <vector>
 
-#include "rankfold/comm/sequencer.h"
+#include "rankfold/io/chunker.h"
 #include "rankfold/io/destination.h"
 #include "rankfold/io/pending_file.h"
+#include "rankfold/io/pending_shards.h"
+#include "rankfold/io/segment_joiner.h"
+#include "rankfold/record/codec.h"
 
 namespace rankfold {
 namespace {
 
-constexpr std::size_t kPagesPerWrite = 16;
-constexpr std::uint64_t kPiece = 2 * kMiB;
+// Each aligned block of this size has one writing rank. It is Lustre's usual stripe, and NFS's largest write.
+constexpr std::size_t kBlock = kMiB;
 
-class SharedFile final : public FileDestination {
+// Reads back plain bytes that any rank has written.
+class PlainReader {
  public:
-  SharedFile(World& world, PagePool& pool, const std::string& path, const std::string& header)
-      : world_(world),
-        pool_(pool),
-        pending_(world, path),
-        unwritten_(pool),
-        offsets_(world, pool, 0, header.size(), std::plus{}),
-        end_(header.size()) {
-    if (world.is_root()) pending_.file().write_at(header, 0);
-  }
+  // Where a compressed member lies, by its file and its number there.
+  using Members = std::map<std::pair<std::uint64_t, std::uint64_t>, Extent>;
 
-  void append(Page page) override {
-    if (page.empty()) return;
-    page_sizes_.push_back(page.size());
-    open_.size += page.size();
-    ++open_.pages;
-    unwritten_.push(std::move(page));
-    world_.poll();
-    write_placed_segments();
-  }
+  PlainReader(PagePool& pool, PendingFiles& files, Compression compression, Members members)
+      : pool_(pool),
+        files_(files),
+        compression_(compression),
+        members_(std::move(members)),
+        plain_(pool.memory(), compression != Compression::kNone ? kMemberSize : 0) {}
 
-  void end_segment(Segment segment) override {
-    open_.segment = segment;
-    offsets_.submit(segment, open_.size);
-    stretches_.push_back(std::exchange(open_, {}));
-    write_placed_segments();
-  }
-
-  void commit() override {
-    finish();
-    pending_.commit();
-  }
-
-  void replay(Destination& next, const std::function<Page(Page)>& change) override {
-    finish();
-    auto size = page_sizes_.begin();
-    for (const Stretch& stretch : stretches_) {
-      for (std::uint64_t at = stretch.offset; at < stretch.offset + stretch.size; at += *size++) {
-        next.append(change(read(pending_.file(), at, *size)));
-      }
-      next.end_segment(stretch.segment);
+  Page read(const Extent& extent) {
+    Page page = pool_.allocate(extent.size);
+    if (compression_ == Compression::kNone) {
+      files_.file(extent.file).read_exactly(page.data(), extent.size, extent.offset);
+      page.set_end(page.data() + extent.size);
     }
-  }
-
-  void recut(Destination& next, const std::function<std::string(std::string_view)>& change) override {
-    finish();
-    // On a network file system, other hosts see the bytes only after a sync and a new open.
-    pending_.file().sync();
-    const std::uint64_t size = world_.max(end_);
-    const File reopened(pending_.hidden_path(), O_RDONLY);
-    const std::uint64_t pieces = std::max<std::uint64_t>(1, divide_up(size, kPiece));
-    for (auto piece = static_cast<std::uint64_t>(world_.rank()); piece < pieces; piece += world_.ranks()) {
-      next.append(pool_.copy_of(
-          change(read(reopened, piece * kPiece, std::min(kPiece, size - (piece * kPiece))).bytes())));
-      next.end_segment({piece});
+    while (page.size() < extent.size) {
+      const std::uint64_t at = extent.offset + page.size();
+      page.append(
+          member({extent.file, at / kMemberSize}).substr(at % kMemberSize, extent.size - page.size()));
     }
-    world_.sync();
+    return page;
   }
 
  private:
-  struct Stretch {
-    Segment segment;
-    std::uint64_t offset = 0;
-    std::uint64_t size = 0;
-    std::size_t pages = 0;
-  };
-
-  bool can_write() const {
-    return written_ < stretches_.size() && offsets_.is_known(stretches_[written_].segment);
-  }
-
-  void write_placed_segments() {
-    for (; can_write(); ++written_) {
-      Stretch& stretch = stretches_[written_];
-      stretch.offset = offsets_.take(stretch.segment);
-      std::uint64_t at = stretch.offset;
-      for (std::size_t left = stretch.pages; left > 0; left -= std::min(left, kPagesPerWrite)) {
-        at += write_pages(std::min(left, kPagesPerWrite), at);
-        world_.poll();
-      }
-      end_ = std::max(end_, at);
-      start_writeback(stretch);
+  std::string_view member(const Members::key_type& name) {
+    if (std::exchange(current_, name) != name) {
+      const Extent& extent = members_.at(name);
+      const File& file = files_.file(extent.file);
+      std::string packed(extent.size, '\0');
+      file.read_exactly(packed.data(), packed.size(), extent.offset);
+      decompressed(file_stream(File(), std::move(packed)), compression_, file.name())
+          ->read(plain_.as<char>());
     }
+    return {plain_.data(), plain_.size()};
   }
 
-  std::uint64_t write_pages(std::size_t count, std::uint64_t offset) {
-    std::vector<Page> pages;
-    std::vector<std::string_view> pieces;
-    std::uint64_t size = 0;
-    for (; count > 0; --count) {
-      pieces.push_back(pages.emplace_back(unwritten_.pop()).bytes());
-      size += pieces.back().size();
+  PagePool& pool_;
+  PendingFiles& files_;
+  Compression compression_;
+  Members members_;
+  Buffer plain_;
+  std::optional<Members::key_type> current_;
+};
+
+// Compressed output is chunked twice: the plain bytes into members, and the members into blocks.
+class SharedFiles final : public FileDestination {
+ public:
+  SharedFiles(World& world, PagePool& pool, std::unique_ptr<PendingFiles> files, const std::string& header,
+              Compression compression)
+      : world_(world),
+        pool_(pool),
+        files_(std::move(files)),
+        compression_(compression),
+        blocks_(world, pool, kBlock, compression == Compression::kNone ? header : "",
+                [this](Segment block, std::string_view bytes) { write(block, bytes); }),
+        joiner_(world, pool.memory(), [this](SegmentRange members) { blocks_.end_segments(members); }) {
+    if (compression == Compression::kNone) return;
+    members_.emplace(world, pool, kMemberSize, header,
+                     [this](Segment member, std::string_view bytes) { pack_member(member, bytes); });
+  }
+
+  void append(Page page) override { rows().append(std::move(page)); }
+  void begin_file() override { rows().begin_file(); }
+  void end_segments(SegmentRange range) override { rows().end_segments(range); }
+  void commit() override { files_->commit(finish()); }
+
+  void replay(Destination& next, const std::function<Page(Page)>& change) override {
+    finish();
+    files_->reopen();
+    PlainReader reader(pool_, *files_, compression_, locate_members());
+    for (const Chunker::Trail& trail : rows().trails()) {
+      for (const Extent& page : trail.pages) next.append(change(reader.read(page)));
+      next.end_segments(trail.range);
     }
-    pending_.file().write_at(pieces, offset);
-    return size;
+    files_->discard();
   }
 
-  // The disk then works while the job does, and the final sync finds little to do.
-  void start_writeback(const Stretch& stretch) const {
-    if (stretch.size < 256 * kKiB) return;
-    sync_file_range(pending_.file().descriptor(), static_cast<off_t>(stretch.offset),
-                    static_cast<off_t>(stretch.size), SYNC_FILE_RANGE_WRITE);
+ private:
+  Chunker& rows() { return members_ ? *members_ : blocks_; }
+
+  std::uint64_t finish() {
+    if (members_) members_->finish();
+    joiner_.flush();
+    return blocks_.finish();
   }
 
-  void finish() {
-    while (written_ < stretches_.size()) {
-      world_.wait_until([&] { return can_write(); });
-      write_placed_segments();
+  // An empty file is still one member, as its tools expect.
+  void pack_member(Segment member, std::string_view plain) {
+    joiner_.begin_segment(member);
+    if (member.index > 0 && member.part == 0) blocks_.begin_file();
+    if (!plain.empty() || member.part == 0) {
+      own_members_.emplace_back(member.index, member.part);
+      const std::string packed = compress(plain, compression_);
+      joiner_.add_bytes(packed.size());
+      blocks_.append(pool_.copy_of(packed));
     }
-    offsets_.close();
+    joiner_.end_segment(member);
   }
 
-  Page read(const File& file, std::uint64_t offset, std::size_t size) {
-    Page page = pool_.allocate(size);
-    file.read_exactly(page.data(), size, offset);
-    page.set_end(page.data() + size);
-    return page;
+  void write(Segment block, std::string_view bytes) {
+    const File& file = files_->file(block.index);
+    file.write_at(bytes, block.part * kBlock);
+    if (!block.last_part) file.write_behind(block.part * kBlock, kBlock);
+  }
+
+  PlainReader::Members locate_members() {
+    using Located = std::vector<std::pair<PlainReader::Members::key_type, Extent>>;
+    if (!members_) return {};
+    Located own;
+    for (const Chunker::Trail& trail : blocks_.trails()) {
+      for (const Extent& extent : trail.pages) own.emplace_back(own_members_[own.size()], extent);
+    }
+    PlainReader::Members all;
+    for (const std::string& bytes : world_.all_gather(pack(own)))
+      std::ranges::copy(unpack<Located>(bytes), std::inserter(all, all.end()));
+    return all;
   }
 
   World& world_;
   PagePool& pool_;
-  PendingFile pending_;
-  Spool unwritten_;
-  Sequencer offsets_;
-  Stretch open_;
-  std::deque<Stretch> stretches_;
-  std::size_t written_ = 0;
-  std::deque<std::size_t> page_sizes_;
-  std::uint64_t end_;
+  std::unique_ptr<PendingFiles> files_;
+  Compression compression_;
+  Chunker blocks_;
+  SegmentJoiner joiner_;  // Of the members.
+  std::optional<Chunker> members_;
+  std::vector<PlainReader::Members::key_type> own_members_;
 };
 
 }  // namespace
 
 std::unique_ptr<FileDestination> file_destination(World& world, PagePool& pool, const std::string& path,
-                                                  const std::string& header) {
-  return std::make_unique<SharedFile>(world, pool, path, header);
+                                                  const std::string& header, Compression compression) {
+  std::unique_ptr<PendingFiles> files;
+  if (names_shards(path)) {
+    files = std::make_unique<PendingShards>(world, path);
+  } else {
+    files = std::make_unique<PendingFile>(world, path);
+  }
+  return std::make_unique<SharedFiles>(world, pool, std::move(files), header, compression);
 }
 
-std::unique_ptr<Destination> open_destination(World& world, PagePool& pool, const std::string& path,
-                                              const std::string& header) {
-  if (is_direct_output(world, path)) return direct_destination(world, pool, path, header);
-  return file_destination(world, pool, path, header);
+void write_whole(World& world, PagePool& pool, const std::string& path, const std::string& text) {
+  if (is_direct_output(world, path)) {
+    direct_destination(world, pool, path, text, Compression::kNone)->commit();
+    return;
+  }
+  PendingFile file(world, path);
+  if (world.is_root()) file.file().write(text);
+  file.commit();
 }
 
 }  // namespace rankfold

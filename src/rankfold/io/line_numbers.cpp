@@ -1,6 +1,7 @@
 #include "rankfold/io/line_numbers.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <string>
@@ -35,8 +36,9 @@ Error with_line_number(MPI_Comm communicator, const Error& error) {
   std::uint64_t line = 1;
   World world(communicator);
   world.run([&] { line += count_line_ends(world, *error.place()); });
-  return Error(std::string(error.what()).insert(error.place()->path.size(), ":" + std::to_string(line)),
-               error.code(), error.position());
+  const std::string& path = error.place()->path;
+  return Error(fmt::format("{}:{}{}", path, line, error.what() + path.size()), error.code(),
+               error.position());
 }
 
 }  // namespace rankfold

@@ -1,13 +1,18 @@
 // What the block reader needs to know of a format in which a line end can be part of a record.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <numeric>
 #include <string_view>
 
 namespace rankfold {
 
-// A state machine over the bytes of a file, after its BOM. The reader runs it over each split from every
-// state, and chains the results across ranks, so that each split starts at a proven record start.
+class Transitions;
+
+// A state machine of up to eight states over the bytes of a file, after its BOM. The reader works out what
+// each run of splits does to every state, and chains the results across ranks, so that each split is read
+// from a proven state.
 class Quoting {
  public:
   using State = std::uint8_t;
@@ -21,9 +26,36 @@ class Quoting {
   virtual bool is_quoted(State state) const = 0;
   // The state after `bytes`, which may start and end anywhere and are followed by kPadding bytes.
   virtual State advance(State state, std::string_view bytes) const = 0;
-  // advance() from each of up to eight states at once: byte i of the result is the state that follows from
-  // state i.
-  virtual std::uint64_t advance_all(std::string_view bytes) const = 0;
+  // advance() from every state at once.
+  virtual Transitions advance_all(std::string_view bytes) const = 0;
+  // Whether any of `bytes` could end a quotation.
+  virtual bool has_quotes(std::string_view bytes) const = 0;
+};
+
+// For each state, the one that it becomes.
+class Transitions {
+ public:
+  static constexpr std::size_t kStates = 8;
+
+  // Changes no state.
+  Transitions() { std::iota(to_.begin(), to_.end(), Quoting::State{0}); }
+  static Transitions always(Quoting::State state) {
+    Transitions constant;
+    constant.to_.fill(state);
+    return constant;
+  }
+
+  Quoting::State from(Quoting::State state) const { return to_[state]; }
+  void set(std::size_t from, Quoting::State to) { to_[from] = to; }
+  bool is_constant() const { return to_ == always(to_[0]).to_; }
+  Transitions then(const Transitions& later) const {
+    Transitions both = *this;
+    for (Quoting::State& state : both.to_) state = later.from(state);
+    return both;
+  }
+
+ private:
+  std::array<Quoting::State, kStates> to_{};
 };
 
 }  // namespace rankfold

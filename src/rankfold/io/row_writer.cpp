@@ -264,7 +264,7 @@ void RowWriter::end_row() {
 void RowWriter::flush() {
   row_start_ = 0;
   if (page_.empty()) return;
-  if (format_ == RowFormat::kTsv) ++plain_pages_;
+  if (format_ == RowFormat::kTsv) plain_bytes_ += page_.size();
   take_page_(std::exchange(page_, {}));
 }
 
@@ -305,6 +305,23 @@ std::string_view RowWriter::take_tagged_cell(std::string_view& rows) {
   const std::string_view cell = rows.substr(0, size);
   rows.remove_prefix(size + 1);
   return cell;
+}
+
+std::string_view RowWriter::take_row(RowFormat format, std::string_view& rows) {
+  const char* const start = rows.data();
+  const bool has_quoting = is_csv(format) || format == RowFormat::kQuotedTsv;
+  for (bool is_open = true, is_quoted = false; is_open;) {
+    if (format == RowFormat::kTagged) {
+      const std::string_view cell = take_tagged_cell(rows);
+      is_open = *(cell.data() + cell.size()) != '\n';
+    } else {
+      const std::string_view line = rows.substr(0, rows.find('\n') + 1);
+      rows.remove_prefix(line.size());
+      if (has_quoting && std::ranges::count(line, '"') % 2 != 0) is_quoted = !is_quoted;
+      is_open = is_quoted;
+    }
+  }
+  return {start, rows.data()};
 }
 
 Page RowWriter::requote(PagePool& pool, Page plain) {

@@ -48,12 +48,14 @@ class RowWriter {
   std::uint64_t rows() const { return rows_; }
   // The rows that were written as kTsv with nothing but empty cells, which readers skip.
   std::uint64_t blank_rows() const { return blank_rows_; }
-  // How many pages were handed on as kTsv.
-  std::uint64_t plain_pages() const { return plain_pages_; }
+  // How many bytes were handed on as kTsv.
+  std::uint64_t plain_bytes() const { return plain_bytes_; }
 
   // The line that names the columns; empty for JSONL. For kTsv, no name may need quotes.
   static std::string header(RowFormat format, const std::vector<std::string>& columns);
   static bool header_needs_quotes(const std::vector<std::string>& columns);
+  // Takes the first row, with its line end, off whole rows.
+  static std::string_view take_row(RowFormat format, std::string_view& rows);
   // Turns kTsv into kQuotedTsv.
   static Page requote(PagePool& pool, Page plain);
 
@@ -89,7 +91,7 @@ class RowWriter {
   } last_real_;
   std::uint64_t rows_ = 0;
   std::uint64_t blank_rows_ = 0;
-  std::uint64_t plain_pages_ = 0;
+  std::uint64_t plain_bytes_ = 0;
 };
 
 }  // namespace rankfold

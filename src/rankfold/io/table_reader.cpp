@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
-#include <numeric>
 #include <set>
 #include <tuple>
 #include <utility>
 
 #include "rankfold/io/compression.h"
+#include "rankfold/io/hand_out.h"
 #include "rankfold/io/hdf5/hdf5_table.h"
 #include "rankfold/record/codec.h"
 
@@ -210,45 +210,53 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
   }
 }
 
-// Each run of rows is a segment, and the ranks take them in turn.
+// A split is a range of rows. An empty table has one too, so that it is checked for the columns.
 void TableReader::read_hdf5(BadRecords& bad_records, const RowHandler& handler) {
   const std::vector<InputFile>& files = inputs_.files();
-  const auto rank = static_cast<std::size_t>(world_.rank());
-  const auto run_length = [&](const Hdf5Table& table) {
-    return divide_up(inputs_.options().split_size, table.bytes_per_row());
-  };
-  std::vector<std::uint64_t> runs(files.size());
-  for (std::size_t file = rank; file < files.size(); file += world_.ranks()) {
+  std::vector<std::uint64_t> shapes(2 * files.size());
+  for (auto file = static_cast<std::size_t>(world_.rank()); file < files.size(); file += world_.ranks()) {
     const Hdf5Table table(files[file].path);
-    runs[file] = std::max<std::uint64_t>(divide_up(table.rows(), run_length(table)), 1);
+    shapes[2 * file] = std::max<std::uint64_t>(table.rows(), 1);
+    shapes[(2 * file) + 1] = table.bytes_per_row();
   }
-  world_.all_reduce(runs, World::Op::kSum);
-  const auto all_runs = static_cast<double>(std::reduce(runs.begin(), runs.end()));
+  world_.all_reduce(shapes, World::Op::kSum);
+  const Splits splits(pool_.memory(), files.size(), [&](std::size_t file) {
+    const std::uint64_t rows = shapes[2 * file];
+    const std::uint64_t row_bytes = shapes[(2 * file) + 1];
+    return Splits::File{Splits::Kind::kSeekable, rows, divide_up(inputs_.options().split_size, row_bytes),
+                        rows * row_bytes};
+  });
 
-  std::uint64_t index = rank;
-  for (std::uint64_t file = 0, start = 0; file < files.size(); start += runs[file++]) {
-    if (index >= start + runs[file]) continue;
-    Hdf5Table table(files[file].path);
-    TableScanner scanner(query_, files[file].path, table.layout(), sink_);
-    // A row's number, from 1, stands in for a line's.
-    sink_.reject = [&](const char* record, const BadRecord& cause) {
-      const Block block{.text = {record, 1},
-                        .file = file,
-                        .segment = {index},
-                        .offset = table.row_of(record),
-                        .line = table.row_of(record) + 1};
-      bad_records.reject(block, record, cause);
-    };
-    for (; index < start + runs[file]; index += world_.ranks()) {
-      const std::uint64_t first = (index - start) * run_length(table);
-      world_.set_position(position_of({index}));
-      handler.begin_segment({index}, static_cast<double>(index) / all_runs);
-      table.scan(first, std::min(run_length(table), table.rows() - first), query_.with_record, scanner);
+  std::optional<Hdf5Table> table;
+  std::optional<TableScanner> scanner;
+  Split current{};
+  // A row's number, from 1, stands in for a line's.
+  sink_.reject = [&](const char* record, const BadRecord& cause) {
+    const Block block{.text = {record, 1},
+                      .file = current.file,
+                      .segment = {current.number},
+                      .offset = table->row_of(record),
+                      .line = table->row_of(record) + 1};
+    bad_records.reject(block, record, cause);
+  };
+  ReadRounds only;
+  for (ReadRounds& round = handler.rounds != nullptr ? *handler.rounds : only;; round.pause()) {
+    HandOut hand_out(world_, pool_, splits, round);
+    hand_out.for_each([&](const Split& split, Run /*run*/) {
+      if (!table || split.file != current.file) {
+        table.emplace(files[split.file].path);
+        scanner.emplace(query_, files[split.file].path, table->layout(), sink_);
+      }
+      current = split;
+      handler.begin_segment({split.number}, hand_out.fraction_done());
+      table->scan(split.begin, std::min(split.end, table->rows()) - split.begin, query_.with_record,
+                  *scanner);
       handler.end_segment();
       world_.poll();
-    }
+    });
+    hand_out.close();
+    if (round.next_split = hand_out.next_split(); round.next_split >= splits.count()) return;
   }
-  world_.set_position(World::kNowhere);
 }
 
 }  // namespace rankfold

@@ -1,8 +1,10 @@
 #include "rankfold/io/table_writer.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
-#include "rankfold/io/pending_file.h"
+
+#include "rankfold/io/pending_shards.h"
 #include "rankfold/io/table/layout.h"
 #include "rankfold/text/ascii.h"
 
@@ -20,6 +22,7 @@ RowFormat format_of(const TableOutput& output) {
     return output.for_spreadsheet ? RowFormat::kSpreadsheetCsv : RowFormat::kCsv;
   if (output.for_spreadsheet) throw UsageError("--for-spreadsheet applies to CSV. Pass -o FILE.csv.");
   if (named == TableFormat::kHdf5 || named == TableFormat::kJsonl) {
+    if (output.omit_header) throw UsageError("--omit-header applies to CSV and TSV. Leave it out.");
     for (const std::string& name : columns) {
       if (!name.empty() && std::ranges::count(columns, name) == 1) continue;
       throw Error(fmt::format(
@@ -28,7 +31,8 @@ RowFormat format_of(const TableOutput& output) {
     }
     return named == TableFormat::kHdf5 ? RowFormat::kTagged : RowFormat::kJsonl;
   }
-  return RowWriter::header_needs_quotes(output.columns) ? RowFormat::kQuotedTsv : RowFormat::kTsv;
+  return !output.omit_header && RowWriter::header_needs_quotes(columns) ? RowFormat::kQuotedTsv
+                                                                        : RowFormat::kTsv;
 }
 
 }  // namespace
@@ -38,56 +42,56 @@ TableWriter::TableWriter(World& world, PagePool& pool, TableOutput output)
       pool_(pool),
       output_(std::move(output)),
       compression_(compression_of(output_.path)),
+      is_direct_(is_direct_output(world, output_.path)),
+      joiner_(world, pool.memory(),
+              [this](SegmentRange range) {
+                rows_.flush();
+                destination_->end_segments(range);
+              }),
       rows_(pool, format_of(output_), output_.columns,
-            [this](Page page) { destination_->append(std::move(page)); }),
+            [this](Page page) {
+              joiner_.add_bytes(page.size());
+              destination_->append(std::move(page));
+            }),
       first_format_(rows_.format()) {
   if (compression_ == Compression::kBzip2 || compression_ == Compression::kXz) {
     throw UsageError(output_.path +
                      ": rankfold reads this compression but does not write it. End the name in .gz or .zst.");
   }
-  destination_ = open_plain(first_format_);
-}
-
-void TableWriter::end_segment(Segment segment) {
-  rows_.flush();
-  destination_->end_segment(segment);
+  if (first_format_ == RowFormat::kTagged && (compression_ != Compression::kNone || is_direct_))
+    throw UsageError(output_.path + ": HDF5 can be written only as a plain file. Name one that ends in .h5.");
+  destination_ = open(first_format_);
 }
 
 TableWriter::Counts TableWriter::commit() {
+  joiner_.flush();
   // Whether TSV needs quotes is known only now. It seldom does, so that case pays for a second pass.
   const bool needs_quotes = world_.any(rows_.format() != first_format_);
   if (needs_quotes) {
-    std::unique_ptr<Destination> quoted = open_plain(RowFormat::kQuotedTsv);
-    std::uint64_t page_number = 0;
+    std::unique_ptr<Destination> quoted = open(RowFormat::kQuotedTsv);
+    std::uint64_t replayed = 0;
     destination_->replay(*quoted, [&](Page page) {
-      return page_number++ < rows_.plain_pages() ? RowWriter::requote(pool_, std::move(page))
-                                                 : std::move(page);
+      replayed += page.size();
+      return replayed <= rows_.plain_bytes() ? RowWriter::requote(pool_, std::move(page)) : std::move(page);
     });
     destination_ = std::move(quoted);
-  }
-  // Segments depend on the rank count, and compressed bytes depend on where members are cut.
-  if (compression_ != Compression::kNone) {
-    std::unique_ptr<Destination> packed = open_destination(world_, pool_, output_.path, "");
-    uncompressed_->recut(*packed, [&](std::string_view piece) { return compress(piece, compression_); });
-    destination_ = std::move(packed);
   }
   destination_->commit();
   return {world_.sum(rows_.rows()), world_.sum(needs_quotes ? 0 : rows_.blank_rows())};
 }
 
-std::unique_ptr<Destination> TableWriter::open_plain(RowFormat format) {
-  if (format == RowFormat::kTagged) {
-    if (compression_ != Compression::kNone || is_direct_output(world_, output_.path)) {
-      throw UsageError(output_.path +
-                       ": HDF5 can be written only as a plain file. Name one that ends in .h5.");
-    }
-    return hdf5_destination(world_, pool_, output_.path, output_.columns);
-  }
-  const std::string header = RowWriter::header(format, output_.columns);
-  if (compression_ == Compression::kNone) return open_destination(world_, pool_, output_.path, header);
-  std::unique_ptr<FileDestination> file = file_destination(world_, pool_, output_.path, header);
-  uncompressed_ = file.get();
-  return file;
+std::unique_ptr<Destination> TableWriter::open(RowFormat format) {
+  const std::string& path = output_.path;
+  const std::string header =
+      RowWriter::header(format, output_.omit_header ? std::vector<std::string>() : output_.columns);
+  if (is_direct_) return direct_destination(world_, pool_, path, header, compression_);
+  const bool is_hdf5 = format == RowFormat::kTagged;
+  if (is_hdf5 && !names_shards(path)) return hdf5_destination(world_, pool_, path, output_.columns);
+  std::unique_ptr<FileDestination> files = is_hdf5
+                                               ? hdf5_shards(world_, pool_, path, output_.columns)
+                                               : file_destination(world_, pool_, path, header, compression_);
+  if (!names_shards(path)) return files;
+  return std::make_unique<ShardCutter>(world_, pool_, format, output_.shard_size, std::move(files));
 }
 
 }  // namespace rankfold

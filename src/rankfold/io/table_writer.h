@@ -9,6 +9,8 @@
 #include "rankfold/io/compression.h"
 #include "rankfold/io/destination.h"
 #include "rankfold/io/row_writer.h"
+#include "rankfold/io/segment_joiner.h"
+#include "rankfold/io/shard_cutter.h"
 
 namespace rankfold {
 
@@ -17,6 +19,8 @@ struct TableOutput {
   // Without names, the rows are written as plain lines, whatever the ending.
   std::vector<std::string> columns;
   bool for_spreadsheet = false;
+  bool omit_header = false;
+  ShardSize shard_size;  // Applies if the name holds {}.
 };
 
 class TableWriter {
@@ -25,8 +29,14 @@ class TableWriter {
   TableWriter(World& world, PagePool& pool, TableOutput output);
 
   RowWriter& rows() { return rows_; }
-  // The rows since the last call are this segment. Every segment is ended on exactly one rank.
-  void end_segment(Segment segment);
+  // Whether the rows go to standard output, a device or a pipe, and so are all held until commit().
+  bool is_direct() const { return is_direct_; }
+  // Otherwise, text is held only until the sizes of earlier segments are known.
+  bool waits_for_earlier_segments() const { return !is_direct_ && first_format_ != RowFormat::kTagged; }
+  // Rows go between the two. Every segment is on exactly one rank.
+  void begin_segment(Segment segment) { joiner_.begin_segment(segment); }
+  void end_segment(Segment segment) { joiner_.end_segment(segment); }
+
   struct Counts {
     std::uint64_t rows;
     std::uint64_t blank_rows;  // As in RowWriter.
@@ -35,16 +45,16 @@ class TableWriter {
   Counts commit();
 
  private:
-  std::unique_ptr<Destination> open_plain(RowFormat format);
+  std::unique_ptr<Destination> open(RowFormat format);
 
   World& world_;
   PagePool& pool_;
   TableOutput output_;
   Compression compression_;
+  bool is_direct_;
+  SegmentJoiner joiner_;
   RowWriter rows_;
   RowFormat first_format_;
-  // With compression, the table goes to a file of its own first.
-  FileDestination* uncompressed_ = nullptr;
   std::unique_ptr<Destination> destination_;
 };
 

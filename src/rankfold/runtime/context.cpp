@@ -5,6 +5,7 @@
 
 #include "rankfold/io/block.h"
 #include "rankfold/io/destination.h"
+#include "rankfold/io/pending_shards.h"
 #include "rankfold/runtime/checkpoint.h"
 #include "rankfold/runtime/resources.h"
 
@@ -69,10 +70,16 @@ void Context::refuse_checkpoint_within(const std::vector<std::string>& names) co
 }
 
 void Context::refuse_to_replace_input(const std::string& path) {
-  const auto includes_it = [&](const auto& named) { return named.second->includes(path); };
-  if (world.is_root() && std::ranges::any_of(listings, includes_it))
-    throw Error(path +
+  using Paths = std::vector<std::filesystem::path>;
+  const Paths replaced = !world.is_root()     ? Paths()
+                         : names_shards(path) ? existing_shards(path)
+                                              : Paths{path};
+  for (const std::filesystem::path& file : replaced) {
+    if (std::ranges::none_of(listings, [&](const auto& named) { return named.second->includes(file); }))
+      continue;
+    throw Error(file.native() +
                 ": this is also an input of the job. Write to another file, outside the input's folders.");
+  }
   world.sync();
 }
 
@@ -92,7 +99,7 @@ void Context::note_skipped(const BadRecords& bad_records) {
 
 void Context::write_document(const std::string& path, const std::string& text) {
   refuse_to_replace_input(path);
-  open_destination(world, pool, path, text)->commit();
+  write_whole(world, pool, path, text);
 }
 
 }  // namespace rankfold

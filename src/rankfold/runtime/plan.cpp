@@ -87,7 +87,11 @@ void Plan::run_pass(Step& from, const Readers& readers) {
     label += (&reader == readers.data() ? " → " : ", ") + reader.step->label();
   run_stage(label, [&] {
     for (const Outlet::Reader& reader : readers) reader.step->open(reader.input);
-    Outlet outlet(context_, readers, checkpoints_->begin_pass(readers));
+    ReadRounds unbroken;
+    ReadRounds* const pausing = checkpoints_->begin_pass(readers);
+    ReadRounds& rounds = pausing != nullptr ? *pausing : unbroken;
+    Outlet outlet(context_, readers, &rounds);
+    rounds.keeps_ranks_close = outlet.waits_for_earlier_segments();
     if (!is_saved) from.produce(outlet);
     checkpoints_->end_pass(readers);
     for (const Outlet::Reader& reader : readers) {

@@ -54,12 +54,12 @@ Quoting::State CsvQuoting::advance(State state, std::string_view bytes) const {
   return static_cast<State>(field_state);
 }
 
-std::uint64_t CsvQuoting::advance_all(std::string_view bytes) const {
+Transitions CsvQuoting::advance_all(std::string_view bytes) const {
   std::array states = kStates;
   advance_each(states, bytes);
-  std::uint64_t packed = 0;
-  for (std::size_t i = 0; i < states.size(); ++i) packed |= static_cast<std::uint64_t>(states[i]) << (8 * i);
-  return packed;
+  Transitions transitions = Transitions::always(static_cast<State>(states[0]));
+  for (std::size_t i = 0; i < states.size(); ++i) transitions.set(i, static_cast<State>(states[i]));
+  return transitions;
 }
 
 }  // namespace rankfold

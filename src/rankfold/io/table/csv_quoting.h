@@ -19,7 +19,8 @@ class CsvQuoting final : public Quoting {
 
   bool is_quoted(State state) const override { return state == static_cast<State>(FieldState::kQuoted); }
   State advance(State state, std::string_view bytes) const override;
-  std::uint64_t advance_all(std::string_view bytes) const override;
+  Transitions advance_all(std::string_view bytes) const override;
+  bool has_quotes(std::string_view bytes) const override { return bytes.find('"') != std::string_view::npos; }
 
  private:
   // Replaces each state in `states` with the one after `bytes`.
