@@ -24,6 +24,9 @@ class World(MeterCase):
     def test_the_least_and_greatest_of_unsigned_numbers(self):
         self.check_everywhere("extremes")
 
+    def test_collectives_of_every_size(self):
+        self.check_everywhere("collectives")
+
     def test_notes_wait_for_their_channel(self):
         self.check_everywhere("early_notes")
 

@@ -13,7 +13,7 @@ class Scale(MeterCase):
             links = [(page, (page + 1) % 20000) for page in range(20000)]
             links += [(page, hub * 3001) for page in range(20000) for hub in range(hubs)]
             job = ("pagerank", self.file("g.txt", edge_list(links)), "--iterations")
-            few, many = (self.metered(*job, passes, ranks=8) for passes in (2, 12))
+            few, many = (self.metered(*job, passes, ranks=8, hosts=2) for passes in (2, 12))
             self.assertTrue(many.stdout == self.output(*job, 12))
             return many[0].collectives - few[0].collectives
 

@@ -27,6 +27,33 @@ void extremes(World& world, PagePool& /*pool*/) {
           "the greatest has its top bit set");
 }
 
+// Few bytes and many take different ways, and the last rank's alone may be many.
+void collectives(World& world, PagePool& /*pool*/) {
+  const auto rank = static_cast<std::uint64_t>(world.rank());
+  const std::uint64_t ranks = world.ranks();
+  require(world.sum_before(rank + 1) == rank * (rank + 1) / 2, "the sum before");
+  for (const std::size_t size : {0U, 1U, 512U, 513U, 4096U, 4097U, 100000U}) {
+    const auto reduces_to = [&](World::Op op, std::uint64_t expected) {
+      std::vector<std::uint64_t> values(size, 3UL << rank);
+      world.all_reduce(values, op);
+      return values == std::vector(size, expected);
+    };
+    require(reduces_to(World::Op::kSum, (3UL << ranks) - 3), "the sum");
+    require(reduces_to(World::Op::kOr, (2UL << ranks) - 1), "the union");
+    require(reduces_to(World::Op::kMin, 3), "the least");
+    require(reduces_to(World::Op::kMax, 3UL << (ranks - 1)), "the greatest");
+
+    std::vector<std::string> all(ranks, "few");
+    all.back().assign(size, 'x');
+    require(world.all_gather(all[rank]) == all, "all gather");
+    require(world.gather(all[rank]) == (world.is_root() ? all : std::vector<std::string>()),
+            "the root gathers");
+    std::string bytes = all[rank];
+    world.broadcast(bytes, world.size() - 1);
+    require(bytes == all.back(), "the broadcast");
+  }
+}
+
 // Each rank's notes on the second channel reach the root before it has that channel, and before the note on
 // the first that it waits for.
 void early_notes(World& world, PagePool& pool) {
@@ -62,8 +89,10 @@ void late_root(World& world, PagePool& /*pool*/) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, std::function<void(World&, PagePool&)>> cases{
-      {"extremes", extremes}, {"early_notes", early_notes}, {"late_root", late_root}};
+  const std::map<std::string, std::function<void(World&, PagePool&)>> cases{{"extremes", extremes},
+                                                                            {"collectives", collectives},
+                                                                            {"early_notes", early_notes},
+                                                                            {"late_root", late_root}};
   MPI_Init(&argc, &argv);
   int code = 0;
   try {

@@ -26,7 +26,7 @@ class Rank:
     bytes_sent: int = 0
     bytes_received: int = 0
     peers: set = field(default_factory=set)  # The ranks that it sent to.
-    collectives: int = 0  # Calls to MPI. The ranks of a crowded host meet without it.
+    collectives: int = 0  # Calls to MPI. One host with more ranks than cores makes few, so count on several hosts.
     cpu_seconds: float = 0  # Of the whole process, with MPI_Init and MPI_Finalize.
     job_cpu_seconds: float = 0
     job_system_seconds: float = 0  # The kernel's part of job_cpu_seconds.

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <ctime>
 
@@ -16,6 +17,11 @@ constexpr std::uint32_t kSilent = 0;
 constexpr std::uint32_t kRung = 1;
 constexpr std::uint32_t kAsleep = 2;
 constexpr std::size_t kCacheLine = 64;
+
+struct Notice {
+  std::size_t size;
+  std::array<char, 4096> bytes;
+};
 
 }  // namespace
 
@@ -28,6 +34,8 @@ struct alignas(kCacheLine) Bells::Board {
 
 struct alignas(kCacheLine) Bells::Bell {
   std::atomic<std::uint32_t> state;
+  // Meetings use them in turn, since a quick rank posts for the next while others still read.
+  std::array<Notice, 2> notices;
 };
 
 Bells::Bells(std::uint64_t key, std::size_t ranks, std::size_t place)
@@ -91,6 +99,22 @@ bool Bells::have_all_arrived() const { return board_->arrivals >= meetings_ * ra
 bool Bells::has_any_failed() const {
   const std::uint64_t first = board_->failed_meeting;
   return first != 0 && first <= meetings_;
+}
+
+void Bells::post(std::string_view bytes) {
+  Notice& notice = bells_[place_].notices[(meetings_ + 1) % 2];
+  notice.size = bytes.size();
+  bytes.copy(notice.bytes.data(), notice.bytes.size());
+}
+
+std::optional<std::vector<std::string_view>> Bells::posted() const {
+  std::vector<std::string_view> pieces;
+  for (const Bell& bell : bells_) {
+    const Notice& notice = bell.notices[meetings_ % 2];
+    if (notice.size > notice.bytes.size()) return std::nullopt;
+    pieces.emplace_back(notice.bytes.data(), notice.size);
+  }
+  return pieces;
 }
 
 }  // namespace rankfold

@@ -7,8 +7,11 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace rankfold {
 
@@ -36,6 +39,11 @@ class Bells {
   void arrive(bool failed);
   bool have_all_arrived() const;
   bool has_any_failed() const;
+
+  // Leaves bytes for the others to read after the next meeting. Only a few kilobytes fit.
+  void post(std::string_view bytes);
+  // What each rank posted for the last meeting, or nothing if any of it did not fit. Valid until the next.
+  std::optional<std::vector<std::string_view>> posted() const;
 
  private:
   struct Board;

@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,8 +20,7 @@ class Collectives {
  public:
   enum class To : std::uint8_t { kRoot, kAll };
 
-  Collectives(MPI_Comm communicator, const Hosts& hosts)
-      : communicator_(communicator), ranks_(hosts.leaders().size()), may_spin_(!hosts.is_any_crowded()) {}
+  Collectives(MPI_Comm communicator, Hosts& hosts) : communicator_(communicator), hosts_(hosts) {}
 
   void all_reduce(std::span<std::uint64_t> values, World::Op op) const;
   std::uint64_t sum_before(std::uint64_t value) const;
@@ -28,12 +28,12 @@ class Collectives {
   std::vector<std::string> gather(std::string_view bytes, To to) const;
 
  private:
+  std::optional<std::vector<std::string_view>> share_in_memory(std::string_view bytes) const;
   template <class Blocking, class NonBlocking, class... Arguments>
   void call(Blocking blocking, NonBlocking non_blocking, Arguments... arguments) const;
 
   MPI_Comm communicator_;
-  std::size_t ranks_;
-  bool may_spin_;
+  Hosts& hosts_;
 };
 
 }  // namespace rankfold

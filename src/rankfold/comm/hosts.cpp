@@ -27,9 +27,8 @@ struct RankFacts {
 }  // namespace
 
 Hosts::Hosts(MPI_Comm communicator) {
-  int rank = 0;
   int size = 0;
-  MPI_Comm_rank(communicator, &rank);
+  MPI_Comm_rank(communicator, &rank_);
   MPI_Comm_size(communicator, &size);
   MPI_Comm host = MPI_COMM_NULL;
   MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
@@ -42,7 +41,7 @@ Hosts::Hosts(MPI_Comm communicator) {
   sched_getaffinity(0, sizeof facts.cores, facts.cores.data());
   if (place == 0) {
     std::random_device random;
-    facts.leader = static_cast<std::uint64_t>(rank);
+    facts.leader = static_cast<std::uint64_t>(rank_);
     facts.key = std::uniform_int_distribution<std::uint64_t>()(random);
   }
   MPI_Request request = MPI_REQUEST_NULL;

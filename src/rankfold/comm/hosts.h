@@ -17,6 +17,7 @@ class Hosts {
   // Collective.
   explicit Hosts(MPI_Comm communicator);
 
+  std::size_t rank() const { return static_cast<std::size_t>(rank_); }
   // For each rank, the lowest rank on its host.
   const std::vector<int>& leaders() const { return leaders_; }
   bool is_remote(int rank) const { return leaders_[static_cast<std::size_t>(rank)] != own_leader_; }
@@ -33,6 +34,7 @@ class Hosts {
  private:
   std::vector<int> leaders_;
   std::vector<int> neighbours_;  // This host's ranks, ascending.
+  int rank_ = 0;
   int own_leader_ = 0;
   bool is_crowded_ = false;
   bool is_any_crowded_ = false;
