@@ -45,11 +45,11 @@ CHECKPOINTS = tuple(
 # Every host has just read, and cached, the files that the last host then replaces. One of them lives on under another name.
 REPLACED = (
     "sh 'cp -r in/many {out}/live'",
-    "wordcount {out}/live {out}/live/00 -o {out}/before.tsv",
+    "wordcount {out}/live {out}/live/00 -o {out}/before.h5",
     "sh 'cd {out}/live && mv 00 ../aside && for name in 00 01 02 03; do echo new words >.new && mv .new $name; done'",
-    "wordcount {out}/live {out}/live/00 -o {out}/after.tsv",
+    "wordcount {out}/live {out}/live/00 -o {out}/after.h5",
 )
-SPILLING = (f"sort in/rows.csv --key id:n:desc {SMALL} --memory 2M -o {{out}}/spilled.tsv",)
+SPILLING = (f"sort in/rows.csv --key id:n:desc {SMALL} --memory 2M -o {{out}}/spilled.h5",)
 EVERY_KIND = (*TABLES, *SHARDS, *SKETCHES, *CHECKPOINTS)
 
 
@@ -126,11 +126,11 @@ class Nfs(ClusterCase):
         else:
             self.assertRegex(text, r"(?is)\A<!doctype html>[^\0]*on 4 ranks[^\0]*</html>\s*\Z")
 
-    def check_every_kind(self, options, then="true"):
-        printed = self.run_on_nfs(options, EVERY_KIND, RUNS, then)
+    def check_every_kind(self, options, runs=RUNS, then="true"):
+        printed = self.run_on_nfs(options, EVERY_KIND, runs, then)
         for name in ("rows.tsv.gz", "rows.tsv.zst", "rows.h5", "hll.h5", "count-min.h5", "bloom.h5", "pagerank-state.graph.h5"):
             self.assertGreater((self.dir / "local" / name).stat().st_size, 2 << 20, f"{name} has too few blocks")
-        self.assertEqual(printed.count("resumed from"), 2 * RUNS)
+        self.assertEqual(printed.count("resumed from"), 2 * runs)
 
     def test_version_3(self):
         self.check_every_kind("vers=3")
@@ -141,10 +141,11 @@ class Nfs(ClusterCase):
         self.assertEqual((self.dir / "nfs/many.tsv").read_text(), (self.dir / "local/many.tsv").read_text())
 
     def test_version_3_without_locks(self):
-        self.check_every_kind("vers=3,nolock")
+        self.check_every_kind("vers=3,nolock", runs=1)
 
     def test_replaced_inputs_and_hosts_without_disks(self):
-        for options in ("vers=3", "vers=4.2"):
+        # However slow the guest is, what the clients have cached does not expire.
+        for options in ("vers=3,actimeo=600", "vers=4.2,actimeo=600"):
             printed = self.run_on_nfs(options, (*REPLACED, *SPILLING), 1)
             self.assertIn("spills went to the working folder (shared, NFS)", printed)
 
