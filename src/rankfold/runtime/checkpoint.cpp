@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "rankfold/io/file_status.h"
 #include "rankfold/io/pending_file.h"
 
 namespace rankfold {
@@ -78,7 +79,9 @@ std::optional<Hdf5File> Checkpoint::open(std::string_view part) {
       throw UsageError(fmt::format("{}: --checkpoint uses this name too. Give the output another.", output));
     }
   }
-  const bool exists = world_.any(world_.is_root() && fs::exists(path));
+  // Every rank asks, since its NFS client may remember that there was no such file, or an older one.
+  const bool is_seen = StatusReader().read(path).has_value();
+  const bool exists = world_.any(world_.is_root() && is_seen);
   // Of the files that exist, only the main one is saved again. A trial clears what a dead run left of that
   // save, and fails now, not after hours of work, if some rank cannot write there.
   if (!exists || part == kMain) const PendingFile trial(world_, path);
