@@ -8,7 +8,7 @@ import time
 import unittest
 
 from clusters import SHUFFLES, ClusterCase, links, needs_mounts
-from harness import VERSION_OF_MPIRUN, command
+from harness import OPEN_MPI, VERSION_OF_MPIRUN, command
 
 LINKS = links(110000)
 # What mpirun leaves between SIGTERM and SIGKILL, which other tests do without.
@@ -54,16 +54,23 @@ class Faults(ClusterCase):
 
     @staticmethod
     def ranks_of(launcher):
-        return [int(pid) for pid in subprocess.check_output(["pgrep", "-P", str(launcher.pid)]).split()]
+        def children(parent):
+            return [int(pid) for pid in subprocess.check_output(["pgrep", "-P", str(parent)]).split()]
+
+        # MPICH starts a host's ranks through a proxy.
+        return children(launcher.pid if OPEN_MPI else children(launcher.pid)[0])
 
     def test_ctrl_c(self):
         for job, ranks, text in zip(SHUFFLES, (1, 2, 2, 1), ("interrupted", "Ctrl-C", "Ctrl-C", "interrupted")):
             done = self.interrupt(job, lambda process: process.send_signal(signal.SIGINT), ranks)
-            self.assertNotEqual(done.returncode, 0)
+            # After Ctrl-C, MPICH's launcher may exit with 0 whatever its ranks do.
+            if ranks == 1 or OPEN_MPI:
+                self.assertNotEqual(done.returncode, 0)
             if ranks == 1 or FORWARDS_AFTER_CTRL_C:
                 self.assertIn(text, self.message(done))
             self.check_nothing_changed()
 
+    @unittest.skipUnless(OPEN_MPI, "MPICH kills the other ranks without warning")
     def test_a_killed_rank(self):
         for job in SHUFFLES[2:]:
             done = self.interrupt(job, lambda process: os.kill(self.ranks_of(process)[-1], signal.SIGKILL))
