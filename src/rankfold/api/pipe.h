@@ -76,7 +76,7 @@ class SegmentSorter {
   void operator()(const Text& line, Emit& /*emit*/) {
     if (!store_) {
       store_ = std::make_shared<RecordStore>(context_.pool);
-      store_->reset(false, 0);
+      store_->reset(false);
     }
     store_->add(std::pair(key_of(line), store_->count()), line);
   }

@@ -39,6 +39,11 @@ PagePool::~PagePool() {
   memory_.set_reclaimer(nullptr);
 }
 
+std::size_t PagePool::room() const {
+  const std::size_t held = memory_.used() - (free_.size() * page_size_) - spooled_to_spill_first_;
+  return memory_.limit() - std::min(held, memory_.limit());
+}
+
 Page PagePool::allocate(std::size_t room) {
   char* data = nullptr;
   if (room <= page_room()) {
@@ -115,7 +120,10 @@ void PagePool::reclaim(std::size_t bytes) {
 
 bool PagePool::spill_largest() {
   if (spooled_ == 0) return false;
-  (*std::ranges::max_element(spools_, {}, &Spool::footprint_))->spill();
+  const auto urgency = [](const Spool* spool) {
+    return std::pair(spool->spills_ == Spool::Spills::kFirst && spool->footprint_ > 0, spool->footprint_);
+  };
+  (*std::ranges::max_element(spools_, {}, urgency))->spill();
   return true;
 }
 
@@ -134,7 +142,7 @@ void PagePool::release_free_pages(std::size_t count) {
   }
 }
 
-Spool::Spool(PagePool& pool) : pool_(pool) { pool_.spools_.insert(this); }
+Spool::Spool(PagePool& pool, Spills spills) : pool_(pool), spills_(spills) { pool_.spools_.insert(this); }
 
 Spool::~Spool() {
   clear();
@@ -145,8 +153,7 @@ void Spool::push(Page page) {
   if (page.empty()) return;
   entries_.push_back({0, page.size()});
   bytes_ += page.size();
-  footprint_ += page.footprint();
-  pool_.spooled_ += page.footprint();
+  set_footprint(footprint_ + page.footprint());
   resident_.push_back(std::move(page));
 }
 
@@ -154,8 +161,7 @@ Page Spool::pop() {
   Page page = first_ < stored_ ? read(0) : Page();
   if (page.empty()) {
     page = std::move(resident_[resident_.size() - page_count()]);
-    footprint_ -= page.footprint();
-    pool_.spooled_ -= page.footprint();
+    set_footprint(footprint_ - page.footprint());
     entries_[first_].size = 0;
     bytes_ -= page.size();
     ++stored_;
@@ -182,11 +188,17 @@ Page Spool::read(std::size_t index) {
 void Spool::clear() {
   while (first_ < stored_) drop_front();
   free_scratch();
-  pool_.spooled_ -= std::exchange(footprint_, 0);
+  set_footprint(0);
   resident_.clear();
   entries_.clear();
   first_ = stored_ = 0;
   bytes_ = 0;
+}
+
+void Spool::set_footprint(std::size_t bytes) {
+  const std::size_t change = bytes - std::exchange(footprint_, bytes);  // Wraps around when it shrinks.
+  pool_.spooled_ += change;
+  if (spills_ == Spills::kFirst) pool_.spooled_to_spill_first_ += change;
 }
 
 void Spool::spill() {
@@ -202,7 +214,7 @@ void Spool::spill() {
   pool_.scratch_end_ = end;
   stored_ = entries_.size();
   resident_.clear();
-  pool_.spooled_ -= std::exchange(footprint_, 0);
+  set_footprint(0);
 }
 
 void Spool::drop_front() {

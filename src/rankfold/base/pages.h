@@ -69,6 +69,9 @@ class PagePool final : private Memory::Reclaimer {
   std::size_t page_room() const { return page_size_ - kPadding; }
   std::uint64_t spilled_bytes() const { return scratch_end_; }
 
+  // What can still be allocated before a spool spills, other than those that spill first.
+  std::size_t room() const;
+
   // An empty page with at least `room` bytes. May spill any spool.
   Page allocate(std::size_t room = 0);
   Page copy_of(std::string_view bytes);
@@ -100,6 +103,7 @@ class PagePool final : private Memory::Reclaimer {
 
   std::unordered_set<Spool*> spools_;
   std::size_t spooled_ = 0;
+  std::size_t spooled_to_spill_first_ = 0;
   std::string scratch_folder_;
   File scratch_;
   std::uint64_t scratch_end_ = 0;
@@ -108,7 +112,10 @@ class PagePool final : private Memory::Reclaimer {
 // Pages in the order they were pushed. The oldest may be on scratch.
 class Spool {
  public:
-  explicit Spool(PagePool& pool);
+  // When memory runs out, the largest spool spills, but those that spill first go before all others.
+  enum class Spills : std::uint8_t { kBySize, kFirst };
+
+  explicit Spool(PagePool& pool, Spills spills = Spills::kBySize);
   Spool(const Spool&) = delete;
   Spool& operator=(const Spool&) = delete;
   ~Spool();
@@ -133,11 +140,13 @@ class Spool {
     std::size_t size;
   };
 
+  void set_footprint(std::size_t bytes);
   void spill();
   void drop_front();
   void free_scratch();
 
   PagePool& pool_;
+  Spills spills_;
   std::vector<Entry> entries_;
   std::size_t first_ = 0;       // Entries before this one have been popped.
   std::size_t stored_ = 0;      // Entries before this one have no page in memory.

@@ -12,7 +12,7 @@ namespace rankfold {
 class Grouping {
  public:
   explicit Grouping(Context& context) : context_(context), store_(context.pool) {
-    store_.reset(false, samples_per_rank(context.world, context.pool));
+    store_.reset_for_sorting(context.world, false);
   }
 
   template <class Key, class... Fields>

@@ -10,6 +10,8 @@ class BroadcastJoin final : public JoinStep::Strategy {
  public:
   explicit BroadcastJoin(JoinStep::Sides& sides) : sides_(sides), rights_(sides.context, sides.right) {}
 
+  bool sorts_left() const override { return sides_.order == JoinOrder::kByKey; }
+
   void open_left() override {
     if (sides_.kind != JoinKind::kLeft)
       sides_.left.filter = [this](const Record& left) { return is_worth_keeping(left); };
@@ -17,9 +19,8 @@ class BroadcastJoin final : public JoinStep::Strategy {
 
   void close_left() override {
     sides_.left.filter = nullptr;
-    const bool sorts = sides_.order == JoinOrder::kByKey;
-    sides_.report("broadcast the right side", dropped_bytes_ + (sorts ? 0 : sides_.left.bytes()));
-    if (sorts) buckets_.emplace(sides_.context, sides_.left, SortedBuckets::Ties::kMaySplit);
+    sides_.report("broadcast the right side", dropped_bytes_ + (sorts_left() ? 0 : sides_.left.bytes()));
+    if (sorts_left()) buckets_.emplace(sides_.context, sides_.left, SortedBuckets::Ties::kMaySplit);
   }
 
   void produce(Outlet& outlet) override {

@@ -19,7 +19,7 @@ void emit_framed(std::string_view bytes, Outlet& outlet) {
 }  // namespace
 
 void CacheStep::open(std::size_t input) {
-  if (input == 0) store_.reset(false, 0);
+  if (input == 0) store_.reset(false);
 }
 
 void CacheStep::end_segment(std::size_t /*input*/, Segment segment) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "rankfold/base/units.h"
-#include "rankfold/shuffle/splitters.h"
 
 namespace rankfold {
 
@@ -14,7 +13,12 @@ void JoinStep::Sides::report(const std::string& strategy, std::uint64_t own_byte
 }
 
 void JoinStep::open(std::size_t input) {
-  store(input).reset(inputs()[input].from->is_ordered(), samples_per_rank(context().world, context().pool));
+  const bool with_positions = inputs()[input].from->is_ordered();
+  if (input == 0 || strategy_->sorts_left()) {
+    store(input).reset_for_sorting(context().world, with_positions);
+  } else {
+    store(input).reset(with_positions);
+  }
   if (input == 1) strategy_->open_left();
 }
 
@@ -23,7 +27,8 @@ void JoinStep::close(std::size_t input) {
     strategy_->close_left();
     return;
   }
-  // An ordered result moves the left side anyway, so there a broadcast gains less.
+  // An ordered result moves the left side anyway, so there a broadcast gains less. A side that is small
+  // enough has not been sorted into runs.
   const std::size_t most = std::min(context().memory.limit() / 16, is_ordered() ? 4 * kMiB : 64 * kMiB);
   strategy_ = context().world.sum(right().bytes()) <= most ? broadcast_join(sides_) : shuffle_join(sides_);
 }

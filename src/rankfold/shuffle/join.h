@@ -24,7 +24,8 @@ class JoinStep final : public Step {
   class Strategy {
    public:
     virtual ~Strategy() = default;
-    // All are collective.
+    virtual bool sorts_left() const { return true; }
+    // The rest are collective.
     virtual void open_left() {}
     virtual void close_left() = 0;
     virtual void produce(Outlet& outlet) = 0;

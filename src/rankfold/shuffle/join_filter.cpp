@@ -14,31 +14,23 @@ std::optional<JoinFilter> JoinFilter::build(Context& context, RecordStore& keys_
     return std::nullopt;
 
   JoinFilter built(context.memory, shape);
-  Spool& pages = keys_from.pages();
-  for (std::size_t index = 0; index < pages.page_count(); ++index) {
-    framing::for_each(pages.read(index).bytes(), [&](const Record& record, std::string_view /*framed*/) {
+  keys_from.for_each([&](std::string_view records) {
+    framing::for_each(records, [&](const Record& record, std::string_view /*framed*/) {
       built.filter_.add_hash(hash_bytes(record.key));
     });
     world.poll();
-  }
+  });
   world.all_reduce(built.filter_.words(), World::Op::kOr);
-  const std::uint64_t all = total_weight(world, filtered.samples());
-  if (3 * total_weight(world, built.passing(filtered.samples())) > 2 * all) return std::nullopt;
+  const std::uint64_t all = world.sum(weight_of(filtered.samples()));
+  if (3 * world.sum(weight_of(built.passing(filtered.samples()))) > 2 * all) return std::nullopt;
   return built;
 }
 
 std::vector<Sample> JoinFilter::passing(std::vector<Sample> samples) const {
   std::erase_if(samples, [&](const Sample& sample) {
-    return sample.key_size <= sample.bytes.size() &&
-           !may_match(std::string_view(sample.bytes).substr(0, sample.key_size));
+    return holds_whole_key(sample) && !may_match(compared_part(sample, Compared::kKey));
   });
   return samples;
-}
-
-std::uint64_t total_weight(World& world, const std::vector<Sample>& samples) {
-  std::uint64_t weight = 0;
-  for (const Sample& sample : samples) weight += sample.weight;
-  return world.sum(weight);
 }
 
 }  // namespace rankfold

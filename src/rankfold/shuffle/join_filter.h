@@ -29,7 +29,4 @@ class JoinFilter {
   BloomFilter filter_;
 };
 
-// Collective. The bytes that all ranks' samples stand for.
-std::uint64_t total_weight(World& world, const std::vector<Sample>& samples);
-
 }  // namespace rankfold

@@ -3,25 +3,20 @@
 #include <algorithm>
 #include <span>
 
+#include "rankfold/shuffle/exchange.h"
+
 namespace rankfold {
 namespace {
 
-using Samples = std::span<const Sample>;
+// Ascending, and without repeats.
+using Keys = std::vector<std::string>;
 
-std::string_view key_of(const Sample& sample) {
-  return std::string_view(sample.bytes).substr(0, sample.key_size);
-}
-
-std::uint64_t weight_of(Samples samples) {
-  std::uint64_t weight = 0;
-  for (const Sample& sample : samples) weight += sample.weight;
-  return weight;
-}
-
-Samples take_key(Samples& samples, std::string_view key) {
-  std::size_t count = 0;
-  while (count < samples.size() && key_of(samples[count]) == key) ++count;
-  return std::exchange(samples, samples.subspan(count)).first(count);
+// The place of the sample's key among `keys`, or their count.
+std::size_t index_in(const Keys& keys, const Sample& sample) {
+  const std::string_view key = compared_part(sample, Compared::kKey);
+  const auto found = std::ranges::lower_bound(keys, key, std::less());
+  const bool is_there = holds_whole_key(sample) && found != keys.end() && *found == key;
+  return is_there ? static_cast<std::size_t>(found - keys.begin()) : keys.size();
 }
 
 // The least string after all that begin with `key`; empty if there is none.
@@ -31,67 +26,92 @@ std::string successor(std::string key) {
   return key;
 }
 
-class RangeBuilder {
- public:
-  explicit RangeBuilder(std::uint64_t bucket_weight) : bucket_weight_(bucket_weight) {}
-
-  void add_key(std::string_view key, Samples left, Samples right) {
-    const Side heavier = weight_of(left) >= weight_of(right) ? Side::kLeft : Side::kRight;
-    const Samples sliced = heavier == Side::kLeft ? left : right;
-    // A sample may hold only the start of its key.
-    if (weight_of(sliced) <= bucket_weight_ || sliced.front().key_size != key.size()) {
-      add(key, weight_of(left) + weight_of(right));
-      return;
-    }
-    cut(key);
-    const std::size_t first = ranges_.bounds.size();
-    for (const Sample& sample : sliced) add(sample.bytes, sample.weight);
-    const std::span<JoinBucket> slices = std::span(ranges_.buckets).subspan(first);
-    for (JoinBucket& slice : slices) slice = {first, slices.size(), heavier, 0};
-    cut(successor(std::string(key)));
+// The samples among which bounds may fall: whole on the side that is sliced, and keys on the side that is
+// not.
+std::vector<Sample> samples_to_divide(const std::vector<Sample>& left, const std::vector<Sample>& right,
+                                      const Keys& sliced_on_right) {
+  const auto is_sliced_on_right = [&](const Sample& sample) {
+    return index_in(sliced_on_right, sample) < sliced_on_right.size();
+  };
+  std::vector<Sample> samples = left;
+  std::erase_if(samples, is_sliced_on_right);
+  for (const Sample& sample : right) {
+    const Compared compared = is_sliced_on_right(sample) ? Compared::kWholeRecord : Compared::kKey;
+    samples.push_back({std::string(compared_part(sample, compared)), sample.key_size, sample.weight});
   }
+  return samples;
+}
 
-  JoinRanges finish() {
-    std::uint64_t segments = 0;
-    for (std::size_t number = 0; number < ranges_.buckets.size(); ++number) {
-      JoinBucket& bucket = ranges_.buckets[number];
-      if (!bucket.slices_right() || bucket.first == number) ++segments;
-      bucket.segment = segments - 1;
-    }
-    return std::move(ranges_);
+// Collective. The keys whose right records fill more than a bucket, and outweigh their left ones.
+Keys keys_heavy_on_right(World& world, const std::vector<Quantile>& quantiles, std::uint64_t bucket_weight,
+                         const std::vector<Sample>& left, const std::vector<Sample>& right) {
+  Keys heavy;
+  for (const Quantile& quantile : quantiles) {
+    if (quantile.weight > bucket_weight && (heavy.empty() || heavy.back() != quantile.bytes))
+      heavy.push_back(quantile.bytes);
   }
-
- private:
-  void add(std::string_view start, std::uint64_t weight) {
-    if (filled_ + (weight / 2) > bucket_weight_) cut(start);
-    filled_ += weight;
+  if (heavy.empty()) return {};
+  const auto weights_in = [&](const std::vector<Sample>& samples) {
+    std::vector<std::uint64_t> weights(heavy.size() + 1);
+    for (const Sample& sample : samples) weights[index_in(heavy, sample)] += sample.weight;
+    world.all_reduce(weights, World::Op::kSum);
+    return weights;
+  };
+  const std::vector<std::uint64_t> on_left = weights_in(left);
+  const std::vector<std::uint64_t> on_right = weights_in(right);
+  Keys keys;
+  for (std::size_t index = 0; index < heavy.size(); ++index) {
+    if (on_right[index] > std::max(on_left[index], bucket_weight)) keys.push_back(std::move(heavy[index]));
   }
+  return keys;
+}
 
-  void cut(std::string_view bound) {
-    if (bound.empty() || (!ranges_.bounds.empty() && bound <= ranges_.bounds.back())) return;
-    ranges_.bounds.emplace_back(bound);
-    ranges_.buckets.push_back({ranges_.bounds.size(), 1, Side::kLeft, 0});
-    filled_ = 0;
-  }
-
-  std::uint64_t bucket_weight_;
-  std::uint64_t filled_ = 0;
-  JoinRanges ranges_{{}, {{0, 1, Side::kLeft, 0}}};
-};
+// Collective. A bucket may give far more than it holds, so each rank takes several, and small ones too.
+Division join_division(Context& context, const std::vector<Sample>& samples) {
+  constexpr std::size_t kSmallestBucket = 4 * kKiB;
+  const std::size_t ranks = context.world.ranks();
+  const std::uint64_t bytes = context.world.sum(weight_of(samples));
+  const std::size_t small_buckets =
+      std::min({16 * ranks, Exchange::most_buckets(context.pool), bytes / kSmallestBucket});
+  return even_division(bytes, std::max(sort_buckets(ranks, context.pool, bytes), small_buckets), ranks);
+}
 
 }  // namespace
 
-JoinRanges choose_join_ranges(std::vector<Sample> left, std::vector<Sample> right, std::size_t buckets) {
-  std::ranges::sort(left, {}, &Sample::bytes);
-  std::ranges::sort(right, {}, &Sample::bytes);
-  RangeBuilder builder(divide_up(weight_of(left) + weight_of(right), buckets));
-  for (Samples lefts = left, rights = right; !lefts.empty() || !rights.empty();) {
-    const bool left_is_next =
-        rights.empty() || (!lefts.empty() && key_of(lefts.front()) < key_of(rights.front()));
-    const std::string_view key = key_of(left_is_next ? lefts.front() : rights.front());
-    builder.add_key(key, take_key(lefts, key), take_key(rights, key));
+JoinRanges::JoinRanges(Context& context, const std::vector<Sample>& left, const std::vector<Sample>& right) {
+  std::vector<Sample> samples = samples_to_divide(left, right, {});
+  const Division division = join_division(context, samples);
+  std::vector<Quantile> quantiles =
+      find_quantiles(context.world, context.memory, std::move(samples), division);
+  const Keys sliced =
+      keys_heavy_on_right(context.world, quantiles, division.weight / division.parts, left, right);
+  if (!sliced.empty()) {
+    samples = samples_to_divide(left, right, sliced);
+    const Division without_copies = join_division(context, samples);
+    quantiles = find_quantiles(context.world, context.memory, std::move(samples), without_copies);
   }
-  return builder.finish();
+
+  std::vector<std::string> bounds = bounds_at(quantiles);
+  for (const std::string& key : sliced) bounds.insert(bounds.end(), {key, successor(key)});
+  std::erase(bounds, "");
+  std::ranges::sort(bounds);
+  bounds.erase(std::unique(bounds.begin(), bounds.end()), bounds.end());
+  splitters_ = Splitters(std::move(bounds));
+
+  for (std::size_t bucket = 0; bucket < buckets(); ++bucket) right_slices_.push_back({bucket, 1});
+  for (const std::string& key : sliced) {
+    const std::string padded = key + std::string(kPadding, '\0');
+    const std::size_t first = splitters_.bucket_of({padded.data(), key.size()});
+    const BucketSpan slices{first, splitters_.buckets_with_prefix(key, first)};
+    std::ranges::fill(std::span(right_slices_).subspan(first, slices.count), slices);
+  }
+}
+
+BucketSpan JoinRanges::buckets_of(const Record& record, Side side) const {
+  if (side == Side::kLeft) return right_slices_[splitters_.bucket_of(framing::joined(record))];
+  const std::size_t first = splitters_.bucket_of(record.key);
+  if (right_slices_[first].count > 1) return {splitters_.bucket_of(framing::joined(record)), 1};
+  return {first, splitters_.buckets_with_prefix(record.key, first)};
 }
 
 }  // namespace rankfold

@@ -1,4 +1,8 @@
-// Divides the keys of a join into ordered buckets. A key too large for one bucket gets several.
+// Divides the records of a join into ordered buckets. A key too large for one bucket gets several.
+//
+// A bound may fall anywhere among the left records of a key, and each of the key's buckets then gets a copy
+// of its right records. A key with very many right records has buckets of its own instead. Each gets a slice
+// of the right records, and a copy of the left ones.
 #pragma once
 
 #include <cstddef>
@@ -6,29 +10,33 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/shuffle/record_store.h"
+#include "rankfold/runtime/context.h"
+#include "rankfold/shuffle/splitters.h"
 
 namespace rankfold {
 
 enum class Side : std::uint8_t { kLeft, kRight };
 
-// The buckets of a hot key each get a slice of its records from one side, and all of those from the other.
-struct JoinBucket {
-  std::size_t first;  // The buckets of the same key; just this one, as a rule.
+// Neighbouring buckets.
+struct BucketSpan {
+  std::size_t first;
   std::size_t count;
-  Side sliced;
-  // Where the right side is sliced, the buckets share a segment index, since their results interleave.
-  std::uint64_t segment;
-
-  bool slices_right() const { return count > 1 && sliced == Side::kRight; }
 };
 
-struct JoinRanges {
-  std::vector<std::string> bounds;
-  std::vector<JoinBucket> buckets;
-};
+class JoinRanges {
+ public:
+  // Collective. The arguments are this rank's samples.
+  JoinRanges(Context& context, const std::vector<Sample>& left, const std::vector<Sample>& right);
 
-// For about `buckets` buckets.
-JoinRanges choose_join_ranges(std::vector<Sample> left, std::vector<Sample> right, std::size_t buckets);
+  std::size_t buckets() const { return splitters_.buckets(); }
+  // The buckets that each get a copy of the record.
+  BucketSpan buckets_of(const Record& record, Side side) const;
+  // The buckets over which the right records of this bucket's key are sliced; as a rule, just itself.
+  BucketSpan right_slices(std::size_t bucket) const { return right_slices_[bucket]; }
+
+ private:
+  Splitters splitters_;
+  std::vector<BucketSpan> right_slices_;
+};
 
 }  // namespace rankfold

@@ -3,6 +3,8 @@
 #include <limits>
 
 #include "rankfold/base/hash.h"
+#include "rankfold/shuffle/sorted_runs.h"
+#include "rankfold/shuffle/splitters.h"
 
 namespace rankfold {
 namespace {
@@ -11,14 +13,33 @@ constexpr std::size_t kFirstStride = 32;
 // Records that agree this far go to one rank.
 constexpr std::size_t kLongestKeySample = 1024;
 constexpr std::size_t kLongestValueSample = 64;
+// A run adds this many samples to those that are kept, so that each round still has enough.
+constexpr std::size_t kSamplesPerRun = 1024;
+
+constexpr std::size_t kTypicalSample = 128;
+
+// Up to twice as many are held, which take a sixteenth of the budget, or 2 MiB beside a small one.
+std::size_t most_samples(const Memory& memory) {
+  return std::max(memory.limit() / 16, 2 * kMiB) / kTypicalSample / 2;
+}
 
 }  // namespace
 
-void RecordStore::reset(bool with_positions, std::size_t samples) {
+RecordStore::RecordStore(PagePool& pool) : pool_(pool) {}
+
+RecordStore::~RecordStore() = default;
+
+void RecordStore::reset(bool with_positions) {
   with_positions_ = with_positions;
-  wanted_samples_ = samples;
+  world_ = nullptr;
   filter = nullptr;
   on_new_page = nullptr;
+  take_pages();
+}
+
+void RecordStore::reset_for_sorting(World& world, bool with_positions) {
+  reset(with_positions);
+  world_ = &world;
   take_pages();
 }
 
@@ -28,7 +49,16 @@ void RecordStore::begin_segment(Segment segment) {
   ordinal_ = 0;
 }
 
+void RecordStore::for_each(const std::function<void(std::string_view)>& f) {
+  if (runs_) runs_->for_each(f);
+  for (std::size_t index = 0; index < pages().page_count(); ++index) f(pages_->read(index).bytes());
+}
+
+std::unique_ptr<SortedRuns> RecordStore::take_runs() { return std::move(runs_); }
+
 Spool& RecordStore::pages() {
+  for (Page& page : std::exchange(pinned_, {})) pages_->push(std::move(page));
+  pinned_bytes_ = 0;
   pages_->push(std::exchange(page_, {}));
   return *pages_;
 }
@@ -36,7 +66,11 @@ Spool& RecordStore::pages() {
 std::unique_ptr<Spool> RecordStore::take_pages() {
   if (pages_) pages();
   count_ = 0;
+  runs_.reset();
+  bytes_in_runs_ = 0;
   samples_.clear();
+  samples_lease_ = Lease(pool_.memory());
+  wanted_samples_ = world_ != nullptr ? samples_per_rank(world_->ranks(), pool_) : 0;
   stride_ = kFirstStride;
   until_sample_ = wanted_samples_ > 0 ? 0 : std::numeric_limits<std::int64_t>::max();
   return std::exchange(pages_, std::make_unique<Spool>(pool_));
@@ -44,8 +78,29 @@ std::unique_ptr<Spool> RecordStore::take_pages() {
 
 void RecordStore::turn_page(std::size_t size) {
   if (on_new_page) on_new_page();
-  pages();
+  if (world_ != nullptr && pinned_bytes_ < SortedRuns::smallest_run(pool_)) {
+    pinned_bytes_ += page_.size();
+    pinned_.push_back(std::exchange(page_, {}));
+  } else {
+    pages_->push(std::exchange(page_, {}));
+  }
+  if (is_time_for_run()) make_run();
   page_ = pool_.allocate(size);
+}
+
+// Sorting needs some room of its own. If other spools hold most of the memory, they spill instead.
+bool RecordStore::is_time_for_run() const {
+  const std::size_t eighth = pool_.memory().limit() / 8;
+  return world_ != nullptr && pool_.room() < eighth &&
+         bytes() - bytes_in_runs_ >= std::max(eighth, SortedRuns::smallest_run(pool_));
+}
+
+void RecordStore::make_run() {
+  if (!runs_) runs_ = std::make_unique<SortedRuns>(*world_, pool_);
+  bytes_in_runs_ += pages().bytes();
+  runs_->add(std::exchange(pages_, std::make_unique<Spool>(pool_)));
+  wanted_samples_ = std::min(wanted_samples_ + kSamplesPerRun, most_samples(pool_.memory()));
+  samples_lease_.resize(std::min(samples_.size() * kTypicalSample, pool_.memory().limit() / 16));
 }
 
 void RecordStore::take_sample(const Record& record) {

@@ -14,25 +14,26 @@
 #include "rankfold/record/codec.h"
 #include "rankfold/record/record.h"
 #include "rankfold/runtime/journal.h"
+#include "rankfold/shuffle/sample.h"
 
 namespace rankfold {
 
-// The start of a record, which stands for `weight` bytes of records like it.
-struct Sample {
-  std::string bytes;
-  std::uint64_t key_size;
-  std::uint64_t weight;
-};
+class SortedRuns;
+class World;
 
 // A record is its key in Form::kKey, then its position in the input if that is ordered, then its fields in
 // Form::kKeyTail. So records with equal keys sort in input order where there is one, and else by their
 // fields.
 class RecordStore {
  public:
-  explicit RecordStore(PagePool& pool) : pool_(pool) {}
+  explicit RecordStore(PagePool& pool);
+  ~RecordStore();
 
-  // Empties the store. It will keep between `samples` and twice as many, if it has that many records.
-  void reset(bool with_positions, std::size_t samples);
+  // Empties the store. It will keep its records in the order they come.
+  void reset(bool with_positions);
+  // Empties the store. It will sample its records, and sort them into a run whenever memory fills. Adding a
+  // record may then poll.
+  void reset_for_sorting(World& world, bool with_positions);
   void begin_segment(Segment segment);
 
   template <class Key, class... Fields>
@@ -63,11 +64,17 @@ class RecordStore {
   std::function<void()> on_new_page;
 
   std::uint64_t count() const { return count_; }
-  std::uint64_t bytes() const { return pages_->bytes() + page_.size(); }
+  std::uint64_t bytes() const { return bytes_in_runs_ + pinned_bytes_ + pages_->bytes() + page_.size(); }
   const std::vector<Sample>& samples() const { return samples_; }
-  // Ends the open page.
+  // Calls f(framed records) until it has seen all.
+  void for_each(const std::function<void(std::string_view)>& f);
+
+  bool has_runs() const { return runs_ != nullptr; }
+  // Null if there are none. take_pages() follows.
+  std::unique_ptr<SortedRuns> take_runs();
+  // The records that are in no run. Ends the open page.
   Spool& pages();
-  // Leaves the store empty, but in its segment.
+  // Likewise, and leaves the store empty, but in its segment.
   std::unique_ptr<Spool> take_pages();
 
  private:
@@ -93,6 +100,8 @@ class RecordStore {
     return true;
   }
   void turn_page(std::size_t size);
+  bool is_time_for_run() const;
+  void make_run();
   void take_sample(const Record& record);
 
   PagePool& pool_;
@@ -100,13 +109,22 @@ class RecordStore {
   std::unique_ptr<Spool> pages_;
   std::uint64_t count_ = 0;
 
+  World* world_ = nullptr;  // Set if the store is for sorting.
+  // The first pages of the next run are in no spool, or they would spill as they come whenever the blocks of
+  // input fill a small budget.
+  std::vector<Page> pinned_;
+  std::size_t pinned_bytes_ = 0;
+  std::unique_ptr<SortedRuns> runs_;
+  std::uint64_t bytes_in_runs_ = 0;
+
   bool with_positions_ = false;
   std::array<char, 2 * kIntegerBound> segment_bytes_{};
   std::size_t segment_size_ = 0;
   std::uint64_t ordinal_ = 0;
 
   std::vector<Sample> samples_;
-  std::size_t wanted_samples_ = 0;
+  Lease samples_lease_;
+  std::size_t wanted_samples_ = 0;  // Between this many and twice as many are kept.
   std::uint64_t stride_ = 0;
   std::int64_t until_sample_ = 0;
 };

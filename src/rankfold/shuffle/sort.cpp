@@ -4,65 +4,73 @@
 #include <numeric>
 
 namespace rankfold {
-namespace {
 
-Splitters agree_on_splitters(Context& context, const RecordStore& store, SortedBuckets::Ties ties) {
-  const std::size_t buckets = sort_buckets(context.world, context.pool, context.world.sum(store.bytes()));
-  std::vector<Sample> samples = store.samples();
-  if (ties == SortedBuckets::Ties::kStayTogether) {
-    for (Sample& sample : samples)
-      sample.bytes.resize(std::min<std::size_t>(sample.bytes.size(), sample.key_size));
-  }
-  std::string bounds = pack(Splitters::choose_bounds(gather_samples(context.world, samples), buckets));
-  context.world.broadcast(bounds);
-  return Splitters(unpack<std::vector<std::string>>(bounds));
+SortedBuckets::SortedBuckets(Context& context, RecordStore& store, Ties ties, std::uint64_t limit)
+    : context_(context),
+      compared_(ties == Ties::kMaySplit ? Compared::kWholeRecord : Compared::kKey),
+      limit_(limit),
+      source_(context, store, compared_parts(store.samples(), compared_), compared_),
+      rounds_(context, {&source_}) {
+  send_round();
 }
 
-}  // namespace
+void SortedBuckets::send_round() {
+  World& world = context_.world;
+  const RangeEnd end = rounds_.end();
+  std::vector<Sample> samples = source_.take_samples(end);
+  const std::uint64_t bytes = world.sum(weight_of(samples));
+  const Division division =
+      even_division(bytes, sort_buckets(world.ranks(), context_.pool, bytes), world.ranks());
+  splitters_ = Splitters(bounds_at(find_quantiles(world, context_.memory, std::move(samples), division)));
 
-SortedBuckets::SortedBuckets(Context& context, RecordStore& store, Ties ties)
-    : world_(context.world),
-      ties_(ties),
-      splitters_(agree_on_splitters(context, store, ties)),
-      exchange_(context.world, context.pool, splitters_.buckets(), Exchange::Scope::kAllRanks),
-      sent_(splitters_.buckets()) {
-  for (const std::unique_ptr<Spool> pages = store.take_pages(); !pages->empty();) {
-    exchange_.add_all(pages->pop().bytes(), [&](const Record& record) {
-      const std::size_t bucket =
-          splitters_.bucket_of(ties == Ties::kMaySplit ? framing::joined(record) : record.key);
-      ++sent_[bucket];
+  Exchange& exchange =
+      exchange_.emplace(world, context_.pool, splitters_.buckets(), Exchange::Scope::kAllRanks);
+  std::vector<std::uint64_t> counts(splitters_.buckets() + 1);
+  source_.take_records(end, [&](std::string_view records) {
+    exchange.add_all(records, [&](const Record& record) {
+      const std::size_t bucket = splitters_.bucket_of(compared_part(record, compared_));
+      ++counts[bucket];
       return bucket;
     });
-  }
-  exchange_.close();
+  });
+  exchange.close();
+  if (limit_ == kAll) return;
+  world.all_reduce(counts, World::Op::kSum);
+  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), records_before_.back());
+  records_before_ = std::move(counts);
 }
 
 void SortedBuckets::for_each(Outlet& outlet,
                              const std::function<void(std::size_t, std::unique_ptr<Spool>, bool)>& f) {
-  for (const std::size_t bucket : exchange_.own_buckets()) {
-    outlet.begin_segment({bucket}, static_cast<double>(bucket) / static_cast<double>(exchange_.buckets()));
-    f(bucket, exchange_.take(bucket), ties_ == Ties::kMaySplit && splitters_.is_uniform(bucket));
-    outlet.end_segment();
+  while (true) {
+    for (const std::size_t bucket : exchange_->own_buckets()) {
+      outlet.begin_segment({first_bucket_ + bucket}, rounds_.fraction_before(bucket, splitters_.buckets()));
+      f(first_bucket_ + bucket, exchange_->take(bucket),
+        compared_ == Compared::kWholeRecord && splitters_.is_uniform(bucket));
+      outlet.end_segment();
+    }
+    exchange_->finish();
+    exchange_.reset();
+    if (rounds_.is_last() || records_before_.back() >= limit_) return;
+    first_bucket_ += splitters_.buckets();
+    rounds_.advance();
+    send_round();
   }
-  exchange_.finish();
 }
 
-std::vector<std::uint64_t> SortedBuckets::records_before() {
-  std::vector<std::uint64_t> counts = sent_;
-  world_.all_reduce(counts, World::Op::kSum);
-  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint64_t{0});
-  return counts;
+std::uint64_t SortedBuckets::allowance(std::size_t bucket) const {
+  return limit_ == kAll ? kAll : limit_ - std::min(limit_, records_before_[bucket - first_bucket_]);
 }
 
 void StoringStep::open(std::size_t input) {
-  store_.reset(inputs()[input].from->is_ordered(), samples_per_rank(context().world, context().pool));
+  store_.reset_for_sorting(context().world, inputs()[input].from->is_ordered());
 }
 
 void SortStep::open(std::size_t input) {
   StoringStep::open(input);
   if (limit_ > kAll / 4) return;
   store().on_new_page = [this] {
-    if (store().count() > 2 * limit_ && !pruning_) prune();
+    if (store().count() > 2 * limit_ && !pruning_ && !store().has_runs()) prune();
   };
 }
 
@@ -81,17 +89,15 @@ void SortStep::prune() {
 }
 
 void SortStep::close(std::size_t /*input*/) {
-  if (store().count() > limit_) prune();
-  buckets_.emplace(context(), store(), SortedBuckets::Ties::kMaySplit);
+  if (store().count() > limit_ && !store().has_runs()) prune();
+  buckets_.emplace(context(), store(), SortedBuckets::Ties::kMaySplit, limit_);
 }
 
 void SortStep::produce(Outlet& outlet) {
-  const std::vector<std::uint64_t> before =
-      limit_ != kAll ? buckets_->records_before() : std::vector<std::uint64_t>();
   SortedReader reader(context().world, context().pool);
   buckets_->for_each(outlet, [&](std::size_t bucket, std::unique_ptr<Spool> records, bool is_uniform) {
     reader.start(std::move(records), is_uniform);
-    for (std::uint64_t left = before.empty() ? kAll : limit_ - std::min(limit_, before[bucket]); left > 0;) {
+    for (std::uint64_t left = buckets_->allowance(bucket); left > 0;) {
       std::span<const Record> batch = reader.next();
       if (batch.empty()) break;
       batch = batch.first(std::min<std::uint64_t>(batch.size(), left));

@@ -10,6 +10,7 @@
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/exchange.h"
 #include "rankfold/shuffle/record_store.h"
+#include "rankfold/shuffle/rounds.h"
 #include "rankfold/shuffle/sorted_reader.h"
 #include "rankfold/shuffle/splitters.h"
 
@@ -24,21 +25,29 @@ class SortedBuckets {
  public:
   enum class Ties : std::uint8_t { kMaySplit, kStayTogether };
 
-  // Collective. Empties the store.
-  SortedBuckets(Context& context, RecordStore& store, Ties ties);
+  // Collective. Empties the store. Buckets that lie wholly past the first `limit` records may be left out.
+  SortedBuckets(Context& context, RecordStore& store, Ties ties, std::uint64_t limit = kAll);
 
   // Collective. Calls f(bucket, its unsorted records, whether they are all the same) in a segment for each
   // own bucket.
   void for_each(Outlet& outlet, const std::function<void(std::size_t, std::unique_ptr<Spool>, bool)>& f);
-  // Collective. For each bucket, how many records come before it.
-  std::vector<std::uint64_t> records_before();
+  // Within f: how many records the limit still allows at the start of its bucket.
+  std::uint64_t allowance(std::size_t bucket) const;
 
  private:
-  World& world_;
-  Ties ties_;
+  void send_round();
+
+  Context& context_;
+  Compared compared_;
+  std::uint64_t limit_;
+  RoundSource source_;
+  Rounds rounds_;
+
+  // Of the current round.
+  std::size_t first_bucket_ = 0;
   Splitters splitters_;
-  Exchange exchange_;
-  std::vector<std::uint64_t> sent_;
+  std::optional<Exchange> exchange_;
+  std::vector<std::uint64_t> records_before_{0};  // Each bucket, and the end. Counted only under a limit.
 };
 
 // A step whose one input goes into a RecordStore.

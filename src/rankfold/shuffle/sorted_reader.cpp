@@ -83,7 +83,7 @@ void SortedReader::divide(Spool& records) {
   const std::size_t buckets =
       std::clamp<std::uint64_t>(records.bytes() / ideal_run(pool_), 4, Exchange::most_buckets(pool_));
   const Splitters splitters(
-      Splitters::choose_bounds(sample_pages(records, 8 * buckets, largest_run(pool_)), buckets));
+      bounds_at(own_quantiles(sample_pages(records, 8 * buckets, largest_run(pool_)), buckets)));
   Exchange parts(world_, pool_, splitters.buckets(), Exchange::Scope::kThisRank);
   while (!records.empty()) {
     parts.add_all(records.pop().bytes(),

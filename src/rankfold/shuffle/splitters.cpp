@@ -1,7 +1,10 @@
 #include "rankfold/shuffle/splitters.h"
 
 #include <bit>
+#include <cmath>
+#include <iterator>
 
+#include "rankfold/record/codec.h"
 #include "rankfold/shuffle/exchange.h"
 #include "rankfold/shuffle/sorted_reader.h"
 
@@ -21,26 +24,6 @@ Splitters::Splitters(std::vector<std::string> bounds) : bounds_(std::move(bounds
   prefixes_.resize(std::bit_ceil(bounds_.size() + 1), ~Uint128{0});
 }
 
-std::vector<std::string> Splitters::choose_bounds(std::vector<Sample> samples, std::size_t buckets) {
-  std::ranges::sort(samples, {}, &Sample::bytes);
-  Uint128 total = 0;
-  for (const Sample& sample : samples) total += sample.weight;
-  std::vector<std::string> bounds;
-  const std::string* previous = nullptr;
-  Uint128 seen = 0;
-  std::size_t next = 1;
-  for (const Sample& sample : samples) {
-    seen += sample.weight;
-    for (; next < buckets && seen * buckets > total * next; ++next) {
-      const bool repeats = previous != nullptr && *previous == sample.bytes;
-      std::string bound = repeats ? sample.bytes + '\0' : sample.bytes;
-      if (bounds.empty() || bounds.back() < bound) bounds.push_back(std::move(bound));
-      previous = &sample.bytes;
-    }
-  }
-  return bounds;
-}
-
 bool Splitters::is_uniform(std::size_t bucket) const {
   return bucket > 0 && bucket < bounds_.size() && bounds_[bucket] == bounds_[bucket - 1] + '\0';
 }
@@ -50,24 +33,65 @@ std::size_t Splitters::break_tie(std::size_t first, std::string_view text) const
   return static_cast<std::size_t>(std::upper_bound(bounds + first, bounds + tie_ends_[first], text) - bounds);
 }
 
-// A rank's share then varies by about 3%, and the root sorts no more than half a million samples.
-std::size_t samples_per_rank(const World& world, const PagePool& pool) {
-  const std::size_t wanted = std::max<std::size_t>(1024, 4 * Exchange::most_buckets(pool) / world.ranks());
-  return std::clamp<std::size_t>(256 * kKiB / world.ranks(), 16, wanted);
+// A rank's share varies by one over the root of this, and the largest of many shares lies further out.
+std::size_t samples_per_rank(std::size_t ranks, const PagePool& pool) {
+  return std::max(std::clamp<std::size_t>(128 * ranks, 1024, 4096), 4 * Exchange::most_buckets(pool) / ranks);
 }
 
-std::size_t sort_buckets(const World& world, const PagePool& pool, std::uint64_t bytes) {
-  const std::uint64_t wanted =
-      std::min<std::uint64_t>(bytes / SortedReader::ideal_run(pool), Exchange::most_buckets(pool));
-  return std::max<std::size_t>(1, wanted / world.ranks()) * world.ranks();
+std::size_t sort_buckets(std::size_t ranks, const PagePool& pool, std::uint64_t bytes) {
+  const std::size_t ideal = SortedReader::ideal_run(pool);
+  // Every rank may send a message to every bucket, so a bucket has to be worth that many.
+  const std::size_t smallest = std::min(ideal, std::max(64 * kKiB, 512 * ranks));
+  return std::max<std::uint64_t>(std::min<std::uint64_t>(bytes / ideal, Exchange::most_buckets(pool)),
+                                 std::clamp<std::uint64_t>(bytes / smallest, 1, ranks));
 }
 
-std::vector<Sample> gather_samples(World& world, const std::vector<Sample>& samples) {
-  std::vector<Sample> all;
-  for (const std::string& bytes : world.gather(pack(samples))) {
-    std::ranges::move(unpack<std::vector<Sample>>(bytes), std::back_inserter(all));
+Division even_division(std::uint64_t bytes, std::size_t buckets, std::size_t ranks) {
+  const std::size_t each = std::max<std::size_t>(1, buckets / ranks);
+  // The errors of a rank's buckets partly cancel, and leave its share within about 2%.
+  return {bytes, std::min(buckets, each * ranks),
+          std::min(0.25, 0.02 * std::sqrt(static_cast<double>(each)))};
+}
+
+std::vector<Quantile> find_quantiles(World& world, Memory& memory, std::vector<Sample> samples,
+                                     const Division& division) {
+  const SortedSamples own(std::move(samples));
+  QuantileSearch search(division.weight, division.parts, division.slack);
+  for (auto seed = static_cast<std::uint64_t>(world.rank());; seed += world.ranks()) {
+    const std::vector<QuantileSearch::Gap> gaps = search.gaps();
+    if (gaps.empty()) return search.quantiles();
+    std::vector<std::string> probes;
+    std::size_t bytes = 0;
+    for (const std::string& packed : world.all_gather(pack(own.propose(gaps, seed)))) {
+      std::ranges::move(unpack<std::vector<std::string>>(packed), std::back_inserter(probes));
+      bytes += packed.size();
+    }
+    const Lease lease(memory, bytes);
+    probes = QuantileSearch::probes_from(std::move(probes));
+    std::vector<std::uint64_t> weights = own.weigh(probes);
+    world.all_reduce(weights, World::Op::kSum);
+    search.learn(std::move(probes), weights);
   }
-  return all;
+}
+
+std::vector<Quantile> own_quantiles(std::vector<Sample> samples, std::size_t parts) {
+  QuantileSearch search(weight_of(samples), parts, 0);
+  std::vector<std::string> probes;
+  for (const Sample& sample : samples) probes.push_back(sample.bytes);
+  probes = QuantileSearch::probes_from(std::move(probes));
+  const std::vector<std::uint64_t> weights = SortedSamples(std::move(samples)).weigh(probes);
+  search.learn(std::move(probes), weights);
+  return search.quantiles();
+}
+
+std::vector<std::string> bounds_at(const std::vector<Quantile>& quantiles) {
+  std::vector<std::string> bounds;
+  for (std::size_t index = 0; index < quantiles.size(); ++index) {
+    std::string bound = quantiles[index].bytes;
+    if (index > 0 && bound == quantiles[index - 1].bytes) bound += '\0';
+    if (bounds.empty() || bounds.back() < bound) bounds.push_back(std::move(bound));
+  }
+  return bounds;
 }
 
 }  // namespace rankfold

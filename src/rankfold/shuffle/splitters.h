@@ -7,8 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/base/pages.h"
 #include "rankfold/comm/world.h"
-#include "rankfold/shuffle/record_store.h"
+#include "rankfold/shuffle/quantile_search.h"
 
 namespace rankfold {
 
@@ -18,12 +19,15 @@ class Splitters {
   // `bounds` ascend strictly.
   explicit Splitters(std::vector<std::string> bounds = {});
 
-  // Bounds for about `buckets` buckets. A string that fills more than one gets a bucket to itself.
-  static std::vector<std::string> choose_bounds(std::vector<Sample> samples, std::size_t buckets);
-
   std::size_t buckets() const { return bounds_.size() + 1; }
   // Whether the bucket can hold only one string, and so needs no sorting.
   bool is_uniform(std::size_t bucket) const;
+  // How many buckets can hold strings that begin with `prefix`, given the bucket of `prefix` itself.
+  std::size_t buckets_with_prefix(std::string_view prefix, std::size_t first) const {
+    std::size_t last = first;
+    while (last < bounds_.size() && bounds_[last].starts_with(prefix)) ++last;
+    return last - first + 1;
+  }
 
   // `text` is padded.
   std::size_t bucket_of(std::string_view text) const {
@@ -54,10 +58,25 @@ class Splitters {
   std::vector<std::size_t> tie_ends_;  // For each bound, the first with a larger prefix.
 };
 
+// How samples are to be divided. The same on every rank.
+struct Division {
+  std::uint64_t weight;  // Of all ranks' samples.
+  std::size_t parts;
+  double slack;  // How far a bound may lie from its place, as a fraction of a part.
+};
+
 // How many samples each rank takes, and into how many buckets `bytes` over all ranks are sorted.
-std::size_t samples_per_rank(const World& world, const PagePool& pool);
-std::size_t sort_buckets(const World& world, const PagePool& pool, std::uint64_t bytes);
-// Collective. All ranks' samples, on the root.
-std::vector<Sample> gather_samples(World& world, const std::vector<Sample>& samples);
+std::size_t samples_per_rank(std::size_t ranks, const PagePool& pool);
+std::size_t sort_buckets(std::size_t ranks, const PagePool& pool, std::uint64_t bytes);
+// Into at most `buckets` buckets, which give each rank the same share when they are dealt in turn.
+Division even_division(std::uint64_t bytes, std::size_t buckets, std::size_t ranks);
+
+// Collective.
+std::vector<Quantile> find_quantiles(World& world, Memory& memory, std::vector<Sample> samples,
+                                     const Division& division);
+// Of this rank's samples alone.
+std::vector<Quantile> own_quantiles(std::vector<Sample> samples, std::size_t parts);
+// Bounds for Splitters. A string that fills more than one part gets a bucket to itself.
+std::vector<std::string> bounds_at(const std::vector<Quantile>& quantiles);
 
 }  // namespace rankfold
