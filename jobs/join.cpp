@@ -1,6 +1,7 @@
 // Joins two tables on equal keys. The result is in key order, then in input order.
 #include "rankfold/api/join.h"
 
+#include "rankfold/api/keyed_cells.h"
 #include "rankfold/api/table.h"
 #include "rankfold/rankfold.h"
 
@@ -49,9 +50,8 @@ struct Join {
         read(job, right_input, right_keys, right_where, adds_columns ? Names() : right_keys);
     const Names added = right.columns_without(right_keys);
 
-    const auto lefts = left.rows.map([key = RowKey(left_keys), cells = left.cells()](const Row& row) mutable {
-      return std::pair(key(row), cells(row));
-    });
+    KeyedCells keyed(RowKey(left_keys), left);
+    const auto lefts = left.rows.map([&](const Row& row) { return keyed.marked(row); });
     // An empty key matches nothing.
     const auto rights =
         right.rows.flat_map<Key, Cells>([key = RowKey(right_keys), cells = right.cells_without(right_keys)](
@@ -60,9 +60,9 @@ struct Join {
         });
 
     const std::vector<std::string_view> blanks(added.size());
-    const auto left_cells = [](Key, const Cells& cells) { return cells; };
-    const auto both_cells = [&](Key, const Cells& cells, const std::optional<Cells>& match) {
-      return std::pair(cells, match.value_or(Cells(blanks)));
+    const auto left_cells = [&](Key key, const Cells& cells) { return keyed.restored(key, cells); };
+    const auto both_cells = [&](Key key, const Cells& cells, const std::optional<Cells>& match) {
+      return std::pair(left_cells(key, cells), match.value_or(Cells(blanks)));
     };
     const JoinOrder order = JoinOrder::kByKey;
     const Names header = append_columns(left.columns, added, "right_");

@@ -1,4 +1,5 @@
 // Sorts a table's rows. Rows with equal keys stay in input order.
+#include "rankfold/api/keyed_cells.h"
 #include "rankfold/api/table.h"
 #include "rankfold/rankfold.h"
 
@@ -21,12 +22,19 @@ struct Sort {
   }
 
   void run(Job& job) const {
-    RowKey key = RowKey::for_sorting(split_columns(keys));
+    const RowKey key = RowKey::for_sorting(split_columns(keys));
     const WholeTable table =
         read_whole_table(job, job.inputs(), key.columns(), split_columns(columns), options);
-    table.rows.map([&, cells = table.cells()](const Row& row) { return std::pair(key(row), cells(row)); })
-        .values_by_key()
-        .write(table.columns);
+    KeyedCells cells(key, table);
+    const auto rows = table.rows.map([&](const Row& row) { return cells.marked(row); });
+    const auto restored = [&](std::string_view bytes, const Cells& marked) {
+      return cells.restored(bytes, marked);
+    };
+    if (cells.marks_any()) {
+      rows.sort_by_key().map(restored).write(table.columns);
+    } else {
+      rows.values_by_key().write(table.columns);
+    }
   }
 };
 

@@ -85,6 +85,19 @@ struct StoredFields : Root<Record> {
   }
 };
 
+// Likewise, with the key before the one field.
+template <class Key, class Value>
+struct StoredPairs : Root<Record> {
+  bool has_positions = false;
+
+  template <class Emit>
+  void operator()(const Record& record, Emit& emit) const {
+    Decoder key(record.key);
+    Decoder value(record.value);
+    emit(decode<Form::kKey, Key>(key), RecordStore::decode_fields<Value>(value, has_positions));
+  }
+};
+
 template <class Key, class State>
 struct KeysAndStates : Root<Record> {
   template <class Emit>

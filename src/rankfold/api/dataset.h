@@ -162,14 +162,13 @@ class Pipeline {
     return sorted("sort_by", std::move(key), kAll);
   }
 
-  // The values of records of a key and a value, in key order. Unlike sort_by(by_key), it moves each key once.
-  auto values_by_key() const {
-    static_assert(sizeof...(Ts) == 2,
-                  "rankfold: this needs records of a key and a value. Use map() to make them.");
-    auto step = std::make_shared<SortStep>(context(), "sort_by");
-    feed(*step, [&store = step->store()](const Ts&... fields) { store.add(fields...); });
-    return Dataset<Value>(*plan_, std::move(step), {{}, is_ordered()});
+  // Records of a key and a value, in key order. Unlike sort_by(by_key), it moves each key once.
+  auto sort_by_key() const {
+    return Pipeline<detail::StoredPairs<Key, Value>, Key, Value>(*plan_, sort_of_pairs(), {{}, is_ordered()});
   }
+
+  // Likewise, but the values alone.
+  auto values_by_key() const { return Dataset<Value>(*plan_, sort_of_pairs(), {{}, is_ordered()}); }
 
   // The first `count` records of sort_by(key), without sorting the rest.
   template <class F>
@@ -294,6 +293,14 @@ class Pipeline {
       store.add(key(fields...), fields...);
     });
     return {*plan_, std::move(step), {{}, is_ordered()}};
+  }
+
+  std::shared_ptr<Step> sort_of_pairs() const {
+    static_assert(sizeof...(Ts) == 2,
+                  "rankfold: this needs records of a key and a value. Use map() to make them.");
+    auto step = std::make_shared<SortStep>(context(), "sort_by");
+    feed(*step, [&store = step->store()](const Ts&... fields) { store.add(fields...); });
+    return step;
   }
 
   // An output or a cache cannot be saved half made, but a sort's input can, and the sort keeps the order.

@@ -14,6 +14,17 @@ constexpr char kEnd = 1;
 constexpr char kShift = 2;
 constexpr char kAfterEveryNumber = '\xFF';
 
+// The bytes of the numeric cell with which `key` begins.
+std::size_t size_of_number(std::string_view key, char flip) {
+  if (key.front() == kAfterEveryNumber) return 1;
+  std::array<char, Decimal::kKeyBound> bytes{};
+  std::ranges::transform(key.substr(0, bytes.size()), bytes.begin(),
+                         [flip](char byte) { return static_cast<char>(byte ^ flip); });
+  const char* end = bytes.data();
+  Decimal::take_key(end);
+  return static_cast<std::size_t>(end - bytes.data());
+}
+
 }  // namespace
 
 RowKey::RowKey(const std::vector<std::string>& columns)
@@ -62,18 +73,29 @@ std::string_view RowKey::join(const Row& row) {
   return {bytes_.data(), out};
 }
 
-Cells RowKey::split(std::string_view key) {
-  cells_.clear();
+std::span<const std::string_view> RowKey::texts_of(std::string_view key) {
+  cells_.resize(orders_.size());
   if (is_cell_) {
-    cells_.push_back(key);
-    return Cells(cells_);
+    cells_[0] = key;
+    return cells_;
   }
-  bytes_ = key;
-  for (char& byte : bytes_) byte = static_cast<char>(byte - kShift);
-  for (std::size_t start = 0; start < key.size(); start += cells_.back().size() + 1) {
-    cells_.emplace_back(&bytes_[start], key.find(kEnd, start) - start);
+  if (bytes_.size() < key.size()) bytes_.resize(key.size());
+  char* out = bytes_.data();
+  for (std::size_t i = 0; i < orders_.size(); ++i) {
+    const char flip = orders_[i].descending ? '\xFF' : '\0';
+    if (orders_[i].numeric) {
+      cells_[i] = {};
+      if (i + 1 < orders_.size()) key.remove_prefix(size_of_number(key, flip));
+      continue;
+    }
+    const std::string_view cell = key.substr(0, key.find(static_cast<char>(kEnd ^ flip)));
+    cells_[i] = {out, cell.size()};
+    out = std::ranges::transform(cell, out, [flip](char byte) {
+            return static_cast<char>((byte ^ flip) - kShift);
+          }).out;
+    key.remove_prefix(cell.size() + 1);
   }
-  return Cells(cells_);
+  return cells_;
 }
 
 }  // namespace rankfold

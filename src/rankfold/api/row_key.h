@@ -29,8 +29,10 @@ class RowKey {
   bool has_empty_cell(const Row& row) const {
     return std::ranges::any_of(row.cells().first(columns_.size()), &std::string_view::empty);
   }
-  // The cells of a key of ascending text.
-  Cells split(std::string_view key);
+  bool is_numeric(std::size_t cell) const { return orders_[cell].numeric; }
+  // The cells of a key. The numeric ones come back empty.
+  std::span<const std::string_view> texts_of(std::string_view key);
+  Cells split(std::string_view key) { return Cells(texts_of(key)); }
 
  private:
   struct Order {

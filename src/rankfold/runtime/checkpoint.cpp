@@ -104,9 +104,10 @@ void Checkpoint::check(const Hdf5File& file, const std::string& path) {
   if (!file.has_attribute("format") || file.attribute<std::string>("format") != kFormat) {
     throw refusal(path, "it is not a checkpoint");
   }
-  if (const auto version = file.attribute<std::uint64_t>("format_version"); version != kFormatVersion) {
-    throw refusal(path, fmt::format("it has format version {}, and this rankfold reads version {}", version,
-                                    kFormatVersion));
+  if (const auto version = file.attribute<std::uint64_t>("format_version");
+      version < 1 || version > kFormatVersion) {
+    throw refusal(path, fmt::format("it has format version {}, and this rankfold reads versions 1 to {}",
+                                    version, kFormatVersion));
   }
   if (const auto job = file.attribute<std::string>("job"); job != job_) {
     throw refusal(path, fmt::format("it was saved by {}, not {}", job, job_));

@@ -22,7 +22,7 @@ namespace rankfold {
 // functions but path_of() and keep_alive() are collective.
 class Checkpoint {
  public:
-  static constexpr std::uint64_t kFormatVersion = 1;
+  static constexpr std::uint64_t kFormatVersion = 2;  // Version 1 lacks the marks of KeyedCells.
   static constexpr std::string_view kMain{};
 
   enum class Action : std::uint8_t { kGoOn, kSave, kSaveAndStop };
