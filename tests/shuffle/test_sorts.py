@@ -120,7 +120,8 @@ class KeysStoredOnce(SortCase):
 class Shares(SortCase):
     def test_a_sort_on_128_ranks_is_even(self):
         self.output("generate", "revisions", "--rows", 1000000, "-o", "in.csv")
-        _, stages = self.run_to_file("sort", "in.csv", "--key", "title", "--memory", "16M", "--split-size", "64K", ranks=128)
+        # Ranks get equal bytes and the report counts records, so the key is one that says nothing of a row's length.
+        _, stages = self.run_to_file("sort", "in.csv", "--key", "timestamp", "--memory", "16M", "--split-size", "64K", ranks=128)
         self.assertLessEqual(stages[-1]["skew"]["records"], 1.1)
 
     def test_a_join_with_a_heavy_key_is_even(self):

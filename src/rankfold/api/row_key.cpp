@@ -14,6 +14,23 @@ constexpr char kEnd = 1;
 constexpr char kShift = 2;
 constexpr char kAfterEveryNumber = '\xFF';
 
+constexpr std::size_t kAtOnce = 16;
+
+// Writes change(byte) for each byte, and returns the end. It may write kAtOnce bytes more, since cells are
+// too short for a loop that stops exactly to use vectors.
+template <class Change>
+char* recode(std::string_view text, char* out, Change change) {
+  std::size_t at = 0;
+  for (; at < text.size() && (at + kAtOnce <= text.size() || may_read_past(&text[at], kAtOnce));
+       at += kAtOnce) {
+    auto bytes = load<std::array<char, kAtOnce>>(opaque(&text[at]));
+    for (char& byte : bytes) byte = change(byte);
+    store(out + at, bytes);
+  }
+  for (; at < text.size(); ++at) out[at] = change(text[at]);
+  return out + text.size();
+}
+
 // The bytes of the numeric cell with which `key` begins.
 std::size_t size_of_number(std::string_view key, char flip) {
   if (key.front() == kAfterEveryNumber) return 1;
@@ -50,7 +67,7 @@ RowKey RowKey::for_sorting(const std::vector<std::string>& specifications) {
 }
 
 std::string_view RowKey::join(const Row& row) {
-  std::size_t bound = orders_.size() * Decimal::kKeyBound;
+  std::size_t bound = (orders_.size() * Decimal::kKeyBound) + kAtOnce;
   for (const std::string_view cell : row.cells().first(orders_.size())) bound += cell.size();
   if (bytes_.size() < bound) bytes_.resize(bound);
   char* out = bytes_.data();
@@ -58,8 +75,7 @@ std::string_view RowKey::join(const Row& row) {
     const auto [numeric, descending] = orders_[i];
     char* const start = out;
     if (!numeric) {
-      out =
-          std::ranges::transform(row[i], out, [](char byte) { return static_cast<char>(byte + kShift); }).out;
+      out = recode(row[i], out, [](char byte) { return static_cast<char>(byte + kShift); });
       *out++ = kEnd;
     } else if (const std::optional<Decimal> number = row.number(i)) {
       out = number->put_key(out);
@@ -79,7 +95,7 @@ std::span<const std::string_view> RowKey::texts_of(std::string_view key) {
     cells_[0] = key;
     return cells_;
   }
-  if (bytes_.size() < key.size()) bytes_.resize(key.size());
+  if (bytes_.size() < key.size() + kAtOnce) bytes_.resize(key.size() + kAtOnce);
   char* out = bytes_.data();
   for (std::size_t i = 0; i < orders_.size(); ++i) {
     const char flip = orders_[i].descending ? '\xFF' : '\0';
@@ -90,9 +106,7 @@ std::span<const std::string_view> RowKey::texts_of(std::string_view key) {
     }
     const std::string_view cell = key.substr(0, key.find(static_cast<char>(kEnd ^ flip)));
     cells_[i] = {out, cell.size()};
-    out = std::ranges::transform(cell, out, [flip](char byte) {
-            return static_cast<char>((byte ^ flip) - kShift);
-          }).out;
+    out = recode(cell, out, [flip](char byte) { return static_cast<char>((byte ^ flip) - kShift); });
     key.remove_prefix(cell.size() + 1);
   }
   return cells_;
