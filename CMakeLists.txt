@@ -23,7 +23,7 @@ if(RANKFOLD_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/rankfold/*.cpp)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/rankfold/*.cpp jobs/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(rankfold_library STATIC ${library_sources})
 add_library(rankfold::rankfold ALIAS rankfold_library)
@@ -34,20 +34,22 @@ target_compile_features(rankfold_library PUBLIC cxx_std_20)
 set(rankfold_job_options -ffp-contract=off $<$<STREQUAL:$<CONFIG>,>:-O3>)
 target_compile_options(rankfold_library PUBLIC ${rankfold_job_options} PRIVATE -fno-semantic-interposition)
 target_compile_definitions(rankfold_library PRIVATE RANKFOLD_VERSION="${PROJECT_VERSION}")
-target_include_directories(rankfold_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+# The commands' headers are included as rankfold/jobs/NAME.h, which is where they are installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/rankfold)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/jobs ${PROJECT_BINARY_DIR}/include/rankfold/jobs SYMBOLIC)
+target_include_directories(rankfold_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+                                                   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_link_libraries(rankfold_library PUBLIC ${rankfold_public_libraries} PRIVATE ${rankfold_private_libraries})
 
 include(cmake/embed.cmake)
-rankfold_embed(src/rankfold/api/word_map.cpp
-               kPage src/rankfold/api/word_map/page.html
-               kScript src/rankfold/api/word_map/page.js
-               kOutline src/rankfold/api/word_map/outline.txt)
+rankfold_embed(jobs/geowords/word_map.cpp
+               kPage jobs/geowords/map/page.html
+               kScript jobs/geowords/map/page.js
+               kOutline jobs/geowords/map/outline.txt)
 
-file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
-add_library(rankfold_jobs OBJECT ${job_sources})
-target_link_libraries(rankfold_jobs PUBLIC rankfold::rankfold)
-add_executable(rankfold src/rankfold/cli/main.cpp)
-target_link_libraries(rankfold PRIVATE rankfold_jobs)
+# Nothing refers to a command's registration, so the linker would not take it from the archive.
+add_executable(rankfold src/rankfold/cli/main.cpp $<TARGET_OBJECTS:rankfold_library>)
+target_link_libraries(rankfold PRIVATE rankfold::rankfold)
 
 if(RANKFOLD_INSTALL)
   include(cmake/install.cmake)

@@ -23,7 +23,8 @@ install(TARGETS rankfold_shared EXPORT rankfold-targets INCLUDES DESTINATION ${C
 install(EXPORT rankfold-targets NAMESPACE rankfold:: DESTINATION ${package_folder})
 install(FILES cmake/rankfold-config.cmake ${PROJECT_BINARY_DIR}/rankfold-config-version.cmake
         DESTINATION ${package_folder})
-install(DIRECTORY src/rankfold TYPE INCLUDE FILES_MATCHING PATTERN "*.h" PATTERN word_map EXCLUDE)
+install(DIRECTORY src/rankfold TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+install(DIRECTORY jobs DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rankfold FILES_MATCHING PATTERN "*.h" PATTERN map EXCLUDE)
 install(DIRECTORY docs examples inputs TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES completions/rankfold.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions

@@ -1,7 +1,7 @@
 // Counts the different values of a column, or the different lines, in all or for each value of another.
 #include "rankfold/api/sketches.h"
-#include "rankfold/api/table_keys.h"
 #include "rankfold/rankfold.h"
+#include "rankfold/table/table_keys.h"
 
 namespace rankfold {
 namespace {

@@ -1,9 +1,9 @@
 // Joins two tables on equal keys. The result is in key order, then in input order.
-#include "rankfold/api/join.h"
+#include "rankfold/dataset/join.h"
 
-#include "rankfold/api/keyed_cells.h"
 #include "rankfold/api/table.h"
 #include "rankfold/rankfold.h"
+#include "rankfold/table/keyed_cells.h"
 
 namespace rankfold {
 namespace {

@@ -1,7 +1,7 @@
 // Sorts a table's rows. Rows with equal keys stay in input order.
-#include "rankfold/api/keyed_cells.h"
 #include "rankfold/api/table.h"
 #include "rankfold/rankfold.h"
+#include "rankfold/table/keyed_cells.h"
 
 namespace rankfold {
 namespace {

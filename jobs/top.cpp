@@ -1,8 +1,8 @@
 // Lists the most frequent values of each of several columns, from one pass over the input.
 #include "rankfold/api/measures.h"
 #include "rankfold/api/sketches.h"
-#include "rankfold/api/table_keys.h"
 #include "rankfold/rankfold.h"
+#include "rankfold/table/table_keys.h"
 
 namespace rankfold {
 namespace {

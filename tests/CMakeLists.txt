@@ -23,7 +23,7 @@ foreach(source IN LISTS program_sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE rankfold::rankfold)
 endforeach()
-target_link_libraries(many_jobs PRIVATE rankfold_jobs)
+target_sources(many_jobs PRIVATE $<TARGET_OBJECTS:rankfold_library>)
 
 # The library that tests/support/meter.py preloads. Programs without a sanitizer's runtime load it too.
 add_library(meter MODULE meter/counts.cpp meter/libc_calls.cpp meter/mpi_calls.cpp)

@@ -3,8 +3,8 @@
 
 #include "rankfold/base/decimal_sum.h"
 #include "rankfold/base/error.h"
-#include "rankfold/io/table/columns.h"
-#include "rankfold/io/table/condition.h"
+#include "rankfold/table/columns.h"
+#include "rankfold/table/condition.h"
 #include "rankfold/text/times.h"
 
 namespace rankfold {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/graph/id_table.h"
-#include "rankfold/graph/integer_ids.h"
-#include "rankfold/graph/ranked_bits.h"
+#include "rankfold/graph/build/id_table.h"
+#include "rankfold/graph/build/integer_ids.h"
+#include "rankfold/graph/build/ranked_bits.h"
 
 namespace rankfold {
 namespace {

@@ -8,8 +8,8 @@
 #include <set>
 
 #include "rankfold/base/bytes.h"
-#include "rankfold/io/run_sizer.h"
-#include "rankfold/io/splits.h"
+#include "rankfold/io/input/run_sizer.h"
+#include "rankfold/io/input/splits.h"
 
 namespace rankfold {
 namespace {

@@ -1,4 +1,4 @@
-#include "rankfold/runtime/checkpoint_lock.h"
+#include "rankfold/runtime/checkpoint/checkpoint_lock.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // The choice of a sort's buckets, at rank counts that no test can start.
-#include "rankfold/shuffle/splitters.h"
+#include "rankfold/shuffle/sort/splitters.h"
 
 #include <gtest/gtest.h>
 

@@ -5,12 +5,12 @@
 #include <map>
 
 #include "rankfold/base/error.h"
+#include "rankfold/jobs/generate/random.h"
 #include "rankfold/sketch/bloom.h"
 #include "rankfold/sketch/datasketches.h"
 #include "rankfold/sketch/heavy_hitters.h"
 #include "rankfold/sketch/hyperloglog.h"
 #include "rankfold/sketch/packing.h"
-#include "rankfold/synthetic/random.h"
 
 namespace rankfold {
 namespace {

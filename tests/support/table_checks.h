@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "rankfold/io/table/csv_quoting.h"
-#include "rankfold/io/table/scanner.h"
+#include "rankfold/table/formats/csv/csv_quoting.h"
+#include "rankfold/table/scanner.h"
 
 namespace rankfold::checks {
 

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "rankfold/api/graph_steps.h"
-#include "rankfold/api/job.h"
-#include "rankfold/graph/pagerank_options.h"
+#include "rankfold/dataset/job.h"
+#include "rankfold/graph/graph_steps.h"
+#include "rankfold/graph/pagerank/pagerank_options.h"
 
 namespace rankfold {
 

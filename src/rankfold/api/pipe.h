@@ -11,8 +11,8 @@
 #include <string_view>
 #include <utility>
 
-#include "rankfold/api/dataset.h"
-#include "rankfold/api/sources.h"
+#include "rankfold/dataset/dataset.h"
+#include "rankfold/dataset/sources.h"
 #include "rankfold/shuffle/partition.h"
 
 namespace rankfold {

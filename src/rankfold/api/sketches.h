@@ -7,13 +7,13 @@
 #include <string_view>
 #include <vector>
 
-#include "rankfold/api/job.h"
-#include "rankfold/api/sketch_building.h"
-#include "rankfold/api/sketch_output.h"  // IWYU pragma: export
 #include "rankfold/api/table.h"
+#include "rankfold/dataset/job.h"
 #include "rankfold/sketch/bloom.h"          // IWYU pragma: export
 #include "rankfold/sketch/heavy_hitters.h"  // IWYU pragma: export
 #include "rankfold/sketch/hyperloglog.h"    // IWYU pragma: export
+#include "rankfold/sketching/sketch_building.h"
+#include "rankfold/sketching/sketch_output.h"  // IWYU pragma: export
 
 namespace rankfold {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "rankfold/api/job.h"
+#include "rankfold/dataset/job.h"
 
 namespace rankfold {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "rankfold/api/job.h"
+#include "rankfold/dataset/job.h"
 
 namespace rankfold {
 

@@ -15,7 +15,7 @@
 #include "rankfold/cli/command_line.h"
 #include "rankfold/cli/completion.h"
 #include "rankfold/cli/mpi_session.h"
-#include "rankfold/io/hidden_path.h"
+#include "rankfold/io/output/hidden_path.h"
 
 namespace rankfold {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/api/job.h"
 #include "rankfold/cli/arguments.h"
+#include "rankfold/dataset/job.h"
 
 namespace rankfold {
 

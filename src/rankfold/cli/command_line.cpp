@@ -10,7 +10,7 @@
 
 #include "rankfold/base/file.h"
 #include "rankfold/base/units.h"
-#include "rankfold/io/pending_shards.h"
+#include "rankfold/io/output/pending_shards.h"
 
 namespace rankfold {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/cli/arguments.h"
-#include "rankfold/io/table/options.h"
+#include "rankfold/table/options.h"
 
 namespace rankfold {
 namespace {

@@ -8,9 +8,9 @@
 #include "rankfold/base/error.h"
 #include "rankfold/base/file.h"
 #include "rankfold/graph/banner.h"
-#include "rankfold/graph/integer_ids.h"
+#include "rankfold/graph/build/integer_ids.h"
 #include "rankfold/io/compression.h"
-#include "rankfold/io/table/columns.h"
+#include "rankfold/table/columns.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/scan.h"
 

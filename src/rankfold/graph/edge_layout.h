@@ -9,7 +9,7 @@
 
 #include "rankfold/graph/edge_options.h"
 #include "rankfold/graph/separator.h"
-#include "rankfold/io/table/layout.h"
+#include "rankfold/table/formats/layout.h"
 
 namespace rankfold {
 

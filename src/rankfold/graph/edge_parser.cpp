@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rankfold/graph/integer_ids.h"
+#include "rankfold/graph/build/integer_ids.h"
 #include "rankfold/text/lines.h"
 
 namespace rankfold {

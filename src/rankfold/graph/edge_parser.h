@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/graph/build/link_collector.h"
 #include "rankfold/graph/edge_layout.h"
-#include "rankfold/graph/link_collector.h"
-#include "rankfold/io/table/scanner.h"
+#include "rankfold/table/scanner.h"
 
 namespace rankfold {
 

@@ -9,9 +9,9 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/graph/edge_parser.h"
-#include "rankfold/io/block_reader.h"
-#include "rankfold/io/hdf5/hdf5_table.h"
-#include "rankfold/io/table/csv_quoting.h"
+#include "rankfold/io/input/block_reader.h"
+#include "rankfold/table/formats/csv/csv_quoting.h"
+#include "rankfold/table/formats/hdf5/hdf5_table.h"
 
 namespace rankfold {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <functional>
 
+#include "rankfold/graph/build/link_collector.h"
 #include "rankfold/graph/edge_options.h"
-#include "rankfold/graph/link_collector.h"
-#include "rankfold/io/block.h"
+#include "rankfold/io/input/block.h"
 
 namespace rankfold {
 

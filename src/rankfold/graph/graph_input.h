@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/graph/build/link_collector.h"
+#include "rankfold/graph/crawl/site.h"
 #include "rankfold/graph/edge_options.h"
-#include "rankfold/graph/link_collector.h"
-#include "rankfold/graph/site.h"
 #include "rankfold/runtime/context.h"
 
 namespace rankfold {

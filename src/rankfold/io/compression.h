@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "rankfold/io/byte_stream.h"
+#include "rankfold/io/input/byte_stream.h"
 
 namespace rankfold {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "rankfold/io/block.h"
-#include "rankfold/io/destination.h"
-#include "rankfold/io/pending_shards.h"
-#include "rankfold/runtime/checkpoint.h"
+#include "rankfold/io/input/block.h"
+#include "rankfold/io/output/destination.h"
+#include "rankfold/io/output/pending_shards.h"
+#include "rankfold/runtime/checkpoint/checkpoint.h"
 #include "rankfold/runtime/resources.h"
 
 namespace rankfold {

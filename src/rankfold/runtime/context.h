@@ -8,8 +8,8 @@
 
 #include "rankfold/base/pages.h"
 #include "rankfold/comm/world.h"
-#include "rankfold/io/inputs.h"
-#include "rankfold/runtime/progress.h"
+#include "rankfold/io/input/inputs.h"
+#include "rankfold/runtime/report/progress.h"
 #include "rankfold/runtime/settings.h"
 
 namespace rankfold {

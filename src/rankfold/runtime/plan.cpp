@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "rankfold/runtime/checkpoint/stage_checkpoints.h"
 #include "rankfold/runtime/resources.h"
-#include "rankfold/runtime/stage_checkpoints.h"
 
 namespace rankfold {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "rankfold/comm/traffic.h"
-#include "rankfold/runtime/plan_drawing.h"
+#include "rankfold/runtime/report/plan_drawing.h"
 #include "rankfold/runtime/step.h"
 
 namespace rankfold {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/io/inputs.h"
-#include "rankfold/runtime/checkpoint_options.h"
+#include "rankfold/io/input/inputs.h"
+#include "rankfold/runtime/checkpoint/checkpoint_options.h"
 
 namespace rankfold {
 

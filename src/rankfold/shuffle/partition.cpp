@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "rankfold/shuffle/sorted_reader.h"
+#include "rankfold/shuffle/sort/sorted_reader.h"
 
 namespace rankfold {
 

@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "rankfold/base/hash.h"
-#include "rankfold/shuffle/sorted_runs.h"
-#include "rankfold/shuffle/splitters.h"
+#include "rankfold/shuffle/sort/sorted_runs.h"
+#include "rankfold/shuffle/sort/splitters.h"
 
 namespace rankfold {
 namespace {

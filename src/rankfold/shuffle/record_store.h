@@ -13,8 +13,8 @@
 #include "rankfold/base/segment.h"
 #include "rankfold/record/codec.h"
 #include "rankfold/record/record.h"
-#include "rankfold/runtime/journal.h"
-#include "rankfold/shuffle/sample.h"
+#include "rankfold/runtime/checkpoint/journal.h"
+#include "rankfold/shuffle/sort/sample.h"
 
 namespace rankfold {
 

@@ -9,7 +9,7 @@
 
 #include "rankfold/base/memory.h"
 #include "rankfold/sketch/bloom.h"
-#include "rankfold/sketch/sketch_file.h"
+#include "rankfold/sketching/sketch_file.h"
 
 namespace rankfold {
 

@@ -1,0 +1,76 @@
+#include "rankfold/dataset/job.h"
+
+#include <optional>
+#include <set>
+
+#include "rankfold/io/input/line_numbers.h"
+#include "rankfold/runtime/checkpoint/checkpoint.h"
+#include "rankfold/runtime/report/outcome.h"
+#include "rankfold/runtime/resources.h"
+#include "rankfold/text/utf8.h"
+
+namespace rankfold {
+
+std::vector<std::string> Job::list_files(const std::vector<std::string>& names) const {
+  std::set<std::string> paths;
+  for (const InputFile& file : context().list_inputs(names)->files()) {
+    if (find_invalid_utf8(file.path) != std::string_view::npos)
+      throw Error(file.path + ": the file's name is not UTF-8, as all in a result must be. Rename it.");
+    paths.insert(file.path);
+  }
+  return {paths.begin(), paths.end()};
+}
+
+Pipeline<detail::Passages, Text> Job::read_text(const std::vector<std::string>& names,
+                                                const Tokenizer& tokenizer) {
+  Framing framing;
+  // What --skip-bad skips is a line, so then lines stay whole.
+  if (!context().settings.read.skip_bad) {
+    framing.separator_length = [tokenizer](std::string_view text) {
+      return tokenizer.separator_length(text);
+    };
+    framing.record_noun = "word";
+  }
+  return {plan_, std::make_shared<TextStep>(context(), "read", context().list_inputs(names), framing), {}};
+}
+
+Pipeline<detail::Lines, Text> Job::read_lines(const std::vector<std::string>& names) {
+  return {plan_, std::make_shared<TextStep>(context(), "read", context().list_inputs(names), Framing()), {}};
+}
+
+Pipeline<detail::Numbers, std::uint64_t> Job::numbers(std::string label, std::uint64_t segments,
+                                                      bool is_ordered) {
+  return {plan_, std::make_shared<CountingStep>(context(), std::move(label), segments, is_ordered), {}};
+}
+
+void run_job(MPI_Comm communicator, const Settings& settings, const std::function<void(Job&)>& body) {
+  World world(communicator);
+  std::optional<Context> context;
+  std::optional<Job> running;
+  const auto run = [&] {
+    context.emplace(world, settings);
+    const ScratchGuard scratch(world, context->pool, choose_scratch(settings.scratch));
+    Job& job = running.emplace(*context);
+    world.set_heartbeat([&context, &job, scratch] {
+      scratch.check();
+      context->progress.tick();
+      if (context->checkpoint) context->checkpoint->keep_alive();
+      job.plan().poll_signals();
+    });
+    check_report_path(*context);
+    body(job);
+    // The work is done, so a signal has nothing left to stop.
+    world.set_heartbeat(nullptr);
+    if (!settings.checkpoint.path.empty() && !context->checkpoint)
+      job.note("no stage of this job can be saved in a checkpoint");
+    publish_outcome(job.plan());
+    if (context->checkpoint) context->checkpoint->finish();
+  };
+  try {
+    world.run(run);
+  } catch (const Error& error) {
+    throw with_line_number(communicator, error);
+  }
+}
+
+}  // namespace rankfold

@@ -1,0 +1,70 @@
+#include "rankfold/dataset/sources.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "rankfold/base/units.h"
+
+namespace rankfold {
+namespace {
+
+constexpr std::size_t kPassage = 128 * kKiB;
+
+}  // namespace
+
+BlockStep::BlockStep(Context& context, const std::string& verb, std::shared_ptr<const Inputs> files,
+                     Framing framing)
+    : Step(context, verb + " " + files->describe()), files_(std::move(files)), framing_(std::move(framing)) {}
+
+void BlockStep::produce(Outlet& outlet) {
+  struct Handler final : BlockHandler {
+    Handler(BlockStep& block_step, Outlet& step_outlet) : step(block_step), outlet(step_outlet) {}
+    void begin_segment(Segment segment, double fraction) override { outlet.begin_segment(segment, fraction); }
+    void handle(const Block& block) override {
+      bytes += block.text.size();
+      step.parse(block, outlet);
+    }
+    void end_segment() override { outlet.end_segment(); }
+
+    BlockStep& step;
+    Outlet& outlet;
+    std::uint64_t bytes = 0;
+  };
+  Handler handler(*this, outlet);
+  BadRecords bad_records(*files_);
+  World& world = context().world;
+  read_blocks(world, {context().pool, *files_, framing_, bad_records}, handler, outlet.rounds());
+  context().progress.note(
+      fmt::format("read {} from {}", format_bytes(world.sum(handler.bytes)), files_->describe()));
+  context().note_skipped(bad_records);
+}
+
+void TextStep::parse(const Block& block, Outlet& outlet) {
+  const std::string_view file = files().files()[block.file].path;
+  for (std::size_t start = 0; start < block.text.size();) {
+    const Cut cut = RecordCutter(framing().separator_length, nullptr, start + kPassage)
+                        .next(block.text, true)
+                        .value_or(Cut{block.text.size() - block.last_separator, block.text.size()});
+    const std::array passage{Passage{Text(block.text.substr(start, cut.begin - start), file), &block}};
+    outlet.emit(std::span(passage));
+    start = cut.end;
+  }
+}
+
+void CountingStep::produce(Outlet& outlet) {
+  const World& world = context().world;
+  // Consecutive segments share their message to the root when they are written.
+  const std::uint64_t run = std::clamp<std::uint64_t>(segments_ / (16 * world.ranks()), 1, 8);
+  for (std::uint64_t first = run * static_cast<std::uint64_t>(world.rank()); first < segments_;
+       first += run * world.ranks()) {
+    for (std::uint64_t segment = first; segment < std::min(first + run, segments_); ++segment) {
+      outlet.begin_segment({segment}, static_cast<double>(segment) / static_cast<double>(segments_));
+      outlet.emit(std::span(&segment, 1));
+      outlet.end_segment();
+    }
+  }
+}
+
+}  // namespace rankfold

@@ -1,0 +1,106 @@
+// The steps at which datasets begin.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "rankfold/dataset/chain.h"
+#include "rankfold/io/input/block_reader.h"
+#include "rankfold/runtime/step.h"
+#include "rankfold/text/lines.h"
+
+namespace rankfold {
+
+// A view of the input, valid during the call that receives it, which knows the file that it is from.
+struct Text : std::string_view {
+  explicit Text(std::string_view text = {}, std::string_view path = {})
+      : std::string_view(text), file(path) {}
+
+  std::string_view file;
+};
+
+// Reads files in blocks. A subclass turns each block into items.
+class BlockStep : public Step {
+ public:
+  // The plan shows `verb` and the first input.
+  BlockStep(Context& context, const std::string& verb, std::shared_ptr<const Inputs> files, Framing framing);
+
+  bool reads_in_rounds() const override { return true; }
+  void produce(Outlet& outlet) override;
+
+ protected:
+  const Inputs& files() const { return *files_; }
+  Framing& framing() { return framing_; }
+  virtual void parse(const Block& block, Outlet& outlet) = 0;
+
+ private:
+  std::shared_ptr<const Inputs> files_;
+  Framing framing_;
+};
+
+// Part of a block: whole records, without the last one's separator.
+struct Passage {
+  Text text;
+  const Block* block;
+};
+
+// Gives out Passages that are short enough to stay in the cache.
+class TextStep final : public BlockStep {
+ public:
+  using BlockStep::BlockStep;
+
+ private:
+  void parse(const Block& block, Outlet& outlet) override;
+};
+
+// Gives out each segment's number, on the ranks in turn.
+class CountingStep final : public Step {
+ public:
+  CountingStep(Context& context, std::string label, std::uint64_t segments, bool is_ordered)
+      : Step(context, std::move(label)), segments_(segments), is_ordered_(is_ordered) {
+    if (!is_ordered) mark_irreproducible();
+  }
+
+  bool is_ordered() const override { return is_ordered_; }
+  void produce(Outlet& outlet) override;
+
+ private:
+  std::uint64_t segments_;
+  bool is_ordered_;
+};
+
+namespace detail {
+
+struct Passages : Root<Passage> {
+  template <class Emit>
+  void operator()(const Passage& passage, Emit& emit) const {
+    emit(passage.text);
+  }
+};
+
+struct Lines : Root<Passage> {
+  template <class Emit>
+  void operator()(const Passage& passage, Emit& emit) const {
+    for_each_line(passage.text, [&](std::string_view line) {
+      try {
+        emit(Text(line, passage.text.file));
+      } catch (const BadRecord& error) {
+        passage.block->reject(line.data(), error);
+      }
+    });
+  }
+};
+
+struct Numbers : Root<std::uint64_t> {
+  template <class Emit>
+  void operator()(std::uint64_t number, Emit& emit) const {
+    emit(number);
+  }
+};
+
+}  // namespace detail
+}  // namespace rankfold

@@ -1,0 +1,34 @@
+// The step that writes a dataset as a table.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "rankfold/io/output/row_writer.h"
+#include "rankfold/runtime/step.h"
+
+namespace rankfold {
+
+class TableWriter;
+
+class WriteStep final : public Step {
+ public:
+  // Collective. Fails at once if the table cannot be written there.
+  WriteStep(Context& context, std::string path, std::vector<std::string> columns);
+  ~WriteStep() override;
+
+  RowWriter& rows() { return *rows_; }
+
+  bool waits_for_earlier_segments() const override;
+  void begin_segment(std::size_t input, Segment segment) override;
+  void end_segment(std::size_t input, Segment segment) override;
+  void close(std::size_t input) override;
+
+ private:
+  std::string path_;
+  std::unique_ptr<TableWriter> writer_;
+  RowWriter* rows_ = nullptr;
+};
+
+}  // namespace rankfold

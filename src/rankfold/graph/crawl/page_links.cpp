@@ -1,0 +1,190 @@
+#include "rankfold/graph/crawl/page_links.h"
+
+#include <gumbo.h>
+#include <md4c.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <memory_resource>
+#include <new>
+
+#include "rankfold/text/ascii.h"
+
+namespace rankfold {
+namespace {
+
+// A Markdown page cut down to its links and its raw HTML, so that one parser reads entities, comments and
+// <a href> for both kinds of page.
+class MarkdownSkeleton {
+ public:
+  static std::string of(std::string_view markdown) {
+    MarkdownSkeleton skeleton;
+    MD_PARSER parser{};
+    parser.flags = MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS;
+    parser.enter_block = parser.leave_block = [](MD_BLOCKTYPE, void*, void*) { return 0; };
+    parser.enter_span = enter_span;
+    parser.leave_span = leave_span;
+    parser.text = text;
+    if (md_parse(markdown.data(), static_cast<MD_SIZE>(markdown.size()), &parser, &skeleton) != 0) {
+      throw std::bad_alloc();
+    }
+    return std::move(skeleton.html_);
+  }
+
+ private:
+  static int enter_span(MD_SPANTYPE type, void* detail, void* self) {
+    auto& skeleton = *static_cast<MarkdownSkeleton*>(self);
+    if (type == MD_SPAN_IMG) ++skeleton.open_images_;
+    if (type == MD_SPAN_A && skeleton.open_images_ == 0) {
+      skeleton.add_link(static_cast<const MD_SPAN_A_DETAIL*>(detail)->href);
+    }
+    return 0;
+  }
+
+  static int leave_span(MD_SPANTYPE type, void* /*detail*/, void* self) {
+    if (type == MD_SPAN_IMG) --static_cast<MarkdownSkeleton*>(self)->open_images_;
+    return 0;
+  }
+
+  static int text(MD_TEXTTYPE type, const MD_CHAR* text, MD_SIZE size, void* self) {
+    auto& skeleton = *static_cast<MarkdownSkeleton*>(self);
+    if (type == MD_TEXT_HTML && skeleton.open_images_ == 0) skeleton.html_.append(text, size);
+    return 0;
+  }
+
+  void add_link(const MD_ATTRIBUTE& href) {
+    html_ += "<a href=\"";
+    for (size_t part = 0; href.size > 0 && href.substr_offsets[part] < href.size; ++part) {
+      for (MD_OFFSET at = href.substr_offsets[part]; at < href.substr_offsets[part + 1]; ++at) {
+        const char c = href.text[at];
+        if (c == '"') {
+          html_ += "&quot;";
+        } else if (c == '&' && href.substr_types[part] != MD_TEXT_ENTITY) {
+          html_ += "&amp;";
+        } else {
+          html_ += c;
+        }
+      }
+    }
+    html_ += "\"></a>";
+  }
+
+  std::string html_;
+  int open_images_ = 0;  // An image's description is plain text, whatever it holds.
+};
+
+struct Hrefs {
+  std::optional<std::string> base;
+  std::vector<std::string> links;
+};
+
+Hrefs hrefs_of(std::string_view html) {
+  // Gumbo's own clean-up recurses, and a deeply nested page would overflow the stack.
+  std::pmr::monotonic_buffer_resource memory;
+  GumboOptions options = kGumboDefaultOptions;
+  options.userdata = &memory;
+  options.allocator = [](void* from, size_t size) {
+    return static_cast<std::pmr::monotonic_buffer_resource*>(from)->allocate(size, alignof(void*));
+  };
+  options.deallocator = [](void*, void*) {};
+  options.max_errors = 0;
+  // Mending misnested tags makes copies of them, which the author did not write.
+  constexpr unsigned kCopied =
+      GUMBO_INSERTION_RECONSTRUCTED_FORMATTING_ELEMENT | GUMBO_INSERTION_ADOPTION_AGENCY_CLONED;
+
+  Hrefs hrefs;
+  std::vector<const GumboNode*> pending{gumbo_parse_with_options(&options, html.data(), html.size())->root};
+  while (!pending.empty()) {
+    const GumboNode& node = *pending.back();
+    pending.pop_back();
+    if (node.type != GUMBO_NODE_ELEMENT) continue;
+    const GumboElement& element = node.v.element;
+    for (unsigned child = element.children.length; child-- > 0;) {
+      pending.push_back(static_cast<const GumboNode*>(element.children.data[child]));
+    }
+    const GumboAttribute* href = gumbo_get_attribute(&element.attributes, "href");
+    if (href == nullptr || (node.parse_flags & kCopied) != 0) continue;
+    if (element.tag == GUMBO_TAG_A || element.tag == GUMBO_TAG_AREA) hrefs.links.emplace_back(href->value);
+    if (element.tag == GUMBO_TAG_BASE && !hrefs.base) hrefs.base = href->value;
+  }
+  return hrefs;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (size_t at = 0; at < text.size(); ++at) {
+    unsigned char byte = 0;
+    const char* digits = text.data() + at + 1;
+    if (text[at] == '%' && at + 2 < text.size() &&
+        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
+      decoded += static_cast<char>(byte);
+      at += 2;
+    } else {
+      decoded += text[at] == '\\' ? '/' : text[at];
+    }
+  }
+  return decoded;
+}
+
+// The part of `href` that names a file.
+std::string_view without_anchor(std::string_view href) {
+  constexpr std::string_view kSpace = " \t\n\f\r";
+  href = href.substr(0, href.find_first_of("#?"));
+  href.remove_prefix(std::min(href.find_first_not_of(kSpace), href.size()));
+  return href.substr(0, href.find_last_not_of(kSpace) + 1);
+}
+
+// Nothing if `href` leads out of the site's folder. The folder itself is the empty path.
+std::optional<std::string> resolve(const std::filesystem::path& from, std::string_view href) {
+  const bool has_scheme = href.find(':') < href.find('/');
+  if (has_scheme || href.starts_with("//")) return std::nullopt;
+  const std::filesystem::path target = percent_decoded(href);
+  const std::filesystem::path path =
+      (target.is_absolute() ? target.relative_path() : from.parent_path() / target).lexically_normal();
+  if (!path.empty() && *path.begin() == "..") return std::nullopt;
+  return path == "." ? "" : path.string();
+}
+
+}  // namespace
+
+std::optional<PageKind> page_kind(std::string_view path) {
+  const std::string_view ending = path.substr(std::min(path.rfind('.'), path.size()));
+  const auto is = [&](std::string_view known) { return equal_ignoring_case(ending, known); };
+  if (is(".md") || is(".markdown")) return PageKind::kMarkdown;
+  if (is(".html") || is(".htm") || is(".xhtml")) return PageKind::kHtml;
+  return std::nullopt;
+}
+
+std::vector<std::string> linked_paths(std::string_view path, std::string_view text, PageKind kind) {
+  const Hrefs hrefs = kind == PageKind::kHtml ? hrefs_of(text) : hrefs_of(MarkdownSkeleton::of(text));
+  std::optional<std::string> from(path);
+  if (hrefs.base && !without_anchor(*hrefs.base).empty()) from = resolve(path, without_anchor(*hrefs.base));
+  std::vector<std::string> paths;
+  if (!from) return paths;
+  for (const std::string& link : hrefs.links) {
+    const std::string_view href = without_anchor(link);
+    if (href.empty()) continue;
+    if (auto target = resolve(*from, href)) paths.push_back(*std::move(target));
+  }
+  return paths;
+}
+
+std::vector<std::string> page_candidates(const std::string& path) {
+  std::vector<std::string> candidates;
+  const std::string bare = path.ends_with('/') ? path.substr(0, path.size() - 1) : path;
+  const std::string stem = page_kind(path) == PageKind::kHtml ? path.substr(0, path.rfind('.')) : bare;
+  const std::string folder = bare.empty() ? "" : bare + "/";
+  if (!page_kind(path)) {
+    for (const char* front : {"index.html", "index.htm", "index.md", "README.md", "readme.md"}) {
+      candidates.push_back(folder + front);
+    }
+    candidates.push_back(bare + ".html");
+  }
+  if (page_kind(path) != PageKind::kMarkdown) {
+    for (const char* ending : {".md", ".markdown"}) candidates.push_back(stem + ending);
+  }
+  return candidates;
+}
+
+}  // namespace rankfold

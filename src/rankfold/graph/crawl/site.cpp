@@ -1,0 +1,121 @@
+#include "rankfold/graph/crawl/site.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "rankfold/base/units.h"
+#include "rankfold/graph/crawl/page_links.h"
+#include "rankfold/io/compression.h"
+#include "rankfold/text/ascii.h"
+#include "rankfold/text/utf8.h"
+
+namespace rankfold {
+namespace {
+
+// The one named folder, or else the deepest that holds all the inputs.
+std::string common_folder(const Inputs& inputs, const std::vector<std::string>& names) {
+  std::string_view common = inputs.files().front().path;
+  for (const InputFile& file : inputs.files()) common = common.substr(0, common_prefix(common, file.path));
+  for (const std::string& name : names) {
+    const std::string folder = name.ends_with('/') ? name : name + '/';
+    if (common.starts_with(folder)) common = common.substr(0, folder.size());
+  }
+  return std::string(common.substr(0, common.rfind('/') + 1));
+}
+
+}  // namespace
+
+bool is_page(const InputFile& file) { return page_kind(without_compression(file.path)).has_value(); }
+
+Site::Site(const Inputs& inputs, const std::vector<std::string>& names)
+    : inputs_(inputs), folder_(common_folder(inputs, names)) {
+  names_.reserve(inputs.files().size());
+  for (const InputFile& file : inputs.files()) {
+    if (!is_page(file)) {
+      throw Error(file.name() +
+                  ": this is not a Markdown or HTML page. Pass a folder of pages, and nothing else.");
+    }
+    const std::string& name = names_.emplace_back(without_compression(file.path).substr(folder_.size()));
+    if (find_invalid_utf8(name) != std::string_view::npos)
+      throw Error(file.path + ": its name is not UTF-8. Rename it.");
+    if (!pages_.emplace(name, names_.size() - 1).second) {
+      throw Error(fmt::format("{}: the page {} is in the input twice. Pass it once.", file.path, name));
+    }
+  }
+}
+
+PageRange Site::part(const World& world) const {
+  // Opening a file takes about as long as parsing this much.
+  constexpr std::uint64_t kOpeningBytes = 1024;
+  std::vector<std::uint64_t> starts{0};
+  for (const InputFile& file : inputs_.files()) starts.push_back(starts.back() + file.size + kOpeningBytes);
+  const PageRange bytes = even_part(starts.back(), static_cast<std::uint64_t>(world.rank()), world.ranks());
+  const auto page_at = [&](std::uint64_t byte) {
+    return static_cast<std::uint64_t>(std::ranges::lower_bound(starts, byte) - starts.begin());
+  };
+  return {page_at(bytes.first), page_at(bytes.end)};
+}
+
+std::string Site::text_of(std::size_t page, BadRecords& bad_records) const {
+  const InputFile& file = inputs_.files()[page];
+  const std::uint64_t limit = std::min<std::uint64_t>(inputs_.options().max_record, kGiB);
+  const auto reject = [&](std::uint64_t line, const BadRecord& cause) {
+    const Block block{.text = file.path, .file = page, .segment = {page, line}, .line = line};
+    bad_records.reject(block, block.text.data(), cause);
+  };
+  std::string text;
+  for (std::uint64_t size = std::min(file.size, limit) + 1;; size = std::min(4 * size, limit + 1)) {
+    text = inputs_.head(page, size);
+    if (text.size() < size) break;
+    if (size <= limit) continue;
+    reject(1, BadRecord("the page is longer than " + format_bytes(limit), "Raise --max-record"));
+    return {};
+  }
+  std::uint64_t line = 1;
+  for (std::size_t checked = 0, bad = 0;
+       (bad = find_invalid_utf8(std::string_view(text).substr(checked))) != std::string_view::npos;) {
+    line += count_line_ends(std::string_view(text).substr(checked, bad));
+    reject(line,
+           BadRecord("the text is not valid UTF-8", "Name the file's encoding, as in --encoding latin1"));
+    const std::size_t start = text.find_last_of("\r\n", checked + bad) + 1;
+    checked = std::min(text.find_first_of("\r\n", checked + bad), text.size());
+    text.replace(start, checked - start, checked - start, ' ');
+  }
+  return text;
+}
+
+std::optional<std::size_t> Site::find(const std::string& path) const {
+  if (const auto page = pages_.find(path); page != pages_.end()) return page->second;
+  for (const std::string& candidate : page_candidates(path)) {
+    if (const auto page = pages_.find(candidate); page != pages_.end()) return page->second;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::size_t> Site::targets(std::size_t page, BadRecords& bad_records) {
+  std::vector<std::size_t> targets;
+  const PageKind kind = page_kind(names_[page]).value_or(PageKind::kHtml);
+  for (const std::string& path : linked_paths(names_[page], text_of(page, bad_records), kind)) {
+    if (const auto target = find(path)) {
+      targets.push_back(*target);
+    } else if (access((folder_ + path).c_str(), F_OK) != 0 && broken_++ == 0) {
+      // A link to a file that is there but is no page, such as a PDF, is not broken.
+      first_broken_ = fmt::format("from {} to {}", excerpt(names_[page]), excerpt(path));
+    }
+  }
+  return targets;
+}
+
+std::optional<std::string> Site::broken_links(World& world) const {
+  const std::uint64_t count = world.sum(broken_);
+  for (const std::string& first : world.gather(first_broken_)) {
+    if (!first.empty())
+      return fmt::format("left out {}, {}{}", format_count(count, "broken link"),
+                         count > 1 ? "the first " : "", first);
+  }
+  return std::nullopt;
+}
+
+}  // namespace rankfold

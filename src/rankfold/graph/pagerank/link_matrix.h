@@ -1,0 +1,81 @@
+// A graph's links, spread over the ranks, and the one thing that is done with them: each page offers a
+// share, and each page gets the sum of the shares on its incoming links. Shares are integers, so the sums
+// are the same whatever the order of the links and wherever they are kept.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "rankfold/graph/build/links.h"
+#include "rankfold/graph/build/partition.h"
+#include "rankfold/graph/pagerank/slots.h"
+#include "rankfold/graph/pagerank/tiles.h"
+
+namespace rankfold {
+
+// What a LinkMatrix is built from.
+struct LinkSupply {
+  enum class Weights : std::uint8_t { kNone, kAsGiven, kFractions };
+
+  std::uint64_t pages = 0;
+  std::uint64_t links = 0;  // In all, at most.
+  Weights weights = Weights::kNone;
+  LinkFeed sample;  // A fair sample of the links; called before `all`, and the same each time.
+  LinkFeed all;     // Called once.
+};
+
+// All functions but the accessors are collective.
+class LinkMatrix {
+ public:
+  // `sums` belong to this rank's pages from its `first`, and hold whole summing groups.
+  using SumSink = std::function<void(std::size_t first, std::span<const double> sums)>;
+
+  // Leaves `bytes_for_each_page` of the budget free for each of this rank's pages, or throws if it cannot.
+  // `most_sharing` limits the ranks that share one array of shares, unless it is 0.
+  LinkMatrix(World& world, PagePool& pool, const LinkSupply& supply, std::size_t bytes_for_each_page,
+             std::size_t most_sharing = 0);
+
+  World& world() const { return node_.world(); }
+  PagePool& pool() const { return pool_; }
+  const Partition& partition() const { return partition_; }
+  bool is_weighted() const { return weighted_; }
+  std::uint64_t own_link_count() const { return tiles_->link_count(); }
+  // The links from each of this rank's pages.
+  std::span<const std::uint32_t> degrees() const { return degrees_.as<const std::uint32_t>(); }
+
+  // One for each of this rank's pages. Each of a page's links carries the whole share, or with weights its
+  // fraction of it. What all links carry must add up to less than 2^63 in magnitude.
+  std::span<std::int64_t> shares() const;
+  // Covers each of this rank's pages once. A collective must come between this and changing a share.
+  void multiply(const SumSink& sink);
+
+  // Passes this rank's links, with their fractions. Not collective.
+  void for_each_link(const LinkSink& sink);
+
+  // The matrix is of no use afterwards.
+  void release_shared_memory();
+
+ private:
+  class Inbox;
+
+  void require_memory(std::size_t bytes) const;
+  void distribute(const LinkSupply& supply, Inbox& inbox);
+  template <class Sum>
+  void multiply_in(const SumSink& sink);
+
+  PagePool& pool_;
+  bool weighted_;
+  Node node_;
+  Partition partition_;
+  Buffer degrees_;
+  std::optional<Slots> slots_;
+  std::optional<Tiles> tiles_;
+  std::optional<SharedMemory> shares_;
+  Buffer sums_;  // Of one stripe.
+  Buffer hub_sums_;
+};
+
+}  // namespace rankfold

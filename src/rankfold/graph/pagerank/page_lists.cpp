@@ -1,0 +1,228 @@
+#include "rankfold/graph/pagerank/page_lists.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "rankfold/comm/post.h"
+#include "rankfold/graph/build/grouping.h"
+#include "rankfold/graph/edge_parser.h"
+#include "rankfold/graph/pagerank/sums.h"
+#include "rankfold/table/list_file.h"
+#include "rankfold/table/table_reader.h"
+#include "rankfold/text/ascii.h"
+#include "rankfold/text/lines.h"
+
+namespace rankfold {
+namespace {
+
+constexpr double kNotListed = -1;
+
+// For a whole line whose end was taken for a weight. It must not be a page.
+constexpr double kRivalReading = -2;
+
+// "#tag" may be an id, so here a comment has a space after its mark.
+bool is_remark(std::string_view line) { return is_comment(line) && (line.size() == 1 || line[1] == ' '); }
+
+void for_each_listed(Context& context, const Inputs& file, const std::function<void(std::string_view)>& use) {
+  struct Handler final : BlockHandler {
+    Handler(World& ranks, const std::function<void(std::string_view)>& use_line)
+        : world(ranks), use(use_line) {}
+    void begin_segment(Segment /*segment*/, double /*fraction*/) override {}
+    void end_segment() override { world.poll(); }
+    void handle(const Block& block) override {
+      for_each_line(block.without_last_separator(), [&](std::string_view line) {
+        try {
+          if (!trim(line).empty() && !is_remark(trim(line))) use(trim(line));
+        } catch (const BadRecord& cause) {
+          block.reject(line.data(), cause);
+        }
+      });
+    }
+    World& world;
+    const std::function<void(std::string_view)>& use;
+  };
+  Handler handler(context.world, use);
+  BadRecords bad_records(file);
+  read_blocks(context.world, {context.pool, file, Framing(), bad_records}, handler);
+  context.note_skipped(bad_records);
+}
+
+void for_each_row(Context& context, const Inputs& file, const ListTable& table,
+                  const std::function<void(const Row&)>& use) {
+  const auto use_all = [&](const Rows& rows) {
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      try {
+        use(rows[row]);
+      } catch (const BadRecord& cause) {
+        rows.reject(row, cause);
+      }
+    }
+  };
+  const RowHandler handler{.begin_segment = [](Segment, double) {}, .end_segment = [] {}, .use = use_all};
+  BadRecords bad_records(file);
+  TableReader(context.world, context.pool, file, table.options, TableQuery(table.options, table.columns))
+      .read(bad_records, handler);
+  context.note_skipped(bad_records);
+}
+
+std::vector<std::string> page_headings() {
+  return {"page", "id", "vertex", "node", "name", "source", "target"};
+}
+
+// Matches values, given by id, with the pages.
+class PageValues {
+ public:
+  explicit PageValues(Context& context) : context_(context), grouping_(context) {}
+
+  void add(std::string_view id, double value) {
+    grouping_.add(id, Entry{true, std::bit_cast<std::uint64_t>(value)});
+  }
+
+  // Collective. Each page gets the sum of its values, or kNotListed. A misfit is a listed id that is no
+  // page, or a rival reading that is one.
+  void assign(PageNames& names, const Partition& partition, std::span<double> vector,
+              const std::function<void(std::string_view id, bool is_page)>& on_misfit) {
+    names.for_each([&](std::uint64_t page, std::span<const std::string_view> ids) {
+      for (const std::string_view id : ids) grouping_.add(id, Entry{false, page++});
+    });
+    std::ranges::fill(vector, kNotListed);
+    Post<Assignment> post(context_.world, context_.pool,
+                          [&](int /*sender*/, std::span<const Assignment> arrived) {
+                            for (const auto [page, value] : arrived)
+                              vector[page - partition.owned().first] = value;
+                          });
+    const auto entry_at = [](const SortedCursor& cursor) {
+      Decoder in(cursor.record().value);
+      return decode<Form::kKeyTail, Entry>(in);
+    };
+    std::string key;
+    grouping_.for_each_bucket([&](std::size_t /*bucket*/, SortedCursor& cursor) {
+      while (!cursor.at_end()) {
+        key = cursor.record().key;
+        const auto [is_unknown, page] = entry_at(cursor);
+        if (!is_unknown) cursor.advance();
+        if (!cursor.is_at(key)) continue;
+        ExactSum sum;
+        for (; cursor.is_at(key); cursor.advance()) {
+          const auto value = std::bit_cast<double>(entry_at(cursor).second);
+          if (is_unknown != (value == kRivalReading)) {
+            Decoder id(cursor.record().key);
+            on_misfit(decode<Form::kKey, std::string_view>(id), !is_unknown);
+          }
+          sum += value;
+        }
+        if (!is_unknown) post.send(partition.owner(page), {page, sum.value()});
+      }
+    });
+    post.deliver();
+  }
+
+ private:
+  // A page's number, which sorts first, or the bits of a value.
+  using Entry = std::pair<bool, std::uint64_t>;
+  struct Assignment {
+    std::uint64_t page;
+    double value;
+  };
+
+  Context& context_;
+  Grouping grouping_;
+};
+
+double total_of(World& world, std::span<const double> vector) {
+  ExactSum sum;
+  for (const double value : vector) sum += std::max(value, 0.0);
+  return sum_over_ranks(world, {&sum, 1}).front();
+}
+
+void normalize(World& world, const Inputs& file, std::span<double> vector) {
+  const double total = total_of(world, vector);
+  if (total == 0) {
+    throw Error(file.files().front().name() +
+                ": it gives no weight to any page of the graph. Check its ids and numbers.");
+  }
+  for (double& value : vector) value = std::max(value, 0.0) / total;
+}
+
+// The weight follows a tab, or is a number after the last space, comma or semicolon.
+std::pair<std::string_view, std::string_view> id_and_weight(std::string_view line) {
+  const std::size_t tab = line.find('\t');
+  const std::size_t mark =
+      tab != std::string_view::npos ? tab : std::min(line.rfind(';'), line.find_last_of(" ,"));
+  if (mark == std::string_view::npos) return {line, "1"};
+  std::string_view id = trim(line.substr(0, mark));
+  const std::string_view weight = trim(line.substr(mark + 1));
+  Decimal number;
+  if (tab == std::string_view::npos && read_number(weight, {}, number) == NumberStatus::kNotANumber &&
+      !equal_ignoring_case(weight, "weight")) {
+    return {line, "1"};
+  }
+  if (line[mark] == ' ' && id.ends_with(',')) id.remove_suffix(1);
+  return {id, weight};
+}
+
+}  // namespace
+
+void read_vertices(Context& context, const Inputs& file, LinkCollector& collector) {
+  if (const std::optional<ListTable> table = list_as_table(file, page_headings())) {
+    return for_each_row(context, file, *table, [&](const Row& row) {
+      if (!trim(row[0]).empty()) collector.add_page(trim(row[0]));
+    });
+  }
+  for_each_listed(context, file, [&](std::string_view id) {
+    if (id.find('\t') != std::string_view::npos) throw BadRecord("expected one id, found several fields");
+    collector.add_page(id);
+  });
+}
+
+void read_teleport(Context& context, const Inputs& file, PageNames& names, const Partition& partition,
+                   std::span<double> vector) {
+  PageValues values(context);
+  if (const std::optional<ListTable> table =
+          list_as_table(file, page_headings(), {"weight", "rank", "count"})) {
+    for_each_row(context, file, *table, [&](const Row& row) {
+      const bool has_weight = row.size() > 1 && !trim(row[1]).empty();
+      values.add(trim(row[0]), has_weight ? read_weight(row[1], row.shape().numbers[1]) : 1);
+    });
+  } else {
+    for_each_listed(context, file, [&](std::string_view line) {
+      const auto [id, weight] = id_and_weight(line);
+      if (equal_ignoring_case(weight, "weight") || equal_ignoring_case(weight, "rank")) return;
+      values.add(id, read_weight(weight));
+      if (id != line) values.add(line, kRivalReading);
+    });
+  }
+  values.assign(names, partition, vector, [&](std::string_view id, bool is_page) {
+    if (is_page) {
+      throw Error(fmt::format(
+          "{}: the line {} may be one page, or another and its weight. Put a tab before a weight; "
+          "for the one page, add a tab and 1.",
+          file.files().front().name(), excerpt(id)));
+    }
+    throw Error(fmt::format(
+        "{}: {} is not a page of the graph. Fix its line (a tab sets a weight apart from any id), or "
+        "add the page with --vertices.",
+        file.files().front().name(), excerpt(id)));
+  });
+  normalize(context.world, file, vector);
+}
+
+void read_start(Context& context, const Inputs& file, PageNames& names, const Partition& partition,
+                std::span<double> vector) {
+  World& world = context.world;
+  PageValues values(context);
+  for_each_row(context, file, {{}, {"page", "rank"}}, [&](const Row& row) {
+    values.add(row[0], read_weight(row[1], row.shape().numbers[1], "rank"));
+  });
+  values.assign(names, partition, vector, [](std::string_view /*id*/, bool /*is_page*/) {});
+  const std::uint64_t listed =
+      names.pages() - world.sum(static_cast<std::uint64_t>(std::ranges::count(vector, kNotListed)));
+  std::ranges::replace(vector, kNotListed,
+                       total_of(world, vector) / static_cast<double>(std::max<std::uint64_t>(listed, 1)));
+  normalize(world, file, vector);
+}
+
+}  // namespace rankfold

@@ -1,0 +1,190 @@
+#include "rankfold/graph/pagerank/ranking.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "rankfold/base/units.h"
+#include "rankfold/graph/build/numbering.h"
+#include "rankfold/graph/pagerank/iteration.h"
+#include "rankfold/graph/pagerank/page_lists.h"
+#include "rankfold/graph/pagerank/saved_graph.h"
+#include "rankfold/graph/pagerank/saved_solver.h"
+
+namespace rankfold {
+namespace {
+
+constexpr std::string_view kGraphPart = "graph";
+
+PageRankOptions checked(PageRankOptions options) {
+  if (!(options.damping >= 0 && options.damping < 1)) {
+    throw UsageError(
+        fmt::format("--damping {}: expected a number from 0 up to, but not including, 1.", options.damping));
+  }
+  if (!(options.tolerance > 0))
+    throw UsageError(fmt::format("--tolerance {}: expected a number above 0.", options.tolerance));
+  return options;
+}
+
+std::shared_ptr<const Inputs> listed(Context& context, const std::string& name) {
+  return name.empty() ? nullptr : context.list_inputs({name});
+}
+
+// Two digits, and never less than `bound`.
+std::string shown_bound(double bound) {
+  const double unit = std::pow(10, std::floor(std::log10(bound)) - 1);
+  return fmt::format("{:.1e}", std::ceil(bound / unit) * unit);
+}
+
+}  // namespace
+
+Ranking::Ranking(Context& context, PageRankOptions options, std::optional<GraphInput> input)
+    : context_(context),
+      options_(checked(std::move(options))),
+      input_(std::move(input)),
+      vertices_(listed(context, options_.vertices)),
+      personalize_(listed(context, options_.personalize)),
+      start_(listed(context, options_.start)),
+      names_(context.world, context.pool) {
+  if (context.settings.checkpoint.path.empty() || !context.settings.plan.empty()) return;
+  if (!input_) {
+    throw UsageError(
+        "--checkpoint cannot tell whether links that the job computes have changed. Write them to a file, "
+        "and rank that.");
+  }
+  if (!input_->is_site()) context.refuse_checkpoint_within(input_->names());
+  // Now, because the plan takes a checkpoint that nobody has opened for its own stages.
+  checkpoint_ = &context.open_checkpoint(identity());
+}
+
+JobIdentity Ranking::identity() const {
+  constexpr std::array kFormats{"edges", "adjacency", "mtx", "csv", "tsv", "jsonl", "h5", "pages"};
+  const EdgeOptions& edges = options_.edges;
+  JobIdentity identity{.job = "pagerank", .options = {}, .files = {}};
+  const auto flag = [&](const char* name, bool is_set) {
+    if (is_set) identity.options.emplace_back(name);
+  };
+  const auto option = [&](const char* name, const std::string& value) {
+    if (!value.empty()) identity.options.push_back(fmt::format("{} {}", name, value));
+  };
+  option("--format", edges.format ? kFormats.at(static_cast<std::size_t>(*edges.format)) : "");
+  option("--delimiter", edges.delimiter ? std::string(1, *edges.delimiter) : "");
+  option("--decimal", edges.decimal_mark ? std::string(1, *edges.decimal_mark) : "");
+  flag(edges.header == true ? "--header" : "--no-header", edges.header.has_value());
+  option("--source", edges.source);
+  option("--target", edges.target);
+  option("--weight", edges.weight);
+  flag("--unweighted", edges.unweighted);
+  flag("--undirected", edges.undirected);
+  flag("--simple", options_.simple);
+  option("--vertices", options_.vertices);
+  option("--personalize", options_.personalize);
+  option("--start", options_.start);
+  option("--damping", fmt::format("{}", options_.damping));
+  option(options_.iterations ? "--iterations" : "--tolerance",
+         options_.iterations ? std::to_string(*options_.iterations) : fmt::format("{}", options_.tolerance));
+  for (const Inputs* inputs : {&input_->files(), vertices_.get(), personalize_.get(), start_.get()}) {
+    if (inputs == nullptr) continue;
+    for (const InputFile& file : inputs->files()) identity.files.push_back(file.path);
+  }
+  return identity;
+}
+
+void Ranking::read() {
+  if (checkpoint_ != nullptr) {
+    saved_solver_ = checkpoint_->open(Checkpoint::kMain);
+    saved_graph_ = checkpoint_->open(kGraphPart);
+    is_graph_saved_ = saved_graph_.has_value();
+    if (is_graph_saved_) return;
+  }
+  constexpr std::uint64_t kGuess = 64 * kMiB;
+  std::uint64_t bytes = input_ ? 0 : kGuess;
+  if (input_) {
+    for (const InputFile& file : input_->files().files()) bytes += file.is_pipe ? kGuess : file.size;
+  }
+  collector_ = std::make_unique<LinkCollector>(context_.world, context_.pool, bytes);
+  if (input_) input_->read_into(*collector_);
+  if (vertices_) read_vertices(context_, *vertices_, *collector_);
+}
+
+std::uint64_t Ranking::build() {
+  World& world = context_.world;
+  LinkSupply supply = saved_graph_ ? load_graph(world, context_.memory, *saved_graph_, names_)
+                                   : number_pages(context_, std::move(collector_), names_);
+  if (options_.simple && !saved_graph_) supply = simplified(context_, std::move(supply));
+  saved_graph_.reset();
+  if (supply.pages == 0) return 0;
+  matrix_.emplace(world, context_.pool, supply,
+                  Solver::bytes_for_each_page(!options_.iterations, personalize_ != nullptr),
+                  options_.ranks_per_copy);
+  context_.progress.note(fmt::format(
+      "ranked {} with {}", format_count(supply.pages, "page"),
+      format_count(world.sum(matrix_->own_link_count()), matrix_->is_weighted() ? "weighted link" : "link")));
+  return matrix_->own_link_count();
+}
+
+Solver Ranking::make_solver() {
+  const Partition& partition = matrix_->partition();
+  Buffer teleport(context_.memory, personalize_ ? partition.owned().size() * sizeof(double) : 0);
+  if (personalize_) read_teleport(context_, *personalize_, names_, partition, teleport.as<double>());
+  Solver solver(*matrix_, options_.damping, !options_.iterations, std::move(teleport));
+  if (saved_solver_) {
+    load_solver(*std::exchange(saved_solver_, {}), partition, solver);
+    context_.progress.note(fmt::format("resumed from {} at iteration {}",
+                                       checkpoint_->path_of(Checkpoint::kMain), solver.scalars().passes));
+  } else if (start_) {
+    read_start(context_, *start_, names_, partition, solver.residual());
+  } else if (options_.iterations) {
+    solver.start_uniform();
+  }
+  context_.pool.trim();
+  return solver;
+}
+
+// The state is of use without the graph, and is much quicker to save when time is short.
+void Ranking::save(Solver& solver) {
+  checkpoint_->save(Checkpoint::kMain,
+                    [&](CheckpointWriter& writer) { save_solver(writer, matrix_->partition(), solver); });
+  if (std::exchange(is_graph_saved_, true)) return;
+  checkpoint_->save(kGraphPart, [&](CheckpointWriter& writer) { save_graph(writer, *matrix_, names_); });
+}
+
+std::uint64_t Ranking::solve() {
+  if (!matrix_) return 0;
+  std::optional<Solver> solver = make_solver();
+  const auto state = [&] {
+    return fmt::format("{}, error at most {}", format_count(solver->scalars().passes, "iteration"),
+                       shown_bound(solver->error_bound()));
+  };
+  const auto show_progress = [&](double fraction) {
+    context_.progress.set_fraction(fraction);
+    context_.progress.set_detail(state());
+  };
+  iterate(*solver, {options_.tolerance, options_.max_iterations, options_.iterations},
+          {.checkpoint = checkpoint_, .save = [&] { save(*solver); }, .progress = show_progress});
+  context_.progress.note(state());
+
+  const std::uint64_t work = matrix_->own_link_count() * solver->scalars().passes;
+  const std::uint64_t first = matrix_->partition().owned().first;
+  const Buffer answer = solver->take_answer();
+  solver.reset();
+  matrix_->release_shared_memory();
+  matrix_.reset();
+  ranks_ = names_.fetch(first, answer.as<double>());
+  return work;
+}
+
+void Ranking::for_each(const std::function<void(std::span<const RankedPage>)>& f) {
+  const double scale = options_.scale_to_pages ? static_cast<double>(names_.pages()) : 1;
+  const double* rank = ranks_.as<double>().data();
+  std::vector<RankedPage> pages;
+  names_.for_each([&](std::uint64_t /*first*/, std::span<const std::string_view> names) {
+    pages.clear();
+    for (const std::string_view name : names) pages.emplace_back(name, *rank++ * scale);
+    f(pages);
+  });
+}
+
+}  // namespace rankfold

@@ -1,0 +1,190 @@
+#include "rankfold/io/input/block_reader.h"
+
+#include <algorithm>
+#include <map>
+
+#include "rankfold/comm/sequencer.h"
+#include "rankfold/io/input/block_sharing.h"
+#include "rankfold/io/input/hand_out.h"
+#include "rankfold/record/codec.h"
+#include "rankfold/text/utf8.h"
+
+namespace rankfold {
+namespace {
+
+// The streams that have been begun, from round to round.
+struct Streams {
+  struct Own {
+    std::uint64_t blocks_done = 0;
+    std::optional<StreamLoader> loader;
+  };
+  std::map<std::uint64_t, Own> own;  // By split.
+  std::vector<int> readers;
+};
+
+class BlockReader {
+ public:
+  BlockReader(World& world, const LoaderContext& context, const Splits& splits, BlockHandler& handler,
+              ReadRounds& round, Streams& streams)
+      : world_(world),
+        context_(context),
+        splits_(splits),
+        handler_(handler),
+        round_(round),
+        streams_(streams),
+        hand_out_(world, context.pool, splits, round, [this](Run run) { chain(run); }),
+        loader_(context),
+        sharing_(world, context.pool) {
+    for (const int reader : streams.readers) hand_out_.add_stream_reader(reader);
+    if (!context.framing.layout) return;
+    states_.emplace(world, context.pool, round.next_split, static_cast<Quoting::State>(round.quoting_state),
+                    [](Quoting::State state, Transitions run, int /*rank*/) { return run.from(state); });
+  }
+
+  void run() {
+    for (auto next = streams_.own.begin(); next != streams_.own.end();) read_stream(splits_[next++->first]);
+    hand_out_.for_each([&](const Split& split, Run run) {
+      if (split.is_stream) {
+        read_stream(split);
+      } else {
+        read_split(split, run);
+      }
+    });
+    sharing_.stop_offering();
+    while (const std::optional<int> reader = hand_out_.find_stream_reader()) {
+      sharing_.help(*reader, [&](LoadedBlock loaded) {
+        process(std::move(loaded));
+        world_.set_position(World::kNowhere);
+      });
+    }
+    hand_out_.close();
+    sharing_.close();
+    if (states_) states_->close();
+  }
+
+  // Collective, after run(). Whether anything is left, and if so where the next round starts.
+  bool find_next_round() {
+    round_.next_split = hand_out_.next_split();
+    if (!world_.any(!streams_.own.empty()) && round_.next_split >= splits_.count()) return false;
+    round_.quoting_state = world_.max(world_.is_root() && states_ ? states_->total() : 0);
+    std::vector<BegunStream> own;
+    for (const auto& [split, stream] : streams_.own) own.push_back({split, stream.blocks_done});
+    round_.streams.clear();
+    streams_.readers.clear();
+    for (int rank = 0; const std::string& bytes : world_.all_gather(pack(own))) {
+      std::ranges::copy(unpack<std::vector<BegunStream>>(bytes), std::back_inserter(round_.streams));
+      streams_.readers.resize(round_.streams.size(), rank++);
+    }
+    return true;
+  }
+
+ private:
+  static SegmentRange range_of(Run run) { return {{run.first}, {run.end}}; }
+
+  // Later runs on other ranks wait for this, so it is done as soon as a run arrives.
+  void chain(Run run) {
+    if (!states_) return;
+    states_->submit(range_of(run), loader_.transitions(splits_[run.first], splits_[run.end - 1], world_));
+  }
+
+  void read_split(const Split& split, Run run) {
+    if (split.number == run.first && loader_.depends_on_state(split)) state_ = states_->take(range_of(run));
+    fraction_ = hand_out_.fraction_done();
+    LoadedBlock loaded = loader_.load(split, state_);
+    const Split last = splits_[run.end - 1];
+    loader_.read_ahead(split, last.file == split.file ? last.end : context_.inputs.files()[split.file].size);
+    process(std::move(loaded));
+  }
+
+  void read_stream(const Split& split) {
+    Streams::Own& own = streams_.own[split.number];
+    StreamLoader& stream = own.loader ? *own.loader : own.loader.emplace(context_, split);
+    // What an earlier run has done must still be decompressed.
+    for (; stream.parts_given() < own.blocks_done; world_.poll()) stream.next();
+    for (;;) {
+      LoadedBlock loaded = stream.next();
+      const bool is_last = loaded.block.segment.last_part;
+      fraction_ = hand_out_.fraction_done(static_cast<double>(std::min(stream.raw_offset(), split.end)) /
+                                          static_cast<double>(split.end + 1));
+      world_.set_position(position_of(loaded.block.segment));
+      if (!sharing_.offer(loaded)) process(std::move(loaded));
+      ++own.blocks_done;
+      hand_out_.accept_runs();
+      if (is_last) break;
+      if (round_.should_pause && round_.should_pause(++stream_blocks_)) return hand_out_.end_early();
+    }
+    streams_.own.erase(split.number);
+  }
+
+  void process(LoadedBlock loaded) {
+    Block& block = loaded.block;
+    block.bad_records = &context_.bad_records;
+    world_.set_position(position_of(block.segment));
+    handler_.begin_segment(block.segment, fraction_);
+    for (std::size_t invalid = 0; (invalid = find_invalid_utf8(block.text)) != std::string_view::npos;) {
+      reject_record_at(invalid, block);
+    }
+    if (!block.text.empty()) handler_.handle(block);
+    handler_.end_segment();
+    world_.poll();
+  }
+
+  // Hands on the records before the invalid one, and leaves in `block` those after it.
+  void reject_record_at(std::size_t invalid, Block& block) {
+    if (const Inputs& inputs = context_.inputs; !inputs.options().skip_bad)
+      refuse_binary(inputs.files()[block.file].name(), inputs.head(block.file, 8));
+    RecordCutter cutter(context_.framing.separator_length, context_.framing.layout_of(block.file).quoting, 0);
+    const Cut last{block.text.size(), block.text.size()};
+    Cut before{0, 0};
+    Cut after = cutter.next(block.text, true).value_or(last);
+    while (after.end <= invalid) before = std::exchange(after, cutter.next(block.text, true).value_or(last));
+    if (before.end > 0) {
+      Block valid = block;
+      valid.text = block.text.substr(0, before.end);
+      valid.last_separator = before.end - before.begin;
+      handler_.handle(valid);
+    }
+    block.reject(block.text.data() + invalid,
+                 BadRecord("the text is not valid UTF-8",
+                           "Name the file's encoding, as in --encoding latin1 or "
+                           "--encoding utf-16"));
+    if (block.line != 0) block.line += count_line_ends(block.text.substr(0, after.end));
+    block.offset += after.end;
+    block.text.remove_prefix(after.end);
+  }
+
+  World& world_;
+  LoaderContext context_;
+  const Splits& splits_;
+  BlockHandler& handler_;
+  ReadRounds& round_;
+  Streams& streams_;
+  HandOut hand_out_;
+  SplitLoader loader_;
+  BlockSharing sharing_;
+  // The quoting state at the start of each run, and at that of the next split of the current one.
+  std::optional<Sequencer<Transitions, Quoting::State>> states_;
+  Quoting::State state_ = Quoting::kRecordStart;
+  std::uint64_t stream_blocks_ = 0;
+  double fraction_ = 0;
+};
+
+}  // namespace
+
+void read_blocks(World& world, const LoaderContext& context, BlockHandler& handler, ReadRounds* rounds) {
+  ReadRounds only;
+  ReadRounds& round = rounds != nullptr ? *rounds : only;
+  Streams streams;
+  for (const BegunStream& begun : round.streams) {
+    const int reader = streams.readers.emplace_back(static_cast<int>(streams.readers.size() % world.ranks()));
+    if (reader == world.rank()) streams.own[begun.split].blocks_done = begun.blocks;
+  }
+  const Splits splits(context.pool.memory(), context.inputs);
+  for (;; round.pause()) {
+    BlockReader reader(world, context, splits, handler, round, streams);
+    reader.run();
+    if (!round.should_pause || !reader.find_next_round()) return;
+  }
+}
+
+}  // namespace rankfold

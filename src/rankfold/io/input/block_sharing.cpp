@@ -1,0 +1,60 @@
+#include "rankfold/io/input/block_sharing.h"
+
+namespace rankfold {
+
+BlockSharing::BlockSharing(World& world, PagePool& pool)
+    : world_(world),
+      channel_(world, pool, [this](int sender, Page message) { handle(sender, std::move(message)); }) {}
+
+bool BlockSharing::offer(LoadedBlock& loaded) {
+  world_.poll();
+  if (waiting_ranks_.empty()) return false;
+  const int rank = waiting_ranks_.front();
+  waiting_ranks_.pop_front();
+  const Block& block = loaded.block;
+  push_trailer(loaded.page, Trailer{block.segment, block.file, block.line,
+                                    static_cast<std::uint8_t>(block.last_separator), Kind::kBlock});
+  channel_.send(rank, std::move(loaded.page));
+  return true;
+}
+
+void BlockSharing::stop_offering() {
+  offering_ = false;
+  for (const int rank : std::exchange(waiting_ranks_, {})) send_note(rank, Kind::kNone);
+}
+
+void BlockSharing::help(int reader, const std::function<void(LoadedBlock)>& process) {
+  // Asking ahead keeps this rank busy while the reader works on a block of its own.
+  constexpr int kAhead = 3;
+  refused_ = false;
+  while (!refused_ || unanswered_ > 0 || !received_.empty()) {
+    for (; !refused_ && unanswered_ + std::ssize(received_) < kAhead; ++unanswered_)
+      send_note(reader, Kind::kWant);
+    world_.wait_until([&] { return !received_.empty() || (refused_ && unanswered_ == 0); });
+    if (received_.empty()) break;
+    LoadedBlock loaded = std::move(received_.front());
+    received_.pop_front();
+    process(std::move(loaded));
+  }
+}
+
+void BlockSharing::handle(int sender, Page message) {
+  const auto trailer = pop_trailer<Trailer>(message);
+  if (trailer.kind == Kind::kWant) {
+    if (offering_) {
+      waiting_ranks_.push_back(sender);
+    } else {
+      send_note(sender, Kind::kNone);
+    }
+    return;
+  }
+  --unanswered_;
+  if (trailer.kind == Kind::kNone) {
+    refused_ = true;
+    return;
+  }
+  const Block block{message.bytes(), trailer.last_separator, trailer.file, trailer.segment, 0, trailer.line};
+  received_.push_back({std::move(message), block});
+}
+
+}  // namespace rankfold

@@ -1,0 +1,66 @@
+// The files that a job reads: their list, and their bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/base/bytes.h"
+#include "rankfold/base/file.h"
+#include "rankfold/comm/world.h"
+#include "rankfold/io/input/byte_stream.h"
+#include "rankfold/io/input/listing.h"
+
+namespace rankfold {
+
+struct ReadOptions {
+  std::string encoding;  // Empty for UTF-8.
+  bool skip_bad = false;
+  std::uint64_t max_record = 64 * kMiB;
+  std::uint64_t split_size = kMiB;
+};
+
+class Inputs {
+ public:
+  using FolderFilter = Listing::FolderFilter;
+
+  // Collective. Listing says what `names` may be.
+  Inputs(World& world, Memory& memory, const std::vector<std::string>& names, ReadOptions options,
+         const FolderFilter& filter = {});
+
+  const std::vector<InputFile>& files() const { return listing_.files(); }
+  // On the root: whether `path` leads to one of the files.
+  bool includes(const std::string& path) const { return listing_.includes(path); }
+  // As in "a.csv and 2 more files".
+  std::string describe() const;
+  const ReadOptions& options() const { return options_; }
+  // Whether the file can be read only from its start, by one rank.
+  bool is_stream(std::size_t file) const;
+
+  // The first `size` bytes of text, decompressed, in UTF-8 (unchecked) and without BOM; fewer where the
+  // file ends, or where a pipe's copied bytes do. Any rank may call it.
+  std::string head(std::size_t file, std::size_t size) const;
+  // The whole text, likewise, but with its BOM.
+  std::unique_ptr<ByteStream> open_stream(std::size_t file) const;
+  // The raw bytes of a file that is not a pipe.
+  File open(std::size_t file) const;
+  // Throws if an open file is not as it was listed.
+  void check_unchanged(std::size_t file, const File& opened) const;
+
+ private:
+  std::unique_ptr<ByteStream> decoded(std::size_t file, std::unique_ptr<ByteStream> raw) const;
+
+  ReadOptions options_;
+  Listing listing_;
+};
+
+// Throws if `head` starts a well-known kind of file that is not text.
+void refuse_binary(const std::string& name, std::string_view head);
+
+// The length of the byte order mark at the start of `text`, or 0.
+inline std::size_t bom_length(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
+
+}  // namespace rankfold

@@ -1,0 +1,33 @@
+// What those who take the records ask of the reading.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "rankfold/io/input/quoting.h"
+
+namespace rankfold {
+
+// A stream of which the first blocks are done.
+struct BegunStream {
+  std::uint64_t split;
+  std::uint64_t blocks;
+};
+
+// Lets a read begin at any split, and pause where no later one is begun and all earlier ones are done, but
+// for some streams. A *round* is the reading between two pauses.
+struct ReadRounds {
+  std::uint64_t next_split = 0;
+  std::uint64_t quoting_state = Quoting::kRecordStart;  // At the start of that split.
+  std::vector<BegunStream> streams;
+  // Asked on the root with the number of splits handed out since the last pause, and on a stream's reader
+  // with the number of its blocks. Empty if the read never pauses.
+  std::function<bool(std::uint64_t count)> should_pause;
+  // Called on all ranks, with the fields above brought up to date.
+  std::function<void()> pause;
+  // Set where a segment is held until all earlier ones are in.
+  bool keeps_ranks_close = false;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,45 @@
+// Finds where records end.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "rankfold/io/input/quoting.h"
+
+namespace rankfold {
+
+// The length of the separator that starts at text[0], or 0. CRLF is one separator, and a line end always is.
+using SeparatorLength = std::function<std::size_t(std::string_view text)>;
+
+// Where a separator starts and ends.
+struct Cut {
+  std::size_t begin;
+  std::size_t end;
+};
+
+// Looks through text for the next separator, and can go on when the text has grown.
+class RecordCutter {
+ public:
+  // Without `separator_length`, records end at line ends. `quoting` may be null. Both outlive the cutter.
+  RecordCutter(const SeparatorLength& separator_length, const Quoting* quoting, std::size_t from,
+               Quoting::State state = Quoting::kRecordStart)
+      : separator_length_(separator_length), quoting_(quoting), at_(from), state_at_(from), state_(state) {}
+
+  // The next separator that starts before `limit`. Unless `is_all` says that nothing follows `text`, its last
+  // few bytes are left for the next call, since they may be part of a separator.
+  std::optional<Cut> next(std::string_view text, bool is_all, std::size_t limit = std::string_view::npos);
+
+ private:
+  std::size_t separator_at(std::string_view text) const;
+
+  const SeparatorLength& separator_length_;
+  const Quoting* quoting_;
+  std::size_t at_;
+  std::size_t state_at_;
+  Quoting::State state_;
+};
+
+}  // namespace rankfold

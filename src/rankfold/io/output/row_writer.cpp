@@ -1,0 +1,342 @@
+#include "rankfold/io/output/row_writer.h"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "rankfold/base/error.h"
+
+namespace rankfold {
+namespace {
+
+constexpr std::size_t kNumberBound = 32;
+constexpr std::size_t kShortCell = 32;
+constexpr std::uint64_t kOnes = 0x0101010101010101;
+
+constexpr std::uint64_t bytes_below(std::uint64_t word, std::uint8_t limit) {
+  return (word - (kOnes * limit)) & ~word & (kOnes * 0x80);
+}
+
+// Whether a byte is a control character or one of `kBytes`, eight at a time.
+template <char... kBytes>
+bool holds_any(std::string_view text) {
+  const auto test = [](std::uint64_t word) {
+    return (bytes_below(word, ' ') | ... | bytes_below(word ^ (kOnes * kBytes), 1));
+  };
+  const char* const at = text.data();
+  const std::size_t size = text.size();
+  if (size < 4) {
+    const auto byte = [&](std::size_t index) { return std::uint64_t{static_cast<std::uint8_t>(at[index])}; };
+    return size > 0 && test((byte(0) * (kOnes << 16)) | (byte(size / 2) << 8) | byte(size - 1)) != 0;
+  }
+  if (size < 8)
+    return test((std::uint64_t{load<std::uint32_t>(at)} << 32) | load<std::uint32_t>(at + size - 4)) != 0;
+  std::uint64_t found = test(load<std::uint64_t>(at + size - 8));
+  for (std::size_t index = 0; index + 8 < size; index += 8) found |= test(load<std::uint64_t>(at + index));
+  return found != 0;
+}
+
+// Copies kShortCell bytes, and says whether `cell` is free of quotes, control characters and `separator`.
+bool copy_if_plain(char* out, std::string_view cell, char separator) {
+  using Lanes [[gnu::vector_size(16)]] = std::uint8_t;
+  constexpr Lanes kPlaces{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const auto size = static_cast<std::uint8_t>(cell.size());
+  const auto copy_half = [&](std::uint8_t first) {
+    const auto bytes = load<Lanes>(opaque(cell.data()) + first);
+    store(out + first, bytes);
+    return ((bytes < ' ') | (bytes == '"') | (bytes == static_cast<std::uint8_t>(separator))) &
+           (kPlaces + first < size);
+  };
+  const auto found = std::bit_cast<std::array<std::uint64_t, 2>>(copy_half(0) | copy_half(16));
+  return (found[0] | found[1]) == 0;
+}
+
+bool breaks_tsv(std::string_view text) { return text.find_first_of("\t\n\r") != std::string_view::npos; }
+
+// A spreadsheet would run the cell, unless it is a plain number.
+bool is_formula(std::string_view cell) {
+  if (cell.empty() || std::string_view("=+-@\t\r").find(cell.front()) == std::string_view::npos) return false;
+  const bool is_number = (cell.front() == '-' || cell.front() == '+') && cell.size() > 1 &&
+                         cell.find_first_not_of("0123456789.", 1) == std::string_view::npos;
+  return !is_number;
+}
+
+constexpr std::size_t quoted_bound(std::string_view cell) { return (2 * cell.size()) + 3; }
+
+char* put_quoted(char* out, std::string_view cell, bool defuse = false) {
+  *out++ = '"';
+  if (defuse) *out++ = '\'';
+  for (const char byte : cell) {
+    if (byte == '"') *out++ = '"';
+    *out++ = byte;
+  }
+  return store(out, '"');
+}
+
+// RFC 4180. A file of one column shows readers no separator, so there a cell that holds any is quoted.
+char* put_delimited(char* out, std::string_view cell, RowFormat format, bool alone) {
+  const bool defuse = format == RowFormat::kSpreadsheetCsv && is_formula(cell);
+  const char* const special = format == RowFormat::kQuotedTsv ? "\"\n\r\t"
+                              : alone                         ? "\"\n\r,;|\t"
+                                                              : "\"\n\r,";
+  const bool quote = defuse || cell.find_first_of(special) != std::string_view::npos;
+  return quote ? put_quoted(out, cell, defuse) : copy_bytes(out, cell);
+}
+
+// Readers skip a row of nothing but separators and spaces. `row` has no line end.
+bool looks_blank(std::string_view row, char separator) {
+  return std::ranges::all_of(
+      row, [separator](char byte) { return byte == separator || byte == ' ' || byte == '\t'; });
+}
+
+// Puts quotes around the first cell of a blank row, which has room for them, and returns its new end.
+char* quote_first_cell(char* row, char* end, char separator) {
+  char* const cell_end = std::find(row, end, separator);
+  std::shift_right(cell_end, end + 2, 2);
+  std::shift_right(row, cell_end + 1, 1);
+  *row = cell_end[1] = '"';
+  return end + 2;
+}
+
+constexpr std::size_t json_bound(std::string_view cell) { return (6 * cell.size()) + 2; }
+
+char* put_json(char* out, std::string_view cell) {
+  *out++ = '"';
+  if (!holds_any<'"', '\\'>(cell)) return store(copy_bytes(out, cell), '"');
+  constexpr std::string_view kNamed = "\"\\\n\r\t";
+  for (const char byte : cell) {
+    if (const std::size_t named = kNamed.find(byte); named != std::string_view::npos) {
+      out = store(store(out, '\\'), "\"\\nrt"[named]);
+    } else if (static_cast<std::uint8_t>(byte) < ' ') {
+      out = fmt::format_to(out, FMT_COMPILE("\\u{:04x}"), int{byte});
+    } else {
+      *out++ = byte;
+    }
+  }
+  return store(out, '"');
+}
+
+bool is_csv(RowFormat format) { return format == RowFormat::kCsv || format == RowFormat::kSpreadsheetCsv; }
+
+}  // namespace
+
+RowWriter::RowWriter(PagePool& pool, RowFormat format, const std::vector<std::string>& columns,
+                     std::function<void(Page)> take_page)
+    : pool_(pool),
+      format_(format),
+      separator_(is_csv(format) || format == RowFormat::kJsonl ? ',' : '\t'),
+      is_delimited_(format == RowFormat::kLines || format == RowFormat::kTsv ||
+                    format == RowFormat::kQuotedTsv || (format == RowFormat::kCsv && columns.size() > 1)),
+      columns_(columns.size()),
+      take_page_(std::move(take_page)) {
+  if (format != RowFormat::kJsonl) return;
+  for (const std::string& column : columns) {
+    std::string name(json_bound(column) + 2, '{');
+    char* const end = store(put_json(name.data() + (json_names_.empty() ? 1 : 0), column), ':');
+    json_names_.emplace_back(name.data(), end);
+  }
+}
+
+// Each cell is followed by a separator, and end_row() replaces the last.
+inline char* RowWriter::begin_cell(std::size_t bound) {
+  const std::string_view name = column_ < json_names_.size() ? std::string_view(json_names_[column_]) : "";
+  bound += name.size() + 3;  // For what end_row() may add.
+  if (page_.room() < bound) [[unlikely]]
+    make_room(bound);
+  return copy_bytes(page_.end(), name);
+}
+
+inline void RowWriter::end_cell(char* end) {
+  page_.set_end(store(end, separator_));
+  ++column_;
+}
+
+void RowWriter::make_room(std::size_t bound) {
+  const std::string_view row = page_.bytes().substr(row_start_);
+  Page next = pool_.allocate((2 * row.size()) + bound);
+  next.append(row);
+  page_.set_end(page_.data() + row_start_);
+  flush();
+  page_ = std::move(next);
+}
+
+void RowWriter::text(std::string_view cell) {
+  // Most cells are short and plain, and are copied with no branch on their size.
+  if (is_delimited_ && cell.size() <= kShortCell && may_read_past(cell.data(), kShortCell) && !cell.empty() &&
+      page_.room() >= kShortCell + 3 && copy_if_plain(page_.end(), cell, separator_)) [[likely]] {
+    end_cell(page_.end() + cell.size());
+  } else {
+    any_text(cell);
+  }
+}
+
+[[gnu::noinline]] void RowWriter::any_text(std::string_view cell) {
+  if (format_ == RowFormat::kJsonl) {
+    end_cell(put_json(begin_cell(json_bound(cell)), cell));
+  } else if (format_ == RowFormat::kLines || (format_ == RowFormat::kTsv && !holds_any<>(cell)) ||
+             (format_ == RowFormat::kCsv && columns_ > 1 && !holds_any<'"', ','>(cell))) {
+    end_cell(copy_bytes(begin_cell(cell.size()), cell));
+  } else {
+    awkward_text(cell);
+  }
+}
+
+void RowWriter::awkward_text(std::string_view cell) {
+  if (format_ == RowFormat::kTagged) {
+    char* const out = begin_cell(cell.size() + kNumberBound);
+    end_cell(cell.empty() ? out : copy_bytes(store(store(out, kTextTag), cell.size()), cell));
+    return;
+  }
+  if (format_ == RowFormat::kTsv) {
+    if (!breaks_tsv(cell)) {
+      end_cell(copy_bytes(begin_cell(cell.size()), cell));
+      return;
+    }
+    make_room(0);
+    page_ = requote(pool_, std::move(page_));
+    format_ = RowFormat::kQuotedTsv;
+  }
+  end_cell(put_delimited(begin_cell(quoted_bound(cell)), cell, format_, columns_ == 1));
+}
+
+void RowWriter::number(std::string_view cell) {
+  if (cell.empty()) {
+    text(cell);
+  } else {
+    end_cell(copy_bytes(begin_cell(cell.size()), cell));
+  }
+}
+
+void RowWriter::integer(std::int64_t cell) {
+  end_cell(fmt::format_to(begin_cell(kNumberBound), FMT_COMPILE("{}"), cell));
+}
+
+void RowWriter::integer(std::uint64_t cell) {
+  end_cell(fmt::format_to(begin_cell(kNumberBound), FMT_COMPILE("{}"), cell));
+}
+
+template <class Float>
+void RowWriter::put_real(Float cell) {
+  if (!std::isfinite(cell) && format_ == RowFormat::kJsonl) {
+    null();
+  } else if (std::isnan(cell)) {
+    number("nan");  // Whatever its sign, which differs between processors.
+  } else {
+    // In a sorted column, a number is often the one before.
+    const std::pair identity(std::bit_cast<std::uint64_t>(double{cell}), sizeof cell);
+    char* out = begin_cell(kNumberBound + 1);
+    if (format_ == RowFormat::kTagged) out = store(out, kRealTag);
+    if (std::exchange(last_real_.identity, identity) != identity) {
+      char* const text = last_real_.text.data();
+      last_real_.size = static_cast<std::size_t>(fmt::format_to(text, FMT_COMPILE("{}"), cell) - text);
+    }
+    store(out, last_real_.text);
+    end_cell(out + last_real_.size);
+  }
+}
+
+void RowWriter::real(double cell) { put_real(cell); }
+
+void RowWriter::real(float cell) { put_real(cell); }
+
+void RowWriter::end_row() {
+  if (column_ != columns_ && (columns_ > 0 || column_ == 0)) [[unlikely]] {
+    throw Error(fmt::format("a row has {} cells, but write() was given {} column names. Name each cell.",
+                            column_, columns_));
+  }
+  page_.set_end(page_.end() - 1);
+  if (format_ == RowFormat::kJsonl) {
+    page_.set_end(store(page_.end(), '}'));
+  } else if (looks_blank(page_.bytes().substr(row_start_), separator_)) [[unlikely]] {
+    if (format_ == RowFormat::kTsv) ++blank_rows_;
+    if (is_csv(format_) || format_ == RowFormat::kQuotedTsv)
+      page_.set_end(quote_first_cell(page_.data() + row_start_, page_.end(), separator_));
+  }
+  page_.set_end(store(page_.end(), '\n'));
+  row_start_ = page_.size();
+  column_ = 0;
+  ++rows_;
+}
+
+void RowWriter::flush() {
+  row_start_ = 0;
+  if (page_.empty()) return;
+  if (format_ == RowFormat::kTsv) plain_bytes_ += page_.size();
+  take_page_(std::exchange(page_, {}));
+}
+
+std::string RowWriter::header(RowFormat format, const std::vector<std::string>& columns) {
+  if (format == RowFormat::kJsonl || format == RowFormat::kLines) return "";
+  std::string line = format == RowFormat::kSpreadsheetCsv ? "\xEF\xBB\xBF" : "";
+  for (const std::string& column : columns) {
+    std::string cell(quoted_bound(column), '\0');
+    // Readers take the separator from the header, and likewise padding, so a name that holds either is
+    // quoted.
+    const bool quote = format == RowFormat::kQuotedTsv || column.find_first_of(";|\t") != std::string::npos ||
+                       column.starts_with(' ') || column.ends_with(' ');
+    const bool defuse = format == RowFormat::kSpreadsheetCsv && is_formula(column);
+    char* const end = format == RowFormat::kTsv ? copy_bytes(cell.data(), column)
+                      : quote                   ? put_quoted(cell.data(), column, defuse)
+                              : put_delimited(cell.data(), column, format, columns.size() == 1);
+    line.append(cell.data(), end).push_back(is_csv(format) ? ',' : '\t');
+  }
+  if (!columns.empty()) line.back() = '\n';
+  return line;
+}
+
+bool RowWriter::header_needs_quotes(const std::vector<std::string>& columns) {
+  return std::ranges::any_of(
+      columns, [](const std::string& name) { return breaks_tsv(name) || name.starts_with('"'); });
+}
+
+std::string_view RowWriter::take_tagged_cell(std::string_view& rows) {
+  const char tag = rows[0];
+  if (tag == kTextTag || tag == kRealTag) rows.remove_prefix(1);
+  std::size_t size = 0;
+  if (tag == kTextTag) {
+    size = load<std::size_t>(rows.data());
+    rows.remove_prefix(sizeof size);
+  } else {
+    while (rows[size] != '\t' && rows[size] != '\n') ++size;
+  }
+  const std::string_view cell = rows.substr(0, size);
+  rows.remove_prefix(size + 1);
+  return cell;
+}
+
+std::string_view RowWriter::take_row(RowFormat format, std::string_view& rows) {
+  const char* const start = rows.data();
+  const bool has_quoting = is_csv(format) || format == RowFormat::kQuotedTsv;
+  for (bool is_open = true, is_quoted = false; is_open;) {
+    if (format == RowFormat::kTagged) {
+      const std::string_view cell = take_tagged_cell(rows);
+      is_open = *(cell.data() + cell.size()) != '\n';
+    } else {
+      const std::string_view line = rows.substr(0, rows.find('\n') + 1);
+      rows.remove_prefix(line.size());
+      if (has_quoting && std::ranges::count(line, '"') % 2 != 0) is_quoted = !is_quoted;
+      is_open = is_quoted;
+    }
+  }
+  return {start, rows.data()};
+}
+
+Page RowWriter::requote(PagePool& pool, Page plain) {
+  Page quoted = pool.allocate(4 * plain.size());
+  char* row = quoted.data();
+  for (std::string_view rest = plain.bytes(); !rest.empty();) {
+    const std::size_t end = rest.find_first_of("\t\n");
+    const bool ends_row = rest[end] == '\n';
+    char* out = put_delimited(quoted.end(), rest.substr(0, end), RowFormat::kQuotedTsv, false);
+    if (ends_row && looks_blank({row, out}, '\t')) out = quote_first_cell(row, out, '\t');
+    quoted.set_end(store(out, rest[end]));
+    if (ends_row) row = quoted.end();
+    rest.remove_prefix(end + 1);
+  }
+  return quoted;
+}
+
+}  // namespace rankfold

@@ -1,0 +1,51 @@
+// Cuts a table into shards, at places that do not depend on the ranks.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+
+#include "rankfold/io/output/destination.h"
+#include "rankfold/io/output/row_writer.h"
+#include "rankfold/io/output/stretches.h"
+
+namespace rankfold {
+
+struct ShardSize {
+  enum class Unit : std::uint8_t { kBytes, kRows };
+
+  Unit unit = Unit::kBytes;
+  std::uint64_t count = 256 * kMiB;
+};
+
+// The rows' bytes, or the rows, are numbered from 0 through the whole table. A row begins a new shard if it
+// has a number that is a multiple of the size. So a rank can tell the cuts from what comes before it alone.
+class ShardCutter final : public Destination {
+ public:
+  // Collective.
+  ShardCutter(World& world, PagePool& pool, RowFormat format, ShardSize size,
+              std::unique_ptr<FileDestination> files);
+
+  void append(Page page) override;
+  void end_segments(SegmentRange range) override { stretches_.end_stretch(range); }
+  void commit() override;
+  void replay(Destination& next, const std::function<Page(Page)>& change) override;
+
+ private:
+  using Placed = Stretches<std::uint64_t, std::uint64_t>::Placed;
+
+  std::uint64_t length_of(std::string_view rows) const;
+  bool has_cut(std::uint64_t first, std::uint64_t length) const;
+  void pass_on(const Placed& stretch);
+  void cut(std::string_view rows, std::uint64_t first);
+
+  PagePool& pool_;
+  RowFormat format_;
+  ShardSize size_;
+  std::unique_ptr<FileDestination> files_;
+  Spool pages_;
+  std::deque<std::uint64_t> lengths_;
+  Stretches<std::uint64_t, std::uint64_t> stretches_;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,81 @@
+// A job's checkpoint: when to save, how its files are replaced without a moment of risk, and which files may
+// be resumed from. What goes into them is up to the job.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/runtime/checkpoint/checkpoint_file.h"
+#include "rankfold/runtime/checkpoint/checkpoint_lock.h"
+#include "rankfold/runtime/checkpoint/checkpoint_options.h"
+#include "rankfold/runtime/checkpoint/fingerprint.h"
+#include "rankfold/runtime/checkpoint/stop_signals.h"
+
+namespace rankfold {
+
+// A checkpoint is its main file, FILE.h5, and any parts that are saved less often, FILE.PART.h5. All
+// functions but path_of() and keep_alive() are collective.
+class Checkpoint {
+ public:
+  static constexpr std::uint64_t kFormatVersion = 2;  // Version 1 lacks the marks of KeyedCells.
+  static constexpr std::string_view kMain{};
+
+  enum class Action : std::uint8_t { kGoOn, kSave, kSaveAndStop };
+
+  // Takes the lock. From now on SIGUSR1 and SIGTERM ask for a save. None of
+  // its files may be one of the job's `outputs`.
+  Checkpoint(World& world, PagePool& pool, CheckpointOptions options, JobIdentity identity,
+             std::vector<std::string> outputs);
+  Checkpoint(const Checkpoint&) = delete;
+  Checkpoint& operator=(const Checkpoint&) = delete;
+  ~Checkpoint() = default;
+
+  // The error that says why the file at `path` cannot be resumed from.
+  static Error refusal(const std::string& path, const std::string& cause);
+
+  std::string path_of(std::string_view part) const;
+
+  // Nothing if the file is not there. Throws, and leaves it as it is, if it is damaged or another job's. A
+  // part must be opened before it is saved. Clears what a dead run left of a save of it.
+  std::optional<Hdf5File> open(std::string_view part);
+  // Writes beside the file, syncs, and renames.
+  void save(std::string_view part, const std::function<void(CheckpointWriter&)>& fill);
+
+  // What to do once `steps` steps are done, counting those of earlier runs.
+  Action after_step(std::uint64_t steps);
+  // Ends the job with ExitCode::kStopped.
+  [[noreturn]] void stop() const;
+
+  // To be called every few seconds, or more often.
+  void keep_alive() {
+    if (lock_) lock_->keep_alive();
+  }
+
+  bool is_kept() const { return options_.keep; }
+  // Once the job's result is safe: removes the files, unless they are to be kept.
+  void finish();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void check(const Hdf5File& file, const std::string& path);
+
+  StopSignals signals_;
+  World& world_;
+  PagePool& pool_;
+  CheckpointOptions options_;
+  std::string job_;
+  std::string job_options_;  // One a line.
+  InputFingerprint input_;
+  std::optional<CheckpointLock> lock_;  // On the root.
+  std::vector<std::string> outputs_;
+  std::vector<std::string> paths_;
+  Clock::time_point saved_at_ = Clock::now();
+};
+
+}  // namespace rankfold

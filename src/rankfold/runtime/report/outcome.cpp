@@ -1,0 +1,59 @@
+#include "rankfold/runtime/report/outcome.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "rankfold/base/units.h"
+#include "rankfold/io/output/pending_file.h"
+#include "rankfold/runtime/report/report.h"
+#include "rankfold/runtime/resources.h"
+
+namespace rankfold {
+namespace {
+
+void print_summary(Context& context) {
+  World& world = context.world;
+  const std::uint64_t sent = world.sum(world.bytes_sent());
+  const std::uint64_t spilled = world.sum(context.pool.spilled_bytes());
+  const std::uint64_t peak = world.max(peak_resident_bytes());
+  context.progress.note(fmt::format("exchanged {}, spilled {}, peak memory {} a rank", format_bytes(sent),
+                                    format_bytes(spilled), format_bytes(peak)));
+  if (spilled > 0)
+    context.progress.note("spills went to " +
+                          describe_spills(world, context.pool, choose_scratch(context.settings.scratch)));
+  std::string text = context.progress.summary(fmt::format(
+      "done in {} on {}", format_seconds(context.progress.seconds()), format_count(world.ranks(), "rank")));
+  const int speaker = world.any(context.progress.has_yielded()) ? 1 : 0;
+  if (speaker != 0) world.broadcast(text);
+  // A closed standard error is no reason to fail a job.
+  if (world.rank() == speaker) static_cast<void>(std::fputs(text.c_str(), stderr));
+}
+
+}  // namespace
+
+void check_report_path(Context& context) {
+  const Settings& settings = context.settings;
+  if (settings.report.empty() || !settings.plan.empty() || is_direct_output(context.world, settings.report))
+    return;
+  const PendingFile trial(context.world, settings.report);
+  if (!is_direct_output(context.world, settings.output) && is_same_path(settings.output, settings.report))
+    throw UsageError(settings.report +
+                     ": this is both the output and the report. Give each a name of its own.");
+}
+
+void publish_outcome(const Plan& plan) {
+  Context& context = plan.context();
+  if (plan.is_dry()) {
+    context.write_document(context.settings.plan, plan.drawing().to_dot(context.settings.name));
+    return;
+  }
+  if (const std::string& path = context.settings.report; !path.empty()) {
+    const Report report = gather_report(plan);
+    context.write_document(path, has_ending(path, ".json") ? to_json(report) : to_html(report));
+    context.progress.note("wrote the report to " + path);
+  }
+  print_summary(context);
+}
+
+}  // namespace rankfold

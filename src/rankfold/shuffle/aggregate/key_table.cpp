@@ -1,0 +1,276 @@
+#include "rankfold/shuffle/aggregate/key_table.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace rankfold {
+namespace {
+
+// With its key, such a state fills a cache line.
+constexpr std::size_t kLargestInSlot = 48;
+
+std::size_t choose_batch_size(const Memory& memory, const Folder& folder) {
+  return std::clamp<std::size_t>(memory.limit() / (4 * kKiB), 16,
+                                 folder.owns_heap() ? 64 : KeyTable::kLargestBatch);
+}
+
+// Fewer and larger steps while that costs little memory.
+unsigned grown(unsigned bits) { return bits + (bits < 20 ? 2 : 1); }
+
+}  // namespace
+
+KeyTable::KeyTable(PagePool& pool, Folder& folder, std::size_t most_bytes)
+    : pool_(pool),
+      folder_(folder),
+      most_bytes_(most_bytes),
+      batch_size_(choose_batch_size(pool.memory(), folder)),
+      apart_size_(folder.state_size() > kLargestInSlot ? divide_up(folder.state_size(), 16) * 16 : 0),
+      stride_(divide_up(sizeof(SlotKey) + (apart_size_ > 0 ? sizeof(char*) : folder.state_size()), 32) * 32),
+      heap_(pool.memory()),
+      encoded_(pool.memory()) {
+  set_level(0);
+  allocate(static_cast<unsigned>(std::countr_zero(std::bit_ceil(4 * batch_size_))));
+}
+
+template <class F>
+void KeyTable::for_each_slot(const Buffer& slots, F f) const {
+  // Gathering the full slots first spares a branch that no processor could predict.
+  constexpr std::size_t kStretch = 256;
+  std::array<char*, kStretch> full{};
+  const std::size_t stride = stride_;
+  char* const end = slots.data() + slots.size();
+  for (char* slot = slots.data(); slot != end;) {
+    std::size_t count = 0;
+    for (const char* const stop = std::min(end, slot + (kStretch * stride)); slot != stop; slot += stride) {
+      full[count] = slot;
+      count += key_at(slot).high != 0 ? 1U : 0U;
+    }
+    for (std::size_t i = 0; i < count; ++i) f(full[i]);
+  }
+}
+
+KeyTable::~KeyTable() {
+  if (folder_.owns_heap())
+    for_each_slot(slots_, [&](char* slot) { folder_.destroy(slot + sizeof(SlotKey)); });
+}
+
+void KeyTable::allocate(unsigned bits) {
+  slots_ = Buffer(pool_.memory(), stride_ << bits);
+  bits_ = bits;
+}
+
+std::size_t KeyTable::bytes() const { return slots_.size() + page_bytes_ + heap_.size(); }
+
+bool KeyTable::has_room() const {
+  if (size_ + batch_size_ > capacity() / 4 * 3) return false;
+  const std::size_t outside_slots = bytes() - slots_.size();
+  return size_ <= 1 || outside_slots <= 4 * pool_.page_size() ||
+         (bytes() <= most_bytes_ && pool_.memory().available() > 0);
+}
+
+bool KeyTable::can_grow() const {
+  const std::size_t more = stride_ << grown(bits_);
+  return size_ + batch_size_ > capacity() / 4 * 3 && bytes() + more <= most_bytes_ &&
+         more <= pool_.memory().available();
+}
+
+void KeyTable::grow(const std::function<void()>& poll) {
+  Buffer old(pool_.memory(), stride_ << grown(bits_));
+  std::swap(old, slots_);
+  bits_ = grown(bits_);
+  const Homes home_of = homes();
+  for_each_slot(old, [&, moved = std::size_t{0}](char* slot) mutable {
+    copy_bytes(probe(home_of(key_at(slot)), key_at(slot)), {slot, stride_});
+    // If it threw, the states that are yet to move would not be destroyed.
+    if (++moved % 8192 == 0 && !folder_.owns_heap()) poll();
+  });
+}
+
+// The key's slot, or the empty one where it belongs.
+char* KeyTable::probe(char* slot, SlotKey key) const {
+  const char* const end = slots_.data() + slots_.size();
+  for (;; slot = slot + stride_ == end ? slots_.data() : slot + stride_) {
+    const SlotKey& held = key_at(slot);
+    if (held.high == 0) return slot;
+    if (held.high == key.high && (held.low == key.low || (key.is_long() && held.bytes() == key.bytes())))
+      return slot;
+  }
+}
+
+// Most keys are in one of their first two slots, and are found without a branch or a store to an address that
+// depends on the table. Either would keep the misses of the cache from overlapping.
+std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<KeyedBytes> batch) {
+  constexpr std::size_t kGroup = 32;
+  const Homes home_of = homes();
+  const std::size_t stride = stride_;
+  const std::size_t count = batch.size();
+  Folder::Update* const adds = adds_.data();
+  const auto fetch = [&](std::size_t i) {
+    batch[i].key.settle();
+    char* const home = home_of(batch[i].key);
+    __builtin_prefetch(home, 1);
+    adds[i] = {home + sizeof(SlotKey), batch[i].bytes};
+  };
+  const auto is_at = [&](std::size_t i, char* slot) {
+    std::size_t same =
+        ((key_at(slot).high ^ batch[i].key.high) | (key_at(slot).low ^ batch[i].key.low)) == 0 ? 1 : 0;
+    asm("" : "+r"(same));  // Keeps the compiler from branching on it.
+    return same;
+  };
+  std::array<std::uint16_t, kLargestBatch> elsewhere;
+  std::size_t elsewhere_count = 0;
+  for (std::size_t i = 0; i < std::min(kGroup, count); ++i) fetch(i);
+  for (std::size_t first = 0; first < count; first += kGroup) {
+    std::uint64_t missing = 0;
+    for (std::size_t i = first; i < std::min(first + kGroup, count); ++i) {
+      if (i + kGroup < count) fetch(i + kGroup);
+      char* const home = adds[i].state - sizeof(SlotKey);
+      const std::size_t in_second = is_at(i, home + stride);
+      missing |= std::uint64_t{(is_at(i, home) | in_second) ^ 1} << (i - first);
+      adds[i].state += stride & (0 - in_second);
+    }
+    for (; missing != 0; missing &= missing - 1) {
+      const std::size_t i = first + static_cast<std::size_t>(std::countr_zero(missing));
+      elsewhere[elsewhere_count++] = static_cast<std::uint16_t>(i);
+      fetch_more(adds[i].state - sizeof(SlotKey), batch[i].key);
+    }
+  }
+
+  // New keys move from the adds to the starts. Going backwards, the add that fills the gap is already done.
+  std::size_t add_count = count;
+  std::size_t start_count = 0;
+  while (elsewhere_count > 0) {
+    const std::size_t i = elsewhere[--elsewhere_count];
+    const SlotKey& key = batch[i].key;
+    char* const slot = probe(adds[i].state - sizeof(SlotKey), key);
+    adds[i].state = slot + sizeof(SlotKey);
+    if (key_at(slot).high != 0) continue;
+    key_at(slot) = {key.is_long() ? keep_long_key(key.bytes()) : key.low, key.high};
+    starts_[start_count++] = {place_state(slot), batch[i].bytes};
+    adds[i] = adds[--add_count];
+  }
+  size_ += start_count;
+  for (std::size_t i = 0; i < (apart_size_ > 0 ? add_count : 0); ++i) {
+    adds[i].state = pointer_at(adds[i].state);
+    for (std::size_t at = 0; at < std::min<std::size_t>(apart_size_ + 48, 256); at += 64)
+      __builtin_prefetch(adds[i].state + at, 1);
+  }
+  return {{starts_.data(), start_count}, {adds, add_count}};
+}
+
+// Fetches what probe() will need beyond the key's first two slots: a long key's bytes, or the next slots.
+void KeyTable::fetch_more(char* home, const SlotKey& key) const {
+  const SlotKey& first = key_at(home);
+  const SlotKey& second = key_at(home + stride_);
+  std::uintptr_t address = reinterpret_cast<std::uintptr_t>(home) + (second.high != 0 ? 2 * stride_ : 0);
+  if (key.is_long())
+    address = first.high == key.high ? first.low : second.high == key.high ? second.low : address;
+  const auto* const start = reinterpret_cast<const char*>(address);  // NOLINT(performance-no-int-to-ptr)
+  fetch_early(start);
+  if (key.is_long())
+    fetch_early(start + std::min<std::size_t>(SlotKey::kSizeField - 1 + key.bytes().size(), 64));
+}
+
+char* KeyTable::take_room(std::vector<Page>& pages, std::size_t size) {
+  if (pages.empty() || pages.back().room() < size)
+    page_bytes_ += pages.emplace_back(pool_.allocate(size)).footprint();
+  char* const start = pages.back().end();
+  pages.back().set_end(start + size);
+  return start;
+}
+
+char* KeyTable::place_state(char* slot) {
+  if (apart_size_ > 0) pointer_at(slot + sizeof(SlotKey)) = take_room(large_states_, apart_size_);
+  return state_at(slot);
+}
+
+std::uint64_t KeyTable::keep_long_key(std::string_view bytes) {
+  char* const field = take_room(long_keys_, SlotKey::kSizeField + bytes.size());
+  copy_bytes(store(field, std::uint64_t{bytes.size()}), bytes);
+  return reinterpret_cast<std::uintptr_t>(field);
+}
+
+void KeyTable::empty_pages() {
+  long_keys_.clear();
+  large_states_.clear();
+  page_bytes_ = 0;
+}
+
+void KeyTable::fold_inputs(std::span<KeyedBytes> batch) {
+  const auto [starts, adds] = find_states(batch);
+  folder_.fold_inputs(starts, adds);
+  account_for_heap(starts, batch);
+}
+
+void KeyTable::merge_states(std::span<KeyedBytes> batch) {
+  const auto [starts, adds] = find_states(batch);
+  folder_.merge_states(starts, adds);
+  account_for_heap(starts, batch);
+}
+
+// Measuring every state takes time in proportion to their size, so it waits until they may have grown by a
+// good part of it. A batch's bytes lie in order in one buffer.
+void KeyTable::account_for_heap(Folder::Updates starts, std::span<const KeyedBytes> batch) {
+  if (!folder_.owns_heap() || batch.empty()) return;
+  const std::size_t guess =
+      (2 * static_cast<std::size_t>(batch.back().bytes - batch.front().bytes)) + (16 * batch.size());
+  unmeasured_ += guess;
+  std::size_t heap = heap_.size() + guess;
+  for (const Folder::Update& start : starts) heap += folder_.heap_bytes(start.state);
+  if (unmeasured_ > std::max(heap, slots_.size()) / 2) {
+    heap = unmeasured_ = 0;
+    for_each_slot(slots_, [&](char* slot) { heap += folder_.heap_bytes(slot + sizeof(SlotKey)); });
+  }
+  heap_.resize(heap);
+}
+
+void KeyTable::pass_through(std::span<KeyedBytes> batch, const StateSink& sink) {
+  // The table is empty, and lends its slots. They are marked as full until their states are destroyed.
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    char* const slot = slots_.data() + (i * stride_);
+    batch[i].key.settle();
+    key_at(slot) = batch[i].key;
+    leaving_[i] = slot;
+    starts_[i] = {place_state(slot), batch[i].bytes};
+  }
+  folder_.fold_inputs({starts_.data(), batch.size()}, {});
+  hand_on(batch.size(), sink);
+  empty_pages();
+}
+
+void KeyTable::drain(const StateSink& sink) {
+  if (size_ == 0) return;
+  std::size_t count = 0;
+  for_each_slot(slots_, [&](char* slot) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    if (key_at(slot).is_long()) fetch_early(reinterpret_cast<const char*>(key_at(slot).low) + 16);
+    if (apart_size_ > 0) fetch_early(state_at(slot));
+    leaving_[count++] = slot;
+    if (count == batch_size_) hand_on(std::exchange(count, 0), sink);
+  });
+  hand_on(count, sink);
+  size_ = unmeasured_ = 0;
+  empty_pages();
+  heap_.resize(0);
+}
+
+// Hands on the first `count` of leaving_, and clears them.
+void KeyTable::hand_on(std::size_t count, const StateSink& sink) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const SlotKey& key = key_at(leaving_[i]);
+    states_[i] = state_at(leaving_[i]);
+    records_[i].key = key.bytes();
+    hashes_[i] = key.hash();
+  }
+  for (std::size_t done = 0; done < count;) {
+    const std::size_t encoded = folder_.encode({&states_[done], count - done}, encoded_, &records_[done]);
+    sink({&records_[done], encoded}, &hashes_[done]);
+    done += encoded;
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    if (folder_.owns_heap()) folder_.destroy(states_[i]);
+    key_at(leaving_[i]) = {0, 0};
+  }
+}
+
+}  // namespace rankfold

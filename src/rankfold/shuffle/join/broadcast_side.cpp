@@ -1,0 +1,71 @@
+#include "rankfold/shuffle/join/broadcast_side.h"
+
+#include "rankfold/base/hash.h"
+#include "rankfold/shuffle/sort/sorted_reader.h"
+
+namespace rankfold {
+namespace {
+
+std::unique_ptr<Spool> gather_pages(Context& context, RecordStore& store) {
+  std::string own;
+  for (const std::unique_ptr<Spool> pages = store.take_pages(); !pages->empty();) own += pages->pop().bytes();
+  auto all = std::make_unique<Spool>(context.pool);
+  Page page;
+  for (const std::string& records : context.world.all_gather(own)) {
+    framing::for_each(records, [&](const Record& /*record*/, std::string_view framed) {
+      if (page.room() < framed.size()) all->push(std::exchange(page, context.pool.allocate(framed.size())));
+      page.append(framed);
+    });
+  }
+  all->push(std::move(page));
+  return all;
+}
+
+std::uint64_t hint_bits(std::uint64_t hash) {
+  const auto bit = [&](unsigned shift) { return std::uint64_t{1} << ((hash >> shift) % 64); };
+  return bit(0) | bit(6) | bit(12);
+}
+
+}  // namespace
+
+BroadcastSide::BroadcastSide(Context& context, RecordStore& store)
+    : records_(context.memory, context.world.sum(store.bytes()) + framing::kLongHeader),
+      slots_(context.memory, ((2 * context.world.sum(store.count())) + 1) * sizeof(Slot)),
+      hints_(context.memory, divide_up(slots_.as<Slot>().size(), 8) * sizeof(std::uint64_t)) {
+  SortedCursor cursor(context.world, context.pool);
+  cursor.start(gather_pages(context, store));
+  const auto offset_of = [&](const char* at) { return static_cast<std::uint32_t>(at - records_.data()); };
+  for (char* end = records_.data(); !cursor.at_end(); cursor.advance()) {
+    const std::uint64_t hash = hash_bytes(cursor.record().key);
+    Slot& slot = slot_of(cursor.record().key, hash);
+    hint_of(hash) |= hint_bits(hash);
+    if (slot.end == 0) slot = {static_cast<std::uint32_t>(hash), offset_of(end), 0};
+    end = framing::put(end, cursor.record());
+    slot.end = offset_of(end);
+  }
+}
+
+BroadcastSide::Slot& BroadcastSide::slot_of(std::string_view key, std::uint64_t hash) const {
+  const std::span<Slot> slots = slots_.as<Slot>();
+  for (std::size_t index = scale_hash(hash, slots.size());;
+       index = index + 1 == slots.size() ? 0 : index + 1) {
+    Slot& slot = slots[index];
+    if (slot.end == 0) return slot;
+    if (slot.tag == static_cast<std::uint32_t>(hash) && framing::get(records_.data() + slot.begin).key == key)
+      return slot;
+  }
+}
+
+std::uint64_t& BroadcastSide::hint_of(std::uint64_t hash) const {
+  const std::span<std::uint64_t> hints = hints_.as<std::uint64_t>();
+  return hints[scale_hash(hash, hints.size())];
+}
+
+std::string_view BroadcastSide::find(std::string_view key) const {
+  const std::uint64_t hash = hash_bytes(key);
+  if ((hint_bits(hash) & ~hint_of(hash)) != 0) return {};
+  const Slot& slot = slot_of(key, hash);
+  return {records_.data() + slot.begin, slot.end - slot.begin};
+}
+
+}  // namespace rankfold

@@ -1,0 +1,41 @@
+#include "rankfold/shuffle/join/join.h"
+
+#include <fmt/core.h>
+
+#include "rankfold/base/units.h"
+
+namespace rankfold {
+
+void JoinStep::Sides::report(const std::string& strategy, std::uint64_t own_bytes_saved) const {
+  const std::uint64_t saved = context.world.sum(own_bytes_saved);
+  context.progress.note(
+      fmt::format("join: {}{}", strategy, saved > 0 ? ", which saved shuffling " + format_bytes(saved) : ""));
+}
+
+void JoinStep::open(std::size_t input) {
+  const bool with_positions = inputs()[input].from->is_ordered();
+  if (input == 0 || strategy_->sorts_left()) {
+    store(input).reset_for_sorting(context().world, with_positions);
+  } else {
+    store(input).reset(with_positions);
+  }
+  if (input == 1) strategy_->open_left();
+}
+
+void JoinStep::close(std::size_t input) {
+  if (input == 1) {
+    strategy_->close_left();
+    return;
+  }
+  // An ordered result moves the left side anyway, so there a broadcast gains less. A side that is small
+  // enough has not been sorted into runs.
+  const std::size_t most = std::min(context().memory.limit() / 16, is_ordered() ? 4 * kMiB : 64 * kMiB);
+  strategy_ = context().world.sum(right().bytes()) <= most ? broadcast_join(sides_) : shuffle_join(sides_);
+}
+
+void JoinStep::produce(Outlet& outlet) {
+  strategy_->produce(outlet);
+  strategy_.reset();
+}
+
+}  // namespace rankfold

@@ -1,0 +1,73 @@
+// Joins two datasets by key. A small right side is broadcast; otherwise both are shuffled into the same
+// ranges of keys and merged.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "rankfold/runtime/step.h"
+#include "rankfold/shuffle/join/join_matches.h"
+#include "rankfold/shuffle/record_store.h"
+
+namespace rankfold {
+
+enum class JoinOrder : std::uint8_t {
+  kAny,
+  kByKey,  // Then by the left side's order, then by the right side's.
+};
+
+// Its first input is the right side, whose size decides the strategy. Gives out Matches.
+class JoinStep final : public Step {
+ public:
+  class Strategy {
+   public:
+    virtual ~Strategy() = default;
+    virtual bool sorts_left() const { return true; }
+    // The rest are collective.
+    virtual void open_left() {}
+    virtual void close_left() = 0;
+    virtual void produce(Outlet& outlet) = 0;
+  };
+
+  struct Sides {
+    Context& context;
+    JoinKind kind;
+    JoinOrder order;
+    RecordStore left{context.pool};
+    RecordStore right{context.pool};
+
+    // Collective. Tells the user the strategy, and the bytes that it kept from the exchange.
+    void report(const std::string& strategy, std::uint64_t own_bytes_saved) const;
+  };
+
+  JoinStep(Context& context, std::string label, JoinKind kind, JoinOrder order)
+      : Step(context, std::move(label)), sides_{context, kind, order} {}
+
+  RecordStore& left() { return sides_.left; }
+  RecordStore& right() { return sides_.right; }
+
+  bool is_ordered() const override { return sides_.order == JoinOrder::kByKey; }
+  bool can_open(std::size_t input) const override { return input == 0 || strategy_ != nullptr; }
+  void open(std::size_t input) override;
+  void begin_segment(std::size_t input, Segment segment) override { store(input).begin_segment(segment); }
+  void close(std::size_t input) override;
+  void produce(Outlet& outlet) override;
+
+  bool can_save() const override { return true; }
+  void set_journal(std::size_t input, Journal* journal) override { store(input).journal = journal; }
+  void restore(std::size_t input, const Record& record) override { store(input).add_encoded(record); }
+
+ private:
+  RecordStore& store(std::size_t input) { return input == 0 ? right() : left(); }
+
+  Sides sides_;
+  std::unique_ptr<Strategy> strategy_;
+};
+
+// Both are collective, and are made once the right side is in.
+std::unique_ptr<JoinStep::Strategy> broadcast_join(JoinStep::Sides& sides);
+std::unique_ptr<JoinStep::Strategy> shuffle_join(JoinStep::Sides& sides);
+
+}  // namespace rankfold

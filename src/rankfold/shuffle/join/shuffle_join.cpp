@@ -1,0 +1,157 @@
+// Both sides go into the same ranges of keys, where they are sorted and merged.
+#include <optional>
+
+#include "rankfold/shuffle/exchange.h"
+#include "rankfold/shuffle/join/join.h"
+#include "rankfold/shuffle/join/join_filter.h"
+#include "rankfold/shuffle/join/join_ranges.h"
+#include "rankfold/shuffle/sort/rounds.h"
+
+namespace rankfold {
+namespace {
+
+// One side on its way to the buckets.
+struct Flow {
+  Flow(Context& context, RecordStore& store, std::optional<JoinFilter> key_filter, Side which)
+      : side(which),
+        filter(std::move(key_filter)),
+        source(context, store, filter ? filter->passing(store.samples()) : store.samples(),
+               side == Side::kLeft ? Compared::kWholeRecord : Compared::kKey) {}
+
+  Side side;
+  std::optional<JoinFilter> filter;
+  RoundSource source;
+  std::optional<Exchange> exchange;
+};
+
+class ShuffleJoin final : public JoinStep::Strategy {
+ public:
+  explicit ShuffleJoin(JoinStep::Sides& sides) : sides_(sides), context_(sides.context) {
+    carried_.reset(false);
+  }
+
+  void close_left() override {
+    // A right record without a match never matters; a left one does in some joins.
+    std::optional<JoinFilter> right_filter = JoinFilter::build(context_, sides_.left, sides_.right);
+    std::optional<JoinFilter> left_filter =
+        keeps_unmatched(sides_.kind) ? std::nullopt : JoinFilter::build(context_, sides_.right, sides_.left);
+    strategy_ = left_filter || right_filter ? "shuffled both sides, the larger through a Bloom filter"
+                                            : "shuffled both sides";
+    lefts_.emplace(context_, sides_.left, std::move(left_filter), Side::kLeft);
+    rights_.emplace(context_, sides_.right, std::move(right_filter), Side::kRight);
+    rounds_.emplace(context_, std::initializer_list<RoundSource*>{&lefts_->source, &rights_->source});
+    send_round();
+  }
+
+  void produce(Outlet& outlet) override {
+    for (join_round(outlet); !rounds_->is_last(); join_round(outlet)) {
+      rounds_->advance();
+      send_round();
+    }
+  }
+
+ private:
+  void send_round() {
+    const RangeEnd end = rounds_->end();
+    ranges_.emplace(context_, lefts_->source.take_samples(end), rights_->source.take_samples(end));
+    distribute(*rights_, end);
+    distribute(*lefts_, end);
+    if (!rounds_->is_last()) return;
+    lefts_->filter.reset();
+    rights_->filter.reset();
+    sides_.report(strategy_, dropped_bytes_);
+  }
+
+  void distribute(Flow& flow, const RangeEnd& end) {
+    Exchange& exchange =
+        flow.exchange.emplace(context_.world, context_.pool, ranges_->buckets(), Exchange::Scope::kAllRanks);
+    const bool may_carry = flow.side == Side::kRight && end;
+    const auto send = [&](std::string_view records) {
+      exchange.add_all(records, [&](const Record& record) {
+        if (flow.filter && !flow.filter->may_match(record.key)) {
+          dropped_bytes_ += framing::framed_bound(record);
+          return Exchange::kNoBucket;
+        }
+        if (may_carry && end->starts_with(record.key)) carried_.add_encoded(record);
+        const BucketSpan buckets = ranges_->buckets_of(record, flow.side);
+        for (std::size_t copy = 1; copy < buckets.count; ++copy) exchange.add(buckets.first + copy, record);
+        return buckets.first;
+      });
+    };
+    if (flow.side == Side::kRight) {
+      for (const std::unique_ptr<Spool> pages = carried_.take_pages(); !pages->empty();)
+        send(pages->pop().bytes());
+    }
+    flow.source.take_records(end, send);
+    exchange.close();
+  }
+
+  void join_round(Outlet& outlet) {
+    Matches matches(sides_.kind, outlet);
+    MergeMatcher matcher(context_, matches);
+    SortedCursor lefts(context_.world, context_.pool);
+    const std::vector<std::uint64_t> segments = number_segments();
+    for (const std::size_t bucket : lefts_->exchange->own_buckets()) {
+      const BucketSpan slices = ranges_->right_slices(bucket);
+      const std::uint64_t segment = segments[bucket];
+      const double fraction = rounds_->fraction_before(bucket, ranges_->buckets());
+      lefts.start(lefts_->exchange->take(bucket));
+      matcher.start(rights_->exchange->take(bucket));
+      if (slices.count == 1) {
+        outlet.begin_segment({segment}, fraction);
+        for (; !lefts.at_end(); lefts.advance()) {
+          if (!matcher.match(lefts.record())) matches.add_unmatched(lefts.record());
+          if (lefts.is_last_of_batch()) matches.flush();
+        }
+        outlet.end_segment();
+        continue;
+      }
+      // Each left record meets every slice in turn, so each meeting is a part. An empty part ends them.
+      const std::size_t slice = bucket - slices.first;
+      std::uint64_t part = slice;
+      for (; !lefts.at_end(); lefts.advance(), part += slices.count) {
+        outlet.begin_segment({segment, part, false}, fraction);
+        matcher.match(lefts.record());
+        matches.flush();
+        outlet.end_segment();
+      }
+      if (slice != 0) continue;
+      outlet.begin_segment({segment, part, true}, fraction);
+      outlet.end_segment();
+    }
+    for (Flow* flow : {&*rights_, &*lefts_}) {
+      flow->exchange->finish();
+      flow->exchange.reset();
+    }
+  }
+
+  // The segment of each bucket of the round. Slices of the right side share one, as their results interleave.
+  std::vector<std::uint64_t> number_segments() {
+    std::vector<std::uint64_t> segments;
+    for (std::size_t bucket = 0; bucket < ranges_->buckets(); ++bucket) {
+      if (ranges_->right_slices(bucket).first == bucket) ++segments_;
+      segments.push_back(segments_ - 1);
+    }
+    return segments;
+  }
+
+  JoinStep::Sides& sides_;
+  Context& context_;
+  std::string strategy_;
+  std::optional<Flow> lefts_;
+  std::optional<Flow> rights_;
+  std::optional<Rounds> rounds_;
+  std::optional<JoinRanges> ranges_;
+  // A round may end among the left records of a key. The next one then needs that key's right records again.
+  RecordStore carried_{context_.pool};
+  std::uint64_t segments_ = 0;
+  std::uint64_t dropped_bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<JoinStep::Strategy> shuffle_join(JoinStep::Sides& sides) {
+  return std::make_unique<ShuffleJoin>(sides);
+}
+
+}  // namespace rankfold

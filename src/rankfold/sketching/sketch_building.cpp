@@ -1,0 +1,163 @@
+#include "rankfold/sketching/sketch_building.h"
+
+#include <fmt/core.h>
+
+#include "rankfold/api/sketches.h"
+#include "rankfold/base/units.h"
+
+namespace rankfold {
+namespace {
+
+using Count = std::uint64_t;
+using Name = std::string_view;
+
+// What cannot spill may pass the budget by this much, as a rank's fixed costs do.
+constexpr std::size_t kOverdraft = 64 * kMiB;
+
+void require_memory(const Context& context, std::size_t bytes, std::string_view what,
+                    std::string_view remedy) {
+  if (bytes > context.memory.limit() + kOverdraft) {
+    throw Error(fmt::format("{} need {} on each rank, and the budget is {}. Raise --memory, or {}.", what,
+                            format_bytes(bytes), format_bytes(context.memory.limit()), remedy));
+  }
+}
+
+struct BloomRules {
+  using Addition = detail::BloomRouter::Addition;
+
+  static BloomPiece start(const Addition& first) {
+    BloomPiece piece(first.shape, first.piece);
+    add(piece, first);
+    return piece;
+  }
+  static void add(BloomPiece& piece, const Addition& addition) {
+    if (addition.hash) piece.add(*addition.hash);
+  }
+  static void merge(BloomPiece& piece, const BloomPiece& other) { piece.merge(other); }
+};
+
+}  // namespace
+
+namespace detail {
+
+SketchPieces merge_across_ranks(Job& job, const HyperLogLog& own) {
+  // In two rounds, so that no rank merges more than a few dozen.
+  constexpr int kFanIn = 32;
+  return sorted_pieces(job.from_ranks<int, HyperLogLog>(
+                              [own, &job](auto& emit) { emit(job.context().world.rank() / kFanIn, own); },
+                              "each rank's sketch")
+                           .reduce_by_key(MergeSketches())
+                           .flat_map<Name, HyperLogLog>(
+                               [](int /*team*/, const HyperLogLog& sketch, auto& emit) { emit("", sketch); })
+                           .reduce_by_key(MergeSketches()));
+}
+
+BloomShape BloomRouter::shape_of(std::string_view group) const {
+  if (!sizes_) return usual_;
+  const auto found = sizes_->words.find(hash_bytes(group));
+  return found == sizes_->words.end() ? usual_ : BloomShape{found->second, usual_.hashes};
+}
+
+std::uint64_t BloomRouter::turn_to(std::string_view group) {
+  last_group_ = group;
+  shape_ = shape_of(group);
+  return bloom_pieces(shape_) > 1 && announced_.insert(*last_group_).second ? bloom_pieces(shape_) : 0;
+}
+
+std::unique_ptr<Folder> bloom_folder() {
+  return std::make_unique<TypedFolder<BloomPiece, BloomRouter::Addition, BloomRules>>(BloomRules());
+}
+
+SketchPieces sorted_filters(
+    const Pipeline<KeysAndStates<BloomRouter::Place, BloomPiece>, BloomRouter::Place, BloomPiece>& pieces) {
+  return pieces
+      .flat_map<SketchPiece>([](const BloomRouter::Place& place, const BloomPiece& piece, auto& emit) {
+        const std::vector<std::uint64_t> bits = piece.bits();
+        emit({place.second, piece.shape().words * sizeof(std::uint64_t),
+              place.first * kBloomPieceWords * sizeof(std::uint64_t), packing::bytes_of(std::span(bits))});
+      })
+      .sort_by([](const SketchPiece& piece) { return std::pair(piece.name, piece.offset); });
+}
+
+SketchPieces WholeFilter::finish() {
+  for (const Count hash : std::span(waiting_).first(std::min(added_, waiting_.size())))
+    shape_.set(block_of(hash), hash);
+  World& world = job_.context().world;
+  world.all_reduce(words_.as<Count>(), World::Op::kOr);
+  // As with groups, a filter exists only if it has a key.
+  return job_.range(world.any(added_ != 0) ? bloom_pieces(shape_) : 0).map([&](Count number) {
+    constexpr Count kBytes = kBloomPieceWords * sizeof(Count);
+    const std::string_view all(words_.data(), words_.size());
+    return SketchPiece{"", all.size(), number * kBytes, all.substr(number * kBytes, kBytes)};
+  });
+}
+
+SketchPieces build_self_sized_filters(Job& job, const Dataset<Name, std::string_view>& packed,
+                                      const SketchInfo& info) {
+  const auto hashes = packed.flat_map<Name, Count>([](Name group, std::string_view bytes, auto& emit) {
+    while (!bytes.empty()) emit(group, packing::take<Count>(bytes));
+  });
+  // An error of 0.4% in the number of keys moves the false positives by 1.5% of their rate.
+  constexpr int kSizingBits = 16;
+  const BloomSizer sizer(info.error);
+  const BloomShape smallest = sizer.shape_for(1);
+  const auto coupons = hashes.map(
+      [](Name group, Count hash) { return std::pair(group, HyperLogLog::coupon_of({hash, hash})); });
+  const Dataset<Count, Count> larger =
+      sketch_coupons(job, coupons, hyperloglog_info(info.key, info.by, kSizingBits))
+          .flat_map<Count, Count>([&](const SketchPiece& piece, auto& emit) {
+            const BloomShape shape = sizer.shape_for(HyperLogLog::decode(piece.data).estimate().value);
+            if (shape.words > smallest.words) emit(hash_bytes(piece.name), shape.words);
+          });
+
+  constexpr std::size_t kBytesPerSize = 100;
+  const std::size_t bytes = larger.count() * kBytesPerSize;
+  require_memory(job.context(), bytes, "the sizes of the filters", "give them one size with --capacity");
+  const auto sizes = std::make_shared<BloomRouter::Sizes>();
+  sizes->lease = Lease(job.context().memory, bytes);
+  for (const auto& [group, words] : larger.collect()) sizes->words.emplace(group, words);
+  return build_filters(job, hashes, info, BloomRouter(smallest, sizes));
+}
+
+}  // namespace detail
+
+Histograms::Histograms(Job& job, std::vector<std::string> names, const SketchInfo& info)
+    : job_(job), names_(std::move(names)), lease_(job.context().memory) {
+  for (std::size_t i = 0; i < names_.size(); ++i) sketches_.emplace_back(info.width, info.rows);
+  if (sketches_.empty()) return;
+  // Counters take no memory until they are used. Reporting a sketch takes room for two more.
+  require_memory(job.context(), (names_.size() + 2) * sketches_[0].counts().counters().size_bytes(),
+                 "the Count-Min sketches", "lower --width");
+  lease_.resize(names_.size() * sketches_[0].heap_bytes());
+}
+
+SketchPieces Histograms::finish() {
+  World& world = job_.context().world;
+  const auto sum = [&](std::span<Count> numbers) { world.all_reduce(numbers, World::Op::kSum); };
+  const auto best = [&](const HeavyHitters::Bounds& own, Count count) {
+    const auto keys = job_.from_ranks<std::string, Count>(
+                              [&](auto& emit) {
+                                for (const auto& [key, bound] : own) emit(std::string(key), bound);
+                              },
+                              "each rank's frequent keys")
+                          .distinct()
+                          .top(count, value_descending)
+                          .map([](const std::string& key, Count /*bound*/) { return key; })
+                          .collect();
+    return std::vector(keys.begin(), keys.end());
+  };
+  if (world.size() > 1) {
+    for (HeavyHitters& sketch : sketches_) sketch.merge_all(sum, best);
+  }
+  const SketchPieces pieces =
+      job_.range(sketches_.size()).flat_map<SketchPiece>([&](Count index, auto& emit) {
+        const std::string bytes = packing::encoded(std::exchange(sketches_[index], HeavyHitters(1)));
+        lease_.resize(0);
+        emit({names_[index], bytes.size(), 0, bytes});
+      });
+  sketches_.clear();
+  lease_.resize(0);
+  return pieces;
+}
+
+}  // namespace rankfold

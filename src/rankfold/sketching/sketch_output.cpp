@@ -1,0 +1,180 @@
+#include "rankfold/sketching/sketch_output.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+
+#include "rankfold/base/units.h"
+#include "rankfold/sketch/bloom_pieces.h"
+#include "rankfold/sketch/datasketches.h"
+#include "rankfold/sketch/heavy_hitters.h"
+
+namespace rankfold {
+namespace {
+
+using Count = std::uint64_t;
+using Name = std::string_view;
+
+// Takes the pieces twice: to measure each segment, and then to write it in its place.
+class SaveStep final : public Step {
+ public:
+  SaveStep(Context& context, const SketchInfo& info, const std::string& path,
+           std::optional<PendingFile>& target)
+      : Step(context, "save " + path), info_(info), path_(path), target_(target) {}
+
+  void measure(const SketchPiece& piece) { extent_->add(piece); }
+  void append(const SketchPiece& piece) { writer_->append(piece); }
+
+  bool can_open(std::size_t input) const override { return input == 0 || writer_.has_value(); }
+
+  void begin_segment(std::size_t input, Segment segment) override {
+    extent_ = &extents_[segment];
+    if (input == 1) writer_->seek(*extent_);
+  }
+
+  void close(std::size_t input) override { input == 0 ? lay_out() : finish(); }
+
+ private:
+  // Turns each own segment's extent into that of all before it.
+  void lay_out() {
+    using Extents = std::vector<std::pair<Segment, SketchExtent>>;
+    World& world = context().world;
+    std::map<Segment, SketchExtent> all;
+    for (const std::string& bytes : world.all_gather(pack(Extents(extents_.begin(), extents_.end())))) {
+      for (const auto& extent : unpack<Extents>(bytes)) all.insert(extent);
+    }
+    SketchExtent total;
+    for (const auto& [segment, extent] : all) {
+      if (extents_.contains(segment)) extents_[segment] = total;
+      total.add(extent);
+    }
+    file_.emplace(world, context().pool, target_->file(), target_->hidden_path(),
+                  ArrayFile::Scope::kAllRanks);
+    writer_.emplace(*file_, info_, total);
+  }
+
+  void finish() {
+    file_->close();
+    target_->commit();
+  }
+
+  const SketchInfo& info_;
+  const std::string& path_;
+  std::optional<PendingFile>& target_;
+  std::map<Segment, SketchExtent> extents_;
+  SketchExtent* extent_ = nullptr;
+  std::optional<ArrayFile> file_;
+  std::optional<SketchWriter> writer_;
+};
+
+void write_distinct_counts(const SketchInfo& info, const SketchPieces& pieces) {
+  pieces
+      .map([&](const SketchPiece& piece) {
+        return std::pair(GroupCell{info.is_grouped(), piece.name},
+                         HyperLogLog::decode(piece.data).estimate());
+      })
+      .write(with_group_column(info, {"distinct", "low", "high"}));
+}
+
+// Histograms are few, so they all lie in the first segment, on the root, whose notes make the summary.
+void write_histograms(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
+  pieces
+      .flat_map<Name, Name, Estimate>([&](const SketchPiece& piece, auto& emit) {
+        const HeavyHitters sketch = HeavyHitters::decode(piece.data);
+        for (const HeavyHitters::Row& row : sketch.top(info.rows)) emit(piece.name, row.key, row.count);
+        job.note(fmt::format("{}: no value with a count above {} can have been missed", piece.name,
+                             sketch.threshold()));
+        if (sketch.is_too_small_for(info.rows)) {
+          job.note(
+              fmt::format("warning: {}: the sketch is too small to tell the top {} from noise. Raise --width "
+                          "from {}, or leave out --approx.",
+                          piece.name, format_count(info.rows, "row"), info.width));
+        }
+      })
+      .write({"column", "value", "count", "low", "high"});
+}
+
+void write_filters(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
+  using Filter = std::pair<Name, Count>;
+  const auto hashes = static_cast<std::uint32_t>(info.hashes);
+  const Dataset<Filter, double> filters =
+      pieces
+          .map([&](const SketchPiece& piece) {
+            return std::pair(Filter(piece.name, piece.sketch_bytes), bloom_error_share(piece, hashes));
+          })
+          .reduce_by_key(std::plus{})
+          .sort_by(by_key)
+          .cache();
+  // The rate of a filter of a few words varies too much to mean that it is too small.
+  const Count overfull = filters
+                             .filter([&](const Filter& filter, double error) {
+                               return error > (filter.second < kKiB ? 5 : 1.25) * info.error;
+                             })
+                             .count();
+  if (overfull != 0) {
+    job.note(fmt::format("warning: false positives are well above {} in {}. Build with a larger --capacity.",
+                         info.error, format_count(overfull, "filter")));
+  }
+  filters
+      .map([&](const Filter& filter, double error) {
+        return std::tuple(GroupCell{info.is_grouped(), filter.first}, filter.second, info.hashes,
+                          std::stod(fmt::format("{:.3g}", error)));
+      })
+      .write(with_group_column(info, {"bytes", "hashes", "error"}));
+}
+
+}  // namespace
+
+std::vector<std::string> with_group_column(const SketchInfo& info, std::vector<std::string> columns) {
+  if (info.is_grouped()) columns.insert(columns.begin(), info.by);
+  return columns;
+}
+
+SketchOutput::SketchOutput(Job& job, SketchInfo info, std::string path)
+    : job_(job), info_(std::move(info)), path_(std::move(path)) {
+  if (path_.empty()) return;
+  if (is_datasketches_path(path_) && (info_.kind != SketchKind::kHyperLogLog || info_.is_grouped())) {
+    throw UsageError(path_ + ": a .sk file holds a single HyperLogLog sketch. Save to a .h5 file.");
+  }
+  Context& context = job.context();
+  context.refuse_shared_name("--save", path_);
+  if (is_direct_output(context.world, path_)) {
+    throw UsageError(path_ + ": sketches cannot be saved to a pipe or device. Name a file.");
+  }
+  if (job.is_planning()) return;
+  context.refuse_to_replace_input(path_);
+  file_.emplace(context.world, path_);
+}
+
+void SketchOutput::save(const SketchPieces& pieces) {
+  if (is_datasketches_path(path_)) {
+    pieces.for_each(
+        [&](const SketchPiece& piece) {
+          file_->file().write_at(to_datasketches(HyperLogLog::decode(piece.data)), 0);
+        },
+        "save " + path_);
+    if (file_) file_->commit();
+  } else {
+    auto step = std::make_shared<SaveStep>(job_.context(), info_, path_, file_);
+    pieces.feed(*step, [to = step.get()](const SketchPiece& piece) { to->measure(piece); });
+    pieces.feed(*step, [to = step.get()](const SketchPiece& piece) { to->append(piece); });
+    job_.plan().run_now(std::move(step));
+  }
+  job_.note(fmt::format("saved {} sketches to {}", sketch_kind_name(info_.kind), path_));
+}
+
+void SketchOutput::write(const SketchPieces& pieces) {
+  const SketchPieces kept = path_.empty() ? pieces : pieces.cache();
+  if (!path_.empty()) save(kept);
+  switch (info_.kind) {
+    case SketchKind::kHyperLogLog:
+      return write_distinct_counts(info_, kept);
+    case SketchKind::kCountMin:
+      return write_histograms(job_, info_, kept);
+    case SketchKind::kBloom:
+      return write_filters(job_, info_, kept);
+  }
+}
+
+}  // namespace rankfold

@@ -1,0 +1,49 @@
+// Where a job's sketches go: into a file, if one is named, and into a table of what they say.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/dataset/job.h"
+#include "rankfold/io/output/pending_file.h"
+#include "rankfold/sketching/sketch_file.h"
+
+namespace rankfold {
+
+// In the order of their file.
+using SketchPieces = Dataset<SketchPiece>;
+
+// The first column of a table about sketches, which is there only if they are grouped.
+struct GroupCell {
+  bool is_grouped;
+  std::string_view name;
+
+  void write_cells(RowWriter& row) const {
+    if (is_grouped) row.text(name);
+  }
+};
+std::vector<std::string> with_group_column(const SketchInfo& info, std::vector<std::string> columns);
+
+class SketchOutput {
+ public:
+  // Fails at once if the sketches cannot be saved at `path`, so make it after the job's sources and before
+  // they are read. An empty path saves nothing.
+  SketchOutput(Job& job, SketchInfo info, std::string path);
+
+  const SketchInfo& info() const { return info_; }
+
+  // Saves the sketches, and writes their table to the job's output.
+  void write(const SketchPieces& pieces);
+
+ private:
+  void save(const SketchPieces& pieces);
+
+  Job& job_;
+  SketchInfo info_;
+  std::string path_;
+  std::optional<PendingFile> file_;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,156 @@
+#include "rankfold/table/columns.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+#include "rankfold/base/error.h"
+#include "rankfold/text/ascii.h"
+#include "rankfold/text/unicode.h"
+#include "rankfold/text/utf8.h"
+
+namespace rankfold {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, TimePart>, 6> kTimeFunctions = {{
+    {"year", {0, 4}},
+    {"yearmonth", {0, 7}},
+    {"date", {0, 10}},
+    {"second", {0, 20}},
+    {"month", {5, 2}},
+    {"hour", {11, 2}},
+}};
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+}
+
+bool same_name(std::string_view left, std::string_view right) {
+  if (is_ascii(left) || is_ascii(right)) return equal_ignoring_case(left, right);
+  const auto fold = [](std::string_view name) { return unicode::to_nfc(unicode::to_lower(name)); };
+  const auto valid = [](std::string_view name) { return find_invalid_utf8(name) == std::string_view::npos; };
+  return valid(left) && valid(right) && fold(left) == fold(right);
+}
+
+template <class F>
+void for_each_item(std::span<const std::string> lists, F f) {
+  for (std::string_view rest : lists) {
+    for (std::size_t comma = 0; comma != std::string_view::npos; rest.remove_prefix(comma + 1)) {
+      comma = find_unquoted(rest, ",");
+      f(rest.substr(0, comma));
+    }
+  }
+}
+
+std::string listed_name(std::string_view text) {
+  std::string name = column_name(text);
+  if (name.empty()) throw UsageError("a list of columns has an empty name. Write it like a,b.");
+  return name;
+}
+
+}  // namespace
+
+std::vector<std::size_t> find_column(std::span<const std::string> names, std::string_view name) {
+  std::vector<std::size_t> exact;
+  std::vector<std::size_t> alike;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == name) {
+      exact.push_back(i);
+    } else if (same_name(trim(names[i]), trim(name))) {
+      alike.push_back(i);
+    }
+  }
+  return exact.empty() ? alike : exact;
+}
+
+ColumnExpression parse_column(std::string_view text, std::span<const std::string> names) {
+  text = trim(text);
+  const std::size_t open = text.find('(');
+  if (open != std::string_view::npos && text.ends_with(')') && find_column(names, text).empty()) {
+    for (const auto& [function, part] : kTimeFunctions) {
+      if (equal_ignoring_case(trim(text.substr(0, open)), function)) {
+        return {.name = column_name(text.substr(open + 1, text.size() - open - 2)), .part = part};
+      }
+    }
+  }
+  return {.name = std::string(text), .part = std::nullopt};
+}
+
+bool has_columns(std::span<const std::string> names, std::span<const std::string> expressions) {
+  return std::ranges::all_of(expressions, [&](const std::string& expression) {
+    return !find_column(names, parse_column(expression, names).name).empty();
+  });
+}
+
+std::vector<std::size_t> other_columns(std::span<const std::string> names,
+                                       std::span<const std::string> left_out) {
+  std::vector<std::size_t> others(names.size());
+  std::iota(others.begin(), others.end(), 0);
+  for (const std::string& name : left_out) {
+    for (const std::size_t column : find_column(names, name)) std::erase(others, column);
+  }
+  return others;
+}
+
+std::vector<std::string> append_columns(std::vector<std::string> names, std::span<const std::string> more,
+                                        std::string_view prefix) {
+  const std::vector<std::string> first = names;
+  for (std::string name : more) {
+    if (!find_column(first, name).empty()) {
+      while (!find_column(names, name).empty() || !find_column(more, name).empty()) name.insert(0, prefix);
+    }
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+void throw_no_column(std::string_view path, std::string_view name, std::span<const std::string> names) {
+  constexpr std::size_t kMostListed = 100;
+  std::string list;
+  for (const std::string& known : names.first(std::min(names.size(), kMostListed))) {
+    list += (list.empty() ? "" : ", ") + excerpt(known);
+  }
+  if (names.size() > kMostListed) list += fmt::format(" and {} more", names.size() - kMostListed);
+  throw Error(fmt::format("{}: no column is named {}. Use one of {}{}.", path, excerpt(name), list,
+                          name.ends_with(')') ? ", or year, yearmonth, date, second, month or hour of one"
+                          : name.find(':') != std::string_view::npos
+                              ? ". A key for sorting may end in :n, :desc or both"
+                              : ""));
+}
+
+std::size_t find_unquoted(std::string_view text, std::string_view characters) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (characters.find(text[i]) != std::string_view::npos) return i;
+    const bool starts_name = trim(text.substr(0, i)).empty() || text[i - 1] == '(' || text[i - 1] == '=';
+    if (text[i] == '"' && starts_name) i = std::min(text.find('"', i + 1), text.size());
+  }
+  return std::string_view::npos;
+}
+
+std::string column_name(std::string_view text) {
+  text = trim(text);
+  const bool quoted = text.size() > 1 && text.starts_with('"') && text.ends_with('"');
+  return std::string(quoted ? text.substr(1, text.size() - 2) : text);
+}
+
+std::vector<std::string> split_columns(std::span<const std::string> lists) {
+  std::vector<std::string> columns;
+  for_each_item(lists, [&](std::string_view item) { columns.push_back(listed_name(item)); });
+  return columns;
+}
+
+std::pair<std::vector<std::string>, std::vector<std::string>> split_column_pairs(
+    std::span<const std::string> lists) {
+  std::pair<std::vector<std::string>, std::vector<std::string>> columns;
+  for_each_item(lists, [&](std::string_view item) {
+    const std::size_t sign = find_unquoted(item, "=");
+    columns.first.push_back(listed_name(item.substr(0, sign)));
+    columns.second.push_back(listed_name(sign == std::string_view::npos ? item : item.substr(sign + 1)));
+  });
+  return columns;
+}
+
+}  // namespace rankfold

@@ -1,0 +1,87 @@
+#include "rankfold/table/formats/csv/splitter.h"
+
+#include <algorithm>
+
+#include "rankfold/text/ascii.h"
+
+namespace rankfold {
+
+std::string_view Field::unescape(char* out) const {
+  std::size_t size = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t run = doubled_quotes ? std::min(rest.find('"'), rest.size() - 1) + 1 : rest.size();
+    size += rest.copy(out + size, run);
+    rest.remove_prefix(std::min(run + 1, rest.size()));
+  }
+  return {out, size};
+}
+
+void RecordSplitter::scan_from(std::size_t position) {
+  const std::string_view window = text_.substr(position, scan::kWindow);
+  scan::Bitmap bitmap;
+  state_ = mark_fields(window, dialect_, state_, bitmap);
+  count_ = scan::list_bits(bitmap, window.size(), marks_.data());
+  next_ = 0;
+  window_ = position;
+  window_end_ = position + window.size();
+}
+
+std::span<const scan::Offset> RecordSplitter::marks(std::size_t wanted) {
+  if (count_ - next_ < wanted && window_end_ < text_.size() && (start_ > window_ || window_end_ == 0)) {
+    state_ = FieldState::kStart;
+    scan_from(start_);
+  }
+  return std::span(marks_).subspan(next_, count_ - next_);
+}
+
+std::size_t RecordSplitter::take_mark() {
+  while (next_ == count_) {
+    if (window_end_ == text_.size()) return text_.size();
+    scan_from(window_end_);
+  }
+  return window_ + marks_[next_++];
+}
+
+void RecordSplitter::split(SplitRecord& record, std::size_t most_fields) {
+  record.fields.clear();
+  record.field_count = 0;
+  record.blank = true;
+  record.fault = SplitRecord::Fault::kNone;
+  for (std::size_t begin = start_;;) {
+    Field field;
+    std::size_t end = take_mark();
+    std::size_t after_quote = 0;
+    for (; end < text_.size() && text_[end] != dialect_.separator && !is_line_break(text_[end]);
+         end = take_mark()) {
+      if (text_[end] == '"') {
+        field.doubled_quotes = true;
+      } else {
+        after_quote = end;
+      }
+    }
+    const bool last = end == text_.size() || text_[end] != dialect_.separator;
+    while (dialect_.leading_spaces && begin < end && text_[begin] == ' ') ++begin;
+    field.text = text_.substr(begin, end - begin);
+    record.blank = record.blank && trim(field.text).empty();
+
+    if (end == text_.size() && state_ == FieldState::kQuoted) {
+      record.fault = SplitRecord::Fault::kOpenQuote;
+    } else if (dialect_.quoted && field.text.starts_with('"')) {
+      if (after_quote == 0) after_quote = end;
+      if (!trim(text_.substr(after_quote, end - after_quote)).empty())
+        record.fault = SplitRecord::Fault::kTextAfterQuote;
+      field.text = text_.substr(begin + 1, after_quote - begin - 2);
+    } else if (last && dialect_.trailing_spaces) {
+      while (field.text.ends_with(' ')) field.text.remove_suffix(1);
+    }
+    if (record.field_count++ < most_fields) record.fields.push_back(field);
+    if (last) {
+      record.text = text_.substr(start_, end - start_);
+      start_ = end == text_.size() ? end : end + scan::break_length(text_, end);
+      return;
+    }
+    begin = end + 1;
+  }
+}
+
+}  // namespace rankfold

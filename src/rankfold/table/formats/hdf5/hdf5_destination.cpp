@@ -1,0 +1,194 @@
+// Writes a table as HDF5. The rows wait in a spool until the columns' types and lengths are known.
+#include <algorithm>
+#include <map>
+
+#include "rankfold/io/output/destination.h"
+#include "rankfold/io/output/pending_shards.h"
+#include "rankfold/io/output/stretches.h"
+#include "rankfold/table/formats/hdf5/hdf5_columns.h"
+
+namespace rankfold {
+namespace {
+
+// Every rank writes its own rows into the one file.
+class Hdf5Destination final : public Destination {
+ public:
+  Hdf5Destination(World& world, PagePool& pool, const std::string& path,
+                  const std::vector<std::string>& names)
+      : world_(world), pool_(pool), columns_(names), pending_(world, path), pages_(pool) {}
+
+  void append(Page page) override {
+    if (page.empty()) return;
+    columns_.examine(page, open_.counts);
+    pages_.push(std::move(page));
+    ++open_.pages;
+    world_.poll();
+  }
+
+  void end_segments(SegmentRange range) override {
+    open_.range = range;
+    std::ranges::transform(own_, open_.counts, own_.begin(), std::plus());
+    stretches_.push_back(std::exchange(open_, {{}, 0, columns_.no_rows()}));
+  }
+
+  void commit() override {
+    const Hdf5Columns::Counts totals = columns_.choose_types(world_, own_);
+    for (std::size_t i = 0; i < totals.size(); ++i) {
+      if (i + 1 == totals.size() || columns_.is_packed(i)) count_before(i);
+    }
+    ArrayFile file(world_, pool_, pending_.file(), pending_.hidden_path(), ArrayFile::Scope::kAllRanks);
+    columns_.add_to(file, totals);
+    for (Stretch& stretch : stretches_) {
+      for (std::size_t page = 0; page < stretch.pages; ++page, world_.poll())
+        columns_.write(file, pages_.pop(), stretch.counts);
+    }
+    file.close();
+    pending_.commit();
+  }
+
+ private:
+  struct Stretch {
+    SegmentRange range;
+    std::size_t pages = 0;
+    Hdf5Columns::Counts counts;
+  };
+
+  // Turns one of each stretch's counts into that of all earlier stretches.
+  void count_before(std::size_t count) {
+    Sequencer<std::uint64_t, std::uint64_t> sums(world_, pool_, 0, 0, add_counts);
+    for (const Stretch& stretch : stretches_) sums.submit(stretch.range, stretch.counts[count]);
+    for (Stretch& stretch : stretches_) stretch.counts[count] = sums.take(stretch.range);
+    sums.close();
+  }
+
+  World& world_;
+  PagePool& pool_;
+  Hdf5Columns columns_;
+  PendingFile pending_;
+  Spool pages_;
+  Hdf5Columns::Counts own_ = columns_.no_rows();
+  Stretch open_{{}, 0, columns_.no_rows()};
+  std::vector<Stretch> stretches_;
+};
+
+// The shards are dealt to the ranks in turn, and each is written by its rank alone. All have the same types.
+class Hdf5Shards final : public FileDestination {
+ public:
+  Hdf5Shards(World& world, PagePool& pool, const std::string& pattern, const std::vector<std::string>& names)
+      : world_(world),
+        pool_(pool),
+        columns_(names),
+        pending_(world, pattern),
+        pages_(pool),
+        stretches_(
+            world, pool, Place{},
+            [](Place before, const Place& length, int /*rank*/) { return before += length; },
+            [this](const Placed& stretch) { send(stretch); }),
+        channel_(world, pool, [this](int /*sender*/, Page page) { collect(std::move(page)); }) {}
+
+  void append(Page page) override {
+    if (page.empty()) return;
+    columns_.examine(page, own_);
+    begins_file_.push_back(false);
+    pages_.push(std::move(page));
+    stretches_.add_page({0, 1});
+  }
+
+  void begin_file() override {
+    begins_file_.push_back(true);
+    stretches_.add_page({1, 0});
+  }
+
+  void end_segments(SegmentRange range) override { stretches_.end_stretch(range); }
+
+  void commit() override {
+    const std::uint64_t count = world_.max(stretches_.finish().shard + 1);
+    channel_.close();
+    columns_.choose_types(world_, own_);
+    for (auto shard = static_cast<std::uint64_t>(world_.rank()); shard < count; shard += world_.ranks())
+      write(shard);
+    pending_.commit(count);
+  }
+
+ private:
+  struct Place {
+    std::uint64_t shard = 0;
+    std::uint64_t page = 0;  // In the whole table.
+
+    Place& operator+=(const Place& later) { return *this = {shard + later.shard, page + later.page}; }
+  };
+  using Placed = Stretches<Place, Place>::Placed;
+  struct Shard {
+    Spool pages;
+    Hdf5Columns::Counts counts;
+    std::map<std::uint64_t, std::size_t> order;  // From a page's number to its place in the spool.
+
+    Shard(PagePool& pool, Hdf5Columns::Counts none) : pages(pool), counts(std::move(none)) {}
+  };
+
+  Shard& shard_at(std::uint64_t number) {
+    return shards_.try_emplace(number, pool_, columns_.no_rows()).first->second;
+  }
+
+  void send(const Placed& stretch) {
+    Place at = stretch.place;
+    for (std::size_t count = 0; count < stretch.pages; ++count, begins_file_.pop_front()) {
+      if (begins_file_.front()) {
+        ++at.shard;
+        continue;
+      }
+      Page page = pages_.pop();
+      push_trailer(page, at);
+      channel_.send(static_cast<int>(at.shard % world_.ranks()), std::move(page));
+      ++at.page;
+    }
+  }
+
+  void collect(Page page) {
+    const auto place = pop_trailer<Place>(page);
+    Shard& shard = shard_at(place.shard);
+    columns_.count(page, shard.counts);
+    shard.order.emplace(place.page, shard.pages.page_count());
+    shard.pages.push(std::move(page));
+  }
+
+  void write(std::uint64_t number) {
+    Shard& shard = shard_at(number);
+    ArrayFile file(world_, pool_, pending_.file(number), pending_.hidden_path(number),
+                   ArrayFile::Scope::kThisRank);
+    columns_.add_to(file, shard.counts);
+    Hdf5Columns::Counts before = columns_.no_rows();
+    for (const auto& [page, place] : shard.order) {
+      columns_.write(file, shard.pages.read(place), before);
+      world_.poll();
+    }
+    file.close();
+    shards_.erase(number);
+  }
+
+  World& world_;
+  PagePool& pool_;
+  Hdf5Columns columns_;
+  Hdf5Columns::Counts own_ = columns_.no_rows();
+  PendingShards pending_;
+  // What waits for its place.
+  Spool pages_;
+  std::deque<bool> begins_file_;
+  std::map<std::uint64_t, Shard> shards_;
+  Stretches<Place, Place> stretches_;
+  Channel channel_;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> hdf5_destination(World& world, PagePool& pool, const std::string& path,
+                                              const std::vector<std::string>& columns) {
+  return std::make_unique<Hdf5Destination>(world, pool, path, columns);
+}
+
+std::unique_ptr<FileDestination> hdf5_shards(World& world, PagePool& pool, const std::string& pattern,
+                                             const std::vector<std::string>& columns) {
+  return std::make_unique<Hdf5Shards>(world, pool, pattern, columns);
+}
+
+}  // namespace rankfold

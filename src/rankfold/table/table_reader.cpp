@@ -1,0 +1,262 @@
+#include "rankfold/table/table_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "rankfold/io/compression.h"
+#include "rankfold/io/input/hand_out.h"
+#include "rankfold/record/codec.h"
+#include "rankfold/table/formats/hdf5/hdf5_table.h"
+
+namespace rankfold {
+namespace {
+
+static_assert(kPadding >= kParserPadding);
+constexpr std::size_t kFirstHead = 64 * kKiB;
+constexpr std::size_t kMostRecentFiles = 8;
+
+class BlockAdapter final : public BlockHandler {
+ public:
+  BlockAdapter(const RowHandler& rows, const std::function<void(const Block&)>& use)
+      : rows_(rows), use_(use) {}
+
+  void begin_segment(Segment segment, double fraction) override { rows_.begin_segment(segment, fraction); }
+  void handle(const Block& block) override { use_(block); }
+  void end_segment() override { rows_.end_segment(); }
+
+ private:
+  const RowHandler& rows_;
+  const std::function<void(const Block&)>& use_;
+};
+
+}  // namespace
+
+TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOptions& options,
+                           std::span<const std::string> wanted) {
+  if (named_format(inputs.files()[file].path, options) == TableFormat::kHdf5)
+    return Hdf5Table(inputs.files()[file].path).layout();
+  const std::string name = inputs.files()[file].name();
+  for (std::size_t size = kFirstHead;; size *= 8) {
+    const std::string text = inputs.head(file, size);
+    refuse_binary(name, text);
+    if (auto layout =
+            detect_layout({.path = name, .text = text, .whole = text.size() < size}, options, wanted)) {
+      return std::move(*layout);
+    }
+    if (size > 2 * inputs.options().max_record) {
+      throw Error(
+          fmt::format("{}: its first {} bytes hold no whole row. Look for a quote that is never closed, or "
+                      "raise --max-record.",
+                      name, size));
+    }
+  }
+}
+
+TableReader::TableReader(World& world, PagePool& pool, const Inputs& inputs, TableOptions options,
+                         TableQuery query)
+    : world_(world),
+      pool_(pool),
+      inputs_(inputs),
+      options_(std::move(options)),
+      query_(std::move(query)),
+      wanted_(query_.wanted()) {}
+
+bool TableReader::is_hdf5() const {
+  const auto named_hdf5 = [&](const InputFile& file) {
+    return named_format(file.path, options_) == TableFormat::kHdf5;
+  };
+  const auto& files = inputs_.files();
+  const auto found = std::ranges::find_if(files, named_hdf5);
+  if (found == files.end()) return false;
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    if (!named_hdf5(files[file])) {
+      throw Error(fmt::format("{} is HDF5 and {} is not. Convert one with select, or read them in two jobs.",
+                              found->name(), files[file].name()));
+    }
+    if (files[file].is_pipe || compression_of(files[file].path) != Compression::kNone) {
+      throw Error(
+          fmt::format("{}: HDF5 cannot be read from a pipe or a compressed file. Save it as a plain file.",
+                      files[file].name()));
+    }
+  }
+  return true;
+}
+
+TableReader::OpenFile& TableReader::open(std::size_t file) {
+  if (const auto found = std::ranges::find(recent_, file, &OpenFile::file); found != recent_.end())
+    return *found;
+  if (recent_.size() == kMostRecentFiles) recent_.pop_front();
+  TableLayout layout = layout_of_file(inputs_, file, options_, wanted_);
+  // Made at once, so that a file without rows is checked for the columns too.
+  auto scanner = std::make_unique<TableScanner>(query_, inputs_.files()[file].name(), layout, sink_);
+  return recent_.emplace_back(OpenFile{file, std::move(layout), std::move(scanner)});
+}
+
+const std::vector<std::string>& TableReader::add_all_columns(bool search) {
+  is_hdf5();  // Refuses HDF5 that cannot be read, before a layout is asked of it.
+  // What another job prints is TSV.
+  if (const InputFile& input = inputs_.files().front();
+      input.path == "-" && !named_format(input.path, options_)) {
+    const std::string text = inputs_.head(0, kFirstHead);
+    if (text.find('\t') < text.find('\n')) options_.format = TableFormat::kTsv;
+  }
+  TableLayout first;
+  for (std::size_t file = 0; world_.is_root() && file < inputs_.files().size() && first.names.empty();
+       ++file) {
+    first = layout_of_file(inputs_, file, options_, wanted_);
+  }
+  std::string packed = pack(first.names);
+  world_.broadcast(packed);
+  const bool can_search = search && std::ranges::none_of(inputs_.files(), &InputFile::is_pipe);
+  query_.all_columns = world_.any(can_search && first.format == TableFormat::kJsonl)
+                           ? search_json_columns()
+                           : unpack<std::vector<std::string>>(packed);
+  recent_.clear();
+  return query_.all_columns;
+}
+
+void TableReader::for_each_block(BadRecords& bad_records, const RowHandler& handler,
+                                 const std::function<void(const Block&)>& use) {
+  Framing framing;
+  framing.record_noun = "record";
+  framing.layout = [&](std::size_t file) {
+    const TableLayout& layout = open(file).layout;
+    if (!layout.dialect.quoted) return FileLayout{.data_start = layout.data_start};
+    const auto known = std::ranges::find(quotings_, layout.dialect, &CsvQuoting::dialect);
+    return FileLayout{.quoting = known != quotings_.end() ? &*known : &quotings_.emplace_back(layout.dialect),
+                      .data_start = layout.data_start};
+  };
+  BlockAdapter adapter(handler, use);
+  read_blocks(world_, {pool_, inputs_, framing, bad_records}, adapter, handler.rounds);
+}
+
+std::vector<std::string> TableReader::search_json_columns() {
+  // Where a path first appears, the path, and whether it is filled.
+  using Sighting = std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, std::string, bool>;
+  std::map<std::pair<std::string, bool>, Sighting> firsts;
+  BadRecords reported_later(inputs_);
+  for_each_block(reported_later, {[](Segment, double) {}, [] {}, {}}, [&](const Block& block) {
+    if (open(block.file).layout.format != TableFormat::kJsonl || firsts.size() > 2 * kMostJsonPaths) return;
+    std::uint64_t order = 0;
+    for (const auto& [path, filled] : json_paths(block.text)) {
+      const Sighting sighting(block.segment.index, block.segment.part, order++, path, filled);
+      Sighting& first = firsts.try_emplace({path, filled}, sighting).first->second;
+      first = std::min(first, sighting);
+    }
+  });
+  std::vector<Sighting> sightings;
+  for (const auto& entry : firsts) sightings.push_back(entry.second);
+  for (const std::string& packed : world_.gather(pack(std::exchange(sightings, {})))) {
+    std::ranges::move(unpack<std::vector<Sighting>>(packed), std::back_inserter(sightings));
+  }
+  std::ranges::sort(sightings);
+  std::vector<JsonPath> paths;
+  std::set<std::string_view> distinct;
+  for (const auto& [index, part, order, path, filled] : sightings) {
+    paths.push_back({path, filled});
+    distinct.insert(path);
+  }
+  if (distinct.size() > kMostJsonPaths) {
+    throw Error(fmt::format(
+        "{}: the objects have more than {} different keys. Name the columns with select --columns.",
+        inputs_.files()[0].name(), kMostJsonPaths));
+  }
+  std::string columns = pack(json_columns(paths));
+  world_.broadcast(columns);
+  return unpack<std::vector<std::string>>(columns);
+}
+
+void TableReader::read(BadRecords& bad_records, const RowHandler& handler) {
+  sink_.use = handler.use;
+  if (is_hdf5()) {
+    read_hdf5(bad_records, handler);
+  } else {
+    read_text(bad_records, handler);
+  }
+  recent_.clear();
+}
+
+void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) {
+  const Block* current = nullptr;
+  sink_.reject = [&](const char* record, const BadRecord& cause) { current->reject(record, cause); };
+  // A JSON row may lack any column, but a name that no row has is a mistake.
+  // A resumed read cannot tell, since the rows that it skips may have the name.
+  const bool is_resumed = handler.rounds != nullptr && handler.rounds->next_split > 0;
+  std::vector<std::uint64_t> seen(wanted_.size(), is_resumed ? 1 : 0);
+  std::uint64_t header_line = 0;
+  std::uint64_t first_with_rows = World::kNowhere;
+  for_each_block(bad_records, handler, [&](const Block& block) {
+    current = &block;
+    const OpenFile& file = open(block.file);
+    if (file.layout.header_line != 0 && block.segment.index == 0) header_line = file.layout.header_line;
+    file.scanner->scan(block.without_last_separator());
+    if (!file.layout.names.empty()) first_with_rows = std::min<std::uint64_t>(first_with_rows, block.file);
+    for (std::size_t i = 0; i < seen.size(); ++i) seen[i] |= file.scanner->has_seen(i) ? 1U : 0U;
+  });
+  world_.all_reduce(seen, World::Op::kOr);
+  header_line_ = world_.max(header_line);
+  first_with_rows = world_.min(first_with_rows);
+  const auto unseen = static_cast<std::size_t>(std::ranges::find(seen, 0U) - seen.begin());
+  if (unseen < seen.size() && first_with_rows != World::kNowhere) {
+    const std::vector<std::string>& names = open(first_with_rows).layout.names;
+    throw_no_column(inputs_.files()[first_with_rows].name(), parse_column(wanted_[unseen], names).name,
+                    names);
+  }
+}
+
+// A split is a range of rows. An empty table has one too, so that it is checked for the columns.
+void TableReader::read_hdf5(BadRecords& bad_records, const RowHandler& handler) {
+  const std::vector<InputFile>& files = inputs_.files();
+  std::vector<std::uint64_t> shapes(2 * files.size());
+  for (auto file = static_cast<std::size_t>(world_.rank()); file < files.size(); file += world_.ranks()) {
+    const Hdf5Table table(files[file].path);
+    shapes[2 * file] = std::max<std::uint64_t>(table.rows(), 1);
+    shapes[(2 * file) + 1] = table.bytes_per_row();
+  }
+  world_.all_reduce(shapes, World::Op::kSum);
+  const Splits splits(pool_.memory(), files.size(), [&](std::size_t file) {
+    const std::uint64_t rows = shapes[2 * file];
+    const std::uint64_t row_bytes = shapes[(2 * file) + 1];
+    return Splits::File{Splits::Kind::kSeekable, rows, divide_up(inputs_.options().split_size, row_bytes),
+                        rows * row_bytes};
+  });
+
+  std::optional<Hdf5Table> table;
+  std::optional<TableScanner> scanner;
+  Split current{};
+  // A row's number, from 1, stands in for a line's.
+  sink_.reject = [&](const char* record, const BadRecord& cause) {
+    const Block block{.text = {record, 1},
+                      .file = current.file,
+                      .segment = {current.number},
+                      .offset = table->row_of(record),
+                      .line = table->row_of(record) + 1};
+    bad_records.reject(block, record, cause);
+  };
+  ReadRounds only;
+  for (ReadRounds& round = handler.rounds != nullptr ? *handler.rounds : only;; round.pause()) {
+    HandOut hand_out(world_, pool_, splits, round);
+    hand_out.for_each([&](const Split& split, Run /*run*/) {
+      if (!table || split.file != current.file) {
+        table.emplace(files[split.file].path);
+        scanner.emplace(query_, files[split.file].path, table->layout(), sink_);
+      }
+      current = split;
+      handler.begin_segment({split.number}, hand_out.fraction_done());
+      table->scan(split.begin, std::min(split.end, table->rows()) - split.begin, query_.with_record,
+                  *scanner);
+      handler.end_segment();
+      world_.poll();
+    });
+    hand_out.close();
+    if (round.next_split = hand_out.next_split(); round.next_split >= splits.count()) return;
+  }
+}
+
+}  // namespace rankfold

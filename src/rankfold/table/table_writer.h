@@ -1,0 +1,61 @@
+// Writes one table from all ranks, in the format that its path's ending names.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "rankfold/io/compression.h"
+#include "rankfold/io/output/destination.h"
+#include "rankfold/io/output/row_writer.h"
+#include "rankfold/io/output/segment_joiner.h"
+#include "rankfold/io/output/shard_cutter.h"
+
+namespace rankfold {
+
+struct TableOutput {
+  std::string path;  // Empty or "-" for standard output.
+  // Without names, the rows are written as plain lines, whatever the ending.
+  std::vector<std::string> columns;
+  bool for_spreadsheet = false;
+  bool omit_header = false;
+  ShardSize shard_size;  // Applies if the name holds {}.
+};
+
+class TableWriter {
+ public:
+  // Collective.
+  TableWriter(World& world, PagePool& pool, TableOutput output);
+
+  RowWriter& rows() { return rows_; }
+  // Whether the rows go to standard output, a device or a pipe, and so are all held until commit().
+  bool is_direct() const { return is_direct_; }
+  // Otherwise, text is held only until the sizes of earlier segments are known.
+  bool waits_for_earlier_segments() const { return !is_direct_ && first_format_ != RowFormat::kTagged; }
+  // Rows go between the two. Every segment is on exactly one rank.
+  void begin_segment(Segment segment) { joiner_.begin_segment(segment); }
+  void end_segment(Segment segment) { joiner_.end_segment(segment); }
+
+  struct Counts {
+    std::uint64_t rows;
+    std::uint64_t blank_rows;  // As in RowWriter.
+  };
+  // Collective.
+  Counts commit();
+
+ private:
+  std::unique_ptr<Destination> open(RowFormat format);
+
+  World& world_;
+  PagePool& pool_;
+  TableOutput output_;
+  Compression compression_;
+  bool is_direct_;
+  SegmentJoiner joiner_;
+  RowWriter rows_;
+  RowFormat first_format_;
+  std::unique_ptr<Destination> destination_;
+};
+
+}  // namespace rankfold

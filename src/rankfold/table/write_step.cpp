@@ -1,0 +1,52 @@
+#include "rankfold/dataset/write_step.h"
+
+#include <fmt/core.h>
+
+#include "rankfold/base/units.h"
+#include "rankfold/table/table_writer.h"
+
+namespace rankfold {
+namespace {
+
+std::string shown(const std::string& path) { return path.empty() || path == "-" ? "standard output" : path; }
+
+ShardSize shard_size_of(const Settings& settings) {
+  if (settings.shard_rows != 0) return {ShardSize::Unit::kRows, settings.shard_rows};
+  return settings.shard_size != 0 ? ShardSize{ShardSize::Unit::kBytes, settings.shard_size} : ShardSize{};
+}
+
+}  // namespace
+
+WriteStep::WriteStep(Context& context, std::string path, std::vector<std::string> columns)
+    : Step(context, "write " + shown(path)), path_(std::move(path)) {
+  const Settings& settings = context.settings;
+  if (!settings.plan.empty()) return;
+  context.refuse_to_replace_input(path_);
+  writer_ = std::make_unique<TableWriter>(context.world, context.pool,
+                                          TableOutput{path_, std::move(columns), settings.for_spreadsheet,
+                                                      settings.omit_header, shard_size_of(settings)});
+  rows_ = &writer_->rows();
+}
+
+WriteStep::~WriteStep() = default;
+
+bool WriteStep::waits_for_earlier_segments() const { return writer_->waits_for_earlier_segments(); }
+
+void WriteStep::begin_segment(std::size_t /*input*/, Segment segment) { writer_->begin_segment(segment); }
+
+void WriteStep::end_segment(std::size_t /*input*/, Segment segment) { writer_->end_segment(segment); }
+
+void WriteStep::close(std::size_t /*input*/) {
+  context().progress.clear();
+  if (writer_->is_direct()) context().progress.yield_to_standard_output();
+  const auto [rows, blank_rows] = writer_->commit();
+  writer_.reset();
+  context().progress.note(fmt::format("wrote {} to {}", format_count(rows, "row"), shown(path_)));
+  if (blank_rows > 0) {
+    context().progress.note(
+        fmt::format("warning: a job that reads this TSV will skip its {}. CSV keeps them.",
+                    format_count(blank_rows, "blank row")));
+  }
+}
+
+}  // namespace rankfold
