@@ -1,60 +1,44 @@
-// Counts the different values of a column, or the different lines, in all or for each value of another.
-#include "rankfold/api/sketches.h"
-#include "rankfold/rankfold.h"
-#include "rankfold/table/table_keys.h"
+#include "rankfold/jobs/distinct.h"
+
+#include "rankfold/cli/table_command.h"
 
 namespace rankfold {
-namespace {
 
-using Count = std::uint64_t;
-using Cell = std::string_view;
+void DistinctOptions::declare(Arguments& add) {
+  add.option("--key", key, "The column whose values are counted; without it, whole lines").shown_as("COLUMN");
+  add.option("--by", by, "Count for each value of this column").shown_as("COLUMN");
+  add.flag("--approx", approx, "Estimate with HyperLogLog, in fixed memory, and print 95% bounds");
+  add.option("--bits", bits, "The sketch has 2^N registers; 2 more halve its error")
+      .between(HyperLogLog::kMinBits, HyperLogLog::kMaxBits)
+      .needs("--approx");
+  add.option("--save", save, "Keep the sketch: .h5, or .sk for Apache DataSketches")
+      .shown_as("FILE")
+      .needs("--approx");
+}
 
-struct Distinct {
-  std::string key;
-  std::string by;
-  bool approx = false;
-  Count bits = HyperLogLog::kDefaultBits;
-  std::string save;
-  TableOptions options;
-
-  void declare(Arguments& add) {
-    add.inputs();
-    add.option("--key", key, "The column whose values are counted; without it, whole lines")
-        .shown_as("COLUMN");
-    add.option("--by", by, "Count for each value of this column").shown_as("COLUMN");
-    add.flag("--approx", approx, "Estimate with HyperLogLog, in fixed memory, and print 95% bounds");
-    add.option("--bits", bits, "The sketch has 2^N registers; 2 more halve its error")
-        .between(HyperLogLog::kMinBits, HyperLogLog::kMaxBits)
-        .needs("--approx");
-    add.option("--save", save, "Keep the sketch: .h5, or .sk for Apache DataSketches")
-        .shown_as("FILE")
-        .needs("--approx");
-    add.where("--where", options.where);
-    add.table(options);
+Table distinct(const Table& table, const DistinctOptions& options) {
+  using Count = std::uint64_t;
+  using Cell = std::string_view;
+  Job& job = table.job();
+  const auto pairs = grouped_keys(table, options.by, options.key);
+  if (options.approx) {
+    SketchOutput output(
+        job, hyperloglog_info(column_name(options.key), column_name(options.by), options.bits), options.save);
+    return output.table(sketch_distinct(job, pairs, output.info()));
   }
-
-  void run(Job& job) const {
-    const auto pairs = read_grouped_keys(job, by, key, options);
-    if (approx) {
-      SketchOutput output(job, hyperloglog_info(column_name(key), column_name(by), bits), save);
-      output.write(sketch_distinct(job, pairs, output.info()));
-      return;
-    }
-    if (by.empty()) {
-      const Count count = pairs.map([](Cell, Cell value) { return value; }).distinct().count();
-      job.range(1).map([count](Count) { return count; }).write({"distinct"});
-      return;
-    }
-    pairs.distinct()
-        .map([](Cell group, Cell) { return std::pair(group, Count{1}); })
-        .reduce_by_key(std::plus{})
-        .sort_by(by_key)
-        .write({column_name(by), "distinct"});
+  if (options.by.empty()) {
+    const Count count = pairs.map([](Cell, Cell value) { return value; }).distinct().count();
+    return to_table(job, job.range(1).map([count](Count) { return count; }), {"distinct"});
   }
-};
+  const auto counts = pairs.distinct()
+                          .map([](Cell group, Cell) { return std::pair(group, Count{1}); })
+                          .reduce_by_key(std::plus{})
+                          .sort_by(by_key);
+  return to_table(job, counts, {column_name(options.by), "distinct"});
+}
 
-const Registered<Distinct> kDistinct("distinct", "Count a column's different values",
-                                     "access.log --key host --by 'date(time)'");
+const Registered<OnTable<DistinctOptions, distinct>> kDistinct("distinct",
+                                                               "Count a column's different values",
+                                                               "access.log --key host --by 'date(time)'");
 
-}  // namespace
 }  // namespace rankfold

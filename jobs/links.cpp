@@ -1,26 +1,20 @@
-// Lists the links between the Markdown and HTML pages of a folder.
+#include "rankfold/jobs/links.h"
+
 #include "rankfold/api/graph.h"
-#include "rankfold/rankfold.h"
+#include "rankfold/cli/table_command.h"
 
 namespace rankfold {
-namespace {
 
-using Path = std::string_view;
+Table links(Job& job, const std::vector<std::string>& inputs, const LinksOptions& /*options*/) {
+  using Path = std::string_view;
+  const auto pairs =
+      crawl(job, inputs).flat_map<Path, Path>([](Path page, const std::vector<Path>& targets, auto& emit) {
+        for (const Path target : targets) emit(page, target);
+      });
+  return to_table(job, pairs, {"source", "target"});
+}
 
-struct Links {
-  static void declare(Arguments& add) { add.inputs("A folder of pages"); }
+const Registered<OnFiles<LinksOptions, links>> kLinks(
+    "links", "List the links between a folder's Markdown and HTML pages", "docs/ -o links.tsv");
 
-  static void run(Job& job) {
-    crawl(job, job.inputs())
-        .flat_map<Path, Path>([](Path page, const std::vector<Path>& targets, auto& emit) {
-          for (const Path target : targets) emit(page, target);
-        })
-        .write({"source", "target"});
-  }
-};
-
-const Registered<Links> kLinks("links", "List the links between a folder's Markdown and HTML pages",
-                               "docs/ -o links.tsv");
-
-}  // namespace
 }  // namespace rankfold

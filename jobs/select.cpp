@@ -1,29 +1,19 @@
-// Keeps some of a table's rows and columns, in input order.
-#include "rankfold/api/table.h"
-#include "rankfold/rankfold.h"
+#include "rankfold/jobs/select.h"
+
+#include "rankfold/cli/table_command.h"
 
 namespace rankfold {
-namespace {
 
-struct Select {
-  std::vector<std::string> columns;
-  TableOptions options;
+void SelectOptions::declare(Arguments& add) {
+  add.option("--columns", columns, "Only these columns, in this order").shown_as("COLUMN[,...]");
+}
 
-  void declare(Arguments& add) {
-    add.inputs();
-    add.option("--columns", columns, "Only these columns, in this order").shown_as("COLUMN[,...]");
-    add.where("--where", options.where);
-    add.table(options);
-  }
+Table select(const Table& table, const SelectOptions& options) {
+  return options.columns.empty() ? table : table.select(split_columns(options.columns));
+}
 
-  void run(Job& job) const {
-    const WholeTable table = read_whole_table(job, job.inputs(), {}, split_columns(columns), options);
-    table.rows.map(table.cells()).write(table.columns);
-  }
-};
+const Registered<OnTable<SelectOptions, select>> kSelect(
+    "select", "Pick a table's rows and columns, or convert it",
+    "access.log --columns time,url --where 'status >= 500' -o errors.csv");
 
-const Registered<Select> kSelect("select", "Pick a table's rows and columns, or convert it",
-                                 "access.log --columns time,url --where 'status >= 500' -o errors.csv");
-
-}  // namespace
 }  // namespace rankfold

@@ -1,45 +1,32 @@
-// Sorts a table's rows. Rows with equal keys stay in input order.
-#include "rankfold/api/table.h"
-#include "rankfold/rankfold.h"
-#include "rankfold/table/keyed_cells.h"
+#include "rankfold/jobs/sort.h"
+
+#include "rankfold/cli/table_command.h"
 
 namespace rankfold {
-namespace {
 
-struct Sort {
-  std::vector<std::string> keys;
-  std::vector<std::string> columns;
-  TableOptions options;
+void SortOptions::declare(Arguments& add) {
+  add.option("--key", key, "The columns to sort by: as text, or with :n as numbers")
+      .shown_as("COLUMN[:n][:desc][,...]")
+      .required();
+  add.option("--columns", columns, "Only these columns, in this order").shown_as("COLUMN[,...]");
+}
 
-  void declare(Arguments& add) {
-    add.inputs();
-    add.option("--key", keys, "The columns to sort by: as text, or with :n as numbers")
-        .shown_as("COLUMN[:n][:desc][,...]")
-        .required();
-    add.option("--columns", columns, "Only these columns, in this order").shown_as("COLUMN[,...]");
-    add.where("--where", options.where);
-    add.table(options);
-  }
+Table sort(const Table& table, const SortOptions& options) {
+  const RowKey key = RowKey::for_sorting(split_columns(options.key));
+  return to_table(table.job(), [table, key, columns = split_columns(options.columns)](Fidelity fidelity) {
+    const WholeTable whole = table.whole(key.columns(), fidelity, columns);
+    KeyedCells keyed(key, whole);
+    const auto rows = whole.rows.map([keyed](const Row& row) mutable { return keyed.marked(row); });
+    if (!keyed.marks_any()) return feed_of(rows.values_by_key(), whole.schema, whole.writer());
+    return feed_of(
+        rows.sort_by_key(), whole.schema,
+        [keyed, write = whole.writer()](RowWriter& row, std::string_view bytes, const Cells& cells) mutable {
+          write(row, keyed.restored(bytes, cells));
+        });
+  });
+}
 
-  void run(Job& job) const {
-    const RowKey key = RowKey::for_sorting(split_columns(keys));
-    const WholeTable table =
-        read_whole_table(job, job.inputs(), key.columns(), split_columns(columns), options);
-    KeyedCells cells(key, table);
-    const auto rows = table.rows.map([&](const Row& row) { return cells.marked(row); });
-    const auto restored = [&](std::string_view bytes, const Cells& marked) {
-      return cells.restored(bytes, marked);
-    };
-    if (cells.marks_any()) {
-      rows.sort_by_key().map(restored).write(table.columns);
-    } else {
-      rows.values_by_key().write(table.columns);
-    }
-  }
-};
+const Registered<OnTable<SortOptions, sort>> kSort("sort", "Sort a table's rows",
+                                                   "revisions.csv --key title,bytes:n:desc -o sorted.csv");
 
-const Registered<Sort> kSort("sort", "Sort a table's rows",
-                             "revisions.csv --key title,bytes:n:desc -o sorted.csv");
-
-}  // namespace
 }  // namespace rankfold

@@ -1,6 +1,9 @@
-// Counts each word of the input, most frequent first.
-#include "rankfold/api/table.h"
+#include "rankfold/jobs/wordcount.h"
+
+#include <memory>
+
 #include "rankfold/api/word_groups.h"
+#include "rankfold/cli/table_command.h"
 #include "rankfold/rankfold.h"
 
 namespace rankfold {
@@ -9,79 +12,78 @@ namespace {
 using Count = std::uint64_t;
 using Word = std::string_view;
 
-struct Wordcount {
-  Tokens tokens = Tokens::kWords;
-  bool keep_case = false;
-  bool by_file = false;
-  std::optional<Count> top;
-  Count min_count = 0;
-  std::string stop_words;
-  std::string only_words;
-  std::string column;
-  std::string by;
-  TableOptions options;
-
-  void declare(Arguments& add) {
-    add.inputs();
-    add.choice("--tokens", tokens,
-               {{"words", Tokens::kWords}, {"whitespace", Tokens::kWhitespace}, {"space", Tokens::kSpace}},
-               "What a word is: letters and digits, anything between white space, or anything between single "
-               "spaces");
-    add.flag("--keep-case", keep_case, "Do not lower-case words");
-    add.option("--top", top, "Only the N most frequent words");
-    add.option("--min-count", min_count, "Only words that occur at least N times");
-    add.option("--stop-words", stop_words, "Leave out the words in this file, one a line").shown_as("FILE");
-    add.option("--only-words", only_words, "Count only the words in this file, one a line").shown_as("FILE");
-    add.flag("--by-file", by_file, "Count each file by itself");
-    add.option("--column", column, "Count the words of this column of a table").shown_as("COLUMN");
-    add.option("--by", by, "Count for each value of this column")
-        .shown_as("COLUMN")
-        .needs("--column")
-        .excludes("--by-file");
-    add.where("--where", options.where).needs("--column");
-    add.table(options);
+// `texts` are records of a group and a text.
+Table count_words(Job& job, const auto& texts, const Tokenizer& tokenizer, const WordcountOptions& options) {
+  const auto stop = std::make_shared<WordList>(job, options.stop_words, tokenizer);
+  const auto only = std::make_shared<WordList>(job, options.only_words, tokenizer);
+  const auto is_wanted = [stop, only, least = options.min_count, takes_all = options.only_words.empty()](
+                             Word word, Count count) {
+    return count >= least && !stop->contains(word) && (takes_all || only->contains(word));
+  };
+  const Count most = options.top.value_or(kAll);
+  if (options.by_file || !options.by.empty()) {
+    return to_table(job, count_words_by_group(texts, tokenizer, is_wanted, most),
+                    {options.by_file ? "file" : column_name(options.by), "word", "count", "per_thousand"});
   }
+  const auto counts = texts
+                          .template flat_map<Word, Count>([tokenizer](Word /*group*/, Word text, auto& emit) {
+                            tokenizer.for_each(text, [&](Word word) { emit(word, 1); });
+                          })
+                          .reduce_by_key(std::plus{})
+                          .filter(is_wanted)
+                          .top(most, value_descending);
+  return to_table(job, counts, {"word", "count"});
+}
 
-  void run(Job& job) const {
-    const Tokenizer tokenizer(tokens, keep_case);
-    if (by_file) job.list_files(job.inputs());  // Checks that their names can be written.
-    if (column.empty()) {
-      if (options != TableOptions() && options.format != TableFormat::kText)
-        throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");
-      return count(job, tokenizer, job.read_text(job.inputs(), tokenizer).map([](Text text) {
-        return std::pair(text.file, Word(text));
-      }));
-    }
-    std::vector columns = {column_name(column)};
-    if (!by.empty()) columns.push_back(column_name(by));
-    count(job, tokenizer, read_table(job, job.inputs(), columns, options).map([&](const Row& row) {
-      return std::pair(by.empty() ? row.file() : row[1], row[0]);
-    }));
-  }
-
-  // `texts` are records of a group and a text.
-  void count(Job& job, const Tokenizer& tokenizer, const auto& texts) const {
-    const WordList stop(job, stop_words, tokenizer);
-    const WordList only(job, only_words, tokenizer);
-    const auto is_wanted = [&](Word word, Count count) {
-      return count >= min_count && !stop.contains(word) && (only_words.empty() || only.contains(word));
-    };
-    if (by_file || !by.empty()) {
-      return count_words_by_group(texts, tokenizer, is_wanted, top.value_or(kAll))
-          .write({by_file ? "file" : column_name(by), "word", "count", "per_thousand"});
-    }
-    texts
-        .template flat_map<Word, Count>([&](Word /*group*/, Word text, auto& emit) {
-          tokenizer.for_each(text, [&](Word word) { emit(word, 1); });
-        })
-        .reduce_by_key(std::plus{})
-        .filter(is_wanted)
-        .top(top.value_or(kAll), value_descending)
-        .write({"word", "count"});
-  }
-};
-
-const Registered<Wordcount> kWordcount("wordcount", "Count words, most frequent first", "books/ --top 20");
+bool is_plain_text(const Table& table) {
+  const TableOptions& options = table.options();
+  return table.inputs() != nullptr &&
+         (options == TableOptions() || (options.format == TableFormat::kText && options.where.empty()));
+}
 
 }  // namespace
+
+void WordcountOptions::declare(Arguments& add) {
+  add.choice("--tokens", tokens,
+             {{"words", Tokens::kWords}, {"whitespace", Tokens::kWhitespace}, {"space", Tokens::kSpace}},
+             "What a word is: letters and digits, anything between white space, or anything between single "
+             "spaces");
+  add.flag("--keep-case", keep_case, "Do not lower-case words");
+  add.option("--top", top, "Only the N most frequent words");
+  add.option("--min-count", min_count, "Only words that occur at least N times");
+  add.option("--stop-words", stop_words, "Leave out the words in this file, one a line").shown_as("FILE");
+  add.option("--only-words", only_words, "Count only the words in this file, one a line").shown_as("FILE");
+  add.flag("--by-file", by_file, "Count each file by itself");
+  add.option("--column", column, "Count the words of this column of a table").shown_as("COLUMN");
+  add.option("--by", by, "Count for each value of this column")
+      .shown_as("COLUMN")
+      .needs("--column")
+      .excludes("--by-file");
+}
+
+Table wordcount(const Table& table, const WordcountOptions& options) {
+  Job& job = table.job();
+  const Tokenizer tokenizer(options.tokens, options.keep_case);
+  // Checks that the files' names can be written.
+  if (options.by_file && table.inputs() != nullptr) job.list_files(*table.inputs());
+  if (options.column.empty()) {
+    if (!is_plain_text(table))
+      throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");
+    const auto texts = job.read_text(*table.inputs(), tokenizer).map([](Text text) {
+      return std::pair(text.file, Word(text));
+    });
+    return count_words(job, texts, tokenizer, options);
+  }
+  std::vector columns = {column_name(options.column)};
+  if (!options.by.empty()) columns.push_back(column_name(options.by));
+  const auto texts = table.select(columns).map([is_by_file = options.by.empty()](const Row& row) {
+    return std::pair(is_by_file ? row.file() : row[1], row[0]);
+  });
+  return count_words(job, texts, tokenizer, options);
+}
+
+const Registered<OnTable<WordcountOptions, wordcount>> kWordcount("wordcount",
+                                                                  "Count words, most frequent first",
+                                                                  "books/ --top 20");
+
 }  // namespace rankfold

@@ -40,26 +40,27 @@ Part merge_parts(SketchKind kind, const std::vector<std::string>& paths, Part a,
   return a;
 }
 
-void query_filters(Job& job, SketchReader& reader, const Dataset<Name>& keys) {
-  const bool is_grouped = reader.info().is_grouped();
-  SavedFilters filters(reader, job.context().memory);
-  keys.flat_map<GroupCell, Name, bool>([&](Name key, auto& emit) {
-        if (reader.pieces() == 0 && !is_grouped) emit({}, key, false);
-        filters.query(key, [&](Name group, bool present) { emit({is_grouped, group}, key, present); });
-      })
-      .write(with_group_column(reader.info(), {"key", "present"}));
+Table query_filters(Job& job, const std::shared_ptr<SketchReader>& reader, const Dataset<Name>& keys) {
+  const auto filters = std::make_shared<SavedFilters>(*reader, job.context().memory);
+  const auto answers = keys.flat_map<GroupCell, Name, bool>([reader, filters](Name key, auto& emit) {
+    const bool is_grouped = reader->info().is_grouped();
+    if (reader->pieces() == 0 && !is_grouped) emit({}, key, false);
+    filters->query(key, [&](Name group, bool present) { emit({is_grouped, group}, key, present); });
+  });
+  return to_table(
+      job, feed_of(answers, with_group_column(reader->info(), {{"key"}, {"present", CellType::kBoolean}})));
 }
 
-void query_histograms(SketchReader& reader, const Dataset<Name>& keys) {
-  std::vector<std::pair<std::string, CountMin>> histograms;
+Table query_histograms(Job& job, SketchReader& reader, const Dataset<Name>& keys) {
+  const auto histograms = std::make_shared<std::vector<std::pair<std::string, CountMin>>>();
   for (Count number = 0; number < reader.pieces(); ++number) {
     const SketchPiece piece = reader.piece(number);
-    histograms.emplace_back(piece.name, CountMin::decode(piece.data));
+    histograms->emplace_back(piece.name, CountMin::decode(piece.data));
   }
-  keys.flat_map<Name, Name, Estimate>([&](Name key, auto& emit) {
-        for (const auto& [column, counts] : histograms) emit(column, key, counts.estimate(key));
-      })
-      .write({"column", "key", "count", "low", "high"});
+  const auto estimates = keys.flat_map<Name, Name, Estimate>([histograms](Name key, auto& emit) {
+    for (const auto& [column, counts] : *histograms) emit(column, key, counts.estimate(key));
+  });
+  return to_table(job, estimates, {"column", "key", "count", "low", "high"});
 }
 
 }  // namespace
@@ -113,19 +114,14 @@ SketchPieces SavedSketches::merged() const {
       .map([](Count /*order*/, const SketchPiece& piece) { return piece; });
 }
 
-void SavedSketches::query(const Dataset<Name>& keys) const {
+Table SavedSketches::look_up(const Dataset<Name>& keys) const {
   if (paths_.size() != 1) throw UsageError("a query takes one file of sketches. Merge them first.");
-  SketchReader reader(paths_.front());
-  switch (info_.kind) {
-    case SketchKind::kBloom:
-      return query_filters(job_, reader, keys);
-    case SketchKind::kCountMin:
-      return query_histograms(reader, keys);
-    case SketchKind::kHyperLogLog:
-      throw Error(reader.path() +
-                  ": a HyperLogLog sketch knows how many keys it saw, but not which. Use sketch show, or "
-                  "query a Bloom filter.");
-  }
+  const auto reader = std::make_shared<SketchReader>(paths_.front());
+  if (info_.kind == SketchKind::kBloom) return query_filters(job_, reader, keys);
+  if (info_.kind == SketchKind::kCountMin) return query_histograms(job_, *reader, keys);
+  throw Error(reader->path() +
+              ": a HyperLogLog sketch knows how many keys it saw, but not which. Use sketch show, or "
+              "query a Bloom filter.");
 }
 
 }  // namespace rankfold

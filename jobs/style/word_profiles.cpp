@@ -68,7 +68,8 @@ double WordProfiles::delta(std::size_t text, std::size_t other) const {
   return (sums[0] + sums[1] + sums[2] + sums[3]) / static_cast<double>(varying_);
 }
 
-WordProfiles profile_files(Job& job, const std::vector<std::string>& files, std::uint64_t most_frequent,
+WordProfiles profile_files(Job& job, const std::vector<std::string>& inputs,
+                           const std::vector<std::string>& files, std::uint64_t most_frequent,
                            const std::string& only_words) {
   using Count = std::uint64_t;
   using Number = std::uint64_t;

@@ -27,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   }
   try {
     // A head has not been checked for UTF-8, and may end anywhere. Blocks have.
-    detect_layout({.path = path, .text = text, .whole = false}, options, columns[choice >> 6]);
+    detect_layout({.path = path, .text = text, .whole = false}, options);
     if (find_invalid_utf8(text) == std::string_view::npos)
       checks::read_table(path, text, columns[choice >> 6], options);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.

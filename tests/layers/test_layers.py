@@ -1,12 +1,26 @@
-"""Includes flow one way through the layers, and jobs stand on the public headers alone."""
+"""Includes flow one way through the layers, and commands stand on the public headers alone."""
 
 import re
 import unittest
 
 from harness import ROOT
 
-LAYERS = ["base", "text", "synthetic", "record", "comm", "io", "runtime", "sketch", "shuffle", "graph", "api", "cli"]
+LAYERS = ["base", "text", "record", "comm", "io", "runtime", "sketch", "shuffle", "dataset", "table", "sketching", "graph",
+          "api", "cli"]
 LIBRARY = ROOT / "src/rankfold"
+JOBS = ROOT / "jobs"
+
+# What a user's program may include. Each is named in docs/api.md.
+PUBLIC = {
+    "rankfold.h",
+    "cli/table_command.h",
+    *(f"api/{name}.h" for name in (
+        "graph", "measures", "pipe", "places", "sketches", "table", "tile_words", "word_bag", "word_groups", "word_profiles")),
+    *(f"jobs/{name}.h" for name in (
+        "bloom", "count", "distinct", "generate", "geowords", "join", "links", "pipe", "select", "sketch", "sort",
+        "style", "top", "wordcount")),
+}
+MOST_FILES = 30
 
 
 def includes(path):
@@ -26,10 +40,20 @@ class Layers(unittest.TestCase):
                   for header in includes(path) if header.split("/")[0] not in LAYERS[:place + 1]]
         self.assertEqual(upward, [])
 
-    def test_jobs_include_only_public_headers(self):
-        private = [(str(path), header) for path in sources(ROOT / "jobs") + sources(ROOT / "examples")
-                   for header in includes(path) if header != "rankfold.h" and not header.startswith("api/")]
+    def test_the_public_folders_hold_the_listed_headers_and_no_code(self):
+        self.assertCountEqual([f"api/{path.name}" for path in (LIBRARY / "api").iterdir()] +
+                              [f"jobs/{path.name}" for path in JOBS.glob("*.h")],
+                              [header for header in PUBLIC if header.startswith(("api/", "jobs/"))])
+
+    def test_commands_and_examples_include_only_public_headers_and_their_own_parts(self):
+        commands = [path for path in sources(JOBS) if "const Registered<" in path.read_text() or path.parent == JOBS]
+        private = [(str(path), header) for path in commands + sources(ROOT / "examples") for header in includes(path)
+                   if header not in PUBLIC and not header.startswith(f"jobs/{path.stem}/")]
         self.assertEqual(private, [])
+
+    def test_a_folder_holds_one_subject(self):
+        folders = {path.parent for path in sources(LIBRARY) + sources(JOBS)}
+        self.assertEqual([folder for folder in folders if len(list(folder.glob("*.[hc]*"))) > MOST_FILES], [])
 
 
 if __name__ == "__main__":

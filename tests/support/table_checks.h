@@ -39,7 +39,7 @@ inline ReadResult read_block(std::string_view text, const TableLayout& layout, c
 inline ReadResult read_table(std::string_view path, std::string_view text,
                              std::vector<std::string> columns = {}, const TableOptions& options = {}) {
   TableQuery query(options, std::move(columns));
-  const TableLayout layout = detect_layout({.path = path, .text = text}, options, query.wanted()).value();
+  const TableLayout layout = detect_layout({.path = path, .text = text}, options).value();
   if (query.columns.empty()) query.all_columns = layout.names;
   text.remove_prefix(layout.data_start);
   if (text.ends_with('\n')) text.remove_suffix(1);

@@ -83,8 +83,10 @@ class SavedSketches {
   // Sketches of the same name are merged.
   SketchPieces merged() const;
 
-  // Looks each key up in the one file, in order, and writes the answers to the job's output.
-  void query(const Dataset<std::string_view>& keys) const;
+  // Looks each key up in the one file, in order.
+  Table look_up(const Dataset<std::string_view>& keys) const;
+  // Likewise, and writes the answers to the job's output.
+  void query(const Dataset<std::string_view>& keys) const { look_up(keys).write(); }
 
  private:
   Job& job_;

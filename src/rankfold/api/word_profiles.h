@@ -32,9 +32,10 @@ class WordProfiles {
   Buffer scores_;  // A row of doubles for each text.
 };
 
-// Collective. The profiles of the job's inputs, which are the `files` that Job::list_files() gives, over
+// Collective. The profiles of `inputs`, which are the `files` that Job::list_files() gives, over
 // their most frequent words, or over those in the list `only_words` if it is named.
-WordProfiles profile_files(Job& job, const std::vector<std::string>& files, std::uint64_t most_frequent,
+WordProfiles profile_files(Job& job, const std::vector<std::string>& inputs,
+                           const std::vector<std::string>& files, std::uint64_t most_frequent,
                            const std::string& only_words);
 
 }  // namespace rankfold

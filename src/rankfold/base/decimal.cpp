@@ -83,6 +83,15 @@ double Decimal::to_double() const {
   return digits_to_double(coefficient < 0, fmt::format("{}", magnitude_of(*this)), exponent);
 }
 
+std::optional<__int128_t> Decimal::to_integer() const {
+  const auto most = static_cast<__int128_t>(power_of_ten(kMaxDigits - 1));
+  __int128_t value = coefficient;
+  std::int32_t left = value == 0 ? 0 : exponent;
+  for (; left < 0 && value % 10 == 0; ++left) value /= 10;
+  for (; left > 0 && value < most && value > -most; --left) value *= 10;
+  return left == 0 ? std::optional(value) : std::nullopt;
+}
+
 std::string Decimal::to_string() const {
   return digits_to_string(coefficient < 0, fmt::format("{}", magnitude_of(*this)), exponent);
 }

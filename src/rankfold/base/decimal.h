@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,8 @@ struct Decimal {
 
   // The nearest double.
   double to_double() const;
+  // Nothing unless it is whole, and has at most kMaxDigits digits.
+  std::optional<__int128_t> to_integer() const;
   // The shortest exact form: 1.5, 1000, 1e+40.
   std::string to_string() const;
 

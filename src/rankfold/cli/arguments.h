@@ -46,9 +46,10 @@ class Arguments {
   // For a job whose splits are costly to start: the default of --split-size, in whole MiB.
   void default_split_size(std::uint64_t bytes);
 
-  // How tables are read: --format, --delimiter, --no-header, --skip-lines, --decimal, --totals,
-  // --time-format.
-  void table(TableOptions& options);
+  // How tables are read: --format, --delimiter, --no-header and the rest.
+  void table(TableOptions& options) { table_options(options, ""); }
+  // The same for one of two tables, as in --left-format.
+  void table_of_side(TableOptions& options, const std::string& side) { table_options(options, side); }
   // --delimiter and --decimal alone.
   void delimiter(std::optional<char>& value);
   void decimal_mark(std::optional<char>& value);
@@ -81,6 +82,7 @@ class Arguments {
   }
 
  private:
+  void table_options(TableOptions& options, const std::string& side);
   Option choice(const std::string& name, const std::vector<std::string>& names, const std::string& initial,
                 std::function<void(std::size_t)> choose, const std::string& help);
 

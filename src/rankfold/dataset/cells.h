@@ -78,4 +78,49 @@ void write_cells(RowWriter& row, const T& value) {
   }
 }
 
+struct WriteFields {
+  template <class... Ts>
+  void operator()(RowWriter& row, const Ts&... fields) const {
+    (write_cells(row, fields), ...);
+  }
+};
+
+namespace detail {
+
+// Returns whether the number and types of T's cells are known from T alone.
+template <class T>
+bool add_cell_types(std::vector<CellType>& types) {
+  if constexpr (requires(const T& value, RowWriter& row) { value.write_cells(row); }) {
+    return false;
+  } else if constexpr (std::is_convertible_v<T, std::string_view> || std::same_as<T, char>) {
+    types.push_back(CellType::kText);
+  } else if constexpr (std::same_as<T, bool>) {
+    types.push_back(CellType::kBoolean);
+  } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
+    types.push_back(CellType::kInteger);
+  } else if constexpr (std::floating_point<T> || std::same_as<T, ExactSum>) {
+    types.push_back(CellType::kDouble);
+  } else if constexpr (std::same_as<T, Decimal> || std::same_as<T, DecimalSum>) {
+    types.push_back(CellType::kDecimal);
+  } else if constexpr (requires(const T& value) { value.has_value(); }) {
+    return add_cell_types<typename T::value_type>(types);
+  } else if constexpr (TupleLike<T> || PlainStruct<T>) {
+    return [&]<class... Fields>(std::type_identity<std::tuple<const Fields&...>>) {
+      return (add_cell_types<Fields>(types) && ...);
+    }(std::type_identity<decltype(tie_fields(std::declval<T>()))>());
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace detail
+
+// The types of the cells that write_cells() gives for these fields. Empty if only their values would tell.
+template <class... Ts>
+std::vector<CellType> cell_types() {
+  std::vector<CellType> types;
+  return (detail::add_cell_types<Ts>(types) && ...) ? types : std::vector<CellType>();
+}
+
 }  // namespace rankfold

@@ -202,11 +202,7 @@ class Pipeline {
   void write(const std::vector<std::string>& columns) const { write(context().settings.output, columns); }
   void write(const std::string& path, const std::vector<std::string>& columns) const {
     auto step = std::make_shared<WriteStep>(context(), path, columns);
-    feed_in_order(*step, [to = step.get()](const Ts&... fields) {
-      RowWriter& row = to->rows();
-      (write_cells(row, fields), ...);
-      row.end_row();
-    });
+    step->add_input(edge_to_writer(step->rows(), WriteFields()));
     plan_->run(std::move(step));
   }
 
@@ -252,29 +248,45 @@ class Pipeline {
   // Makes this the next input of `step`, through sink(fields...).
   template <class Sink>
   void feed(Step& step, Sink sink) const {
-    step.add_input(
-        {step_, std::make_unique<detail::ChainFeeder<Chain, Sink>>(chain_, std::move(sink)), label_});
+    step.add_input(edge_to(std::move(sink)));
   }
   // Likewise, but a dataset that has no order is sorted by its fields first.
   template <class Sink>
   void feed_in_order(Step& step, Sink sink) const {
-    if (is_ordered() && !saves_progress()) {
-      feed(step, std::move(sink));
-    } else {
-      sorted("sort", [](const Ts&...) { return detail::Nothing(); }, kAll).feed(step, std::move(sink));
-    }
+    step.add_input(ordered_edge_to(std::move(sink)));
+  }
+  // An edge that makes each record, in order, a row of `rows`, through write(RowWriter&, fields...).
+  template <class Write>
+  Edge edge_to_writer(RowWriter* rows, Write write) const {
+    return ordered_edge_to([rows, write](const Ts&... fields) mutable {
+      RowWriter& row = *rows;
+      write(row, fields...);
+      row.end_row();
+    });
   }
   // flat_map, under another name in the plan.
   template <class... Outs, class Worker>
   auto then(const std::string& name, Worker worker) const {
     using Longer = detail::Then<Chain, Worker, Outs...>;
     return Pipeline<Longer, Outs...>(*plan_, step_, Longer{chain_, std::move(worker)},
-                                     label_.empty() || name.empty() ? label_ + name : label_ + ", " + name);
+                                     joined_labels(label_, name));
   }
 
  private:
   template <class, class...>
   friend class Pipeline;
+
+  template <class Sink>
+  Edge edge_to(Sink sink) const {
+    return step_->edge_to(step_, std::make_unique<detail::ChainFeeder<Chain, Sink>>(chain_, std::move(sink)),
+                          label_);
+  }
+
+  template <class Sink>
+  Edge ordered_edge_to(Sink sink) const {
+    if (is_ordered() && !saves_progress()) return edge_to(std::move(sink));
+    return sorted("sort", [](const Ts&...) { return detail::Nothing(); }, kAll).edge_to(std::move(sink));
+  }
 
   template <class State, class Rules>
     requires(!std::convertible_to<Rules, std::unique_ptr<Folder>>)

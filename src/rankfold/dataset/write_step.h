@@ -18,7 +18,8 @@ class WriteStep final : public Step {
   WriteStep(Context& context, std::string path, std::vector<std::string> columns);
   ~WriteStep() override;
 
-  RowWriter& rows() { return *rows_; }
+  // Null under --plan.
+  RowWriter* rows() const { return rows_; }
 
   bool waits_for_earlier_segments() const override;
   void begin_segment(std::size_t input, Segment segment) override;

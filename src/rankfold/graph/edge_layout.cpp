@@ -11,6 +11,7 @@
 #include "rankfold/graph/build/integer_ids.h"
 #include "rankfold/io/compression.h"
 #include "rankfold/table/columns.h"
+#include "rankfold/table/formats/format.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/scan.h"
 
@@ -205,11 +206,11 @@ class Detector {
       options.delimiter = options.delimiter.value_or(' ');
     options.skip_lines = rows_.line() - 1;
     options.no_header = options_.header == false;
-    std::optional<TableLayout> table = detect_layout(head_, options, {});
+    std::optional<TableLayout> table = detect_layout(head_, options);
     if (table && !table->names.empty() && !options.no_header && format != TableFormat::kJsonl &&
         !is_header(table->names, true)) {
       options.no_header = true;
-      table = detect_layout(head_, options, {});
+      table = detect_layout(head_, options);
     }
     if (!table) return std::nullopt;
     return of_table(*table, !options.no_header);

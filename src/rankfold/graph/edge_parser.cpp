@@ -54,7 +54,7 @@ EdgeParser::EdgeParser(std::string_view path, EdgeLayout layout, LinkCollector& 
   std::vector<std::string> columns{layout_.names[layout_.source], layout_.names[layout_.target]};
   if (layout_.weight) columns.push_back(layout_.names[*layout_.weight]);
   query_.emplace(TableOptions{}, std::move(columns));
-  query_->decimal_mark = layout_.decimal_mark;
+  query_->options.decimal_mark = layout_.decimal_mark;
   query_->with_record = !layout_.has_header;
   row_sink_.use = [this](const Rows& rows) { use_table_rows(rows); };
   row_sink_.reject = [this](const char* row, const BadRecord& cause) {

@@ -37,6 +37,10 @@ struct Edge {
   std::optional<std::uint64_t> journal_number = std::nullopt;  // Set if checkpoints save what passes here.
 };
 
+inline std::string joined_labels(const std::string& first, const std::string& second) {
+  return first.empty() || second.empty() ? first + second : first + ", " + second;
+}
+
 // Where a step sends its items: to every step that reads it in this pass.
 class Outlet {
  public:
@@ -92,6 +96,11 @@ class Step {
   void add_input(Edge edge) {
     is_reproducible_ = is_reproducible_ && edge.from->is_reproducible_;
     inputs_.push_back(std::move(edge));
+  }
+  // The edge by which `feeder` gets the items of this step, which is `self`. A step that only stands for work
+  // on another's items gives an edge from that one instead.
+  virtual Edge edge_to(std::shared_ptr<Step> self, std::unique_ptr<Feeder> feeder, const std::string& label) {
+    return {std::move(self), std::move(feeder), label};
   }
   // Whether the items are the same in every run of the job, whatever its ranks. Only then are they saved.
   bool is_reproducible() const { return is_reproducible_; }

@@ -13,6 +13,7 @@
 namespace rankfold {
 namespace {
 
+using enum CellType;
 using Count = std::uint64_t;
 using Name = std::string_view;
 
@@ -68,34 +69,33 @@ class SaveStep final : public Step {
   std::optional<SketchWriter> writer_;
 };
 
-void write_distinct_counts(const SketchInfo& info, const SketchPieces& pieces) {
-  pieces
-      .map([&](const SketchPiece& piece) {
-        return std::pair(GroupCell{info.is_grouped(), piece.name},
-                         HyperLogLog::decode(piece.data).estimate());
-      })
-      .write(with_group_column(info, {"distinct", "low", "high"}));
+Table distinct_counts(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
+  const auto counts = pieces.map([is_grouped = info.is_grouped()](const SketchPiece& piece) {
+    return std::pair(GroupCell{is_grouped, piece.name}, HyperLogLog::decode(piece.data).estimate());
+  });
+  return to_table(
+      job, feed_of(counts,
+                   with_group_column(info, {{"distinct", kInteger}, {"low", kInteger}, {"high", kInteger}})));
 }
 
 // Histograms are few, so they all lie in the first segment, on the root, whose notes make the summary.
-void write_histograms(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
-  pieces
-      .flat_map<Name, Name, Estimate>([&](const SketchPiece& piece, auto& emit) {
-        const HeavyHitters sketch = HeavyHitters::decode(piece.data);
-        for (const HeavyHitters::Row& row : sketch.top(info.rows)) emit(piece.name, row.key, row.count);
-        job.note(fmt::format("{}: no value with a count above {} can have been missed", piece.name,
-                             sketch.threshold()));
-        if (sketch.is_too_small_for(info.rows)) {
-          job.note(
-              fmt::format("warning: {}: the sketch is too small to tell the top {} from noise. Raise --width "
-                          "from {}, or leave out --approx.",
-                          piece.name, format_count(info.rows, "row"), info.width));
-        }
-      })
-      .write({"column", "value", "count", "low", "high"});
+Table histograms(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
+  const auto rows = pieces.flat_map<Name, Name, Estimate>([&job, info](const SketchPiece& piece, auto& emit) {
+    const HeavyHitters sketch = HeavyHitters::decode(piece.data);
+    for (const HeavyHitters::Row& row : sketch.top(info.rows)) emit(piece.name, row.key, row.count);
+    job.note(fmt::format("{}: no value with a count above {} can have been missed", piece.name,
+                         sketch.threshold()));
+    if (sketch.is_too_small_for(info.rows)) {
+      job.note(
+          fmt::format("warning: {}: the sketch is too small to tell the top {} from noise. Raise --width "
+                      "from {}, or leave out --approx.",
+                      piece.name, format_count(info.rows, "row"), info.width));
+    }
+  });
+  return to_table(job, rows, {"column", "value", "count", "low", "high"});
 }
 
-void write_filters(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
+Table filter_shapes(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
   using Filter = std::pair<Name, Count>;
   const auto hashes = static_cast<std::uint32_t>(info.hashes);
   const Dataset<Filter, double> filters =
@@ -116,18 +116,19 @@ void write_filters(Job& job, const SketchInfo& info, const SketchPieces& pieces)
     job.note(fmt::format("warning: false positives are well above {} in {}. Build with a larger --capacity.",
                          info.error, format_count(overfull, "filter")));
   }
-  filters
-      .map([&](const Filter& filter, double error) {
-        return std::tuple(GroupCell{info.is_grouped(), filter.first}, filter.second, info.hashes,
-                          std::stod(fmt::format("{:.3g}", error)));
-      })
-      .write(with_group_column(info, {"bytes", "hashes", "error"}));
+  const auto rows = filters.map([info](const Filter& filter, double error) {
+    return std::tuple(GroupCell{info.is_grouped(), filter.first}, filter.second, info.hashes,
+                      std::stod(fmt::format("{:.3g}", error)));
+  });
+  return to_table(
+      job, feed_of(rows,
+                   with_group_column(info, {{"bytes", kInteger}, {"hashes", kInteger}, {"error", kDouble}})));
 }
 
 }  // namespace
 
-std::vector<std::string> with_group_column(const SketchInfo& info, std::vector<std::string> columns) {
-  if (info.is_grouped()) columns.insert(columns.begin(), info.by);
+Schema with_group_column(const SketchInfo& info, Schema columns) {
+  if (info.is_grouped()) columns.insert(columns.begin(), Column{info.by});
   return columns;
 }
 
@@ -164,17 +165,12 @@ void SketchOutput::save(const SketchPieces& pieces) {
   job_.note(fmt::format("saved {} sketches to {}", sketch_kind_name(info_.kind), path_));
 }
 
-void SketchOutput::write(const SketchPieces& pieces) {
+Table SketchOutput::table(const SketchPieces& pieces) {
   const SketchPieces kept = path_.empty() ? pieces : pieces.cache();
   if (!path_.empty()) save(kept);
-  switch (info_.kind) {
-    case SketchKind::kHyperLogLog:
-      return write_distinct_counts(info_, kept);
-    case SketchKind::kCountMin:
-      return write_histograms(job_, info_, kept);
-    case SketchKind::kBloom:
-      return write_filters(job_, info_, kept);
-  }
+  if (info_.kind == SketchKind::kHyperLogLog) return distinct_counts(job_, info_, kept);
+  return info_.kind == SketchKind::kCountMin ? histograms(job_, info_, kept)
+                                             : filter_shapes(job_, info_, kept);
 }
 
 }  // namespace rankfold

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "rankfold/dataset/job.h"
 #include "rankfold/io/output/pending_file.h"
 #include "rankfold/sketching/sketch_file.h"
+#include "rankfold/table/table.h"
 
 namespace rankfold {
 
@@ -24,7 +24,7 @@ struct GroupCell {
     if (is_grouped) row.text(name);
   }
 };
-std::vector<std::string> with_group_column(const SketchInfo& info, std::vector<std::string> columns);
+Schema with_group_column(const SketchInfo& info, Schema columns);
 
 class SketchOutput {
  public:
@@ -34,8 +34,10 @@ class SketchOutput {
 
   const SketchInfo& info() const { return info_; }
 
-  // Saves the sketches, and writes their table to the job's output.
-  void write(const SketchPieces& pieces);
+  // Saves the sketches, and gives the table of what they say.
+  Table table(const SketchPieces& pieces);
+  // Likewise, and writes that to the job's output.
+  void write(const SketchPieces& pieces) { table(pieces).write(); }
 
  private:
   void save(const SketchPieces& pieces);

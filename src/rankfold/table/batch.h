@@ -54,6 +54,10 @@ class RowBatch {
   }
   // Room for a value that is not in the block as it is. Valid until the batch is drained.
   char* allocate(std::size_t bytes) { return static_cast<char*>(arena_.allocate(bytes + 1, 1)); }
+  std::string_view keep(std::string_view text) {
+    char* const copy = allocate(text.size());
+    return {copy, text.copy(copy, text.size())};
+  }
 
   void flush() {
     drain_();

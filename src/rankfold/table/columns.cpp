@@ -85,6 +85,19 @@ bool has_columns(std::span<const std::string> names, std::span<const std::string
   });
 }
 
+Schema select_columns(const Schema& schema, std::span<const std::string> expressions) {
+  const std::vector<std::string> names = names_of(schema);
+  Schema selected;
+  for (const std::string& expression : expressions) {
+    const ColumnExpression column = parse_column(expression, names);
+    const std::vector<std::size_t> found = find_column(names, column.name);
+    selected.push_back({expression, column.part     ? CellType::kText
+                                    : found.empty() ? CellType::kNested
+                                                    : schema[found.front()].type});
+  }
+  return selected;
+}
+
 std::vector<std::size_t> other_columns(std::span<const std::string> names,
                                        std::span<const std::string> left_out) {
   std::vector<std::size_t> others(names.size());

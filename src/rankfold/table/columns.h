@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "rankfold/table/schema.h"
+
 namespace rankfold {
 
 // A run of characters in 2004-05-29T06:20:10Z.
@@ -30,6 +32,9 @@ ColumnExpression parse_column(std::string_view text, std::span<const std::string
 std::vector<std::size_t> find_column(std::span<const std::string> names, std::string_view name);
 
 bool has_columns(std::span<const std::string> names, std::span<const std::string> expressions);
+
+// The part of `schema` that `expressions` name. One that it lacks can only be a key of JSON.
+Schema select_columns(const Schema& schema, std::span<const std::string> expressions);
 
 // The positions of the names that are not in `left_out`.
 std::vector<std::size_t> other_columns(std::span<const std::string> names,

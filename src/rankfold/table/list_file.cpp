@@ -12,7 +12,7 @@ namespace rankfold {
 std::optional<ListTable> list_as_table(const Inputs& list, const std::vector<std::string>& headings,
                                        const std::vector<std::string>& weight_headings) {
   if (!named_format(list.files().front().path, {})) return std::nullopt;
-  const TableLayout layout = layout_of_file(list, 0, {}, {});
+  const TableLayout layout = layout_of_file(list, 0, {});
   if (layout.names.empty()) return std::nullopt;
 
   ListTable table;

@@ -89,7 +89,10 @@ void write_extreme(RowWriter& row, const Term& term) {
     };
     const std::string text = fmt::format("{:02}{:02}-{:02}-{:02}T{:02}:{:02}:{:02}Z", part(12), part(10),
                                          part(8), part(6), part(4), part(2), part(0));
-    row.text(
+    row.spelled(
+        term.type == Term::kSecond ? CellType::kTime
+        : term.type == Term::kDate ? CellType::kDate
+                                   : CellType::kText,
         std::string_view(text).substr(0, kLengths.at(static_cast<std::size_t>(term.type - Term::kMonth))));
   }
 }
@@ -204,6 +207,14 @@ std::vector<std::string> Measures::names_after(std::vector<std::string> before) 
   return before;
 }
 
+Schema Measures::schema_after(Schema before) const {
+  // A least or greatest value is a number or a time.
+  constexpr std::array kTypes = {CellType::kDecimal, CellType::kNested, CellType::kNested, CellType::kDouble};
+  for (const Measure& measure : list_)
+    before.push_back({measure.name(), kTypes.at(static_cast<std::size_t>(measure.kind))});
+  return before;
+}
+
 char* Measures::put_terms(char* out, const Row& row) const {
   std::size_t column = row.size() - list_.size();
   Decimal number;
@@ -214,15 +225,16 @@ char* Measures::put_terms(char* out, const Row& row) const {
     if (row[column].data() != cell.data() || row[column].size() != cell.size()) {
       cell = row[column];
       number = {};
-      status = read_number(cell, row.shape().numbers[column], number);
+      status = row.read_number(column, number);
     }
     if (status == NumberStatus::kNumber || status == NumberStatus::kEmpty) [[likely]] {
       out = Term::of(number, status == NumberStatus::kNumber ? Term::kNumber : Term::kEmpty).put(out);
     } else {
       UtcText scratch{};
-      const bool may_be_time = !is_sum(measure.kind) && status == NumberStatus::kNotANumber;
+      const bool may_be_time = !is_sum(measure.kind) && status == NumberStatus::kNotANumber &&
+                               row.shape().types[column] == CellType::kText;
       const std::string_view utc = may_be_time ? times_.to_utc(row[column], scratch) : "";
-      if (utc.empty()) throw_bad_number(status, row[column], measure.column);
+      if (utc.empty()) row.throw_bad_number(status, column);
       out = time_term(utc, row[column]).put(out);
     }
     ++column;

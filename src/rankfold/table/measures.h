@@ -56,6 +56,7 @@ class Measures {
   // Each returns `before`, followed by: the columns that rows must end with; the names of the results.
   std::vector<std::string> columns_after(std::vector<std::string> before) const;
   std::vector<std::string> names_after(std::vector<std::string> before) const;
+  Schema schema_after(Schema before) const;
 
   // Records of key(row), which is text, and its Totals.
   template <class Key>

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rankfold/base/decimal.h"
+#include "rankfold/table/cell.h"
 #include "rankfold/text/numbers.h"
 
 namespace rankfold {
@@ -19,7 +20,9 @@ class RowBatch;
 // What the rows of one file share.
 struct RowShape {
   std::vector<std::string> names;
-  std::vector<NumberStyle> numbers;  // For each cell.
+  // For each cell. Its type is text unless it was asked for in another form.
+  std::vector<NumberStyle> numbers{};
+  std::vector<CellType> types{};
   std::string file;
 };
 
@@ -38,11 +41,18 @@ class Row {
   // The cell as its file spells numbers; nothing if it is empty. Throws BadRecord for any other text.
   std::optional<Decimal> number(std::size_t column) const {
     Decimal value;
-    const NumberStatus status = read_number(cells_[column], shape_->numbers[column], value);
+    const NumberStatus status = read_number(column, value);
     if (status == NumberStatus::kNumber) return value;
-    if (status != NumberStatus::kEmpty) throw_bad_number(status, cells_[column], shape_->names[column]);
+    if (status != NumberStatus::kEmpty) throw_bad_number(status, column);
     return std::nullopt;
   }
+  // Likewise, but it says what is wrong instead of throwing.
+  NumberStatus read_number(std::size_t column, Decimal& value) const {
+    const CellType type = shape_->types[column];
+    return type == CellType::kText ? rankfold::read_number(cells_[column], shape_->numbers[column], value)
+                                   : number_of(type, cells_[column], value);
+  }
+  [[noreturn]] void throw_bad_number(NumberStatus status, std::size_t column) const;
 
  private:
   const std::string_view* cells_;

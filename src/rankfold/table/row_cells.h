@@ -7,6 +7,7 @@
 
 #include "rankfold/io/output/row_writer.h"
 #include "rankfold/record/codec.h"
+#include "rankfold/table/schema.h"
 
 namespace rankfold {
 
@@ -34,6 +35,9 @@ class Cells {
   std::span<const std::string_view> cells_;
   std::string_view encoded_;
 };
+
+// Writes each cell as the type of its column.
+void write_typed_cells(RowWriter& row, const Cells& cells, const Schema& columns);
 
 template <>
 struct Codec<Cells> {

@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "rankfold/table/cell.h"
+#include "rankfold/table/formats/format.h"
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {
 namespace {
 
 RowShape shape_of(const TableQuery& query, std::string_view path) {
-  RowShape shape{.names = query.columns, .numbers = {}, .file = std::string(path)};
+  RowShape shape{.names = query.columns, .file = std::string(path)};
   shape.names.insert(shape.names.end(), query.all_columns.begin(), query.all_columns.end());
   if (query.with_record) shape.names.emplace_back("line");
   return shape;
@@ -19,15 +21,13 @@ RowShape shape_of(const TableQuery& query, std::string_view path) {
 
 }  // namespace
 
-void Rows::reject(std::size_t index, const BadRecord& cause) const {
-  batch->faults.push_back({batch->record(index).data(), cause});
-}
-
-TableQuery::TableQuery(const TableOptions& options, std::vector<std::string> columns)
-    : columns(std::move(columns)),
+TableQuery::TableQuery(const TableOptions& table_options, Selection selection)
+    : Selection(std::move(selection)),
+      options(table_options),
       conditions(options.where.begin(), options.where.end()),
-      times(options.time_format),
-      decimal_mark(options.decimal_mark) {}
+      times(options.time_format) {
+  for (const std::string& test : where) conditions.emplace_back(test);
+}
 
 std::vector<std::string> TableQuery::wanted() const {
   std::vector<std::string> names = columns;
@@ -42,7 +42,7 @@ TableScanner::TableScanner(const TableQuery& query, std::string_view path, Table
       layout_(std::move(layout)),
       shape_(shape_of(query, path)),
       batch_(shape_.names.size() + query.conditions.size(), [this] { drain(); }) {
-  if (layout_.names.empty() && layout_.format != TableFormat::kJsonl) return;
+  if (layout_.names.empty() && !layout_.has_any_column) return;
   for (std::size_t slot = 0; slot < query.columns.size(); ++slot) {
     if (auto derived = bind(path, query.columns[slot], slot)) derived_.push_back(std::move(*derived));
   }
@@ -52,22 +52,35 @@ TableScanner::TableScanner(const TableQuery& query, std::string_view path, Table
         {.condition = &condition, .slot = slot, .derived = bind(path, condition.column(), slot)});
   }
   if (!query.all_columns.empty()) bind_all_columns(path);
-  shape_.numbers.resize(batch_.width(),
-                        {.mark = query.decimal_mark.value_or('.'), .stated = query.decimal_mark.has_value()});
+  shape_.numbers.resize(batch_.width(), {.mark = query.options.decimal_mark.value_or('.'),
+                                         .stated = query.options.decimal_mark.has_value()});
   for (const CellSource& source : sources_) {
-    if (!query.decimal_mark && source.field < layout_.numbers.size())
+    if (!query.options.decimal_mark && source.field < layout_.numbers.size())
       shape_.numbers[source.slot] = layout_.numbers[source.field];
   }
   times_.resize(batch_.room() * batch_.width());
 
-  if (layout_.format == TableFormat::kCsv || layout_.format == TableFormat::kTsv) {
-    parser_ = make_delimited_parser(layout_, sources_);
-  } else if (layout_.format == TableFormat::kJsonl) {
-    parser_ = make_jsonl_parser(layout_, sources_, !query.all_columns.empty());
-  } else if (layout_.format == TableFormat::kAccessLog) {
-    parser_ = make_access_log_parser(sources_);
-  } else if (layout_.format == TableFormat::kText) {
-    parser_ = make_line_parser(sources_);
+  choose_forms();
+  if (const auto make_parser = format_of(layout_.format).text.make_parser)
+    parser_ = make_parser(layout_, {sources_, !query.all_columns.empty()});
+}
+
+// A cell comes typed from its source if that has the wanted type. Otherwise it goes through its text.
+void TableScanner::choose_forms() {
+  shape_.types.resize(batch_.width());
+  for (CellSource& source : sources_) {
+    const auto [kind, wanted] = query_.form_of(source.slot);
+    const CellType own = layout_.type_of(source.field);
+    const bool is_derived = std::ranges::count(derived_, source.slot, &Derived::slot) > 0;
+    if (kind == CellForm::Kind::kText || is_derived) continue;
+    source.is_typed = kind == CellForm::Kind::kTyped ? own == wanted
+                                                     : own == CellType::kInteger || own == CellType::kDouble;
+    if (source.is_typed) {
+      shape_.types[source.slot] = own;
+    } else if (kind == CellForm::Kind::kTyped && wanted != CellType::kText) {
+      casts_.push_back({source.slot, wanted});
+      shape_.types[source.slot] = wanted;
+    }
   }
 }
 
@@ -81,7 +94,7 @@ std::size_t TableScanner::find_field(std::string_view path, const std::string& n
   if (layout_.format == TableFormat::kAccessLog)
     throw_no_column(fmt::format("{} (an access log, unless --format says otherwise)", path), name,
                     layout_.names);
-  if (layout_.format != TableFormat::kJsonl) throw_no_column(path, name, layout_.names);
+  if (!layout_.has_any_column) throw_no_column(path, name, layout_.names);
   layout_.names.push_back(name);
   return layout_.names.size() - 1;
 }
@@ -97,7 +110,7 @@ std::optional<TableScanner::Derived> TableScanner::bind(std::string_view path, c
 void TableScanner::bind_all_columns(std::string_view path) {
   const std::vector<std::string>& all = query_.all_columns;
   const bool same = layout_.names == all;
-  const bool json = layout_.format == TableFormat::kJsonl;
+  const bool json = layout_.has_any_column;
   std::vector<bool> taken(layout_.names.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
     // JSON keys that differ in case are different columns.
@@ -128,7 +141,8 @@ void TableScanner::drain() {
     for (std::size_t row = 0; row < batch_.size(); ++row)
       batch_.cells(row)[shape_.names.size() - 1] = batch_.record(row);
   }
-  const std::size_t size = tests_.empty() && derive_from_plain_times() ? batch_.size() : refine();
+  const std::size_t size =
+      tests_.empty() && casts_.empty() && derive_from_plain_times() ? batch_.size() : refine();
   if (size > 0)
     sink_.use({.cells = batch_.cells(0),
                .stride = batch_.width(),
@@ -172,6 +186,9 @@ std::size_t TableScanner::refine() {
     try {
       if (!std::ranges::all_of(tests_, passes)) continue;
       for (const Derived& derived : derived_) derive(derived, cells, row);
+      for (const auto [slot, type] : casts_)
+        cells[slot] =
+            read_cell(type, cells[slot], {shape_.names[slot], shape_.numbers[slot], query_.times}, batch_);
     } catch (const BadRecord& cause) {
       batch_.faults.push_back({batch_.record(row).data(), cause});
       continue;

@@ -16,25 +16,24 @@
 #include "rankfold/table/formats/layout.h"
 #include "rankfold/table/formats/parser.h"
 #include "rankfold/table/row.h"
+#include "rankfold/table/selection.h"
 #include "rankfold/text/times.h"
 
 namespace rankfold {
 
-// What a job asks of each file. A row holds `columns`, then `all_columns`, then the record's own text.
-struct TableQuery {
-  // Throws UsageError.
-  TableQuery(const TableOptions& options, std::vector<std::string> columns);
+// A selection, made ready for each file.
+struct TableQuery : Selection {
+  // Both throw UsageError.
+  TableQuery(const TableOptions& table_options, Selection selection);
+  TableQuery(const TableOptions& table_options, std::vector<std::string> names)
+      : TableQuery(table_options, Selection{.columns = std::move(names)}) {}
 
   // The columns that the user has named, --where's among them.
   std::vector<std::string> wanted() const;
 
-  std::vector<std::string> columns;
-  // If not empty, the names of all the table's columns. Every file must have these, and no others.
-  std::vector<std::string> all_columns;
-  bool with_record = false;
+  TableOptions options;
   std::vector<Condition> conditions;
   TimeReader times;
-  std::optional<char> decimal_mark;
 };
 
 struct RowSink {
@@ -66,6 +65,11 @@ class TableScanner {
     TimePart part;
     std::string column;
   };
+  // A cell that is read as text, and wanted as another type.
+  struct Cast {
+    std::size_t slot;
+    CellType type;
+  };
   struct Test {
     const Condition* condition;
     std::size_t slot;
@@ -75,6 +79,7 @@ class TableScanner {
   std::size_t find_field(std::string_view path, const std::string& name);
   std::optional<Derived> bind(std::string_view path, const std::string& expression, std::size_t slot);
   void bind_all_columns(std::string_view path);
+  void choose_forms();
   void drain();
   bool derive_from_plain_times();
   std::size_t refine();
@@ -87,6 +92,7 @@ class TableScanner {
   RowBatch batch_;
   std::vector<CellSource> sources_;  // The first are those of wanted().
   std::vector<Derived> derived_;
+  std::vector<Cast> casts_;
   std::vector<Test> tests_;
   std::vector<UtcText> times_;  // One for each cell of the batch.
   // Several functions of one cell read it once. Cleared for each row.

@@ -1,92 +1,152 @@
 #include "rankfold/table/table.h"
 
-#include <fmt/core.h>
+#include <algorithm>
 
-#include <memory>
-
-#include "rankfold/base/units.h"
-#include "rankfold/table/table_reader.h"
+#include "rankfold/table/formats/format.h"
+#include "rankfold/table/scanner.h"
 
 namespace rankfold {
 namespace {
 
-// Gives out Rows.
-class TableStep final : public Step {
+using Names = std::vector<std::string>;
+
+// Most tables are never read as they are, but only through a selection from them. So the source is asked for
+// a step only when one is connected.
+class LazyScan final : public Step {
  public:
-  TableStep(Context& context, std::shared_ptr<const Inputs> files, const TableOptions& options,
-            TableQuery query)
-      : Step(context, "read " + files->describe()),
-        files_(std::move(files)),
-        reader_(context.world, context.pool, *files_, options, std::move(query)),
-        is_filtered_(!options.where.empty()) {}
+  LazyScan(std::shared_ptr<TableSource> source, Selection selection, bool has_all_columns)
+      : Step(source->job().context(), "table"),
+        source_(std::move(source)),
+        selection_(std::move(selection)),
+        has_all_columns_(has_all_columns) {}
 
-  TableReader& reader() { return reader_; }
+  bool reads_in_rounds() const override { return source_->inputs() != nullptr; }
 
-  bool reads_in_rounds() const override { return true; }
-  void produce(Outlet& outlet) override {
-    std::uint64_t count = 0;
-    BadRecords bad_records(*files_);
-    reader_.read(
-        bad_records,
-        {.begin_segment = [&](Segment segment, double fraction) { outlet.begin_segment(segment, fraction); },
-         .end_segment = [&] { outlet.end_segment(); },
-         .use =
-             [&](const Rows& rows) {
-               count += rows.size;
-               outlet.emit(std::span(&rows, 1));
-               outlet.count(rows.size - 1);  // emit() counts the batch as one.
-             },
-         .rounds = outlet.rounds()});
-    Progress& progress = context().progress;
-    progress.note(fmt::format("read {} from {}",
-                              format_count(context().world.sum(count), is_filtered_ ? "matching row" : "row"),
-                              files_->describe()));
-    if (const std::uint64_t line = reader_.header_line(); line != 0) {
-      progress.note(fmt::format("took line {} of {} for the header, and what is above for titles", line,
-                                files_->files().front().name()));
+  Edge edge_to(std::shared_ptr<Step> /*self*/, std::unique_ptr<Feeder> feeder,
+               const std::string& label) override {
+    if (!scan_) {
+      if (has_all_columns_)
+        selection_.all_columns = names_of(source_->schema(TableQuery({}, selection_).wanted()));
+      scan_ = source_->scan(selection_);
     }
-    context().note_skipped(bad_records);
+    return scan_->edge_to(scan_, std::move(feeder), label);
   }
 
  private:
-  std::shared_ptr<const Inputs> files_;
-  TableReader reader_;
-  bool is_filtered_;
+  std::shared_ptr<TableSource> source_;
+  Selection selection_;
+  bool has_all_columns_;
+  std::shared_ptr<Step> scan_;
 };
-
-std::shared_ptr<TableStep> make_step(Job& job, const std::vector<std::string>& inputs,
-                                     const TableOptions& options, TableQuery query) {
-  return std::make_shared<TableStep>(job.context(), job.context().list_inputs(inputs), options,
-                                     std::move(query));
-}
 
 }  // namespace
 
-std::vector<std::string> WholeTable::columns_without(const std::vector<std::string>& left_out) const {
-  std::vector<std::string> names;
+Table::Table(std::shared_ptr<TableSource> source) : Table(std::move(source), std::nullopt, {}) {}
+
+Table::Table(std::shared_ptr<TableSource> source, Columns columns, Selection selection)
+    : Pipeline(source->job().plan(), std::make_shared<LazyScan>(source, selection, !columns), {}),
+      source_(std::move(source)),
+      columns_(std::move(columns)),
+      selection_(std::move(selection)) {}
+
+Schema Table::schema() const {
+  if (!columns_) return source_->schema(TableQuery({}, selection_).wanted());
+  return source_->schema_of(*columns_);
+}
+
+Table Table::selecting(Selection selection) const {
+  for (const std::string& name : columns_ ? TableQuery({}, selection).wanted() : Names()) {
+    if (!has_columns(*columns_, std::span(&name, 1)))
+      throw_no_column("the selection", parse_column(name, *columns_).name, *columns_);
+  }
+  selection.where.insert(selection.where.begin(), selection_.where.begin(), selection_.where.end());
+  Names names = selection.columns;
+  names.insert(names.end(), selection.all_columns.begin(), selection.all_columns.end());
+  return {source_, std::move(names), std::move(selection)};
+}
+
+Table Table::select(Names columns) const { return selecting({.columns = std::move(columns)}); }
+
+Table Table::select_numbers(Names columns, std::size_t first_number) const {
+  std::vector<CellForm> forms(first_number);
+  forms.resize(columns.size(), {CellForm::Kind::kNumber});
+  return selecting({.columns = std::move(columns), .forms = std::move(forms)});
+}
+
+Table Table::select_with_record(Names columns) const {
+  return selecting({.columns = std::move(columns), .with_record = true});
+}
+
+Table Table::where(const Names& tests) const {
+  Selection selection = selection_;
+  selection.where = selecting({.where = tests}).selection_.where;
+  return {source_, columns_, std::move(selection)};
+}
+
+WholeTable Table::whole(const Names& keys, Fidelity fidelity, const Names& columns) const {
+  const Columns kept = columns.empty() ? columns_ : columns;
+  Selection selection{.columns = keys, .forms = std::vector<CellForm>(keys.size())};
+  const Selection named{.columns = keys, .where = selection_.where};
+  if (fidelity == Fidelity::kRecords && !kept && source_->has_json_records(TableQuery({}, named).wanted())) {
+    selection.with_record = true;
+    selection.forms.push_back({CellForm::Kind::kTyped, CellType::kNested});
+    return {selecting(std::move(selection)), {"*"}, keys.size(), {{"*", CellType::kNested, true}}, true};
+  }
+  const bool is_typed = fidelity != Fidelity::kText;
+  Schema schema = !kept      ? source_->schema(TableQuery({}, named).wanted())
+                  : is_typed ? source_->schema_of(*kept)
+                             : text_schema(*kept);
+  for (Column& column : schema) {
+    if (!is_typed) column.type = CellType::kText;
+    if (is_typed) selection.forms.push_back({CellForm::Kind::kTyped, column.type});
+    (kept ? selection.columns : selection.all_columns).push_back(column.name);
+  }
+  Names names = names_of(schema);
+  return {selecting(std::move(selection)), std::move(names), keys.size(), std::move(schema), is_typed};
+}
+
+void Table::write() const { write(context().settings.output); }
+
+void Table::write(const std::string& path) const {
+  const Fidelity fidelity = output_format(path).fidelity;
+  const RowFeed* feed = is_whole() ? source_->feed(fidelity) : nullptr;
+  RowFeed passed;
+  if (feed == nullptr) {
+    const WholeTable table = whole({}, fidelity);
+    passed = feed_of(table.rows.map(table.cells()), table.schema, table.writer());
+    feed = &passed;
+  }
+  auto step =
+      std::make_shared<WriteStep>(context(), path, feed->is_plain_lines ? Names() : names_of(feed->schema));
+  step->add_input(feed->edge_to(step->rows()));
+  plan().run(std::move(step));
+}
+
+Names WholeTable::columns_without(const Names& left_out) const {
+  Names names;
   for (const std::size_t column : other_columns(columns, left_out)) names.push_back(columns[column]);
   return names;
 }
 
-Table read_table(Job& job, const std::vector<std::string>& inputs, std::vector<std::string> columns,
-                 const TableOptions& options) {
-  return {job.plan(), make_step(job, inputs, options, TableQuery(options, std::move(columns))), {}};
+Table open_table(Job& job, const Names& inputs, const TableOptions& options) {
+  return Table(file_source(job, inputs, options));
 }
 
-Table read_records(Job& job, const std::vector<std::string>& inputs, std::vector<std::string> columns,
-                   const TableOptions& options) {
-  TableQuery query(options, std::move(columns));
-  query.with_record = true;
-  return {job.plan(), make_step(job, inputs, options, std::move(query)), {}};
+Table read_table(Job& job, const Names& inputs, Names columns, const TableOptions& options) {
+  return open_table(job, inputs, options).select(std::move(columns));
 }
 
-WholeTable read_whole_table(Job& job, const std::vector<std::string>& inputs, std::vector<std::string> keys,
-                            std::vector<std::string> columns, const TableOptions& options) {
-  const std::size_t key_count = keys.size();
-  keys.insert(keys.end(), columns.begin(), columns.end());
-  std::shared_ptr<TableStep> step = make_step(job, inputs, options, TableQuery(options, std::move(keys)));
-  if (columns.empty()) columns = step->reader().add_all_columns(!job.is_planning());
-  return {{job.plan(), std::move(step), {}}, std::move(columns), key_count};
+WholeTable read_whole_table(Job& job, const Names& inputs, const Names& keys, const Names& columns,
+                            const TableOptions& options) {
+  return open_table(job, inputs, options).whole(keys, Fidelity::kText, columns);
+}
+
+Table to_table(Job& job, RowFeed feed) {
+  return to_table(job, [feed = std::move(feed)](Fidelity /*fidelity*/) { return feed; });
+}
+
+Table to_table(Job& job, std::function<RowFeed(Fidelity)> make) {
+  return Table(dataset_source(job, std::move(make)));
 }
 
 }  // namespace rankfold

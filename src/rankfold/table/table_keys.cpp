@@ -7,15 +7,11 @@
 namespace rankfold {
 
 std::uint64_t whole_weight(const Row& row, std::size_t column) {
-  constexpr __int128_t kMost = ~std::uint64_t{0};
-  const auto [digits, scale] = row.number(column).value_or(Decimal());
-  auto value = digits;
-  auto exponent = scale;
-  for (; exponent < 0 && value % 10 == 0; ++exponent) value /= 10;
-  for (; exponent > 0 && value >= 0 && value <= kMost; --exponent) value *= 10;
-  if (exponent != 0 || value < 0 || value > kMost) {
+  const Decimal weight = row.number(column).value_or(Decimal());
+  const __int128_t value = weight.to_integer().value_or(-1);
+  if (value < 0 || value > ~std::uint64_t{0}) {
     throw BadRecord(fmt::format("the weight {} in column {} is not a whole number from 0 to 2^64 - 1",
-                                excerpt(row[column]), row.shape().names[column]),
+                                excerpt(weight.to_string()), row.shape().names[column]),
                     "Leave out --approx, fix the line");
   }
   return static_cast<std::uint64_t>(value);

@@ -12,7 +12,8 @@
 #include "rankfold/io/compression.h"
 #include "rankfold/io/input/hand_out.h"
 #include "rankfold/record/codec.h"
-#include "rankfold/table/formats/hdf5/hdf5_table.h"
+#include "rankfold/runtime/report/progress.h"
+#include "rankfold/table/formats/jsonl/jsonl.h"
 
 namespace rankfold {
 namespace {
@@ -35,18 +36,23 @@ class BlockAdapter final : public BlockHandler {
   const std::function<void(const Block&)>& use_;
 };
 
+// Null for text.
+const Format* binary_format(const std::string& path, const TableOptions& options) {
+  const std::optional<TableFormat> named = named_format(path, options);
+  return named && format_of(*named).open_file != nullptr ? &format_of(*named) : nullptr;
+}
+
 }  // namespace
 
-TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOptions& options,
-                           std::span<const std::string> wanted) {
-  if (named_format(inputs.files()[file].path, options) == TableFormat::kHdf5)
-    return Hdf5Table(inputs.files()[file].path).layout();
+TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOptions& options) {
+  const std::string& path = inputs.files()[file].path;
+  if (const Format* const format = binary_format(path, options))
+    return format->open_file(path, options)->layout();
   const std::string name = inputs.files()[file].name();
   for (std::size_t size = kFirstHead;; size *= 8) {
     const std::string text = inputs.head(file, size);
     refuse_binary(name, text);
-    if (auto layout =
-            detect_layout({.path = name, .text = text, .whole = text.size() < size}, options, wanted)) {
+    if (auto layout = detect_layout({.path = name, .text = text, .whole = text.size() < size}, options)) {
       return std::move(*layout);
     }
     if (size > 2 * inputs.options().max_record) {
@@ -67,58 +73,66 @@ TableReader::TableReader(World& world, PagePool& pool, const Inputs& inputs, Tab
       query_(std::move(query)),
       wanted_(query_.wanted()) {}
 
-bool TableReader::is_hdf5() const {
-  const auto named_hdf5 = [&](const InputFile& file) {
-    return named_format(file.path, options_) == TableFormat::kHdf5;
-  };
+// Null for text, whose formats can be mixed.
+const Format* TableReader::format_of_files() const {
   const auto& files = inputs_.files();
-  const auto found = std::ranges::find_if(files, named_hdf5);
-  if (found == files.end()) return false;
-  for (std::size_t file = 0; file < files.size(); ++file) {
-    if (!named_hdf5(files[file])) {
-      throw Error(fmt::format("{} is HDF5 and {} is not. Convert one with select, or read them in two jobs.",
-                              found->name(), files[file].name()));
+  const auto found =
+      std::ranges::find_if(files, [&](const InputFile& file) { return binary_format(file.path, options_); });
+  if (found == files.end()) return nullptr;
+  const Format* const format = binary_format(found->path, options_);
+  for (const InputFile& file : files) {
+    if (binary_format(file.path, options_) != format) {
+      throw Error(fmt::format("{} is {} and {} is not. Convert one with select, or read them in two jobs.",
+                              found->name(), format->title, file.name()));
     }
-    if (files[file].is_pipe || compression_of(files[file].path) != Compression::kNone) {
+    if (file.is_pipe || compression_of(file.path) != Compression::kNone) {
       throw Error(
-          fmt::format("{}: HDF5 cannot be read from a pipe or a compressed file. Save it as a plain file.",
-                      files[file].name()));
+          fmt::format("{}: {} cannot be read from a pipe or a compressed file. Save it as a plain file.",
+                      file.name(), format->title));
     }
   }
-  return true;
+  return format;
 }
 
 TableReader::OpenFile& TableReader::open(std::size_t file) {
   if (const auto found = std::ranges::find(recent_, file, &OpenFile::file); found != recent_.end())
     return *found;
   if (recent_.size() == kMostRecentFiles) recent_.pop_front();
-  TableLayout layout = layout_of_file(inputs_, file, options_, wanted_);
+  TableLayout layout = layout_of_file(inputs_, file, options_);
   // Made at once, so that a file without rows is checked for the columns too.
   auto scanner = std::make_unique<TableScanner>(query_, inputs_.files()[file].name(), layout, sink_);
   return recent_.emplace_back(OpenFile{file, std::move(layout), std::move(scanner)});
 }
 
-const std::vector<std::string>& TableReader::add_all_columns(bool search) {
-  is_hdf5();  // Refuses HDF5 that cannot be read, before a layout is asked of it.
-  // What another job prints is TSV.
-  if (const InputFile& input = inputs_.files().front();
-      input.path == "-" && !named_format(input.path, options_)) {
-    const std::string text = inputs_.head(0, kFirstHead);
-    if (text.find('\t') < text.find('\n')) options_.format = TableFormat::kTsv;
-  }
+TableLayout TableReader::first_layout() {
+  format_of_files();  // Refuses files that cannot be read, before a layout is asked of them.
   TableLayout first;
-  for (std::size_t file = 0; world_.is_root() && file < inputs_.files().size() && first.names.empty();
-       ++file) {
-    first = layout_of_file(inputs_, file, options_, wanted_);
-  }
-  std::string packed = pack(first.names);
+  for (std::size_t file = 0; world_.is_root() && file < inputs_.files().size() && first.names.empty(); ++file)
+    first = layout_of_file(inputs_, file, options_);
+  using Shared = std::tuple<TableFormat, std::vector<std::string>, std::vector<CellType>, CellType, bool>;
+  std::string packed =
+      pack(Shared(first.format, first.names, first.types, first.other_type, first.has_any_column));
   world_.broadcast(packed);
-  const bool can_search = search && std::ranges::none_of(inputs_.files(), &InputFile::is_pipe);
-  query_.all_columns = world_.any(can_search && first.format == TableFormat::kJsonl)
-                           ? search_json_columns()
-                           : unpack<std::vector<std::string>>(packed);
-  recent_.clear();
-  return query_.all_columns;
+  TableLayout shared;
+  std::tie(shared.format, shared.names, shared.types, shared.other_type, shared.has_any_column) =
+      unpack<Shared>(packed);
+  return shared;
+}
+
+Schema TableReader::find_schema(Reach reach) {
+  TableLayout first = first_layout();
+  if (first.has_any_column && reach == Reach::kAllRows &&
+      std::ranges::none_of(inputs_.files(), &InputFile::is_pipe))
+    first.names = search_json_columns();
+  Schema schema;
+  for (const std::string& name : first.names) schema.push_back({name, first.type_of(schema.size())});
+  return schema;
+}
+
+void TableReader::report(Progress& progress) const {
+  if (header_line_ == 0) return;
+  progress.note(fmt::format("took line {} of {} for the header, and what is above for titles", header_line_,
+                            inputs_.files().front().name()));
 }
 
 void TableReader::for_each_block(BadRecords& bad_records, const RowHandler& handler,
@@ -174,8 +188,8 @@ std::vector<std::string> TableReader::search_json_columns() {
 
 void TableReader::read(BadRecords& bad_records, const RowHandler& handler) {
   sink_.use = handler.use;
-  if (is_hdf5()) {
-    read_hdf5(bad_records, handler);
+  if (const Format* const format = format_of_files()) {
+    read_files(*format, bad_records, handler);
   } else {
     read_text(bad_records, handler);
   }
@@ -211,13 +225,13 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
 }
 
 // A split is a range of rows. An empty table has one too, so that it is checked for the columns.
-void TableReader::read_hdf5(BadRecords& bad_records, const RowHandler& handler) {
+void TableReader::read_files(const Format& format, BadRecords& bad_records, const RowHandler& handler) {
   const std::vector<InputFile>& files = inputs_.files();
   std::vector<std::uint64_t> shapes(2 * files.size());
   for (auto file = static_cast<std::size_t>(world_.rank()); file < files.size(); file += world_.ranks()) {
-    const Hdf5Table table(files[file].path);
-    shapes[2 * file] = std::max<std::uint64_t>(table.rows(), 1);
-    shapes[(2 * file) + 1] = table.bytes_per_row();
+    const std::unique_ptr<TableFile> table = format.open_file(files[file].path, options_);
+    shapes[2 * file] = std::max<std::uint64_t>(table->rows(), 1);
+    shapes[(2 * file) + 1] = table->bytes_per_row();
   }
   world_.all_reduce(shapes, World::Op::kSum);
   const Splits splits(pool_.memory(), files.size(), [&](std::size_t file) {
@@ -227,7 +241,7 @@ void TableReader::read_hdf5(BadRecords& bad_records, const RowHandler& handler) 
                         rows * row_bytes};
   });
 
-  std::optional<Hdf5Table> table;
+  std::unique_ptr<TableFile> table;
   std::optional<TableScanner> scanner;
   Split current{};
   // A row's number, from 1, stands in for a line's.
@@ -244,7 +258,7 @@ void TableReader::read_hdf5(BadRecords& bad_records, const RowHandler& handler) 
     HandOut hand_out(world_, pool_, splits, round);
     hand_out.for_each([&](const Split& split, Run /*run*/) {
       if (!table || split.file != current.file) {
-        table.emplace(files[split.file].path);
+        table = format.open_file(files[split.file].path, options_);
         scanner.emplace(query_, files[split.file].path, table->layout(), sink_);
       }
       current = split;

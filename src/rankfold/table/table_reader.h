@@ -11,11 +11,12 @@
 
 #include "rankfold/io/input/block_reader.h"
 #include "rankfold/table/formats/csv/csv_quoting.h"
+#include "rankfold/table/formats/format.h"
 #include "rankfold/table/scanner.h"
 
 namespace rankfold {
 
-struct ReadRounds;
+class Progress;
 
 struct RowHandler {
   // As for BlockHandler.
@@ -25,9 +26,8 @@ struct RowHandler {
   ReadRounds* rounds = nullptr;
 };
 
-// Reads as much of the file as that takes. `wanted` is as for detect_layout().
-TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOptions& options,
-                           std::span<const std::string> wanted);
+// Reads as much of the file as that takes.
+TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOptions& options);
 
 class TableReader {
  public:
@@ -36,14 +36,17 @@ class TableReader {
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
 
-  // Collective. Adds the table's own columns to the query, and returns their names: those of the first
-  // file that has any. A JSON key may first appear in any row, so with `search`, JSONL is read through.
-  const std::vector<std::string>& add_all_columns(bool search);
+  enum class Reach : std::uint8_t { kHead, kAllRows };
 
-  // Collective.
+  // The rest are collective.
+  // The format, names and types of the first file that has columns.
+  TableLayout first_layout();
+  // That file's columns. A JSON key may first appear in any row, so kAllRows reads JSONL through.
+  Schema find_schema(Reach reach);
+
   void read(BadRecords& bad_records, const RowHandler& handler);
-  // After read(): the line of the first file's header if titles were passed over to find it, and else 0.
-  std::uint64_t header_line() const { return header_line_; }
+  // After read(): adds to the summary what was passed over.
+  void report(Progress& progress) const;
 
  private:
   struct OpenFile {
@@ -52,13 +55,13 @@ class TableReader {
     std::unique_ptr<TableScanner> scanner;
   };
 
-  bool is_hdf5() const;
+  const Format* format_of_files() const;
   OpenFile& open(std::size_t file);
   void for_each_block(BadRecords& bad_records, const RowHandler& handler,
                       const std::function<void(const Block&)>& use);
   std::vector<std::string> search_json_columns();
   void read_text(BadRecords& bad_records, const RowHandler& handler);
-  void read_hdf5(BadRecords& bad_records, const RowHandler& handler);
+  void read_files(const Format& format, BadRecords& bad_records, const RowHandler& handler);
 
   World& world_;
   PagePool& pool_;

@@ -6,22 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/io/compression.h"
-#include "rankfold/io/output/destination.h"
-#include "rankfold/io/output/row_writer.h"
 #include "rankfold/io/output/segment_joiner.h"
-#include "rankfold/io/output/shard_cutter.h"
+#include "rankfold/table/formats/format.h"
+#include "rankfold/table/table_output.h"
 
 namespace rankfold {
-
-struct TableOutput {
-  std::string path;  // Empty or "-" for standard output.
-  // Without names, the rows are written as plain lines, whatever the ending.
-  std::vector<std::string> columns;
-  bool for_spreadsheet = false;
-  bool omit_header = false;
-  ShardSize shard_size;  // Applies if the name holds {}.
-};
 
 class TableWriter {
  public:
@@ -30,9 +19,9 @@ class TableWriter {
 
   RowWriter& rows() { return rows_; }
   // Whether the rows go to standard output, a device or a pipe, and so are all held until commit().
-  bool is_direct() const { return is_direct_; }
+  bool is_direct() const { return output_.is_direct; }
   // Otherwise, text is held only until the sizes of earlier segments are known.
-  bool waits_for_earlier_segments() const { return !is_direct_ && first_format_ != RowFormat::kTagged; }
+  bool waits_for_earlier_segments() const { return !is_direct() && first_format_ != RowFormat::kTagged; }
   // Rows go between the two. Every segment is on exactly one rank.
   void begin_segment(Segment segment) { joiner_.begin_segment(segment); }
   void end_segment(Segment segment) { joiner_.end_segment(segment); }
@@ -45,13 +34,10 @@ class TableWriter {
   Counts commit();
 
  private:
-  std::unique_ptr<Destination> open(RowFormat format);
-
   World& world_;
   PagePool& pool_;
   TableOutput output_;
-  Compression compression_;
-  bool is_direct_;
+  const TableSink& sink_;
   SegmentJoiner joiner_;
   RowWriter rows_;
   RowFormat first_format_;

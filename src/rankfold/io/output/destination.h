@@ -47,11 +47,6 @@ std::unique_ptr<FileDestination> file_destination(World& world, PagePool& pool, 
 // Segments are held until commit(), when the root writes them to standard output, a device or a pipe.
 std::unique_ptr<Destination> direct_destination(World& world, PagePool& pool, const std::string& path,
                                                 const std::string& header, Compression compression);
-// Both take rows in RowFormat::kTagged, and write them at commit() as the columns of HDF5 files.
-std::unique_ptr<Destination> hdf5_destination(World& world, PagePool& pool, const std::string& path,
-                                              const std::vector<std::string>& columns);
-std::unique_ptr<FileDestination> hdf5_shards(World& world, PagePool& pool, const std::string& pattern,
-                                             const std::vector<std::string>& columns);
 
 // Collective. Writes the root's `text` to a file or a device.
 void write_whole(World& world, PagePool& pool, const std::string& path, const std::string& text);

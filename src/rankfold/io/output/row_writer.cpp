@@ -6,8 +6,11 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "rankfold/base/error.h"
+#include "rankfold/text/ascii.h"
+#include "rankfold/text/json_string.h"
 
 namespace rankfold {
 namespace {
@@ -101,22 +104,18 @@ char* quote_first_cell(char* row, char* end, char separator) {
   return end + 2;
 }
 
-constexpr std::size_t json_bound(std::string_view cell) { return (6 * cell.size()) + 2; }
-
 char* put_json(char* out, std::string_view cell) {
-  *out++ = '"';
-  if (!holds_any<'"', '\\'>(cell)) return store(copy_bytes(out, cell), '"');
-  constexpr std::string_view kNamed = "\"\\\n\r\t";
-  for (const char byte : cell) {
-    if (const std::size_t named = kNamed.find(byte); named != std::string_view::npos) {
-      out = store(store(out, '\\'), "\"\\nrt"[named]);
-    } else if (static_cast<std::uint8_t>(byte) < ' ') {
-      out = fmt::format_to(out, FMT_COMPILE("\\u{:04x}"), int{byte});
-    } else {
-      *out++ = byte;
-    }
-  }
-  return store(out, '"');
+  return holds_any<'"', '\\'>(cell) ? put_json_string(out, cell)
+                                    : store(copy_bytes(store(out, '"'), cell), '"');
+}
+
+// A kTagged cell is its type or this, its size, and its bytes.
+constexpr char kMissingTag = 127;
+using TaggedSize = std::uint32_t;
+
+template <class T>
+std::string_view bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
 bool is_csv(RowFormat format) { return format == RowFormat::kCsv || format == RowFormat::kSpreadsheetCsv; }
@@ -134,7 +133,7 @@ RowWriter::RowWriter(PagePool& pool, RowFormat format, const std::vector<std::st
       take_page_(std::move(take_page)) {
   if (format != RowFormat::kJsonl) return;
   for (const std::string& column : columns) {
-    std::string name(json_bound(column) + 2, '{');
+    std::string name(json_string_bound(column) + 2, '{');
     char* const end = store(put_json(name.data() + (json_names_.empty() ? 1 : 0), column), ':');
     json_names_.emplace_back(name.data(), end);
   }
@@ -175,7 +174,7 @@ void RowWriter::text(std::string_view cell) {
 
 [[gnu::noinline]] void RowWriter::any_text(std::string_view cell) {
   if (format_ == RowFormat::kJsonl) {
-    end_cell(put_json(begin_cell(json_bound(cell)), cell));
+    end_cell(put_json(begin_cell(json_string_bound(cell)), cell));
   } else if (format_ == RowFormat::kLines || (format_ == RowFormat::kTsv && !holds_any<>(cell)) ||
              (format_ == RowFormat::kCsv && columns_ > 1 && !holds_any<'"', ','>(cell))) {
     end_cell(copy_bytes(begin_cell(cell.size()), cell));
@@ -185,11 +184,7 @@ void RowWriter::text(std::string_view cell) {
 }
 
 void RowWriter::awkward_text(std::string_view cell) {
-  if (format_ == RowFormat::kTagged) {
-    char* const out = begin_cell(cell.size() + kNumberBound);
-    end_cell(cell.empty() ? out : copy_bytes(store(store(out, kTextTag), cell.size()), cell));
-    return;
-  }
+  if (format_ == RowFormat::kTagged) return spelled(CellType::kText, cell);
   if (format_ == RowFormat::kTsv) {
     if (!breaks_tsv(cell)) {
       end_cell(copy_bytes(begin_cell(cell.size()), cell));
@@ -202,33 +197,61 @@ void RowWriter::awkward_text(std::string_view cell) {
   end_cell(put_delimited(begin_cell(quoted_bound(cell)), cell, format_, columns_ == 1));
 }
 
-void RowWriter::number(std::string_view cell) {
-  if (cell.empty()) {
-    text(cell);
-  } else {
-    end_cell(copy_bytes(begin_cell(cell.size()), cell));
-  }
+void RowWriter::put_tagged(char tag, std::string_view cell) {
+  char* const out = begin_cell(1 + sizeof(TaggedSize) + cell.size());
+  end_cell(copy_bytes(store(store(out, tag), static_cast<TaggedSize>(cell.size())), cell));
+}
+
+void RowWriter::put_bare(std::string_view cell) { end_cell(copy_bytes(begin_cell(cell.size()), cell)); }
+
+void RowWriter::null() {
+  if (format_ == RowFormat::kTagged) return put_tagged(kMissingTag, {});
+  format_ == RowFormat::kJsonl ? put_bare("null") : text("");
+}
+
+void RowWriter::spelled(CellType type, std::string_view cell) {
+  if (format_ == RowFormat::kTagged) return put_tagged(static_cast<char>(type), cell);
+  const bool is_bare =
+      type == CellType::kDecimal || type == CellType::kBoolean || (type == CellType::kNested && keeps_json());
+  is_bare ? put_bare(cell) : text(cell);
+}
+
+void RowWriter::members(std::string_view object) {
+  object = trim(object);
+  const std::string_view inside = object.substr(1, object.size() - 2);
+  if (page_.room() < object.size() + 3) make_room(object.size() + 3);
+  char* const out = column_ == 0 ? store(page_.end(), '{') : page_.end();
+  // An empty object leaves no comma, unless it is the last cell, whose comma end_row() replaces.
+  if (!trim(inside).empty() || (column_ == 0 && columns_ == 1)) return end_cell(copy_bytes(out, inside));
+  page_.set_end(out);
+  ++column_;
 }
 
 void RowWriter::integer(std::int64_t cell) {
+  if (format_ == RowFormat::kTagged) return spelled(CellType::kInteger, bytes_of(cell));
   end_cell(fmt::format_to(begin_cell(kNumberBound), FMT_COMPILE("{}"), cell));
 }
 
 void RowWriter::integer(std::uint64_t cell) {
+  if (format_ == RowFormat::kTagged) {
+    const std::array<std::uint64_t, 2> padded{cell, 0};
+    return spelled(CellType::kInteger, bytes_of(padded).substr(0, sizeof cell + (cell >> 63)));
+  }
   end_cell(fmt::format_to(begin_cell(kNumberBound), FMT_COMPILE("{}"), cell));
 }
 
 template <class Float>
 void RowWriter::put_real(Float cell) {
-  if (!std::isfinite(cell) && format_ == RowFormat::kJsonl) {
+  if (format_ == RowFormat::kTagged) {
+    spelled(CellType::kDouble, bytes_of(std::isnan(cell) ? std::numeric_limits<Float>::quiet_NaN() : cell));
+  } else if (!std::isfinite(cell) && format_ == RowFormat::kJsonl) {
     null();
   } else if (std::isnan(cell)) {
-    number("nan");  // Whatever its sign, which differs between processors.
+    put_bare("nan");  // Whatever its sign, which differs between processors.
   } else {
     // In a sorted column, a number is often the one before.
     const std::pair identity(std::bit_cast<std::uint64_t>(double{cell}), sizeof cell);
-    char* out = begin_cell(kNumberBound + 1);
-    if (format_ == RowFormat::kTagged) out = store(out, kRealTag);
+    char* const out = begin_cell(kNumberBound);
     if (std::exchange(last_real_.identity, identity) != identity) {
       char* const text = last_real_.text.data();
       last_real_.size = static_cast<std::size_t>(fmt::format_to(text, FMT_COMPILE("{}"), cell) - text);
@@ -250,7 +273,8 @@ void RowWriter::end_row() {
   page_.set_end(page_.end() - 1);
   if (format_ == RowFormat::kJsonl) {
     page_.set_end(store(page_.end(), '}'));
-  } else if (looks_blank(page_.bytes().substr(row_start_), separator_)) [[unlikely]] {
+  } else if (format_ != RowFormat::kTagged && looks_blank(page_.bytes().substr(row_start_), separator_))
+      [[unlikely]] {
     if (format_ == RowFormat::kTsv) ++blank_rows_;
     if (is_csv(format_) || format_ == RowFormat::kQuotedTsv)
       page_.set_end(quote_first_cell(page_.data() + row_start_, page_.end(), separator_));
@@ -292,19 +316,11 @@ bool RowWriter::header_needs_quotes(const std::vector<std::string>& columns) {
       columns, [](const std::string& name) { return breaks_tsv(name) || name.starts_with('"'); });
 }
 
-std::string_view RowWriter::take_tagged_cell(std::string_view& rows) {
+RowWriter::TaggedCell RowWriter::take_tagged_cell(std::string_view& rows) {
   const char tag = rows[0];
-  if (tag == kTextTag || tag == kRealTag) rows.remove_prefix(1);
-  std::size_t size = 0;
-  if (tag == kTextTag) {
-    size = load<std::size_t>(rows.data());
-    rows.remove_prefix(sizeof size);
-  } else {
-    while (rows[size] != '\t' && rows[size] != '\n') ++size;
-  }
-  const std::string_view cell = rows.substr(0, size);
-  rows.remove_prefix(size + 1);
-  return cell;
+  const std::string_view cell = rows.substr(1 + sizeof(TaggedSize), load<TaggedSize>(rows.data() + 1));
+  rows.remove_prefix(1 + sizeof(TaggedSize) + cell.size() + 1);
+  return {tag == kMissingTag ? std::nullopt : std::optional(static_cast<CellType>(tag)), cell};
 }
 
 std::string_view RowWriter::take_row(RowFormat format, std::string_view& rows) {
@@ -312,7 +328,7 @@ std::string_view RowWriter::take_row(RowFormat format, std::string_view& rows) {
   const bool has_quoting = is_csv(format) || format == RowFormat::kQuotedTsv;
   for (bool is_open = true, is_quoted = false; is_open;) {
     if (format == RowFormat::kTagged) {
-      const std::string_view cell = take_tagged_cell(rows);
+      const std::string_view cell = take_tagged_cell(rows).bytes;
       is_open = *(cell.data() + cell.size()) != '\n';
     } else {
       const std::string_view line = rows.substr(0, rows.find('\n') + 1);

@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "rankfold/base/cell_type.h"
 #include "rankfold/base/pages.h"
 
 namespace rankfold {
@@ -32,19 +34,25 @@ class RowWriter {
 
   void text(std::string_view cell);
   // A number that is already spelled as JSON allows.
-  void number(std::string_view cell);
+  void number(std::string_view cell) { cell.empty() ? null() : spelled(CellType::kDecimal, cell); }
   void integer(std::int64_t cell);
   void integer(std::uint64_t cell);
   void real(double cell);
   void real(float cell);
-  void boolean(bool cell) { number(cell ? "true" : "false"); }
-  void null() { number(format_ == RowFormat::kJsonl ? "null" : ""); }
+  void boolean(bool cell) { spelled(CellType::kBoolean, cell ? "true" : "false"); }
+  void null();
+  // A cell of a type that is held as text, as table/cell.h describes.
+  void spelled(CellType type, std::string_view cell);
+  // For JSONL: the members of a whole object, as they are written. They count as one column.
+  void members(std::string_view object);
   void end_row();
 
   // Hands on the rows so far.
   void flush();
 
   RowFormat format() const { return format_; }
+  // Whether any JSON value can be spelled as it is.
+  bool keeps_json() const { return format_ == RowFormat::kJsonl; }
   std::uint64_t rows() const { return rows_; }
   // The rows that were written as kTsv with nothing but empty cells, which readers skip.
   std::uint64_t blank_rows() const { return blank_rows_; }
@@ -59,11 +67,12 @@ class RowWriter {
   // Turns kTsv into kQuotedTsv.
   static Page requote(PagePool& pool, Page plain);
 
-  // A kTagged cell starts with one of these, unless it is empty or another kind of number.
-  static constexpr char kTextTag = '\1';
-  static constexpr char kRealTag = '\2';
-  // Takes the first cell off kTagged rows, and returns it without its tag.
-  static std::string_view take_tagged_cell(std::string_view& rows);
+  struct TaggedCell {
+    std::optional<CellType> type;  // Nothing if it is missing.
+    std::string_view bytes;
+  };
+  // Takes the first cell off kTagged rows.
+  static TaggedCell take_tagged_cell(std::string_view& rows);
 
  private:
   char* begin_cell(std::size_t bound);
@@ -71,6 +80,8 @@ class RowWriter {
   void make_room(std::size_t bound);
   void any_text(std::string_view cell);
   void awkward_text(std::string_view cell);
+  void put_tagged(char tag, std::string_view cell);
+  void put_bare(std::string_view cell);
   template <class Float>
   void put_real(Float cell);
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/base/cell_type.h"
 #include "rankfold/table/formats/csv/marks.h"
 #include "rankfold/table/options.h"
 #include "rankfold/text/numbers.h"
@@ -17,14 +18,19 @@ namespace rankfold {
 struct TableLayout {
   TableFormat format = TableFormat::kText;
   // Empty if the file has no rows. For JSONL, the paths that the head has; later rows may have more.
-  std::vector<std::string> names;
-  std::size_t data_start = 0;        // The bytes of titles and header.
-  std::vector<NumberStyle> numbers;  // For each name, in CSV and TSV.
+  std::vector<std::string> names{};
+  std::vector<CellType> types{};  // For each name. Those beyond have `other_type`.
+  CellType other_type = CellType::kText;
+  bool has_any_column = false;         // A row may have columns that `names` lacks.
+  std::size_t data_start = 0;          // The bytes of titles and header.
+  std::vector<NumberStyle> numbers{};  // For each name, in CSV and TSV.
   TableOptions::Totals totals = TableOptions::Totals::kRefuse;
   // For CSV and TSV. Rows may end in empty fields beyond the named ones, up to `width` fields.
   Dialect dialect{.quoted = false};
   std::size_t width = 0;
   std::uint64_t header_line = 0;  // Set only if there are titles above it.
+
+  CellType type_of(std::size_t field) const { return field < types.size() ? types[field] : other_type; }
 };
 
 // The start of a file's text, after decompression and decoding.
@@ -34,16 +40,8 @@ struct TableHead {
   bool whole = true;
 };
 
-// The format that the options state or the name's ending shows.
-std::optional<TableFormat> named_format(std::string_view path, const TableOptions& options);
-
-// `wanted` holds the columns that the user has named, which settle some doubts. Returns nothing if it needs
-// a longer head.
-std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptions& options,
-                                         std::span<const std::string> wanted);
-
-// The part of detect_layout for CSV and TSV, whose header is at or after head.text[start].
-std::optional<TableLayout> detect_header(const TableHead& head, std::size_t start, TableFormat format,
-                                         const TableOptions& options, std::span<const std::string> wanted);
+// For a format of text. It depends on the file and the options alone, and never on what a job asks for.
+// Returns nothing if it needs a longer head.
+std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptions& options);
 
 }  // namespace rankfold

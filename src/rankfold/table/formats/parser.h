@@ -1,7 +1,6 @@
-// The parsers of the table formats. Each turns blocks of whole records into rows of the asked-for cells.
+// What the parser of a text format does: it turns blocks of whole records into rows of the asked-for cells.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -20,6 +19,13 @@ inline constexpr std::size_t kParserPadding = 64;
 struct CellSource {
   std::size_t field;
   std::size_t slot;
+  bool is_typed = false;  // As the column's own type, which table/cell.h describes. Otherwise as its text.
+};
+
+struct ParserRequest {
+  std::vector<CellSource> sources;
+  // The sources are meant to be all that the rows hold, so any other value is a bad record.
+  bool is_complete = false;
 };
 
 class RecordParser {
@@ -32,31 +38,5 @@ class RecordParser {
   // Whether any row so far has had this column. Only JSON rows may lack one.
   virtual bool has_seen(std::size_t /*field*/) const { return true; }
 };
-
-std::unique_ptr<RecordParser> make_delimited_parser(const TableLayout& layout,
-                                                    std::vector<CellSource> sources);
-std::unique_ptr<RecordParser> make_line_parser(std::vector<CellSource> sources);
-std::unique_ptr<RecordParser> make_access_log_parser(std::vector<CellSource> sources);
-// With `complete`, the sources are meant to be all that the rows hold, and any other value is a bad record.
-std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout,
-                                                const std::vector<CellSource>& sources, bool complete);
-
-inline constexpr std::array<std::string_view, 9> kAccessLogColumns = {
-    "host", "user", "time", "method", "url", "status", "bytes", "referrer", "agent"};
-bool is_access_log_line(std::string_view line);
-
-struct JsonPath {
-  std::string path;
-  bool filled = false;  // It has held something other than objects and null.
-};
-
-// Objects that are used as maps have no end of paths.
-inline constexpr std::size_t kMostJsonPaths = 5000;
-
-// The dotted paths in these lines of JSON, in order of first appearance, up to one more than kMostJsonPaths.
-// An array is one value.
-std::vector<JsonPath> json_paths(std::string_view lines);
-// Each path once, without the objects whose values are listed.
-std::vector<std::string> json_columns(const std::vector<JsonPath>& paths);
 
 }  // namespace rankfold

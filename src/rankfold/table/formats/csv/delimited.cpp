@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "rankfold/base/bytes.h"
+#include "rankfold/table/formats/csv/csv.h"
 #include "rankfold/table/formats/csv/splitter.h"
-#include "rankfold/table/formats/parser.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/utf8.h"
 
@@ -153,9 +153,8 @@ class DelimitedParser final : public RecordParser {
 
 }  // namespace
 
-std::unique_ptr<RecordParser> make_delimited_parser(const TableLayout& layout,
-                                                    std::vector<CellSource> sources) {
-  return std::make_unique<DelimitedParser>(layout, std::move(sources));
+std::unique_ptr<RecordParser> make_delimited_parser(const TableLayout& layout, const ParserRequest& request) {
+  return std::make_unique<DelimitedParser>(layout, request.sources);
 }
 
 }  // namespace rankfold

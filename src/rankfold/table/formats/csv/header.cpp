@@ -6,8 +6,8 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/table/columns.h"
+#include "rankfold/table/formats/csv/csv.h"
 #include "rankfold/table/formats/csv/splitter.h"
-#include "rankfold/table/formats/layout.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/utf8.h"
 
@@ -61,13 +61,11 @@ std::vector<NumberStyle> number_styles(std::span<const SampleRow> rows, std::siz
 // The file's first rows as one separator splits them, and which of them is then the header.
 class Reading {
  public:
-  Reading(const TableHead& head, std::size_t start, Dialect dialect, const TableOptions& options,
-          std::span<const std::string> wanted)
+  Reading(const TableHead& head, std::size_t start, Dialect dialect, const TableOptions& options)
       : dialect_(dialect), no_header_(options.no_header) {
     sample(head, start);
     if (rows_.empty()) return;
-    if (!no_header_) choose_header(wanted);
-    named_ = !no_header_ && !wanted.empty() && has_columns(header().cells, wanted);
+    if (!no_header_) choose_header();
   }
 
   bool empty() const { return rows_.empty(); }
@@ -81,7 +79,7 @@ class Reading {
     const bool wide = header().cells.size() > 1 && !header().broken;
     const bool regular =
         wide && (header_ + 1 == rows_.size() || fits(rows_[header_ + 1], header())) && mostly_fits(header_);
-    return std::tuple(named_, wide, regular, -static_cast<int>(header_), wide ? fitting(header_) : 0);
+    return std::tuple(wide, regular, -static_cast<int>(header_), wide ? fitting(header_) : 0);
   }
 
   bool starts_quoted() const {
@@ -175,7 +173,7 @@ class Reading {
            (index + 1 < rows_.size() ? mostly_fits(index) : row.after_blank);
   }
 
-  void choose_header(std::span<const std::string> wanted) {
+  void choose_header() {
     const std::size_t limit = std::min(rows_.size(), kMostTitles);
     // A title has one filled cell. ",value" is the header of an index and a column.
     const auto is_title = [](const SampleRow& row) {
@@ -201,24 +199,12 @@ class Reading {
           below.filled == header().cells.size() && !has_number(below) && has_number(rows_[header_ + 2]))
         ++header_;
     }
-    if (has_columns(header().cells, wanted)) return;
-    // The row that has the wanted names is the header if it is all text, and the rows above it are narrower.
-    std::size_t widest = 0;
-    for (std::size_t i = 0; i < limit; ++i) {
-      if (rows_[i].filled > widest && (i == 0 || !has_number(rows_[i])) &&
-          has_columns(rows_[i].cells, wanted)) {
-        header_ = i;
-        return;
-      }
-      widest = std::max(widest, rows_[i].filled);
-    }
   }
 
   Dialect dialect_;
   bool no_header_;
   std::vector<SampleRow> rows_;  // Without the blank ones.
   std::size_t header_ = 0;
-  bool named_ = false;
 };
 
 // The separators that the file may have. Takes the line "sep=;" with which a file tells Excel.
@@ -236,10 +222,8 @@ std::string candidates(std::string_view text, std::size_t& start, TableFormat fo
   return options.delimiter ? std::string(1, *options.delimiter) : std::string(separators);
 }
 
-}  // namespace
-
 std::optional<TableLayout> detect_header(const TableHead& head, std::size_t start, TableFormat format,
-                                         const TableOptions& options, std::span<const std::string> wanted) {
+                                         const TableOptions& options) {
   std::vector<Reading> readings;
   bool any_absent = false;
   for (const char separator : candidates(head.text, start, format, options)) {
@@ -249,10 +233,10 @@ std::optional<TableLayout> detect_header(const TableHead& head, std::size_t star
     Dialect dialect{.separator = separator,
                     .quoted = format == TableFormat::kCsv,
                     .leading_spaces = separator != '\t' && separator != ' '};
-    Reading reading(head, start, dialect, options, wanted);
+    Reading reading(head, start, dialect, options);
     if (!dialect.quoted && !options.no_header && !reading.empty() && reading.starts_quoted()) {
       dialect.quoted = true;
-      reading = Reading(head, start, dialect, options, wanted);
+      reading = Reading(head, start, dialect, options);
     }
     // With its own separator, a file of nothing but separators has no rows.
     if (reading.empty())
@@ -283,6 +267,21 @@ std::optional<TableLayout> detect_header(const TableHead& head, std::size_t star
   TableLayout layout = best.layout(format, start);
   if (best.has_titles()) layout.header_line = line();
   return layout;
+}
+
+}  // namespace
+
+// One column without a separator is what a job's own output may be.
+bool is_tsv_line(std::string_view line) {
+  return line.find('\t') != std::string_view::npos || line.find_first_of(",;|") == std::string_view::npos;
+}
+
+std::optional<TableLayout> detect_csv(const TableHead& head, std::size_t start, const TableOptions& options) {
+  return detect_header(head, start, TableFormat::kCsv, options);
+}
+
+std::optional<TableLayout> detect_tsv(const TableHead& head, std::size_t start, const TableOptions& options) {
+  return detect_header(head, start, TableFormat::kTsv, options);
 }
 
 }  // namespace rankfold

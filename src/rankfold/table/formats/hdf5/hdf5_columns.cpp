@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "rankfold/io/output/row_writer.h"
+#include "rankfold/table/cell.h"
 #include "rankfold/table/formats/hdf5/hdf5_table.h"
 
 namespace rankfold {
@@ -34,12 +35,12 @@ double to_double(std::string_view text) {
 }
 
 // A number's type must give back the digits that it was given.
-std::uint64_t misfits(char tag, std::string_view cell) {
+std::uint64_t misfits(std::optional<CellType> tag, std::string_view cell) {
   constexpr std::size_t kExactDigits = 15;
-  if (tag == RowWriter::kTextTag)
+  if (tag && tag != CellType::kInteger && tag != CellType::kDecimal && tag != CellType::kDouble)
     return kNotSigned | kNotUnsigned | kNotFloat |
            (cell.find('\0') != std::string_view::npos ? kNotPadded : 0U);
-  if (tag == RowWriter::kRealTag || cell.empty()) return kNotSigned | kNotUnsigned;
+  if (tag == CellType::kDouble || cell.empty()) return kNotSigned | kNotUnsigned;
   const bool is_signed = to_integer<std::int64_t>(cell).has_value();
   const bool is_float =
       (is_signed && cell.size() <= kExactDigits) || fmt::format("{}", to_double(cell)) == cell;
@@ -63,22 +64,23 @@ Hdf5Columns::Hdf5Columns(const std::vector<std::string>& names)
 
 template <class F>
 void Hdf5Columns::for_each_cell(const Page& rows, F f) const {
+  texts_.flush();
   std::string_view rest = rows.bytes();
   for (std::size_t column = 0; !rest.empty(); column = column + 1 == columns_.size() ? 0 : column + 1) {
-    const char tag = rest[0];
-    f(column, tag, RowWriter::take_tagged_cell(rest));
+    const auto [type, bytes] = RowWriter::take_tagged_cell(rest);
+    f(column, type, type ? text_of(*type, bytes, texts_) : "");
   }
 }
 
 void Hdf5Columns::count(const Page& rows, Counts& counts) const {
-  for_each_cell(rows, [&](std::size_t column, char /*tag*/, std::string_view cell) {
+  for_each_cell(rows, [&](std::size_t column, auto /*type*/, std::string_view cell) {
     counts[column] += cell.size();
     if (column == 0) ++counts.back();
   });
 }
 
 void Hdf5Columns::examine(const Page& rows, Counts& counts) {
-  for_each_cell(rows, [&](std::size_t column, char tag, std::string_view cell) {
+  for_each_cell(rows, [&](std::size_t column, std::optional<CellType> tag, std::string_view cell) {
     misfits_[column] |= misfits(tag, cell);
     widths_[column] = std::max<std::uint64_t>(widths_[column], cell.size());
     counts[column] += cell.size();
@@ -119,7 +121,7 @@ void Hdf5Columns::add_to(ArrayFile& file, const Counts& totals) {
 
 void Hdf5Columns::write(ArrayFile& file, const Page& rows, Counts& before) {
   for (Column& column : columns_) column.cells.clear();
-  for_each_cell(rows, [&](std::size_t column, char /*tag*/, std::string_view cell) {
+  for_each_cell(rows, [&](std::size_t column, auto /*type*/, std::string_view cell) {
     columns_[column].cells.push_back(cell);
   });
   for (std::size_t i = 0; i < columns_.size(); ++i) {

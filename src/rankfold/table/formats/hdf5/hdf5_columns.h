@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rankfold/io/hdf5/array_file.h"
+#include "rankfold/table/batch.h"
 
 namespace rankfold {
 
@@ -48,6 +49,7 @@ class Hdf5Columns {
   static void write_packed(ArrayFile& file, const Column& column, std::uint64_t row, std::uint64_t& offset);
   static void write_fixed(ArrayFile& file, const Column& column, std::uint64_t row);
 
+  mutable RowBatch texts_{0, [] {}};  // Holds the numbers of a page as text.
   std::vector<Column> columns_;
   std::vector<std::uint64_t> misfits_;
   std::vector<std::uint64_t> widths_;

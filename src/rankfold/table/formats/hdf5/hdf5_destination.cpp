@@ -6,6 +6,8 @@
 #include "rankfold/io/output/pending_shards.h"
 #include "rankfold/io/output/stretches.h"
 #include "rankfold/table/formats/hdf5/hdf5_columns.h"
+#include "rankfold/table/formats/hdf5/hdf5_format.h"
+#include "rankfold/table/table_output.h"
 
 namespace rankfold {
 namespace {
@@ -181,14 +183,23 @@ class Hdf5Shards final : public FileDestination {
 
 }  // namespace
 
-std::unique_ptr<Destination> hdf5_destination(World& world, PagePool& pool, const std::string& path,
-                                              const std::vector<std::string>& columns) {
-  return std::make_unique<Hdf5Destination>(world, pool, path, columns);
+RowFormat hdf5_rows(const TableOutput& output) {
+  if (output.columns.empty())
+    throw UsageError(output.path +
+                     ": the result is plain lines, which HDF5 cannot hold. End the name in .txt.");
+  output.check_named_columns();
+  return RowFormat::kTagged;
 }
 
-std::unique_ptr<FileDestination> hdf5_shards(World& world, PagePool& pool, const std::string& pattern,
-                                             const std::vector<std::string>& columns) {
-  return std::make_unique<Hdf5Shards>(world, pool, pattern, columns);
+std::unique_ptr<Destination> open_hdf5_output(World& world, PagePool& pool, const TableOutput& output,
+                                              RowFormat rows) {
+  if (output.is_direct || compression_of(output.path) != Compression::kNone)
+    throw UsageError(output.path + ": HDF5 can be written only as a plain file. Name one that ends in .h5.");
+  if (!names_shards(output.path))
+    return std::make_unique<Hdf5Destination>(world, pool, output.path, output.columns);
+  return std::make_unique<ShardCutter>(
+      world, pool, rows, output.shard_size,
+      std::make_unique<Hdf5Shards>(world, pool, output.path, output.columns));
 }
 
 }  // namespace rankfold

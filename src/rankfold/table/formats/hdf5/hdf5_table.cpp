@@ -56,6 +56,10 @@ std::string hdf5_column_name(std::string_view column) {
   return name;
 }
 
+std::unique_ptr<TableFile> open_hdf5_table(const std::string& path, const TableOptions& /*options*/) {
+  return std::make_unique<Hdf5Table>(path);
+}
+
 Hdf5Table::Hdf5Table(const std::string& path) : path_(path), file_(Hdf5File::open(path)) {
   layout_.format = TableFormat::kHdf5;
   const auto is_packed_text = [&](const std::string& name) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "rankfold/io/hdf5/hdf5.h"
-#include "rankfold/table/formats/layout.h"
+#include "rankfold/table/formats/hdf5/hdf5_format.h"
 #include "rankfold/table/scanner.h"
 
 namespace rankfold {
@@ -19,20 +19,16 @@ namespace rankfold {
 // The name under which a column is stored: HDF5 keeps '/' and "." for paths, so they are written as in URLs.
 std::string hdf5_column_name(std::string_view column);
 
-class Hdf5Table {
+class Hdf5Table final : public TableFile {
  public:
   // Throws Error if the file is not a table.
   explicit Hdf5Table(const std::string& path);
 
-  const TableLayout& layout() const { return layout_; }
-  std::uint64_t rows() const { return rows_; }
-  // On average, once they are read.
-  std::uint64_t bytes_per_row() const;
-
-  // Passes these rows through `scanner`. With `whole_records`, a row's record holds all its cells.
-  void scan(std::uint64_t first, std::size_t count, bool whole_records, TableScanner& scanner);
-  // The number, from 0, of the row that has this record in the current scan().
-  std::uint64_t row_of(const char* record) const;
+  const TableLayout& layout() const override { return layout_; }
+  std::uint64_t rows() const override { return rows_; }
+  std::uint64_t bytes_per_row() const override;
+  void scan(std::uint64_t first, std::size_t count, bool whole_records, TableScanner& scanner) override;
+  std::uint64_t row_of(const char* record) const override;
 
  private:
   struct Column {

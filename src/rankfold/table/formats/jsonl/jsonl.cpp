@@ -10,7 +10,7 @@
 #include <set>
 
 #include "rankfold/table/formats/jsonl/json_shapes.h"
-#include "rankfold/table/formats/parser.h"
+#include "rankfold/table/formats/jsonl/jsonl.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
 
@@ -311,9 +311,8 @@ std::vector<std::string> json_columns(const std::vector<JsonPath>& paths) {
   return columns;
 }
 
-std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout,
-                                                const std::vector<CellSource>& sources, bool complete) {
-  return std::make_unique<JsonlParser>(layout, sources, complete);
+std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout, const ParserRequest& request) {
+  return std::make_unique<JsonlParser>(layout, request.sources, request.is_complete);
 }
 
 }  // namespace rankfold

@@ -1,17 +1,20 @@
 // The parsers of plain lines, and of access logs in the common and combined formats:
 //   host ident user [time] "method url protocol" status bytes "referrer" "agent"
 #include <algorithm>
+#include <array>
 #include <span>
 #include <utility>
 
-#include "rankfold/table/formats/parser.h"
+#include "rankfold/table/formats/lines/lines.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
 
 namespace rankfold {
 namespace {
 
-enum Column : std::uint8_t { kHost, kUser, kTime, kMethod, kUrl, kStatus, kBytes, kReferrer, kAgent };
+constexpr std::array<std::string_view, 9> kAccessLogColumns = {"host",   "user",  "time",     "method", "url",
+                                                               "status", "bytes", "referrer", "agent"};
+enum LogColumn : std::uint8_t { kHost, kUser, kTime, kMethod, kUrl, kStatus, kBytes, kReferrer, kAgent };
 using LogCells = std::array<std::string_view, kAccessLogColumns.size()>;
 
 // Takes the text up to the next space, and the space.
@@ -151,12 +154,25 @@ bool is_access_log_line(std::string_view line) {
   return split_log_line(line, cells).empty();
 }
 
-std::unique_ptr<RecordParser> make_access_log_parser(std::vector<CellSource> sources) {
-  return std::make_unique<AccessLogParser>(std::move(sources));
+std::optional<TableLayout> detect_access_log(const TableHead& /*head*/, std::size_t start,
+                                             const TableOptions& /*options*/) {
+  return TableLayout{.format = TableFormat::kAccessLog,
+                     .names = {kAccessLogColumns.begin(), kAccessLogColumns.end()},
+                     .data_start = start};
 }
 
-std::unique_ptr<RecordParser> make_line_parser(std::vector<CellSource> sources) {
-  return std::make_unique<LineParser>(std::move(sources));
+std::unique_ptr<RecordParser> make_access_log_parser(const TableLayout& /*layout*/,
+                                                     const ParserRequest& request) {
+  return std::make_unique<AccessLogParser>(request.sources);
+}
+
+std::optional<TableLayout> detect_lines(const TableHead& /*head*/, std::size_t start,
+                                        const TableOptions& /*options*/) {
+  return TableLayout{.format = TableFormat::kText, .names = {"line"}, .data_start = start};
+}
+
+std::unique_ptr<RecordParser> make_line_parser(const TableLayout& /*layout*/, const ParserRequest& request) {
+  return std::make_unique<LineParser>(request.sources);
 }
 
 }  // namespace rankfold

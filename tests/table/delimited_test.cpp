@@ -108,18 +108,19 @@ TEST(Header, NamesThatAreMissingOrDoubleAreErrors) {
 }
 
 TEST(Format, ComesFromTheEndingOrElseTheContent) {
-  const auto format = [](std::string_view path, std::string_view text, const Names& wanted) {
-    return detect_layout({.path = path, .text = text}, {}, wanted).value().format;
+  const auto format = [](std::string_view path, std::string_view text,
+                         std::optional<TableFormat> unnamed = {}) {
+    return detect_layout({.path = path, .text = text}, {.unnamed_format = unnamed}).value().format;
   };
   using enum TableFormat;
-  EXPECT_EQ(format("a.b/T.CSV.gz", "k\n", {}), kCsv);
-  EXPECT_EQ(format("access.log.2.gz", "", {"url"}), kAccessLog);
-  EXPECT_EQ(format("access.log-20240131", "", {"url"}), kAccessLog);
-  EXPECT_EQ(format("access.log", "", {}), kText);
-  EXPECT_EQ(format("-", "a\tb\n", {"line"}), kText);
-  EXPECT_EQ(format("-", "a\tb\n", {"a"}), kTsv);
-  EXPECT_EQ(format("-", "a;b\n", {"a"}), kCsv);
-  EXPECT_EQ(format("dump", "{\"a\":1}\n", {"a"}), kJsonl);
+  EXPECT_EQ(format("a.b/T.CSV.gz", "k\n", kText), kCsv);
+  EXPECT_EQ(format("access.log.2.gz", ""), kAccessLog);
+  EXPECT_EQ(format("access.log-20240131", ""), kAccessLog);
+  EXPECT_EQ(format("access.log", "", kText), kText);
+  EXPECT_EQ(format("-", "a\tb\n", kText), kText);
+  EXPECT_EQ(format("-", "a\tb\n"), kTsv);
+  EXPECT_EQ(format("-", "a;b\n"), kCsv);
+  EXPECT_EQ(format("dump", "{\"a\":1}\n"), kJsonl);
 }
 
 TEST(Jsonl, PathsGiveValuesAsTheyAreWritten) {

@@ -1,0 +1,72 @@
+// Synthetic inputs, which docs/generate.md describes. Each row is made from its number, so every rank makes
+// its own.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "rankfold/api/table.h"
+#include "rankfold/jobs/generate/words.h"
+
+namespace rankfold {
+
+class Arguments;
+
+struct GenerateTextOptions {
+  std::uint64_t rows = 0;
+  std::uint64_t seed = 1;
+  std::uint64_t words = 3'000'000;
+  synthetic::Script script = synthetic::Script::kLatin;
+
+  void declare(Arguments& add);
+};
+
+Table generate_text(Job& job, const GenerateTextOptions& options);
+
+struct GenerateKeysOptions {
+  std::uint64_t rows = 0;
+  std::uint64_t seed = 1;
+
+  void declare(Arguments& add);
+};
+
+Table generate_keys(Job& job, const GenerateKeysOptions& options);
+
+struct GenerateGraphOptions {
+  enum class Shape : std::uint8_t { kRmat, kWeb };
+
+  std::uint64_t rows = 0;
+  std::uint64_t seed = 1;
+  bool no_header = false;
+  Shape shape = Shape::kRmat;
+  std::optional<std::uint64_t> pages{};
+  bool urls = false;
+
+  void declare(Arguments& add);
+};
+
+Table generate_graph(Job& job, const GenerateGraphOptions& options);
+
+struct GenerateRevisionsOptions {
+  std::uint64_t rows = 0;
+  std::uint64_t seed = 1;
+  bool no_header = false;
+  std::uint64_t users = 1'000'000;
+  bool punctuate = false;
+
+  void declare(Arguments& add);
+};
+
+Table generate_revisions(Job& job, const GenerateRevisionsOptions& options);
+
+struct GenerateUsersOptions {
+  std::uint64_t rows = 0;
+  std::uint64_t seed = 1;
+  bool no_header = false;
+
+  void declare(Arguments& add);
+};
+
+Table generate_users(Job& job, const GenerateUsersOptions& options);
+
+}  // namespace rankfold

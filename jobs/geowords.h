@@ -1,0 +1,31 @@
+// Finds the words that have a geographic flavour, and where.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rankfold/api/table.h"
+
+namespace rankfold {
+
+class Arguments;
+
+struct GeowordsOptions {
+  std::uint64_t zoom = 9;
+  std::uint64_t min_count = 5;
+  std::uint64_t min_articles = 2;
+  std::optional<std::uint64_t> top{};
+  std::vector<std::string> word{};
+  bool by_word = false;
+  std::string map{};
+  std::string id = "id", text = "text", lon = "lon", lat = "lat";
+
+  void declare(Arguments& add);
+};
+
+// Reads both tables now, and writes the map if one is asked for.
+Table geowords(const Table& articles, const Table& places, const GeowordsOptions& options);
+
+}  // namespace rankfold

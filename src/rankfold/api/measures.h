@@ -1,0 +1,6 @@
+// The count, and exact sums, means, minima and maxima, for each key of a table. docs/tables.md is the
+// reference.
+#pragma once
+
+#include "rankfold/api/table.h"
+#include "rankfold/table/measures.h"  // IWYU pragma: export

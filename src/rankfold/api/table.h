@@ -1,0 +1,7 @@
+// Tables: CSV, TSV, JSONL, access logs, edge lists and HDF5, as datasets of rows. docs/tables.md is the
+// reference.
+#pragma once
+
+#include "rankfold/table/keyed_cells.h"  // IWYU pragma: export
+#include "rankfold/table/table.h"        // IWYU pragma: export
+#include "rankfold/table/table_keys.h"   // IWYU pragma: export

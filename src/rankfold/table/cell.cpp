@@ -1,0 +1,175 @@
+#include "rankfold/table/cell.h"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "rankfold/io/output/row_writer.h"
+#include "rankfold/table/batch.h"
+#include "rankfold/text/ascii.h"
+#include "rankfold/text/json_string.h"
+#include "rankfold/text/times.h"
+
+namespace rankfold {
+namespace {
+
+using enum CellType;
+
+constexpr std::array<std::string_view, 9> kTypeNames{"text", "integer", "decimal", "double", "boolean",
+                                                     "date", "time",    "binary",  "nested"};
+constexpr std::size_t kLongestNumber = 32;
+
+// Calls f(value) for an integer or double cell that is not missing.
+template <class F>
+auto with_number(CellType type, std::string_view cell, F f) {
+  if (type == kInteger)
+    return cell.size() == sizeof(std::int64_t) ? f(load<std::int64_t>(cell.data()))
+                                               : f(load<std::uint64_t>(cell.data()));
+  return cell.size() == sizeof(double) ? f(load<double>(cell.data())) : f(load<float>(cell.data()));
+}
+
+std::string_view format_number(CellType type, std::string_view cell, char* out) {
+  return {out, with_number(type, cell, [out](auto value) {
+            return std::isnan(value) ? copy_bytes(out, "nan") : fmt::format_to(out, FMT_COMPILE("{}"), value);
+          })};
+}
+
+void write_json(RowWriter& row, std::string_view json) {
+  if (json.starts_with('"')) {
+    std::string unescaped(json.find('\\') != std::string_view::npos ? json.size() : 0, '\0');
+    row.text(json_string_value(json, unescaped.data()));
+  } else if (json == "true" || json == "false") {
+    row.boolean(json == "true");
+  } else if (json == "null") {
+    row.null();
+  } else if (json.starts_with('[') || json.starts_with('{')) {
+    row.spelled(kNested, json);
+  } else {
+    row.number(json);
+  }
+}
+
+template <class T>
+std::string_view kept(T value, RowBatch& batch, std::size_t size = sizeof(T)) {
+  char* const bytes = batch.allocate(size);
+  store(store(bytes, value), '\0');
+  return {bytes, size};
+}
+
+[[noreturn]] void refuse(CellType type, std::string_view text, const Spelling& spelling) {
+  throw BadRecord(
+      fmt::format("{} in column {} is not of the type {}", excerpt(text), spelling.column, name_of(type)),
+      "Fix the line, give the column another type with --types");
+}
+
+std::string_view read_numeric(CellType type, std::string_view text, const Spelling& spelling,
+                              RowBatch& batch) {
+  Decimal number;
+  const NumberStatus status = read_number(text, spelling.numbers, number);
+  if (status == NumberStatus::kEmpty) return {};
+  if (status != NumberStatus::kNumber) throw_bad_number(status, text, spelling.column);
+  if (type == kDouble) return kept(number.to_double(), batch);
+  if (type == kDecimal)
+    return is_json_number(text) && plain_number(text) == number ? text : batch.keep(number.to_string());
+  const std::optional<__int128_t> whole = number.to_integer();
+  if (!whole || *whole < std::numeric_limits<std::int64_t>::min() ||
+      *whole > std::numeric_limits<std::uint64_t>::max())
+    refuse(type, text, spelling);
+  return kept(static_cast<std::uint64_t>(*whole), batch,
+              *whole > std::numeric_limits<std::int64_t>::max() ? 9 : 8);
+}
+
+std::string_view read_time(CellType type, std::string_view text, const Spelling& spelling, RowBatch& batch) {
+  constexpr std::size_t kDateSize = 10;
+  UtcText scratch{};
+  const std::string_view utc = spelling.times.to_utc(text, scratch);
+  if (utc.empty()) spelling.times.throw_bad_time(text, spelling.column);
+  if (type == kDate && !utc.ends_with("T00:00:00Z")) refuse(type, text, spelling);
+  return batch.keep(type == kDate ? utc.substr(0, kDateSize) : utc);
+}
+
+}  // namespace
+
+std::string_view name_of(CellType type) { return kTypeNames.at(static_cast<std::size_t>(type)); }
+
+std::optional<CellType> type_named(std::string_view name) {
+  const auto* const found = std::ranges::find_if(
+      kTypeNames, [&](std::string_view known) { return equal_ignoring_case(known, name); });
+  return found != kTypeNames.end() ? std::optional(static_cast<CellType>(found - kTypeNames.begin()))
+                                   : std::nullopt;
+}
+
+void write_cell(RowWriter& row, CellType type, std::string_view cell) {
+  if (cell == missing_cell(type)) return row.null();
+  switch (type) {
+    case kText:
+      return row.text(cell);
+    case kInteger:
+    case kDouble:
+      return with_number(type, cell, [&]<class T>(T value) {
+        if constexpr (std::integral<T>) {
+          row.integer(value);
+        } else {
+          row.real(value);
+        }
+      });
+    case kNested:
+      return row.keeps_json() ? row.spelled(kNested, cell) : write_json(row, cell);
+    default:
+      return row.spelled(type, cell);
+  }
+}
+
+NumberStatus number_of(CellType type, std::string_view cell, Decimal& number) {
+  if (cell.empty()) return NumberStatus::kEmpty;
+  if (type == kInteger) {
+    number = {.coefficient = cell.size() == sizeof(std::int64_t)
+                                 ? __int128_t{load<std::int64_t>(cell.data())}
+                                 : __int128_t{load<std::uint64_t>(cell.data())}};
+    return NumberStatus::kNumber;
+  }
+  // A double counts as its shortest digits, so that sums are the same from any format.
+  std::array<char, kLongestNumber> digits{};
+  return read_number(type == kDouble ? format_number(type, cell, digits.data()) : cell,
+                     {.mark = '.', .stated = true}, number);
+}
+
+std::string_view text_of(CellType type, std::string_view cell, RowBatch& batch) {
+  if (cell == missing_cell(type) || (type == kNested && cell == "null")) return "";
+  if (type == kInteger || type == kDouble) return format_number(type, cell, batch.allocate(kLongestNumber));
+  if (type != kNested || !cell.starts_with('"')) return cell;
+  return json_string_value(cell,
+                           cell.find('\\') != std::string_view::npos ? batch.allocate(cell.size()) : nullptr);
+}
+
+std::string_view json_of(CellType type, std::string_view cell, RowBatch& batch) {
+  if (cell == missing_cell(type) || type == kNested) return type == kNested ? cell : "";
+  if (type == kDouble && !with_number(type, cell, [](auto value) { return std::isfinite(value); })) return "";
+  const std::string_view text = text_of(type, cell, batch);
+  if (type == kInteger || type == kDecimal || type == kDouble || type == kBoolean) return text;
+  char* const out = batch.allocate(json_string_bound(text));
+  return {out, put_json_string(out, text)};
+}
+
+std::string_view read_cell(CellType type, std::string_view text, const Spelling& spelling, RowBatch& batch) {
+  if (type == kText) return text;
+  if (type == kNested) return json_of(kText, text, batch);
+  const std::string_view bare = trim(text);
+  if (bare.empty()) return {};
+  if (type == kDate || type == kTime) return read_time(type, bare, spelling, batch);
+  if (type == kBoolean) {
+    for (const std::string_view word : {"true", "false"}) {
+      if (equal_ignoring_case(bare, word)) return word;
+    }
+    refuse(type, text, spelling);
+  }
+  if (type != kBinary) return read_numeric(type, bare, spelling, batch);
+  if (bare.size() % 2 != 0 || bare.find_first_not_of("0123456789abcdef") != std::string_view::npos)
+    refuse(type, text, spelling);
+  return bare;
+}
+
+}  // namespace rankfold

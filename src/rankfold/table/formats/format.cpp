@@ -1,0 +1,121 @@
+#include "rankfold/table/formats/format.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "rankfold/base/error.h"
+#include "rankfold/io/compression.h"
+#include "rankfold/table/formats/csv/csv.h"
+#include "rankfold/table/formats/hdf5/hdf5_format.h"
+#include "rankfold/table/formats/jsonl/jsonl.h"
+#include "rankfold/table/formats/lines/lines.h"
+#include "rankfold/table/table_output.h"
+#include "rankfold/text/ascii.h"
+
+namespace rankfold {
+namespace {
+
+using enum TableFormat;
+
+// A file whose name says nothing has the first of these that recognises it.
+const std::vector<Format>& formats() {
+  static const std::vector<Format> kFormats{
+      {.id = kText, .name = "text", .text = {nullptr, detect_lines, make_line_parser}},
+      {.id = kJsonl,
+       .name = "jsonl",
+       .endings = {"jsonl", "ndjson", "json"},
+       .text = {is_json_line, detect_jsonl, make_jsonl_parser},
+       .sink = {jsonl_rows, open_text_output},
+       .fidelity = Fidelity::kRecords},
+      {.id = kAccessLog,
+       .name = "access-log",
+       .text = {is_access_log_line, detect_access_log, make_access_log_parser}},
+      {.id = kTsv,
+       .name = "tsv",
+       .endings = {"tsv", "tab"},
+       .text = {is_tsv_line, detect_tsv, make_delimited_parser},
+       .sink = {tsv_rows, open_text_output}},
+      {.id = kCsv,
+       .name = "csv",
+       .endings = {"csv"},
+       .text = {nullptr, detect_csv, make_delimited_parser},
+       .sink = {csv_rows, open_text_output}},
+      {.id = kHdf5,
+       .name = "h5",
+       .title = "HDF5",
+       .endings = {"h5", "hdf5"},
+       .open_file = open_hdf5_table,
+       .sink = {hdf5_rows, open_hdf5_output},
+       .fidelity = Fidelity::kTypes},
+      {.id = kDataset, .name = ""},
+  };
+  return kFormats;
+}
+
+// A result under one of these endings would be taken for what it is not.
+constexpr std::array<std::string_view, 24> kForeignEndings{
+    "arrow",   "avro", "db", "dta", "duckdb",   "feather", "mat",    "nc",  "npy", "npz",  "ods", "orc",
+    "parquet", "pkl",  "pq", "rds", "sas7bdat", "sav",     "sqlite", "tar", "xls", "xlsx", "xml", "zip"};
+
+// The ending that tells the format, in lower case: "log" for access.log.2.gz and access.log-20240131.
+std::string ending_of(std::string_view path) {
+  std::string name(path.substr(path.rfind('/') + 1));
+  std::ranges::transform(name, name.begin(), to_lower);
+  for (std::size_t dot = name.rfind('.'); dot != std::string_view::npos;
+       name.resize(dot), dot = name.rfind('.')) {
+    std::string ending = name.substr(dot + 1);
+    if (compression_of(name) != Compression::kNone ||
+        ending.find_first_not_of("0123456789-_") == std::string_view::npos) {
+      continue;
+    }
+    ending.resize(std::min(ending.find_first_of("-_"), ending.size()));
+    return ending;
+  }
+  return {};
+}
+
+const Format* format_with_ending(std::string_view ending) {
+  const auto found = std::ranges::find_if(
+      formats(), [&](const Format& format) { return std::ranges::count(format.endings, ending) > 0; });
+  return found != formats().end() ? &*found : nullptr;
+}
+
+}  // namespace
+
+std::span<const Format> all_formats() { return formats(); }
+
+const Format& format_of(TableFormat id) { return *std::ranges::find(formats(), id, &Format::id); }
+
+std::optional<TableFormat> named_format(std::string_view path, const TableOptions& options) {
+  if (options.format) return options.format;
+  if (const Format* const format = format_with_ending(ending_of(path))) return format->id;
+  if (options.delimiter && options.unnamed_format != kEdges) return *options.delimiter == '\t' ? kTsv : kCsv;
+  return std::nullopt;
+}
+
+const Format& input_format(const TableHead& head, std::size_t start, const TableOptions& options) {
+  if (const std::optional<TableFormat> named = named_format(head.path, options)) return format_of(*named);
+  if (options.unnamed_format) return format_of(*options.unnamed_format);
+  if (ending_of(head.path) == "log") return format_of(kAccessLog);
+  std::string_view text = head.text.substr(start);
+  text.remove_prefix(std::min(text.find_first_not_of(" \r\n"), text.size()));
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  const auto found = std::ranges::find_if(formats(), [&](const Format& format) {
+    return format.text.recognises != nullptr && format.text.recognises(line);
+  });
+  return found != formats().end() ? *found : format_of(kCsv);
+}
+
+const Format& output_format(std::string_view path) {
+  const std::string ending = ending_of(path);
+  if (std::ranges::count(kForeignEndings, ending) > 0) {
+    throw UsageError(fmt::format(
+        "{}: rankfold does not write .{} files. End the name in .tsv, .csv, .jsonl or .h5.", path, ending));
+  }
+  const Format* const format = format_with_ending(ending);
+  return format != nullptr && format->sink.open != nullptr ? *format : format_of(kTsv);
+}
+
+}  // namespace rankfold

@@ -1,0 +1,43 @@
+#include "rankfold/table/table_output.h"
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "rankfold/io/output/pending_shards.h"
+#include "rankfold/text/ascii.h"
+
+namespace rankfold {
+
+void TableOutput::refuse_spreadsheet() const {
+  if (for_spreadsheet) throw UsageError("--for-spreadsheet applies to CSV. Pass -o FILE.csv.");
+}
+
+void TableOutput::check_named_columns() const {
+  refuse_spreadsheet();
+  if (omit_header) throw UsageError("--omit-header applies to CSV and TSV. Leave it out.");
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& name : columns) {
+    if (!name.empty() && seen.insert(name).second) continue;
+    throw Error(fmt::format(
+        "{}: each column needs a name of its own there, and {} is not one. Rename it, or write TSV.", path,
+        excerpt(name)));
+  }
+}
+
+std::unique_ptr<Destination> open_text_output(World& world, PagePool& pool, const TableOutput& output,
+                                              RowFormat rows) {
+  const Compression compression = compression_of(output.path);
+  if (compression == Compression::kBzip2 || compression == Compression::kXz) {
+    throw UsageError(output.path +
+                     ": rankfold reads this compression but does not write it. End the name in .gz or .zst.");
+  }
+  const std::string header =
+      RowWriter::header(rows, output.omit_header ? std::vector<std::string>() : output.columns);
+  if (output.is_direct) return direct_destination(world, pool, output.path, header, compression);
+  std::unique_ptr<FileDestination> files = file_destination(world, pool, output.path, header, compression);
+  if (!names_shards(output.path)) return files;
+  return std::make_unique<ShardCutter>(world, pool, rows, output.shard_size, std::move(files));
+}
+
+}  // namespace rankfold

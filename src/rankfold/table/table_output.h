@@ -1,0 +1,30 @@
+// What is to be written, and what the sinks of the formats share.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "rankfold/io/output/shard_cutter.h"
+
+namespace rankfold {
+
+struct TableOutput {
+  std::string path;  // Empty or "-" for standard output.
+  // Without names, the rows are written as plain lines, whatever the ending.
+  std::vector<std::string> columns;
+  bool for_spreadsheet = false;
+  bool omit_header = false;
+  ShardSize shard_size{};  // Applies if the name holds {}.
+  bool is_direct = false;  // It is standard output, a device or a pipe.
+
+  // Both throw UsageError. The second is for formats that find a cell by its column's name.
+  void refuse_spreadsheet() const;
+  void check_named_columns() const;
+};
+
+// Collective. For the formats whose rows are text.
+std::unique_ptr<Destination> open_text_output(World& world, PagePool& pool, const TableOutput& output,
+                                              RowFormat rows);
+
+}  // namespace rankfold
