@@ -4,7 +4,7 @@
 #include "rankfold/base/decimal_sum.h"
 #include "rankfold/base/error.h"
 #include "rankfold/table/columns.h"
-#include "rankfold/table/condition.h"
+#include "rankfold/table/reading/condition.h"
 #include "rankfold/text/times.h"
 
 namespace rankfold {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "rankfold/table/formats/csv/csv_quoting.h"
-#include "rankfold/table/scanner.h"
+#include "rankfold/table/reading/scanner.h"
 
 namespace rankfold::checks {
 

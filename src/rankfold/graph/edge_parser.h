@@ -11,7 +11,7 @@
 
 #include "rankfold/graph/build/link_collector.h"
 #include "rankfold/graph/edge_layout.h"
-#include "rankfold/table/scanner.h"
+#include "rankfold/table/reading/scanner.h"
 
 namespace rankfold {
 

@@ -10,9 +10,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "rankfold/sketch/bloom_pieces.h"
 #include "rankfold/sketch/hyperloglog.h"
 #include "rankfold/sketch/packing.h"
+#include "rankfold/sketching/bloom_pieces.h"
 #include "rankfold/sketching/sketch_output.h"
 
 namespace rankfold::detail {

@@ -6,9 +6,9 @@
 #include <map>
 
 #include "rankfold/base/units.h"
-#include "rankfold/sketch/bloom_pieces.h"
 #include "rankfold/sketch/datasketches.h"
 #include "rankfold/sketch/heavy_hitters.h"
+#include "rankfold/sketching/bloom_pieces.h"
 
 namespace rankfold {
 namespace {

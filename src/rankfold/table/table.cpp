@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "rankfold/table/formats/format.h"
-#include "rankfold/table/scanner.h"
+#include "rankfold/table/reading/scanner.h"
 
 namespace rankfold {
 namespace {

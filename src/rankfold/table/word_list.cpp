@@ -1,6 +1,6 @@
 #include "rankfold/table/word_list.h"
 
-#include "rankfold/table/list_file.h"
+#include "rankfold/table/reading/list_file.h"
 #include "rankfold/table/table.h"
 
 namespace rankfold {

@@ -10,8 +10,8 @@
 #include "rankfold/graph/build/grouping.h"
 #include "rankfold/graph/edge_parser.h"
 #include "rankfold/graph/pagerank/sums.h"
-#include "rankfold/table/list_file.h"
-#include "rankfold/table/table_reader.h"
+#include "rankfold/table/reading/list_file.h"
+#include "rankfold/table/reading/table_reader.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
 

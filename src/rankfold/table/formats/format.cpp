@@ -11,7 +11,7 @@
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
 #include "rankfold/table/formats/lines/lines.h"
-#include "rankfold/table/table_output.h"
+#include "rankfold/table/writing/table_output.h"
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {

@@ -1,7 +1,7 @@
 // How the rows of CSV and TSV are written.
 #include "rankfold/io/output/row_writer.h"
 #include "rankfold/table/formats/csv/csv.h"
-#include "rankfold/table/table_output.h"
+#include "rankfold/table/writing/table_output.h"
 
 namespace rankfold {
 

@@ -7,7 +7,7 @@
 #include "rankfold/io/output/stretches.h"
 #include "rankfold/table/formats/hdf5/hdf5_columns.h"
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
-#include "rankfold/table/table_output.h"
+#include "rankfold/table/writing/table_output.h"
 
 namespace rankfold {
 namespace {

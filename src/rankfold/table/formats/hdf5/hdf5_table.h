@@ -12,7 +12,7 @@
 
 #include "rankfold/io/hdf5/hdf5.h"
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
-#include "rankfold/table/scanner.h"
+#include "rankfold/table/reading/scanner.h"
 
 namespace rankfold {
 

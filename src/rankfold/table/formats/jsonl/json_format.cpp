@@ -3,7 +3,7 @@
 
 #include "rankfold/io/output/row_writer.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
-#include "rankfold/table/table_output.h"
+#include "rankfold/table/writing/table_output.h"
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {

@@ -1,11 +1,11 @@
-#include "rankfold/table/list_file.h"
+#include "rankfold/table/reading/list_file.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "rankfold/table/columns.h"
-#include "rankfold/table/table_reader.h"
+#include "rankfold/table/reading/table_reader.h"
 
 namespace rankfold {
 

@@ -12,9 +12,9 @@
 
 #include "rankfold/table/batch.h"
 #include "rankfold/table/columns.h"
-#include "rankfold/table/condition.h"
 #include "rankfold/table/formats/layout.h"
 #include "rankfold/table/formats/parser.h"
+#include "rankfold/table/reading/condition.h"
 #include "rankfold/table/row.h"
 #include "rankfold/table/selection.h"
 #include "rankfold/text/times.h"

@@ -8,7 +8,7 @@
 
 #include "rankfold/io/output/segment_joiner.h"
 #include "rankfold/table/formats/format.h"
-#include "rankfold/table/table_output.h"
+#include "rankfold/table/writing/table_output.h"
 
 namespace rankfold {
 

@@ -1,4 +1,4 @@
-#include "rankfold/table/scanner.h"
+#include "rankfold/table/reading/scanner.h"
 
 #include <fmt/core.h>
 

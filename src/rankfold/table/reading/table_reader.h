@@ -12,7 +12,7 @@
 #include "rankfold/io/input/block_reader.h"
 #include "rankfold/table/formats/csv/csv_quoting.h"
 #include "rankfold/table/formats/format.h"
-#include "rankfold/table/scanner.h"
+#include "rankfold/table/reading/scanner.h"
 
 namespace rankfold {
 

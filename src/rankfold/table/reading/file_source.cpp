@@ -7,8 +7,8 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/dataset/job.h"
+#include "rankfold/table/reading/table_reader.h"
 #include "rankfold/table/source.h"
-#include "rankfold/table/table_reader.h"
 
 namespace rankfold {
 namespace {

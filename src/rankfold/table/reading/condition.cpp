@@ -1,4 +1,4 @@
-#include "rankfold/table/condition.h"
+#include "rankfold/table/reading/condition.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>

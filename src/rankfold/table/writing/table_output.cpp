@@ -1,4 +1,4 @@
-#include "rankfold/table/table_output.h"
+#include "rankfold/table/writing/table_output.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "rankfold/table/table_writer.h"
+#include "rankfold/table/writing/table_writer.h"
 
 #include "rankfold/io/output/pending_file.h"
 

@@ -4,7 +4,7 @@
 
 #include "rankfold/dataset/job.h"
 #include "rankfold/table/cell.h"
-#include "rankfold/table/scanner.h"
+#include "rankfold/table/reading/scanner.h"
 #include "rankfold/table/source.h"
 
 namespace rankfold {

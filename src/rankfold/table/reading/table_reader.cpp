@@ -1,4 +1,4 @@
-#include "rankfold/table/table_reader.h"
+#include "rankfold/table/reading/table_reader.h"
 
 #include <fmt/core.h>
 

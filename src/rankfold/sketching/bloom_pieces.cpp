@@ -1,4 +1,4 @@
-#include "rankfold/sketch/bloom_pieces.h"
+#include "rankfold/sketching/bloom_pieces.h"
 
 #include <bit>
 #include <functional>

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "rankfold/base/units.h"
-#include "rankfold/table/table_writer.h"
+#include "rankfold/table/writing/table_writer.h"
 
 namespace rankfold {
 namespace {
