@@ -77,7 +77,7 @@ WordProfiles profile_files(Job& job, const std::vector<std::string>& inputs,
   using Use = std::pair<Number, Word>;  // A word in a file.
   const Tokenizer tokenizer;
   const WordList only(job, only_words, tokenizer);
-  const auto uses = job.read_text(job.inputs(), tokenizer)
+  const auto uses = job.read_text(inputs, tokenizer)
                         .flat_map<Use, Count>([&](Text passage, auto& emit) {
                           const auto file = static_cast<Number>(
                               std::ranges::lower_bound(files, passage.file) - files.begin());
