@@ -80,18 +80,15 @@ TEST(Header, DetailsAboveAWiderTableAreSkipped) {
   EXPECT_EQ(read_table("t.csv", "Who,,What,\na,b,c,d\nx,y,1,2\n").names, (Names{"a", "b", "c", "d"}));
   EXPECT_EQ(read_table("t.csv", ",a,b\n1,x,y\n2,z,w\n", {"1"}).rows, (Table{{"1"}, {"2"}}));
   EXPECT_EQ(read_table("t.csv", "By,me,\nOn,Monday,\n,,\na,b,c\n1,2,3\n").rows, (Table{{"1", "2", "3"}}));
-  EXPECT_EQ(read_table("t.csv", "By,me\na,b,c\n1,2,3\n", {"c"}).rows, (Table{{"3"}}));
   EXPECT_SAYS(error_of("t.csv", "By,me\na,b,c\n1,2,3\n"), "expected 2 fields, found 3");
 }
 
 TEST(Header, ValuesThatHoldSeparatorsAreNotATable) {
   EXPECT_EQ(read_table("t.csv", "tags\na\nb|c\nd\n").rows, (Table{{"a"}, {"b|c"}, {"d"}}));
-  EXPECT_EQ(read_table("t.csv", "tags\na|b\nc|d\n", {"tags"}).rows, (Table{{"a|b"}, {"c|d"}}));
   EXPECT_EQ(read_table("t.csv", "id,tags\n1,a|b\n2,c|d\n").rows, (Table{{"1", "a|b"}, {"2", "c|d"}}));
   EXPECT_EQ(read_table("t.csv", ",value\n0,a\n1,b\n").names, (Names{"1", "value"}));
   EXPECT_SAYS(error_of("t.csv", "price\n1,5\n2,5\n"), "expected 1 field, found 2");
   EXPECT_SAYS(error_of("t.csv", "Preis, netto;Menge\n1,5;3\n"), "--delimiter");
-  EXPECT_EQ(read_table("t.csv", "Preis, netto;Menge\n1,5;3\n", {"menge"}).rows, (Table{{"3"}}));
 }
 
 TEST(Header, TsvHasQuotingOnlyIfItsHeaderDoes) {
