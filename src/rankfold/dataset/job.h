@@ -66,6 +66,8 @@ class Job {
 
   // Adds the root's `line` to the summary.
   void note(std::string line) const { context().progress.note(std::move(line)); }
+  // Like note(), but from any rank, and -q does not hide it.
+  void warn(std::string line) const { context().progress.warn(std::move(line)); }
   // Under --plan nothing is read, and whatever returns data returns none.
   bool is_planning() const { return plan_.is_dry(); }
 

@@ -86,8 +86,8 @@ Table histograms(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
     job.note(fmt::format("{}: no value with a count above {} can have been missed", piece.name,
                          sketch.threshold()));
     if (sketch.is_too_small_for(info.rows)) {
-      job.note(
-          fmt::format("warning: {}: the sketch is too small to tell the top {} from noise. Raise --width "
+      job.warn(
+          fmt::format("{}: the sketch is too small to tell the top {} from noise. Raise --width "
                       "from {}, or leave out --approx.",
                       piece.name, format_count(info.rows, "row"), info.width));
     }
@@ -113,7 +113,7 @@ Table filter_shapes(Job& job, const SketchInfo& info, const SketchPieces& pieces
                              })
                              .count();
   if (overfull != 0) {
-    job.note(fmt::format("warning: false positives are well above {} in {}. Build with a larger --capacity.",
+    job.warn(fmt::format("false positives are well above {} in {}. Build with a larger --capacity.",
                          info.error, format_count(overfull, "filter")));
   }
   const auto rows = filters.map([info](const Filter& filter, double error) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "rankfold/base/error.h"
+#include "rankfold/table/passed_over.h"
 
 namespace rankfold {
 
@@ -67,6 +68,7 @@ class RowBatch {
   }
 
   std::vector<Fault> faults;
+  PassedOver passed_over;  // The parser adds to it, and the reader takes it.
 
  private:
   static constexpr std::size_t kMostRows = 256;

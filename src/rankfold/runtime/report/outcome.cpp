@@ -6,14 +6,24 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/io/output/pending_file.h"
+#include "rankfold/record/codec.h"
 #include "rankfold/runtime/report/report.h"
 #include "rankfold/runtime/resources.h"
 
 namespace rankfold {
 namespace {
 
+void gather_warnings(World& world, Progress& progress) {
+  const std::vector<std::string> own(progress.warnings().begin(), progress.warnings().end());
+  if (!world.any(!own.empty())) return;
+  for (const std::string& packed : world.gather(pack(own))) {
+    for (std::string& line : unpack<std::vector<std::string>>(packed)) progress.warn(std::move(line));
+  }
+}
+
 void print_summary(Context& context) {
   World& world = context.world;
+  gather_warnings(world, context.progress);
   const std::uint64_t sent = world.sum(world.bytes_sent());
   const std::uint64_t spilled = world.sum(context.pool.spilled_bytes());
   const std::uint64_t peak = world.max(peak_resident_bytes());

@@ -58,9 +58,10 @@ void Progress::yield_to_standard_output() { has_yielded_ = std::getenv("PRTE_LAU
 
 std::string Progress::summary(std::string_view headline) {
   clear();
-  if (!enabled_) return "";
-  std::string text = fmt::format("{} {}\n", job_, headline);
+  std::string text = enabled_ ? fmt::format("{} {}\n", job_, headline) : "";
   for (const std::string& line : notes_) text += "  " + line + '\n';
+  for (const std::string& line : warnings_)
+    text += (enabled_ ? "  " : job_ + ": ") + "warning: " + line + '\n';
   return text;
 }
 

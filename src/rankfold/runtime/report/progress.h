@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,11 @@ class Progress {
 
   // Keeps a line for the summary. A repeated one is kept once.
   void note(std::string line);
-  // Empty unless enabled.
+  // Keeps a line that is shown at the end even under -q, whichever rank gives it. A repeated one is kept
+  // once.
+  void warn(std::string line) { warnings_.insert(std::move(line)); }
+  const std::set<std::string>& warnings() const { return warnings_; }
+  // Only the warnings, unless enabled.
   std::string summary(std::string_view headline);
 
   // Told before a result goes to standard output. Open MPI 5's launcher would move the start of one of its
@@ -57,6 +62,7 @@ class Progress {
   std::string detail_;
   double fraction_ = 0;
   std::vector<std::string> notes_;
+  std::set<std::string> warnings_;
 };
 
 }  // namespace rankfold

@@ -17,6 +17,7 @@ namespace rankfold {
 
 class Destination;
 class PagePool;
+class Quoting;
 class TableScanner;
 class World;
 enum class RowFormat : std::uint8_t;
@@ -46,6 +47,8 @@ struct TextSource {
                                        const TableOptions& options) = nullptr;
   std::unique_ptr<RecordParser> (*make_parser)(const TableLayout& layout,
                                                const ParserRequest& request) = nullptr;
+  // Where a line end may be part of a record, what tells. It and its result may be null.
+  const Quoting* (*quoting)(const TableLayout& layout) = nullptr;
 };
 
 // How a format is written. A RowWriter makes pages of rows, and a Destination puts them in order.

@@ -12,7 +12,6 @@
 #include "rankfold/io/compression.h"
 #include "rankfold/io/input/hand_out.h"
 #include "rankfold/record/codec.h"
-#include "rankfold/runtime/report/progress.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
 
 namespace rankfold {
@@ -129,11 +128,7 @@ Schema TableReader::find_schema(Reach reach) {
   return schema;
 }
 
-void TableReader::report(Progress& progress) const {
-  if (header_line_ == 0) return;
-  progress.note(fmt::format("took line {} of {} for the header, and what is above for titles", header_line_,
-                            inputs_.files().front().name()));
-}
+void TableReader::report(Progress& progress) const { notes_.report(world_, inputs_, progress); }
 
 void TableReader::for_each_block(BadRecords& bad_records, const RowHandler& handler,
                                  const std::function<void(const Block&)>& use) {
@@ -141,9 +136,8 @@ void TableReader::for_each_block(BadRecords& bad_records, const RowHandler& hand
   framing.record_noun = "record";
   framing.layout = [&](std::size_t file) {
     const TableLayout& layout = open(file).layout;
-    if (!layout.dialect.quoted) return FileLayout{.data_start = layout.data_start};
-    const auto known = std::ranges::find(quotings_, layout.dialect, &CsvQuoting::dialect);
-    return FileLayout{.quoting = known != quotings_.end() ? &*known : &quotings_.emplace_back(layout.dialect),
+    const auto quoting = format_of(layout.format).text.quoting;
+    return FileLayout{.quoting = quoting != nullptr ? quoting(layout) : nullptr,
                       .data_start = layout.data_start};
   };
   BlockAdapter adapter(handler, use);
@@ -203,18 +197,16 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
   // A resumed read cannot tell, since the rows that it skips may have the name.
   const bool is_resumed = handler.rounds != nullptr && handler.rounds->next_split > 0;
   std::vector<std::uint64_t> seen(wanted_.size(), is_resumed ? 1 : 0);
-  std::uint64_t header_line = 0;
   std::uint64_t first_with_rows = World::kNowhere;
   for_each_block(bad_records, handler, [&](const Block& block) {
     current = &block;
     const OpenFile& file = open(block.file);
-    if (file.layout.header_line != 0 && block.segment.index == 0) header_line = file.layout.header_line;
     file.scanner->scan(block.without_last_separator());
+    notes_.add(block, file.layout, file.scanner->batch());
     if (!file.layout.names.empty()) first_with_rows = std::min<std::uint64_t>(first_with_rows, block.file);
     for (std::size_t i = 0; i < seen.size(); ++i) seen[i] |= file.scanner->has_seen(i) ? 1U : 0U;
   });
   world_.all_reduce(seen, World::Op::kOr);
-  header_line_ = world_.max(header_line);
   first_with_rows = world_.min(first_with_rows);
   const auto unseen = static_cast<std::size_t>(std::ranges::find(seen, 0U) - seen.begin());
   if (unseen < seen.size() && first_with_rows != World::kNowhere) {

@@ -10,13 +10,11 @@
 #include <vector>
 
 #include "rankfold/io/input/block_reader.h"
-#include "rankfold/table/formats/csv/csv_quoting.h"
 #include "rankfold/table/formats/format.h"
+#include "rankfold/table/reading/read_notes.h"
 #include "rankfold/table/reading/scanner.h"
 
 namespace rankfold {
-
-class Progress;
 
 struct RowHandler {
   // As for BlockHandler.
@@ -70,9 +68,8 @@ class TableReader {
   TableQuery query_;
   std::vector<std::string> wanted_;
   RowSink sink_;
-  std::uint64_t header_line_ = 0;
+  ReadNotes notes_;
   std::deque<OpenFile> recent_;
-  std::deque<CsvQuoting> quotings_;  // One for each dialect that has been met.
 };
 
 }  // namespace rankfold

@@ -43,9 +43,8 @@ void WriteStep::close(std::size_t /*input*/) {
   writer_.reset();
   context().progress.note(fmt::format("wrote {} to {}", format_count(rows, "row"), shown(path_)));
   if (blank_rows > 0) {
-    context().progress.note(
-        fmt::format("warning: a job that reads this TSV will skip its {}. CSV keeps them.",
-                    format_count(blank_rows, "blank row")));
+    context().progress.warn(fmt::format("a job that reads this TSV will skip its {}. CSV keeps them.",
+                                        format_count(blank_rows, "blank row")));
   }
 }
 

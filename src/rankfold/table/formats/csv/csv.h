@@ -12,5 +12,6 @@ std::unique_ptr<RecordParser> make_delimited_parser(const TableLayout& layout, c
 
 RowFormat csv_rows(const TableOutput& output);
 RowFormat tsv_rows(const TableOutput& output);
+const Quoting* delimited_quoting(const TableLayout& layout);
 
 }  // namespace rankfold
