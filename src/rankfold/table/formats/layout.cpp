@@ -44,6 +44,7 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
                             head.path, count_line_ends(header.substr(0, bad)) + 1));
   }
   layout->totals = options.totals;
+  layout->comment = options.comment;
   return layout;
 }
 

@@ -11,6 +11,7 @@
 #include "rankfold/base/cell_type.h"
 #include "rankfold/table/formats/csv/marks.h"
 #include "rankfold/table/options.h"
+#include "rankfold/table/passed_over.h"
 #include "rankfold/text/numbers.h"
 
 namespace rankfold {
@@ -28,7 +29,13 @@ struct TableLayout {
   // For CSV and TSV. Rows may end in empty fields beyond the named ones, up to `width` fields.
   Dialect dialect{.quoted = false};
   std::size_t width = 0;
+  bool has_header = true;
+  bool has_row_names = false;     // As R writes them: each row starts with a field that the header lacks.
+  std::string header{};           // Its text. A row that repeats it is passed over.
   std::uint64_t header_line = 0;  // Set only if there are titles above it.
+  PassedOver above{};             // The lines above the header or the first row.
+  std::string comment{};          // Lines that start so are passed over.
+  std::string warning{};          // A doubt that the user should hear of, with its place.
 
   CellType type_of(std::size_t field) const { return field < types.size() ? types[field] : other_type; }
 };

@@ -11,7 +11,7 @@ namespace rankfold {
 namespace {
 
 using enum FieldState;
-constexpr std::array kStates = {kStart, kAfterCr, kPlain, kQuoted, kAfterQuote};
+constexpr std::array kStates = {kStart, kAfterCr, kPlain, kQuoted, kAfterQuote, kEscaped};
 static_assert(static_cast<Quoting::State>(kStart) == Quoting::kRecordStart);
 
 // Equal states are advanced once.
@@ -46,8 +46,8 @@ void CsvQuoting::advance_each(std::span<FieldState> states, std::string_view byt
     }
     bytes.remove_prefix(quoted.size());
   }
-  // Without quotes, the last byte that is not a space decides.
-  const std::size_t decisive = bytes.find_last_not_of(' ');
+  // Without quotes, the last byte that is not a space or an escape decides.
+  const std::size_t decisive = bytes.find_last_not_of(" \\");
   scan_each(states, bytes.substr(decisive == std::string_view::npos ? 0 : decisive), dialect_);
 }
 

@@ -17,7 +17,7 @@ class CsvQuoting final : public Quoting {
 
   const Dialect& dialect() const { return dialect_; }
 
-  bool is_quoted(State state) const override { return state == static_cast<State>(FieldState::kQuoted); }
+  bool is_quoted(State state) const override { return is_in_quotes(static_cast<FieldState>(state)); }
   State advance(State state, std::string_view bytes) const override;
   Transitions advance_all(std::string_view bytes) const override;
   bool has_quotes(std::string_view bytes) const override { return bytes.find('"') != std::string_view::npos; }

@@ -48,7 +48,7 @@ class DelimitedParser final : public RecordParser {
 
   void parse(std::string_view block, RowBatch& batch) override {
     RecordSplitter splitter(block, dialect_);
-    const bool padded = dialect_.leading_spaces || dialect_.trailing_spaces;
+    const bool padded = dialect_.leading_spaces || dialect_.trailing_spaces || dialect_.runs;
     while (!splitter.done()) {
       if (padded || !take_regular_rows(block, splitter, batch)) take_any_row(splitter, batch);
     }
@@ -123,8 +123,7 @@ class DelimitedParser final : public RecordParser {
     std::string_view* cells = batch.cells(batch.size());
     for (const CellSource& source : sources_) {
       const Field& field = record_.fields[source.field];
-      cells[source.slot] =
-          field.doubled_quotes ? field.unescape(batch.allocate(field.text.size())) : field.text;
+      cells[source.slot] = field.has_escapes ? field.unescape(batch.allocate(field.text.size())) : field.text;
     }
     batch.commit(record_.text);
   }

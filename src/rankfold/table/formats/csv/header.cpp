@@ -1,4 +1,6 @@
 // Finds the separator and the header of a CSV or TSV file, below any titles.
+#include "rankfold/table/formats/csv/header.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -138,13 +140,12 @@ class Reading {
     row.broken = record.fault != SplitRecord::Fault::kNone;
     row.spaced = dialect_.leading_spaces && record.fields.size() > 1;
     for (const Field& field : record.fields) {
-      std::string value(field.doubled_quotes ? field.text.size() : 0, ' ');
+      std::string value(field.has_escapes ? field.text.size() : 0, ' ');
       if (!row.cells.empty()) {
         const char* before = field.text.data() - 1;
         row.spaced = row.spaced && before[*before == '"' ? -1 : 0] == ' ';
       }
-      if (row.cells.emplace_back(trim(field.doubled_quotes ? field.unescape(value.data()) : field.text))
-              .empty())
+      if (row.cells.emplace_back(trim(field.has_escapes ? field.unescape(value.data()) : field.text)).empty())
         continue;
       ++row.filled;
       row.reach = row.cells.size();
@@ -208,10 +209,9 @@ class Reading {
 };
 
 // The separators that the file may have. Takes the line "sep=;" with which a file tells Excel.
-std::string candidates(std::string_view text, std::size_t& start, TableFormat format,
+std::string candidates(std::string_view text, std::size_t& start, std::string_view separators,
                        const TableOptions& options) {
   constexpr std::size_t kHintSize = 5;
-  std::string_view separators = format == TableFormat::kTsv ? "\t" : ",\t;|";
   text.remove_prefix(start);
   if (text.size() > kHintSize && equal_ignoring_case(text.substr(0, 4), "sep=") &&
       is_line_break(text[kHintSize]) &&
@@ -222,17 +222,19 @@ std::string candidates(std::string_view text, std::size_t& start, TableFormat fo
   return options.delimiter ? std::string(1, *options.delimiter) : std::string(separators);
 }
 
-std::optional<TableLayout> detect_header(const TableHead& head, std::size_t start, TableFormat format,
-                                         const TableOptions& options) {
+std::optional<TableLayout> detect_header(const TableHead& head, std::size_t start,
+                                         const Convention& convention, const TableOptions& options) {
+  const TableFormat format = convention.format;
   std::vector<Reading> readings;
   bool any_absent = false;
-  for (const char separator : candidates(head.text, start, format, options)) {
+  for (const char separator : candidates(head.text, start, convention.separators, options)) {
     // The separators that do not occur all read the file alike.
     if (head.text.find(separator, start) == std::string_view::npos && std::exchange(any_absent, true))
       continue;
-    Dialect dialect{.separator = separator,
-                    .quoted = format == TableFormat::kCsv,
-                    .leading_spaces = separator != '\t' && separator != ' '};
+    Dialect dialect{.separator = separator == 0 ? ' ' : separator,
+                    .quoted = convention.quoted,
+                    .runs = separator == 0 || (separator == ' ' && !options.delimiter),
+                    .leading_spaces = separator != '\t' && separator != ' ' && separator != 0};
     Reading reading(head, start, dialect, options);
     if (!dialect.quoted && !options.no_header && !reading.empty() && reading.starts_quoted()) {
       dialect.quoted = true;
@@ -265,11 +267,25 @@ std::optional<TableLayout> detect_header(const TableHead& head, std::size_t star
                      readings[1].separator()));
   }
   TableLayout layout = best.layout(format, start);
+  layout.has_header = !options.no_header;
   if (best.has_titles()) layout.header_line = line();
   return layout;
 }
 
 }  // namespace
+
+std::optional<TableLayout> detect_separated(const TableHead& head, std::size_t start,
+                                            const TableOptions& options, const Convention& convention) {
+  if (convention.is_header == nullptr) return detect_header(head, start, convention, options);
+  while (start < head.text.size() &&
+         convention.comment_marks.find(head.text[start]) != std::string_view::npos)
+    start = std::min(head.text.find('\n', start), head.text.size() - 1) + 1;
+  std::optional<TableLayout> layout = detect_header(head, start, convention, options);
+  if (!layout || options.header || options.no_header || convention.is_header(layout->names)) return layout;
+  TableOptions headless = options;
+  headless.no_header = true;
+  return detect_header(head, start, convention, headless);
+}
 
 // One column without a separator is what a job's own output may be.
 bool is_tsv_line(std::string_view line) {
@@ -277,11 +293,12 @@ bool is_tsv_line(std::string_view line) {
 }
 
 std::optional<TableLayout> detect_csv(const TableHead& head, std::size_t start, const TableOptions& options) {
-  return detect_header(head, start, TableFormat::kCsv, options);
+  return detect_separated(head, start, options, {});
 }
 
 std::optional<TableLayout> detect_tsv(const TableHead& head, std::size_t start, const TableOptions& options) {
-  return detect_header(head, start, TableFormat::kTsv, options);
+  return detect_separated(head, start, options,
+                          {.format = TableFormat::kTsv, .separators = "\t", .quoted = false});
 }
 
 }  // namespace rankfold

@@ -1,6 +1,7 @@
 #include "rankfold/table/formats/csv/marks.h"
 
 #include <array>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "rankfold/table/formats/csv/marks.cpp"
@@ -22,6 +23,7 @@ struct Carries {
   Bits cr;
   Bits inside;
   Bits closed;
+  Bits escaped;
 };
 
 HWY_INLINE Bits find(const char* block, char byte) {
@@ -39,11 +41,23 @@ HWY_INLINE Bits running_parity(Bits bits) {
   return bits;
 }
 
+// The bytes that follow an odd number of backslashes.
+HWY_INLINE Bits find_escaped(const char* block, std::size_t last, Bits& carry) {
+  Bits escapes = 0;
+  for (Bits rest = find(block, '\\') & ~carry; rest != 0;) {
+    const Bits first = rest & (0 - rest);
+    escapes |= first;
+    rest &= ~(first | first << 1);
+  }
+  return escapes << 1 | std::exchange(carry, escapes >> last & 1);
+}
+
 // `last` is the index of the block's last byte that counts.
 HWY_INLINE Bits mark_block(const char* block, std::size_t last, Dialect dialect, Carries& carries) {
   const Bits cr = find(block, '\r');
   const Bits lf = find(block, '\n');
-  const Bits ends = find(block, dialect.separator) | cr | lf;
+  Bits ends = find(block, dialect.separator) | cr | lf;
+  if (HWY_UNLIKELY(dialect.runs)) ends |= find(block, '\t');
   Bits quotes = dialect.quoted ? find(block, '"') : 0;
   Bits marks = ends & ~(lf & (cr << 1 | carries.cr));
   Bits starts = ends << 1 | carries.start;
@@ -58,6 +72,11 @@ HWY_INLINE Bits mark_block(const char* block, std::size_t last, Dialect dialect,
   carries.start = before_starts >> last & 1;
   if ((quotes | carries.inside | carries.closed) == 0) return marks;
 
+  Bits escaped = 0;
+  if (HWY_UNLIKELY(dialect.backslash)) {
+    escaped = find_escaped(block, last, carries.escaped) & (quotes | find(block, '\\'));
+    quotes &= ~escaped;
+  }
   // Take every quote to open or close a field, and drop the first that opens one where it may not.
   for (;;) {
     const Bits inside = running_parity(quotes) ^ (0 - carries.inside);
@@ -67,7 +86,8 @@ HWY_INLINE Bits mark_block(const char* block, std::size_t last, Dialect dialect,
     if (HWY_LIKELY(stray == 0)) {
       carries.inside = inside >> last & 1;
       carries.closed = closing >> last & 1;
-      return (marks & ~inside) | after_closing;
+      carries.escaped &= carries.inside;
+      return (marks & ~inside) | after_closing | (escaped & inside);
     }
     quotes ^= stray & (0 - stray);
   }
@@ -77,8 +97,9 @@ FieldState mark_window(std::string_view window, Dialect dialect, FieldState stat
   const auto is = [state](FieldState other) { return state == other ? Bits{1} : Bits{0}; };
   Carries carries{.start = is(FieldState::kStart) | is(FieldState::kAfterCr),
                   .cr = is(FieldState::kAfterCr),
-                  .inside = is(FieldState::kQuoted),
-                  .closed = is(FieldState::kAfterQuote)};
+                  .inside = is(FieldState::kQuoted) | is(FieldState::kEscaped),
+                  .closed = is(FieldState::kAfterQuote),
+                  .escaped = is(FieldState::kEscaped)};
   const std::size_t whole = window.size() / kBlock;
   for (std::size_t block = 0; block < whole; ++block) {
     marks[block] = mark_block(window.data() + (block * kBlock), kBlock - 1, dialect, carries);
@@ -88,7 +109,7 @@ FieldState mark_window(std::string_view window, Dialect dialect, FieldState stat
   if (const std::size_t size = window.copy(tail.data(), kBlock, whole * kBlock); size != 0) {
     marks[whole] = mark_block(tail.data(), size - 1, dialect, carries) & ((Bits{1} << size) - 1);
   }
-  if (carries.inside != 0) return FieldState::kQuoted;
+  if (carries.inside != 0) return carries.escaped != 0 ? FieldState::kEscaped : FieldState::kQuoted;
   if (carries.closed != 0) return FieldState::kAfterQuote;
   if (carries.cr != 0) return FieldState::kAfterCr;
   return carries.start != 0 ? FieldState::kStart : FieldState::kPlain;

@@ -12,6 +12,8 @@ namespace rankfold {
 struct Dialect {
   char separator = ',';
   bool quoted = true;
+  bool backslash = false;  // Inside quotes, a backslash escapes a quote or another backslash.
+  bool runs = false;       // Any run of spaces and tabs separates. The separator is then a space.
   // The header has spaces after its separators, or at its end; in the rows, such spaces are padding too.
   bool leading_spaces = false;
   bool trailing_spaces = false;
@@ -21,11 +23,15 @@ struct Dialect {
 
 // Where a position is in its field. Only a quote at a field's start opens a quoted field; elsewhere, as
 // in 5" nail, it is an ordinary character.
-enum class FieldState : std::uint8_t { kStart, kAfterCr, kPlain, kQuoted, kAfterQuote };
+enum class FieldState : std::uint8_t { kStart, kAfterCr, kPlain, kQuoted, kAfterQuote, kEscaped };
+
+inline bool is_in_quotes(FieldState state) {
+  return state == FieldState::kQuoted || state == FieldState::kEscaped;
+}
 
 // Marks each separator and line end outside quotes (of a CRLF, the CR), and each byte that follows a closing
-// quote. So a mark on any other byte is a doubled quote or a mistake. `window` has at most scan::kWindow
-// bytes. Returns the state after it.
+// quote or is escaped. So a mark on any other byte is an escape or a mistake. `window` has at most
+// scan::kWindow bytes. Returns the state after it.
 FieldState mark_fields(std::string_view window, const Dialect& dialect, FieldState state,
                        scan::Bitmap& marks);
 

@@ -8,8 +8,16 @@ namespace rankfold {
 
 std::string_view Field::unescape(char* out) const {
   std::size_t size = 0;
+  if (backslash && has_escapes) {
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      const bool is_escape = (text[i] == '"' || text[i] == '\\') && i + 1 < text.size() &&
+                             (text[i + 1] == '"' || text[i + 1] == '\\');
+      out[size++] = text[is_escape ? ++i : i];
+    }
+    return {out, size};
+  }
   for (std::string_view rest = text; !rest.empty();) {
-    const std::size_t run = doubled_quotes ? std::min(rest.find('"'), rest.size() - 1) + 1 : rest.size();
+    const std::size_t run = has_escapes ? std::min(rest.find('"'), rest.size() - 1) + 1 : rest.size();
     size += rest.copy(out + size, run);
     rest.remove_prefix(std::min(run + 1, rest.size()));
   }
@@ -27,7 +35,7 @@ void RecordSplitter::scan_from(std::size_t position) {
 }
 
 std::span<const scan::Offset> RecordSplitter::marks(std::size_t wanted) {
-  if (count_ - next_ < wanted && window_end_ < text_.size() && (start_ > window_ || window_end_ == 0)) {
+  if (count_ - next_ < wanted && window_end_ < text_.size() && (start_ > window_ || window_end_ == window_)) {
     state_ = FieldState::kStart;
     scan_from(start_);
   }
@@ -42,31 +50,41 @@ std::size_t RecordSplitter::take_mark() {
   return window_ + marks_[next_++];
 }
 
+void RecordSplitter::skip_line() {
+  const std::size_t end = text_.find_first_of("\r\n", start_);
+  start_ = end == std::string_view::npos ? text_.size() : end + scan::break_length(text_, end);
+  state_ = FieldState::kStart;
+  window_ = window_end_ = start_;
+  next_ = count_ = 0;
+}
+
 void RecordSplitter::split(SplitRecord& record, std::size_t most_fields) {
   record.fields.clear();
   record.field_count = 0;
   record.blank = true;
+  record.any_quoted = false;
   record.fault = SplitRecord::Fault::kNone;
   for (std::size_t begin = start_;;) {
-    Field field;
+    Field field{.text = {}, .backslash = dialect_.backslash};
     std::size_t end = take_mark();
     std::size_t after_quote = 0;
-    for (; end < text_.size() && text_[end] != dialect_.separator && !is_line_break(text_[end]);
-         end = take_mark()) {
-      if (text_[end] == '"') {
-        field.doubled_quotes = true;
+    for (; end < text_.size() && !is_separator(text_[end]) && !is_line_break(text_[end]); end = take_mark()) {
+      if (text_[end] == '"' || text_[end - 1] == '\\') {
+        field.has_escapes = true;
       } else {
         after_quote = end;
       }
     }
-    const bool last = end == text_.size() || text_[end] != dialect_.separator;
+    const bool last = end == text_.size() || !is_separator(text_[end]);
     while (dialect_.leading_spaces && begin < end && text_[begin] == ' ') ++begin;
     field.text = text_.substr(begin, end - begin);
+    const bool is_gap = dialect_.runs && begin == end;
     record.blank = record.blank && trim(field.text).empty();
 
-    if (end == text_.size() && state_ == FieldState::kQuoted) {
+    if (end == text_.size() && is_in_quotes(state_)) {
       record.fault = SplitRecord::Fault::kOpenQuote;
     } else if (dialect_.quoted && field.text.starts_with('"')) {
+      record.any_quoted = true;
       if (after_quote == 0) after_quote = end;
       if (!trim(text_.substr(after_quote, end - after_quote)).empty())
         record.fault = SplitRecord::Fault::kTextAfterQuote;
@@ -74,7 +92,7 @@ void RecordSplitter::split(SplitRecord& record, std::size_t most_fields) {
     } else if (last && dialect_.trailing_spaces) {
       while (field.text.ends_with(' ')) field.text.remove_suffix(1);
     }
-    if (record.field_count++ < most_fields) record.fields.push_back(field);
+    if (!is_gap && record.field_count++ < most_fields) record.fields.push_back(field);
     if (last) {
       record.text = text_.substr(start_, end - start_);
       start_ = end == text_.size() ? end : end + scan::break_length(text_, end);

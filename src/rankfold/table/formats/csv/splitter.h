@@ -14,7 +14,8 @@ namespace rankfold {
 
 struct Field {
   std::string_view text;  // Without its enclosing quotes.
-  bool doubled_quotes = false;
+  bool has_escapes = false;
+  bool backslash = false;  // As in its Dialect.
 
   // Writes the value, which is no longer than `text`.
   std::string_view unescape(char* out) const;
@@ -26,6 +27,7 @@ struct SplitRecord {
   std::string_view text;      // Without its line end.
   std::vector<Field> fields;  // The first of them, up to the caller's limit.
   std::size_t field_count = 0;
+  bool any_quoted = false;
   bool blank = false;  // Nothing but separators and spaces.
   Fault fault = Fault::kNone;
 };
@@ -42,6 +44,9 @@ class RecordSplitter {
   // Takes the next record, whatever its form and length.
   void split(SplitRecord& record, std::size_t most_fields);
 
+  // Passes over the next line, whatever quotes it has.
+  void skip_line();
+
   // For callers that take regular records themselves: the marks (see mark_fields) from position() on, as
   // offsets from base(). It looks further ahead if it has fewer than `wanted`, but may still return fewer.
   std::span<const scan::Offset> marks(std::size_t wanted);
@@ -54,6 +59,7 @@ class RecordSplitter {
 
  private:
   void scan_from(std::size_t position);
+  bool is_separator(char byte) const { return byte == dialect_.separator || (dialect_.runs && byte == '\t'); }
   // The text's size after the last mark.
   std::size_t take_mark();
 
