@@ -44,7 +44,8 @@ void Arguments::table_options(TableOptions& options, const std::string& side) {
   };
   std::vector<std::pair<std::string, std::optional<TableFormat>>> formats;
   for (const Format& format : all_formats()) {
-    if (!format.name.empty()) formats.emplace_back(format.name, format.id);
+    const bool is_offered = format.id != TableFormat::kPages || options.unnamed_format == TableFormat::kEdges;
+    if (!format.name.empty() && is_offered) formats.emplace_back(format.name, format.id);
   }
 
   choice(name("format"), options.format, formats, help("The inputs' format, if their endings do not say"));

@@ -20,6 +20,7 @@ enum class TableFormat : std::uint8_t {
   kEdges,
   kAdjacency,
   kMatrixMarket,
+  kPages,
   kDataset
 };
 
