@@ -48,6 +48,7 @@ class CrawlStep final : public Step {
 
 std::shared_ptr<Step> steps_after(std::shared_ptr<Step> links, Context& context,
                                   const std::shared_ptr<Ranking>& ranking) {
+  ranking->enrol(*links);
   auto built = std::make_shared<RankingStep>(context, "partition links", std::move(links),
                                              [ranking](Outlet& outlet) { outlet.count(ranking->build()); });
   auto solved = std::make_shared<RankingStep>(context, "iterate", std::move(built),

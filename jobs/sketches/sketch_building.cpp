@@ -40,6 +40,11 @@ struct BloomRules {
 
 namespace detail {
 
+SketchSaving saving_of(HyperLogLog& own) {
+  return {[&own](Journal& journal) { save_part(journal, 0, packing::encoded(own)); },
+          [&own](Count /*number*/, std::string_view bytes) { own.merge(HyperLogLog::decode(bytes)); }};
+}
+
 SketchPieces merge_across_ranks(Job& job, const HyperLogLog& own) {
   // In two rounds, so that no rank merges more than a few dozen.
   constexpr int kFanIn = 32;
@@ -79,17 +84,39 @@ SketchPieces sorted_filters(
       .sort_by([](const SketchPiece& piece) { return std::pair(piece.name, piece.offset); });
 }
 
-SketchPieces WholeFilter::finish() {
+Count WholeFilter::merge_ranks() {
   for (const Count hash : std::span(waiting_).first(std::min(added_, waiting_.size())))
     shape_.set(block_of(hash), hash);
   World& world = job_.context().world;
   world.all_reduce(words_.as<Count>(), World::Op::kOr);
   // As with groups, a filter exists only if it has a key.
-  return job_.range(world.any(added_ != 0) ? bloom_pieces(shape_) : 0).map([&](Count number) {
-    constexpr Count kBytes = kBloomPieceWords * sizeof(Count);
-    const std::string_view all(words_.data(), words_.size());
-    return SketchPiece{"", all.size(), number * kBytes, all.substr(number * kBytes, kBytes)};
-  });
+  return world.any(added_ != 0 || is_restored_) ? bloom_pieces(shape_) : 0;
+}
+
+SketchPiece WholeFilter::piece(Count number) const {
+  constexpr Count kBytes = kBloomPieceWords * sizeof(Count);
+  const std::string_view all(words_.data(), words_.size());
+  return {"", all.size(), number * kBytes, all.substr(number * kBytes, kBytes)};
+}
+
+// The ranks' filters are merged first, so that a checkpoint holds the bits once.
+SketchSaving WholeFilter::saving() {
+  const auto save = [this](Journal& journal) {
+    const World& world = job_.context().world;
+    const Count pieces = merge_ranks();
+    for (auto number = static_cast<Count>(world.rank()); number < pieces; number += world.ranks())
+      save_part(journal, number, piece(number).data);
+  };
+  const auto merge = [this](Count number, std::string_view bytes) {
+    for (Count& word : words_.as<Count>().subspan(number * kBloomPieceWords, bytes.size() / sizeof(Count)))
+      word |= packing::take<Count>(bytes);
+    is_restored_ = true;
+  };
+  return {save, merge};
+}
+
+SketchPieces WholeFilter::finish() {
+  return job_.range(merge_ranks()).map([&](Count number) { return piece(number); });
 }
 
 SketchPieces build_self_sized_filters(Job& job, const Dataset<Name, std::string_view>& packed,

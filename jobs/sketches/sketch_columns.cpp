@@ -15,11 +15,17 @@ SketchPieces sketch_columns(Job& job, const Table& table, const std::vector<std:
   const auto add = [&](const Value& value, Count weight) {
     histograms[value.first].add(value.second, weight);
   };
-  if (job.is_checkpointed()) {
-    values.reduce_by_key(std::plus{}).for_each(add, "Count-Min");
-  } else {
-    values.for_each(add, "Count-Min");
-  }
+  const auto save = [&](Journal& journal) {
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      // Encoding settles a sketch, which could change the keys that it goes on to remember.
+      const std::string bytes = packing::encoded(HeavyHitters(histograms[column]));
+      detail::save_part(journal, column, bytes);
+    }
+  };
+  const auto merge = [&](std::uint64_t column, std::string_view bytes) {
+    histograms[column].merge(HeavyHitters::decode(bytes));
+  };
+  detail::fill_sketch(values, "Count-Min", add, {save, merge});
   return histograms.finish();
 }
 

@@ -180,11 +180,7 @@ class Pipeline {
   Dataset<Ts...> cache() const {
     static_assert(kEncodable<Ts...>);
     auto step = std::make_shared<CacheStep>(context(), "cache", is_ordered());
-    if (saves_progress()) {
-      feed_in_order(*step, cache_sink(*step));
-    } else {
-      feed_cache(*step);
-    }
+    feed_cache(*step);
     plan_->run(step);
     return {*plan_, std::move(step), {}};
   }
@@ -284,7 +280,7 @@ class Pipeline {
 
   template <class Sink>
   Edge ordered_edge_to(Sink sink) const {
-    if (is_ordered() && !saves_progress()) return edge_to(std::move(sink));
+    if (is_ordered()) return edge_to(std::move(sink));
     return sorted("sort", [](const Ts&...) { return detail::Nothing(); }, kAll).edge_to(std::move(sink));
   }
 
@@ -313,11 +309,6 @@ class Pipeline {
     auto step = std::make_shared<SortStep>(context(), "sort_by");
     feed(*step, [&store = step->store()](const Ts&... fields) { store.add(fields...); });
     return step;
-  }
-
-  // An output or a cache cannot be saved half made, but a sort's input can, and the sort keeps the order.
-  bool saves_progress() const {
-    return step_->reads_in_rounds() && !context().settings.checkpoint.path.empty();
   }
 
   static auto cache_sink(CacheStep& step) {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "rankfold/io/input/line_numbers.h"
-#include "rankfold/runtime/checkpoint/checkpoint.h"
+#include "rankfold/runtime/checkpoint/coordinator.h"
 #include "rankfold/runtime/report/outcome.h"
 #include "rankfold/runtime/resources.h"
 #include "rankfold/text/utf8.h"
@@ -51,17 +51,17 @@ void run_job(MPI_Comm communicator, const Settings& settings, const std::functio
     context.emplace(world, settings);
     const ScratchGuard scratch(world, context->pool, choose_scratch(settings.scratch));
     Job& job = running.emplace(*context);
-    world.set_heartbeat([&context, &job, scratch] {
+    world.set_heartbeat([&context, scratch] {
       scratch.check();
       context->progress.tick();
       if (context->checkpoint) context->checkpoint->keep_alive();
-      job.plan().poll_signals();
+      context->coordinator->poll();
     });
     check_report_path(*context);
     body(job);
     // The work is done, so a signal has nothing left to stop.
     world.set_heartbeat(nullptr);
-    if (!settings.checkpoint.path.empty() && !context->checkpoint)
+    if (context->coordinator->is_on() && !context->checkpoint)
       job.note("no stage of this job can be saved in a checkpoint");
     publish_outcome(job.plan());
     if (context->checkpoint) context->checkpoint->finish();

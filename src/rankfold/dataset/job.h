@@ -71,9 +71,6 @@ class Job {
   // Under --plan nothing is read, and whatever returns data returns none.
   bool is_planning() const { return plan_.is_dry(); }
 
-  // Under --checkpoint, what a job gathers in for_each() is not saved, but what it reduces is.
-  bool is_checkpointed() const { return !context().settings.checkpoint.path.empty(); }
-
   Plan& plan() { return plan_; }
   Context& context() const { return plan_.context(); }
 

@@ -26,10 +26,18 @@ class WriteStep final : public Step {
   void end_segment(std::size_t input, Segment segment) override;
   void close(std::size_t input) override;
 
+  // It saves rows as they are formatted, so a resumed job may write them to another path of the same format.
+  bool can_save() const override { return reads_files(); }
+  SavedForm saved_form() const override { return SavedForm::kSegments; }
+  std::string saved_as() const override;
+  void set_journal(std::size_t input, Journal* journal) override;
+  void restore(std::size_t input, const Record& record) override;
+
  private:
   std::string path_;
   std::unique_ptr<TableWriter> writer_;
   RowWriter* rows_ = nullptr;
+  Journal* journal_ = nullptr;
 };
 
 }  // namespace rankfold

@@ -6,7 +6,7 @@
 #include "rankfold/io/input/block.h"
 #include "rankfold/io/output/destination.h"
 #include "rankfold/io/output/pending_shards.h"
-#include "rankfold/runtime/checkpoint/checkpoint.h"
+#include "rankfold/runtime/checkpoint/coordinator.h"
 #include "rankfold/runtime/resources.h"
 
 namespace rankfold {
@@ -16,7 +16,8 @@ Context::Context(World& ranks, Settings job_settings)
       settings(std::move(job_settings)),
       memory(agree_on_budget(ranks, settings.memory, choose_scratch(settings.scratch))),
       pool(memory, choose_scratch(settings.scratch), ranks.ranks()),
-      progress(settings.name, ranks.is_root() && !settings.quiet) {
+      progress(settings.name, ranks.is_root() && !settings.quiet),
+      coordinator(std::make_unique<Coordinator>(*this)) {
   // A mistyped folder would otherwise show only at the first spill, hours later.
   if (!settings.scratch.empty()) File::scratch(settings.scratch);
 }
@@ -43,8 +44,6 @@ std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string
 }
 
 Checkpoint& Context::open_checkpoint(JobIdentity identity) {
-  if (checkpoint)
-    throw UsageError("--checkpoint holds one computation, and this job has several. Leave it out.");
   refuse_to_replace_input(settings.checkpoint.path);
   const ReadOptions& read = settings.read;
   if (!read.encoding.empty()) identity.options.push_back("--encoding " + read.encoding);

@@ -16,6 +16,7 @@ namespace rankfold {
 
 class BadRecords;
 class Checkpoint;
+class Coordinator;
 struct JobIdentity;
 
 // It outlives World::run(), since messages in flight hold its pages.
@@ -51,7 +52,8 @@ struct Context {
   PagePool pool;
   Progress progress;
   std::map<std::vector<std::string>, std::shared_ptr<const Inputs>> listings;
-  std::unique_ptr<Checkpoint> checkpoint;
+  std::unique_ptr<Checkpoint> checkpoint;  // Once it is open.
+  const std::unique_ptr<Coordinator> coordinator;
 };
 
 }  // namespace rankfold

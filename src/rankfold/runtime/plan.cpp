@@ -3,18 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "rankfold/runtime/checkpoint/stage_checkpoints.h"
+#include "rankfold/runtime/checkpoint/coordinator.h"
 #include "rankfold/runtime/resources.h"
 
 namespace rankfold {
 
 using Readers = std::vector<Outlet::Reader>;
-
-Plan::Plan(Context& context) : context_(context), checkpoints_(std::make_unique<StageCheckpoints>(context)) {}
-
-Plan::~Plan() = default;
-
-void Plan::poll_signals() { checkpoints_->poll(); }
 
 // The inputs that must be fed before `step` has all it needs, each after those that it depends on.
 void Plan::find_unfed(Step& step, std::set<const Step*>& seen, Readers& unfed) const {
@@ -22,7 +16,8 @@ void Plan::find_unfed(Step& step, std::set<const Step*>& seen, Readers& unfed) c
   for (std::size_t input = 0; input < step.inputs().size(); ++input) {
     const Edge& edge = step.inputs()[input];
     if (edge.is_fed) continue;
-    if (checkpoints_->position_of(edge) != StageCheckpoints::kComplete) find_unfed(*edge.from, seen, unfed);
+    if (context_.coordinator->position_of(edge) != Coordinator::kComplete)
+      find_unfed(*edge.from, seen, unfed);
     unfed.push_back({&step, input});
   }
 }
@@ -32,12 +27,12 @@ Readers Plan::choose_pass(const Readers& unfed) const {
   Readers choice;
   for (const Outlet::Reader& candidate : unfed) {
     Step& from = *candidate.edge().from;
-    const std::uint64_t position = checkpoints_->position_of(candidate.edge());
-    if (position != StageCheckpoints::kComplete && !std::ranges::all_of(from.inputs(), &Edge::is_fed))
-      continue;
+    const std::uint64_t position = context_.coordinator->position_of(candidate.edge());
+    if (position != Coordinator::kComplete && !std::ranges::all_of(from.inputs(), &Edge::is_fed)) continue;
     Readers readers;
     std::ranges::copy_if(unfed, std::back_inserter(readers), [&](const Outlet::Reader& reader) {
-      return reader.edge().from.get() == &from && checkpoints_->position_of(reader.edge()) == position;
+      return reader.edge().from.get() == &from &&
+             context_.coordinator->position_of(reader.edge()) == position;
     });
     const bool all_ready =
         std::erase_if(readers, [](const Outlet::Reader& r) { return !r.step->can_open(r.input); }) == 0;
@@ -51,7 +46,7 @@ Readers Plan::choose_pass(const Readers& unfed) const {
 void Plan::run(std::shared_ptr<Step> target) {
   drawing_.add(target);
   if (is_dry()) return;
-  checkpoints_->enrol(*target);
+  context_.coordinator->enrol(*target);
   pending_.push_back(std::move(target));
   if (gathering_ == 0) run_pending();
 }
@@ -81,26 +76,26 @@ void Plan::run_pending() {
 }
 
 void Plan::run_pass(Step& from, const Readers& readers) {
-  const bool is_saved = checkpoints_->position_of(readers.front().edge()) == StageCheckpoints::kComplete;
+  const bool is_saved = context_.coordinator->position_of(readers.front().edge()) == Coordinator::kComplete;
   std::string label = is_saved ? "checkpoint" : from.label();
   for (const Outlet::Reader& reader : readers)
     label += (&reader == readers.data() ? " → " : ", ") + reader.step->label();
   run_stage(label, [&] {
     for (const Outlet::Reader& reader : readers) reader.step->open(reader.input);
     ReadRounds unbroken;
-    ReadRounds* const pausing = checkpoints_->begin_pass(readers);
+    ReadRounds* const pausing = context_.coordinator->begin_pass(readers);
     ReadRounds& rounds = pausing != nullptr ? *pausing : unbroken;
     Outlet outlet(context_, readers, &rounds);
     rounds.keeps_ranks_close = outlet.waits_for_earlier_segments();
     if (!is_saved) from.produce(outlet);
-    checkpoints_->end_pass(readers);
+    context_.coordinator->end_pass(readers);
     for (const Outlet::Reader& reader : readers) {
       reader.edge().is_fed = true;
       reader.step->close(reader.input);
     }
     return outlet.items();
   });
-  checkpoints_->save_if_worthwhile();
+  context_.coordinator->save_if_worthwhile();
   for (Edge& edge : from.inputs()) edge.is_fed = edge.is_fed && (is_saved || from.keeps_data());
   // What a step that keeps its data came from is of no more use, and would pile up in a loop.
   for (const Outlet::Reader& reader : readers) {

@@ -15,8 +15,6 @@
 
 namespace rankfold {
 
-class StageCheckpoints;
-
 // One rank's share of one pass.
 struct StageRecord {
   std::string label;
@@ -31,10 +29,10 @@ struct StageRecord {
 
 class Plan {
  public:
-  explicit Plan(Context& context);
+  explicit Plan(Context& context) : context_(context) {}
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
-  ~Plan();
+  ~Plan() = default;
 
   Context& context() const { return context_; }
   // Under --plan, steps are drawn but never run.
@@ -48,9 +46,6 @@ class Plan {
   void together(const std::function<void()>& body);
   // Records work that is done outside the steps, such as iterating, as a stage of its own.
   void run_stage(const std::string& label, const std::function<std::uint64_t()>& work_and_count_items);
-
-  // To be called several times a second. Throws if a signal has asked the job to stop and it can.
-  void poll_signals();
 
   const std::vector<StageRecord>& stages() const { return stages_; }
   const PlanDrawing& drawing() const { return drawing_; }
@@ -66,7 +61,6 @@ class Plan {
   int gathering_ = 0;
   std::vector<StageRecord> stages_;
   PlanDrawing drawing_;
-  std::unique_ptr<StageCheckpoints> checkpoints_;
 };
 
 }  // namespace rankfold

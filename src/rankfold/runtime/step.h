@@ -35,6 +35,14 @@ struct Edge {
   std::string label;  // The narrow functions, as "map, filter".
   bool is_fed = false;
   std::optional<std::uint64_t> journal_number = std::nullopt;  // Set if checkpoints save what passes here.
+  bool is_needless = false;  // Set if a checkpoint holds what the step would make of it.
+};
+
+// What a step puts into its journal.
+enum class SavedForm : std::uint8_t {
+  kRecords,   // Each save adds those that are new.
+  kSegments,  // Likewise, but inside segments, which are begun and ended again when they are restored.
+  kState,     // Each save replaces the last.
 };
 
 inline std::string joined_labels(const std::string& first, const std::string& second) {
@@ -83,7 +91,7 @@ class Outlet {
   std::uint64_t items_ = 0;
 };
 
-// Every function that the plan calls here is collective, but those about segments and journals.
+// Every function that the plan calls here is collective, but those about segments, and restore().
 class Step {
  public:
   Step(Context& context, std::string label) : context_(context), label_(std::move(label)) {}
@@ -126,6 +134,9 @@ class Step {
   // For checkpoints, while an input is open. A step that can be saved adds to the journal what it takes in,
   // at the latest in flush_journal(), and restore() takes such a record in again, on any rank.
   virtual bool can_save() const { return false; }
+  virtual SavedForm saved_form() const { return SavedForm::kRecords; }
+  // A journal is restored only to a step that gives the same name, and has the same labels before it.
+  virtual std::string saved_as() const { return label_; }
   virtual void set_journal(std::size_t /*input*/, Journal* /*journal*/) {}
   virtual void flush_journal(std::size_t /*input*/) {}
   virtual void restore(std::size_t /*input*/, const Record& /*record*/) {}
@@ -137,6 +148,8 @@ class Step {
 
  protected:
   Context& context() const { return context_; }
+  // Whether an input comes straight from files. Otherwise it can be made again from a step that is saved.
+  bool reads_files() const;
 
  private:
   Context& context_;

@@ -22,7 +22,12 @@ void CacheStep::open(std::size_t input) {
   if (input == 0) store_.reset(false);
 }
 
+void CacheStep::begin_segment(std::size_t /*input*/, Segment segment) {
+  if (store_.journal != nullptr) store_.journal->begin_segment(segment);
+}
+
 void CacheStep::end_segment(std::size_t /*input*/, Segment segment) {
+  if (store_.journal != nullptr) store_.journal->end_segment(segment);
   segment.index += segments_;
   stretches_.push_back({segment, store_.bytes() - bytes_ended_});
   bytes_ended_ = store_.bytes();

@@ -22,9 +22,15 @@ class CacheStep final : public Step {
   bool keeps_data() const override { return true; }
   bool can_open(std::size_t input) const override { return input == closed_inputs_; }
   void open(std::size_t input) override;
+  void begin_segment(std::size_t input, Segment segment) override;
   void end_segment(std::size_t input, Segment segment) override;
   void close(std::size_t input) override;
   void produce(Outlet& outlet) override;
+
+  bool can_save() const override { return reads_files(); }
+  SavedForm saved_form() const override { return SavedForm::kSegments; }
+  void set_journal(std::size_t /*input*/, Journal* journal) override { store_.journal = journal; }
+  void restore(std::size_t /*input*/, const Record& record) override { store_.add_encoded(record); }
 
   // Collective. Every rank's framed records, in order, and then kPadding bytes. For small datasets.
   std::string collect();

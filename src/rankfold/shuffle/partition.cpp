@@ -5,6 +5,14 @@
 #include "rankfold/shuffle/sort/sorted_reader.h"
 
 namespace rankfold {
+namespace {
+
+std::uint64_t partition_of(const Record& record) {
+  const char* at = record.key.data();
+  return get_unsigned(at);
+}
+
+}  // namespace
 
 void PartitionStep::open(std::size_t /*input*/) {
   const std::size_t most = std::max(Exchange::most_buckets(context().pool), context().world.ranks());
@@ -18,6 +26,10 @@ void PartitionStep::begin_segment(std::size_t /*input*/, Segment segment) {
   ordinal_ = 0;
 }
 
+void PartitionStep::restore(std::size_t /*input*/, const Record& record) {
+  exchange_->add(bucket_of(partition_of(record)), record);
+}
+
 void PartitionStep::produce(Outlet& outlet) {
   SortedReader reader(context().world, context().pool);
   for (const std::size_t bucket : exchange_->own_buckets()) {
@@ -25,10 +37,7 @@ void PartitionStep::produce(Outlet& outlet) {
     std::span<const Record> batch = reader.next();
     for (std::uint64_t partition = bucket << shift_;
          partition < partitions_ && bucket_of(partition) == bucket; ++partition) {
-      const auto is_inside = [partition](const Record& record) {
-        const char* at = record.key.data();
-        return get_unsigned(at) == partition;
-      };
+      const auto is_inside = [partition](const Record& record) { return partition_of(record) == partition; };
       outlet.begin_segment({partition}, static_cast<double>(partition) / static_cast<double>(partitions_));
       while (!batch.empty() && is_inside(batch.front())) {
         const std::span<const Record> inside(batch.begin(), std::ranges::partition_point(batch, is_inside));

@@ -9,6 +9,7 @@
 
 #include "rankfold/base/hash.h"
 #include "rankfold/record/codec.h"
+#include "rankfold/runtime/checkpoint/journal.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/exchange.h"
 
@@ -23,13 +24,15 @@ class PartitionStep final : public Step {
   void add(std::string_view key, std::string_view value) {
     const std::uint64_t partition = scale_hash(hash_bytes(key), partitions_);
     const std::uint64_t ordinal = ordinal_++;
-    exchange_->add(
-        bucket_of(partition),
-        encoded_bound(partition, key, segment_.index, segment_.part, ordinal) + value.size(),
-        [&](char* out) {
-          return encode<Form::kKey>(out, partition, key, segment_.index, segment_.part, ordinal);
-        },
-        [&](char* out) { return copy_bytes(out, value); });
+    const std::size_t bound =
+        encoded_bound(partition, key, segment_.index, segment_.part, ordinal) + value.size();
+    const auto put_key = [&](char* out) {
+      return encode<Form::kKey>(out, partition, key, segment_.index, segment_.part, ordinal);
+    };
+    const auto put_value = [&](char* out) { return copy_bytes(out, value); };
+    exchange_->add(bucket_of(partition), bound, put_key, put_value);
+    if (journal_ != nullptr) [[unlikely]]
+      journal_->add(bound, put_key, put_value);
   }
 
   // Calls f(key, value) for a Record that the step gave out.
@@ -45,6 +48,10 @@ class PartitionStep final : public Step {
   void close(std::size_t /*input*/) override { exchange_->close(); }
   void produce(Outlet& outlet) override;
 
+  bool can_save() const override { return true; }
+  void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
+  void restore(std::size_t input, const Record& record) override;
+
  private:
   // Neighbouring partitions share a bucket when the budget has no page for each.
   std::size_t bucket_of(std::uint64_t partition) const { return partition >> shift_; }
@@ -54,6 +61,7 @@ class PartitionStep final : public Step {
   Segment segment_;
   std::uint64_t ordinal_ = 0;
   std::optional<Exchange> exchange_;
+  Journal* journal_ = nullptr;
 };
 
 }  // namespace rankfold

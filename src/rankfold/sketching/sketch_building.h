@@ -13,6 +13,7 @@
 #include "rankfold/sketch/hyperloglog.h"
 #include "rankfold/sketch/packing.h"
 #include "rankfold/sketching/bloom_pieces.h"
+#include "rankfold/sketching/filling.h"
 #include "rankfold/sketching/sketch_output.h"
 
 namespace rankfold::detail {
@@ -28,6 +29,7 @@ SketchPieces sorted_pieces(const Sketches& sketches) {
       .sort_by([](const SketchPiece& piece) { return piece.name; });
 }
 
+SketchSaving saving_of(HyperLogLog& own);
 SketchPieces merge_across_ranks(Job& job, const HyperLogLog& own);
 
 // Takes records of a group and a coupon.
@@ -35,17 +37,14 @@ template <class Coupons>
 SketchPieces sketch_coupons(Job& job, const Coupons& coupons, const SketchInfo& info) {
   using Coupon = HyperLogLog::Coupon;
   HyperLogLog sketch(static_cast<int>(info.bits));
-  if (info.is_grouped() || job.is_checkpointed()) {
-    const auto sketches = coupons.aggregate_by_key(
+  if (info.is_grouped()) {
+    return sorted_pieces(coupons.aggregate_by_key(
         sketch, [](HyperLogLog& state, Coupon coupon) { state.add_coupon(coupon); },
-        [](HyperLogLog& state, const HyperLogLog& other) { state.merge(other); });
-    if (info.is_grouped()) return sorted_pieces(sketches);
-    sketches.for_each([&](std::string_view /*group*/, const HyperLogLog& all) { sketch.merge(all); },
-                      "HyperLogLog");
-    return merge_across_ranks(job, sketch);
+        [](HyperLogLog& state, const HyperLogLog& other) { state.merge(other); }));
   }
-  coupons.for_each([&](std::string_view /*group*/, Coupon coupon) { sketch.add_coupon(coupon); },
-                   "HyperLogLog");
+  fill_sketch(
+      coupons, "HyperLogLog", [&](std::string_view /*group*/, Coupon coupon) { sketch.add_coupon(coupon); },
+      saving_of(sketch));
   return merge_across_ranks(job, sketch);
 }
 
@@ -108,10 +107,14 @@ class WholeFilter {
     oldest = hash;
   }
 
+  SketchSaving saving();
   // Collective.
   SketchPieces finish();
 
  private:
+  // Collective. Gives every rank the bits of all, and returns how many pieces they make.
+  std::uint64_t merge_ranks();
+  SketchPiece piece(std::uint64_t number) const;
   std::uint64_t* block_of(std::uint64_t hash) const {
     return words_.as<std::uint64_t>().data() + shape_.block_start(hash);
   }
@@ -121,15 +124,17 @@ class WholeFilter {
   Buffer words_;
   std::array<std::uint64_t, 16> waiting_{};  // For their blocks to reach the cache.
   std::uint64_t added_ = 0;
+  bool is_restored_ = false;
 };
 
 // Takes records of a group and a hash.
 template <class Hashes>
 SketchPieces build_filters(Job& job, const Hashes& hashes, const SketchInfo& info, BloomRouter router) {
-  if (const BloomShape shape = router.shape_of("");
-      !info.is_grouped() && !job.is_checkpointed() && WholeFilter::fits(job, shape)) {
+  if (const BloomShape shape = router.shape_of(""); !info.is_grouped() && WholeFilter::fits(job, shape)) {
     WholeFilter filter(job, shape);
-    hashes.for_each([&](std::string_view /*group*/, std::uint64_t hash) { filter.add(hash); }, "Bloom");
+    fill_sketch(
+        hashes, "Bloom", [&](std::string_view /*group*/, std::uint64_t hash) { filter.add(hash); },
+        filter.saving());
     return filter.finish();
   }
   return sorted_filters(hashes.template flat_map<BloomRouter::Place, BloomRouter::Addition>(std::move(router))

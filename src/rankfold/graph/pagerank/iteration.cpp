@@ -31,11 +31,7 @@ void iterate(Solver& solver, const StoppingRule& rule, const IterationHooks& hoo
                       "--max-iterations or --tolerance, or lower --damping.",
                       format_count(passes, "iteration"), solver.error_bound(), rule.tolerance));
     }
-    if (hooks.checkpoint != nullptr) {
-      const Checkpoint::Action action = hooks.checkpoint->after_step(passes);
-      if (action != Checkpoint::Action::kGoOn) save();
-      if (action == Checkpoint::Action::kSaveAndStop) hooks.checkpoint->stop();
-    }
+    if (hooks.checkpoint != nullptr) hooks.checkpoint->between_iterations(passes, save);
     solver.pass();
     is_saved = false;
     // The bound falls by about the same factor in each pass.
@@ -45,7 +41,7 @@ void iterate(Solver& solver, const StoppingRule& rule, const IterationHooks& hoo
             : std::log(solver.error_bound() / first_bound) / std::log(rule.tolerance / first_bound);
     hooks.progress(fraction > 0 ? std::min(fraction, 1.0) : 0);
   }
-  if (hooks.checkpoint != nullptr && hooks.checkpoint->is_kept()) save();
+  if (hooks.checkpoint != nullptr && hooks.checkpoint->options().keep) save();
 }
 
 }  // namespace rankfold

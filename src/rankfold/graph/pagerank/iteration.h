@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "rankfold/graph/pagerank/solver.h"
-#include "rankfold/runtime/checkpoint/checkpoint.h"
+#include "rankfold/runtime/checkpoint/coordinator.h"
 
 namespace rankfold {
 
@@ -17,7 +17,7 @@ struct StoppingRule {
 };
 
 struct IterationHooks {
-  Checkpoint* checkpoint = nullptr;
+  Coordinator* checkpoint = nullptr;
   std::function<void()> save;
   // Gets the fraction of this run's passes that is done, as far as that can be foreseen.
   std::function<void(double)> progress;

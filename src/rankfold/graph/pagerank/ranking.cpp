@@ -16,7 +16,8 @@
 namespace rankfold {
 namespace {
 
-constexpr std::string_view kGraphPart = "graph";
+constexpr const char* kSolverPart = "";
+constexpr const char* kGraphPart = "graph";
 
 PageRankOptions checked(PageRankOptions options) {
   if (!(options.damping >= 0 && options.damping < 1)) {
@@ -47,16 +48,17 @@ Ranking::Ranking(Context& context, PageRankOptions options, std::optional<GraphI
       vertices_(listed(context, options_.vertices)),
       personalize_(listed(context, options_.personalize)),
       start_(listed(context, options_.start)),
-      names_(context.world, context.pool) {
-  if (context.settings.checkpoint.path.empty() || !context.settings.plan.empty()) return;
-  if (!input_) {
-    throw UsageError(
-        "--checkpoint cannot tell whether links that the job computes have changed. Write them to a file, "
-        "and rank that.");
-  }
-  if (!input_->is_site()) context.refuse_checkpoint_within(input_->names());
-  // Now, because the plan takes a checkpoint that nobody has opened for its own stages.
-  checkpoint_ = &context.open_checkpoint(identity());
+      names_(context.world, context.pool) {}
+
+void Ranking::enrol(Step& first) {
+  if (!context_.coordinator->is_on()) return;
+  if (input_ && !input_->is_site()) context_.refuse_checkpoint_within(input_->names());
+  coordinator_ = context_.coordinator.get();
+  files_ = coordinator_->enrol_loop(first, identity(), options_.scale_to_pages ? "--scale pages" : "");
+  saved_solver_ = coordinator_->open(files_, kSolverPart);
+  saved_graph_ = coordinator_->open(files_, kGraphPart);
+  is_graph_saved_ = saved_graph_.has_value();
+  for (Edge& edge : first.inputs()) edge.is_needless = is_graph_saved_;
 }
 
 JobIdentity Ranking::identity() const {
@@ -85,6 +87,7 @@ JobIdentity Ranking::identity() const {
   option("--damping", fmt::format("{}", options_.damping));
   option(options_.iterations ? "--iterations" : "--tolerance",
          options_.iterations ? std::to_string(*options_.iterations) : fmt::format("{}", options_.tolerance));
+  if (!input_) return identity;
   for (const Inputs* inputs : {&input_->files(), vertices_.get(), personalize_.get(), start_.get()}) {
     if (inputs == nullptr) continue;
     for (const InputFile& file : inputs->files()) identity.files.push_back(file.path);
@@ -93,12 +96,8 @@ JobIdentity Ranking::identity() const {
 }
 
 void Ranking::read() {
-  if (checkpoint_ != nullptr) {
-    saved_solver_ = checkpoint_->open(Checkpoint::kMain);
-    saved_graph_ = checkpoint_->open(kGraphPart);
-    is_graph_saved_ = saved_graph_.has_value();
-    if (is_graph_saved_) return;
-  }
+  if (coordinator_ != nullptr) coordinator_->begin_loop(files_);
+  if (is_graph_saved_) return;
   constexpr std::uint64_t kGuess = 64 * kMiB;
   std::uint64_t bytes = input_ ? 0 : kGuess;
   if (input_) {
@@ -132,8 +131,8 @@ Solver Ranking::make_solver() {
   Solver solver(*matrix_, options_.damping, !options_.iterations, std::move(teleport));
   if (saved_solver_) {
     load_solver(*std::exchange(saved_solver_, {}), partition, solver);
-    context_.progress.note(fmt::format("resumed from {} at iteration {}",
-                                       checkpoint_->path_of(Checkpoint::kMain), solver.scalars().passes));
+    context_.progress.note(fmt::format("resumed from {} at iteration {}", coordinator_->options().path,
+                                       solver.scalars().passes));
   } else if (start_) {
     read_start(context_, *start_, names_, partition, solver.residual());
   } else if (options_.iterations) {
@@ -145,10 +144,11 @@ Solver Ranking::make_solver() {
 
 // The state is of use without the graph, and is much quicker to save when time is short.
 void Ranking::save(Solver& solver) {
-  checkpoint_->save(Checkpoint::kMain,
-                    [&](CheckpointWriter& writer) { save_solver(writer, matrix_->partition(), solver); });
+  coordinator_->save(files_, kSolverPart,
+                     [&](CheckpointWriter& writer) { save_solver(writer, matrix_->partition(), solver); });
   if (std::exchange(is_graph_saved_, true)) return;
-  checkpoint_->save(kGraphPart, [&](CheckpointWriter& writer) { save_graph(writer, *matrix_, names_); });
+  coordinator_->save(files_, kGraphPart,
+                     [&](CheckpointWriter& writer) { save_graph(writer, *matrix_, names_); });
 }
 
 std::uint64_t Ranking::solve() {
@@ -163,7 +163,7 @@ std::uint64_t Ranking::solve() {
     context_.progress.set_detail(state());
   };
   iterate(*solver, {options_.tolerance, options_.max_iterations, options_.iterations},
-          {.checkpoint = checkpoint_, .save = [&] { save(*solver); }, .progress = show_progress});
+          {.checkpoint = coordinator_, .save = [&] { save(*solver); }, .progress = show_progress});
   context_.progress.note(state());
 
   const std::uint64_t work = matrix_->own_link_count() * solver->scalars().passes;
@@ -177,6 +177,7 @@ std::uint64_t Ranking::solve() {
 }
 
 void Ranking::for_each(const std::function<void(std::span<const RankedPage>)>& f) {
+  if (coordinator_ != nullptr) coordinator_->end_loop(files_);
   const double scale = options_.scale_to_pages ? static_cast<double>(names_.pages()) : 1;
   const double* rank = ranks_.as<double>().data();
   std::vector<RankedPage> pages;

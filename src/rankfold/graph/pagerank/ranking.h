@@ -13,7 +13,7 @@
 #include "rankfold/graph/pagerank/link_matrix.h"
 #include "rankfold/graph/pagerank/pagerank_options.h"
 #include "rankfold/graph/pagerank/solver.h"
-#include "rankfold/runtime/checkpoint/checkpoint.h"
+#include "rankfold/runtime/checkpoint/coordinator.h"
 #include "rankfold/runtime/context.h"
 
 namespace rankfold {
@@ -26,6 +26,9 @@ class Ranking {
   // Without `input`, the caller adds the links to collector(). Throws UsageError.
   Ranking(Context& context, PageRankOptions options, std::optional<GraphInput> input);
 
+  // Opens the ranking's part of the checkpoint, if there is one. `first` is the step that reads the links or
+  // takes them in. It is not fed if the graph is saved.
+  void enrol(Step& first);
   // Reads the input, unless a checkpoint has the graph.
   void read();
   LinkCollector& collector() { return *collector_; }
@@ -47,7 +50,8 @@ class Ranking {
   std::shared_ptr<const Inputs> personalize_;
   std::shared_ptr<const Inputs> start_;
 
-  Checkpoint* checkpoint_ = nullptr;
+  Coordinator* coordinator_ = nullptr;  // Null without a checkpoint.
+  Coordinator::LoopFiles files_;
   std::optional<Hdf5File> saved_solver_;
   std::optional<Hdf5File> saved_graph_;
   bool is_graph_saved_ = false;

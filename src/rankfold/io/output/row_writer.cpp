@@ -285,6 +285,15 @@ void RowWriter::end_row() {
   ++rows_;
 }
 
+void RowWriter::append(RowFormat format, std::string_view rows, std::uint64_t count) {
+  flush();
+  if (format == RowFormat::kQuotedTsv) format_ = format;
+  page_ = pool_.copy_of(rows);
+  if (format != format_) page_ = requote(pool_, std::move(page_));
+  rows_ += count;
+  flush();
+}
+
 void RowWriter::flush() {
   row_start_ = 0;
   if (page_.empty()) return;

@@ -47,6 +47,8 @@ class RowWriter {
   void members(std::string_view object);
   void end_row();
 
+  // Adds `count` rows that a writer with the same first format handed on while it had `format`.
+  void append(RowFormat format, std::string_view rows, std::uint64_t count);
   // Hands on the rows so far.
   void flush();
 

@@ -29,10 +29,11 @@ std::string options_missing_from(const std::string& other, const std::string& li
   return missing;
 }
 
+// Empty if they differ only in their order, which a new release may change.
 std::string describe_difference(const std::string& saved, const std::string& current) {
   const std::string then = options_missing_from(current, saved);
   const std::string now = options_missing_from(saved, current);
-  if (then.empty()) return "without " + now;
+  if (then.empty()) return now.empty() ? "" : "without " + now;
   return now.empty() ? "with " + then : fmt::format("with {}, not {}", then, now);
 }
 
@@ -72,7 +73,7 @@ std::string Checkpoint::path_of(std::string_view part) const {
   return fmt::format("{}.{}.h5", options_.path.substr(0, options_.path.size() - ending), part);
 }
 
-std::optional<Hdf5File> Checkpoint::open(std::string_view part) {
+std::optional<Hdf5File> Checkpoint::open(std::string_view part, Saved saved) {
   const std::string path = paths_.emplace_back(path_of(part));
   for (const std::string& output : outputs_) {
     if (is_same_path(output, path)) {
@@ -82,9 +83,9 @@ std::optional<Hdf5File> Checkpoint::open(std::string_view part) {
   // Every rank asks, since its NFS client may remember that there was no such file, or an older one.
   const bool is_seen = StatusReader().read(path).has_value();
   const bool exists = world_.any(world_.is_root() && is_seen);
-  // Of the files that exist, only the main one is saved again. A trial clears what a dead run left of that
-  // save, and fails now, not after hours of work, if some rank cannot write there.
-  if (!exists || part == kMain) const PendingFile trial(world_, path);
+  // A trial clears what a dead run left of a save, and fails now, not after hours of work, if some rank
+  // cannot write there.
+  if (!exists || saved == Saved::kAgainAndAgain) const PendingFile trial(world_, path);
   if (!exists) return std::nullopt;
   try {
     Hdf5File file = Hdf5File::open(path);
@@ -104,17 +105,15 @@ void Checkpoint::check(const Hdf5File& file, const std::string& path) {
   if (!file.has_attribute("format") || file.attribute<std::string>("format") != kFormat) {
     throw refusal(path, "it is not a checkpoint");
   }
-  if (const auto version = file.attribute<std::uint64_t>("format_version");
-      version < 1 || version > kFormatVersion) {
+  if (const auto version = version_of(file); version < 1 || version > kFormatVersion) {
     throw refusal(path, fmt::format("it has format version {}, and this rankfold reads versions 1 to {}",
                                     version, kFormatVersion));
   }
   if (const auto job = file.attribute<std::string>("job"); job != job_) {
     throw refusal(path, fmt::format("it was saved by {}, not {}", job, job_));
   }
-  if (const auto options = file.attribute<std::string>("options"); options != job_options_) {
-    throw refusal(path, "it was saved " + describe_difference(options, job_options_));
-  }
+  const std::string difference = describe_difference(file.attribute<std::string>("options"), job_options_);
+  if (!difference.empty()) throw refusal(path, "it was saved " + difference);
   const auto contents = file.attribute<std::uint64_t>("input_contents");
   if (file.attribute<std::uint64_t>("input_stamps") == input_.stamps()) input_.assume_contents(contents);
   if (contents != input_.contents())
@@ -139,16 +138,6 @@ void Checkpoint::save(std::string_view part, const std::function<void(Checkpoint
   writer.finish();
   if (lock_) lock_->check_still_held();
   file.commit();
-  saved_at_ = Clock::now();
-}
-
-Checkpoint::Action Checkpoint::after_step(std::uint64_t steps) {
-  const CheckpointInterval& every = options_.every;
-  const bool due = every.steps > 0
-                       ? steps > 0 && steps % every.steps == 0
-                       : std::chrono::duration<double>(Clock::now() - saved_at_).count() >= every.seconds;
-  const Action own = StopSignals::received() ? Action::kSaveAndStop : due ? Action::kSave : Action::kGoOn;
-  return static_cast<Action>(world_.max(static_cast<std::uint64_t>(own)));
 }
 
 void Checkpoint::stop() const {

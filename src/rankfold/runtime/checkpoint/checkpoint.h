@@ -1,8 +1,7 @@
-// A job's checkpoint: when to save, how its files are replaced without a moment of risk, and which files may
-// be resumed from. What goes into them is up to the job.
+// A job's checkpoint: how its files are replaced without a moment of risk, and which files may be resumed
+// from. The Coordinator says when they are saved.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -22,10 +21,10 @@ namespace rankfold {
 // functions but path_of() and keep_alive() are collective.
 class Checkpoint {
  public:
-  static constexpr std::uint64_t kFormatVersion = 2;  // Version 1 lacks the marks of KeyedCells.
+  static constexpr std::uint64_t kFormatVersion = 2;  // docs/checkpoints.md says what version 1 lacks.
   static constexpr std::string_view kMain{};
 
-  enum class Action : std::uint8_t { kGoOn, kSave, kSaveAndStop };
+  enum class Saved : std::uint8_t { kOnce, kAgainAndAgain };
 
   // Takes the lock. From now on SIGUSR1 and SIGTERM ask for a save. None of
   // its files may be one of the job's `outputs`.
@@ -37,17 +36,18 @@ class Checkpoint {
 
   // The error that says why the file at `path` cannot be resumed from.
   static Error refusal(const std::string& path, const std::string& cause);
+  static std::uint64_t version_of(const Hdf5File& file) {
+    return file.attribute<std::uint64_t>("format_version");
+  }
 
   std::string path_of(std::string_view part) const;
 
   // Nothing if the file is not there. Throws, and leaves it as it is, if it is damaged or another job's. A
   // part must be opened before it is saved. Clears what a dead run left of a save of it.
-  std::optional<Hdf5File> open(std::string_view part);
+  std::optional<Hdf5File> open(std::string_view part, Saved saved = Saved::kAgainAndAgain);
   // Writes beside the file, syncs, and renames.
   void save(std::string_view part, const std::function<void(CheckpointWriter&)>& fill);
 
-  // What to do once `steps` steps are done, counting those of earlier runs.
-  Action after_step(std::uint64_t steps);
   // Ends the job with ExitCode::kStopped.
   [[noreturn]] void stop() const;
 
@@ -56,13 +56,10 @@ class Checkpoint {
     if (lock_) lock_->keep_alive();
   }
 
-  bool is_kept() const { return options_.keep; }
   // Once the job's result is safe: removes the files, unless they are to be kept.
   void finish();
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   void check(const Hdf5File& file, const std::string& path);
 
   StopSignals signals_;
@@ -75,7 +72,6 @@ class Checkpoint {
   std::optional<CheckpointLock> lock_;  // On the root.
   std::vector<std::string> outputs_;
   std::vector<std::string> paths_;
-  Clock::time_point saved_at_ = Clock::now();
 };
 
 }  // namespace rankfold

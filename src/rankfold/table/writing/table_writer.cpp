@@ -16,6 +16,7 @@ TableWriter::TableWriter(World& world, PagePool& pool, TableOutput output)
               }),
       rows_(pool, sink_.choose_rows(output_), output_.columns,
             [this](Page page) {
+              if (on_rows) on_rows(page.bytes());
               joiner_.add_bytes(page.size());
               destination_->append(std::move(page));
             }),

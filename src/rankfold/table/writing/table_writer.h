@@ -26,6 +26,9 @@ class TableWriter {
   void begin_segment(Segment segment) { joiner_.begin_segment(segment); }
   void end_segment(Segment segment) { joiner_.end_segment(segment); }
 
+  // If set, sees the rows as they are handed on, while they have the format of rows().
+  std::function<void(std::string_view)> on_rows;
+
   struct Counts {
     std::uint64_t rows;
     std::uint64_t blank_rows;  // As in RowWriter.

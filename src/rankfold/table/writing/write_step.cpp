@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "rankfold/base/units.h"
+#include "rankfold/runtime/checkpoint/journal.h"
 #include "rankfold/table/writing/table_writer.h"
 
 namespace rankfold {
@@ -32,9 +33,39 @@ WriteStep::~WriteStep() = default;
 
 bool WriteStep::waits_for_earlier_segments() const { return writer_->waits_for_earlier_segments(); }
 
-void WriteStep::begin_segment(std::size_t /*input*/, Segment segment) { writer_->begin_segment(segment); }
+void WriteStep::begin_segment(std::size_t /*input*/, Segment segment) {
+  writer_->begin_segment(segment);
+  if (journal_ != nullptr) journal_->begin_segment(segment);
+}
 
-void WriteStep::end_segment(std::size_t /*input*/, Segment segment) { writer_->end_segment(segment); }
+void WriteStep::end_segment(std::size_t /*input*/, Segment segment) {
+  if (journal_ != nullptr) {
+    rows_->flush();
+    journal_->end_segment(segment);
+  }
+  writer_->end_segment(segment);
+}
+
+std::string WriteStep::saved_as() const { return fmt::format("write {}", static_cast<int>(rows_->format())); }
+
+// A record is a page of rows. Its key is their number and their format.
+void WriteStep::set_journal(std::size_t /*input*/, Journal* journal) {
+  journal_ = journal;
+  writer_->on_rows = nullptr;
+  if (journal == nullptr) return;
+  writer_->on_rows = [this, before = rows_->rows()](std::string_view rows) mutable {
+    const std::uint64_t count = rows_->rows() - std::exchange(before, rows_->rows());
+    journal_->add(
+        sizeof count + sizeof(RowFormat) + rows.size(),
+        [&](char* out) { return store(store(out, count), rows_->format()); },
+        [&](char* out) { return copy_bytes(out, rows); });
+  };
+}
+
+void WriteStep::restore(std::size_t /*input*/, const Record& record) {
+  const auto count = load<std::uint64_t>(record.key.data());
+  rows_->append(load<RowFormat>(record.key.data() + sizeof count), record.value, count);
+}
 
 void WriteStep::close(std::size_t /*input*/) {
   context().progress.clear();

@@ -1,0 +1,321 @@
+#include "rankfold/runtime/checkpoint/coordinator.h"
+
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "rankfold/base/hash.h"
+#include "rankfold/runtime/checkpoint/journal_file.h"
+
+namespace rankfold {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long a signal waits for the pass to pause. One that reads no files never does.
+constexpr auto kPatience = 20s;
+
+std::string part_name(std::uint64_t number) { return fmt::format("part{}", number + 1); }
+
+std::uint64_t number_of(const Outlet::Reader& reader) { return reader.edge().journal_number.value(); }
+
+bool saves_state(const Outlet::Reader& reader) { return reader.step->saved_form() == SavedForm::kState; }
+
+std::string describe_edge(const Step& step, const Edge& edge) {
+  return fmt::format("{}\n{}\n{}", edge.from->label(), edge.label, step.saved_as());
+}
+
+std::string describe_job(const JobIdentity& identity) {
+  return fmt::format("{}\n{}\n", identity.job, fmt::join(identity.options, "\n"));
+}
+
+}  // namespace
+
+JobIdentity Coordinator::job_identity() const {
+  const Settings& settings = context_.settings;
+  JobIdentity identity{settings.name, settings.job_options, {}};
+  identity.options.push_back(fmt::format("--split-size {}", settings.read.split_size));
+  return identity;
+}
+
+void Coordinator::open_index() {
+  if (index_name_) return;
+  const bool is_main = !context_.checkpoint;
+  if (is_main) {
+    JobIdentity identity = job_identity();
+    for (const auto& [names, listing] : context_.listings) {
+      context_.refuse_checkpoint_within(names);
+      fingerprinted_.insert(listing.get());
+      for (const InputFile& file : listing->files()) identity.files.push_back(file.path);
+    }
+    context_.open_checkpoint(std::move(identity));
+    saved_at_ = Clock::now();
+  }
+  const std::string name(is_main ? Checkpoint::kMain : "stages");
+  const std::optional<Hdf5File> index = checkpoint().open(name);
+  if (index) load_index(*index);
+  // A run that was killed in mid-save may have left a part that the index does not count.
+  while (checkpoint().open(part_name(parts_opened_++), Checkpoint::Saved::kOnce))
+    earlier_parts_ = std::min(parts_opened_, parts_);
+  if (earlier_parts_ < parts_)
+    throw Checkpoint::refusal(options().path,
+                              checkpoint().path_of(part_name(earlier_parts_)) + " is missing");
+  index_name_ = name;
+  if (is_main && !index) save_stages();
+}
+
+void Coordinator::load_index(const Hdf5File& file) {
+  parts_ = file.attribute<std::uint64_t>("parts");
+  const auto column = [&](const char* name) { return file.dataset(name).read_all<std::uint64_t>(); };
+  const std::vector<std::uint64_t> signatures = column("signature");
+  const std::vector<std::uint64_t> first_parts =
+      Checkpoint::version_of(file) > 1 ? column("first_part") : std::vector<std::uint64_t>(signatures.size());
+  const std::vector<std::uint64_t> splits = column("next_split");
+  const std::vector<std::uint64_t> states = column("quoting_state");
+  for (std::size_t input = 0; input < signatures.size(); ++input)
+    inputs_.push_back({signatures[input], first_parts.at(input), splits.at(input), states.at(input)});
+  const std::vector<std::uint64_t> streams = column("streams");
+  for (std::size_t at = 0; at + 2 < streams.size(); at += 3)
+    inputs_.at(streams[at]).streams.push_back({streams[at + 1], streams[at + 2]});
+}
+
+void Coordinator::save_index() {
+  checkpoint().save(index_name_.value(), [&](CheckpointWriter& file) {
+    file.set("parts", parts_);
+    std::map<std::string, std::vector<std::uint64_t>> columns;
+    for (std::uint64_t number = 0; const Input& input : inputs_) {
+      columns["signature"].push_back(input.signature);
+      columns["first_part"].push_back(input.first_part);
+      columns["next_split"].push_back(input.next_split);
+      columns["quoting_state"].push_back(input.quoting_state);
+      for (const auto [split, blocks] : input.streams)
+        columns["streams"].insert(columns["streams"].end(), {number, split, blocks});
+      ++number;
+    }
+    for (const char* name : {"signature", "first_part", "next_split", "quoting_state", "streams"}) {
+      CheckpointWriter::Array& array = file.array<std::uint64_t>(name, columns[name].size());
+      if (context_.world.is_root()) array.write(0, std::span(columns[name]));
+    }
+  });
+}
+
+// Opening the checkpoint refuses a pipe, but the job may name one later.
+bool Coordinator::can_tell_input() const {
+  return !context_.checkpoint || std::ranges::none_of(context_.listings, [&](const auto& named) {
+    return !fingerprinted_.contains(named.second.get()) &&
+           std::ranges::any_of(named.second->files(), &InputFile::is_pipe);
+  });
+}
+
+// Files that the job named after the checkpoint was opened are known by their sizes and times.
+std::uint64_t Coordinator::signature_of(const std::string& description) const {
+  std::uint64_t signature = hash_bytes(description, seed_);
+  for (const auto& [names, listing] : context_.listings) {
+    if (fingerprinted_.contains(listing.get())) continue;
+    for (const InputFile& file : listing->files())
+      signature = hash_bytes(fmt::format("{} {} {}", file.size, file.modified, file.path), signature);
+  }
+  return signature;
+}
+
+void Coordinator::enrol(Step& target) {
+  std::set<const Step*> seen;
+  if (is_on() && can_tell_input()) enrol(target, seen);
+}
+
+void Coordinator::enrol(Step& step, std::set<const Step*>& seen) {
+  if (!seen.insert(&step).second) return;
+  for (Edge& edge : step.inputs()) {
+    enrol(*edge.from, seen);
+    if (edge.journal_number || !step.can_save() || !edge.from->is_reproducible()) continue;
+    open_index();
+    const std::uint64_t signature = signature_of(describe_edge(step, edge));
+    if (enrolled_ < inputs_.size() && inputs_[enrolled_].signature != signature) {
+      // Any later input may depend on this one, so all of them go.
+      if (std::ranges::any_of(std::span(inputs_).subspan(enrolled_), &Input::is_begun))
+        note_redone(edge.from->label() + " → " + step.label());
+      inputs_.resize(enrolled_);
+    }
+    if (enrolled_ == inputs_.size()) inputs_.push_back({signature, parts_});
+    edge.journal_number = enrolled_++;
+  }
+}
+
+void Coordinator::note_redone(const std::string& stage) const {
+  context_.progress.note(fmt::format(
+      "redid the job from the stage \"{}\" on, since {} was saved with another stage, input or output there",
+      stage, options().path));
+}
+
+std::uint64_t Coordinator::position_of(const Edge& edge) const {
+  if (edge.is_needless) return kComplete;
+  // What this run has saved is not read back: a step that is needed again is computed again.
+  if (!edge.journal_number || completed_now_.contains(*edge.journal_number)) return 0;
+  return inputs_[*edge.journal_number].next_split;
+}
+
+bool Coordinator::is_journalled(const Outlet::Reader& reader) const {
+  return reader.edge().journal_number && !completed_now_.contains(number_of(reader));
+}
+
+void Coordinator::restore(const Outlet::Reader& reader) {
+  const Input& saved = inputs_[number_of(reader)];
+  if (!saved.is_begun()) return;
+  context_.progress.note("resumed from " + options().path);
+  Step& step = *reader.step;
+  const bool has_segments = step.saved_form() == SavedForm::kSegments;
+  const auto take = [&](const Record& record, std::string_view /*framed*/) {
+    const std::optional<Journal::Mark> mark = has_segments ? Journal::Mark::of(record) : std::nullopt;
+    if (!mark) return step.restore(reader.input, record);
+    mark->is_end ? step.end_segment(reader.input, mark->segment)
+                 : step.begin_segment(reader.input, mark->segment);
+  };
+  for (std::uint64_t number = saved.first_part; number < earlier_parts_; ++number) {
+    const Hdf5File part = Hdf5File::open(checkpoint().path_of(part_name(number)));
+    load_journal(context_.world, context_.pool, part, number_of(reader),
+                 [&](std::string_view records) { framing::for_each(records, take); });
+  }
+}
+
+ReadRounds* Coordinator::begin_pass(const Readers& readers) {
+  const std::uint64_t position = position_of(readers.front().edge());
+  bool can_pause = true;
+  for (const Outlet::Reader& reader : readers) {
+    if (!is_journalled(reader)) {
+      can_pause = false;
+      continue;
+    }
+    restore(reader);
+    if (position == kComplete) continue;
+    Journal& journal = journals_.try_emplace(number_of(reader), context_.pool).first->second;
+    reader.step->set_journal(reader.input, &journal);
+  }
+  if (!can_pause) return nullptr;
+  const Input& saved = inputs_[number_of(readers.front())];
+  rounds_ = {position, saved.quoting_state, saved.streams,
+             [this](std::uint64_t splits) { return is_due(splits >= options().every.steps); },
+             [this, readers] { pause(readers); }};
+  return &rounds_;
+}
+
+bool Coordinator::has_passed(double seconds) const {
+  return Clock::now() - saved_at_ >= std::chrono::duration<double>(seconds);
+}
+
+bool Coordinator::is_due(bool has_enough_steps) const {
+  const CheckpointInterval& every = options().every;
+  return StopSignals::received() || (every.steps > 0 ? has_enough_steps : has_passed(every.seconds));
+}
+
+void Coordinator::record_position(const Readers& readers, const ReadRounds& position) {
+  for (const Outlet::Reader& reader : readers) {
+    if (!is_journalled(reader) || position_of(reader.edge()) == kComplete) continue;
+    reader.step->flush_journal(reader.input);
+    Input& input = inputs_[number_of(reader)];
+    input = {input.signature, saves_state(reader) ? parts_ : input.first_part, position.next_split,
+             position.quoting_state, position.streams};
+    if (input.next_split != kComplete) continue;
+    reader.step->set_journal(reader.input, nullptr);
+    completed_now_.insert(number_of(reader));
+  }
+}
+
+void Coordinator::pause(const Readers& readers) {
+  record_position(readers, rounds_);
+  const bool is_passing = journals_.size() == readers.size() && std::ranges::all_of(readers, saves_state);
+  save_stages();
+  if (is_passing) passing_part_ = parts_ - 1;
+}
+
+void Coordinator::end_pass(const Readers& readers) {
+  ReadRounds end;
+  end.next_split = kComplete;
+  record_position(readers, end);
+}
+
+// A later pass may not be able to pause, so finished ones are saved at once, unless they come thick and fast.
+void Coordinator::save_if_worthwhile() {
+  if (journals_.empty()) return;
+  const double least = options().keep ? 0 : std::min(options().every.seconds, 2.0);
+  if (context_.world.any(is_due(true) || has_passed(least))) save_stages();
+}
+
+void Coordinator::save_part(std::uint64_t number, std::map<std::uint64_t, Journal>& journals) {
+  for (; parts_opened_ <= number; ++parts_opened_)
+    checkpoint().open(part_name(parts_opened_), Checkpoint::Saved::kOnce);
+  checkpoint().save(part_name(number),
+                    [&](CheckpointWriter& file) { save_journals(context_.world, journals, file); });
+}
+
+void Coordinator::save_stages() {
+  is_saving_ = true;
+  if (!journals_.empty()) save_part(parts_++, journals_);
+  save_index();
+  std::erase_if(journals_, [&](const auto& journal) { return completed_now_.contains(journal.first); });
+  // The part stays, empty, so that a missing one can still be noticed.
+  if (std::map<std::uint64_t, Journal> none; passing_part_) save_part(*passing_part_, none);
+  passing_part_.reset();
+  if (context_.world.any(StopSignals::received())) checkpoint().stop();
+  saved_at_ = Clock::now();
+  is_saving_ = false;
+}
+
+Coordinator::LoopFiles Coordinator::enrol_loop(Step& first, JobIdentity identity,
+                                               const std::string& result_options) {
+  if (!first.is_reproducible() || !can_tell_input()) {
+    throw UsageError(
+        "--checkpoint cannot tell whether data from a pipe or from the program's memory has changed. Write "
+        "it "
+        "to a file, and read that.");
+  }
+  LoopFiles loop;
+  if (!context_.checkpoint && !identity.files.empty()) {
+    // Nothing is saved before this loop, so a signal waits for it from the start.
+    begin_loop(loop);
+    context_.open_checkpoint(std::move(identity));
+    saved_at_ = Clock::now();
+  } else {
+    open_index();
+    enrol(first);
+    std::string description = describe_job(identity) + first.label();
+    for (const Edge& edge : first.inputs()) description += describe_edge(first, edge);
+    for (const Input& input : std::span(inputs_).first(enrolled_))
+      description += fmt::format("\n{}", input.signature);
+    loop = {fmt::format("{}{}", identity.job, ++loops_), signature_of(description)};
+  }
+  seed_ = hash_bytes(describe_job(job_identity()) + result_options, loop.signature.value_or(0));
+  return loop;
+}
+
+std::optional<Hdf5File> Coordinator::open(const LoopFiles& loop, const std::string& part) {
+  std::optional<Hdf5File> file = checkpoint().open(loop.part(part));
+  if (!file || !loop.signature || file->attribute<std::uint64_t>("signature") == *loop.signature) return file;
+  note_redone(loop.name);
+  return std::nullopt;
+}
+
+void Coordinator::save(const LoopFiles& loop, const std::string& part,
+                       const std::function<void(CheckpointWriter&)>& fill) {
+  checkpoint().save(loop.part(part), [&](CheckpointWriter& file) {
+    if (loop.signature) file.set("signature", *loop.signature);
+    fill(file);
+  });
+  saved_at_ = Clock::now();
+}
+
+void Coordinator::between_iterations(std::uint64_t done, const std::function<void()>& save_state) {
+  const std::uint64_t steps = options().every.steps;
+  if (!context_.world.any(is_due(steps > 0 && done > 0 && done % steps == 0))) return;
+  save_state();
+  if (context_.world.any(StopSignals::received())) checkpoint().stop();
+}
+
+void Coordinator::poll() {
+  if (!index_name_ || is_saving_ || !running_loops_.empty() || !StopSignals::received()) return;
+  if (!signalled_at_) signalled_at_ = Clock::now();
+  const bool has_unsaved_work = !journals_.empty();
+  if (!has_unsaved_work || Clock::now() > *signalled_at_ + kPatience) checkpoint().stop();
+}
+
+}  // namespace rankfold
