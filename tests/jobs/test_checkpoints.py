@@ -104,6 +104,12 @@ class Checkpoints(GraphCase):
             self.assertLess(state.attrs["error_bound"], 1e-9)
         self.assertEqual(self.output(*job), output)
 
+    def test_a_kept_result_is_not_taken_for_another(self):
+        self.output(*self.job, *SAVE, "--keep-checkpoint", "--top", 3)
+        for options in (("--top", 3, "--scale", "pages"), ()):
+            self.assertEqual(self.output(*self.job, *SAVE, "--keep-checkpoint", *options, ranks=2),
+                             self.output(*self.job, *options))
+
     def test_killed_at_any_moment(self):
         expected = self.output(*self.job, "--damping", 0.99)
         job = (*self.job, "--damping", 0.99, *SAVE, "-o", "out.tsv")

@@ -172,7 +172,7 @@ class ComputedLinks(GraphCase):
     def test_a_dataset_is_ranked_and_its_ranks_are_read_twice(self):
         links = [(str(i % 97 - 5), str(i * i % 89), i % 4) for i in range(5000)]
         self.assert_ranks(self.same_everywhere("unused", ranks=[3]), igraph_ranks(links))
-        self.assertIn("--checkpoint", self.error("unused", "--checkpoint", "ck.h5", code=2))
+        self.assertEqual(self.output("unused", "--checkpoint", "ck.h5", "--checkpoint-every", 5), self.output("unused"))
 
 
 @needs_data

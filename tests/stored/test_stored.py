@@ -27,14 +27,14 @@ class Version1(Case):
             self.posts = list(csv.reader(file))[1:]
         self.users = Counter(post[1] for post in self.posts)
 
-    def resume(self, checkpoint, *args, reads):
+    def resume(self, checkpoint, *args, reads, is_redone=False):
         """The result, at 1 and 3 ranks, of a job whose summary must show how much it read."""
         results = []
         for ranks in (1, 3):
             shutil.copytree(STORED, self.dir, dirs_exist_ok=True)
             done = self.launch(*args, "--split-size", "1K", "--checkpoint", checkpoint, ranks=ranks)
             self.assertEqual(done.returncode, 0, done.stderr)
-            self.assertIn(f"resumed from {checkpoint}", done.stderr)
+            self.assertIn("redid the job" if is_redone else f"resumed from {checkpoint}", done.stderr)
             if reads:
                 self.assertIn(f"read {reads} ", done.stderr)
             else:
@@ -65,9 +65,22 @@ class Version1(Case):
         self.assertEqual(self.resume("sort-whole.h5", "sort", "posts.csv", "--key", "user", reads=0),
                          sorted(self.posts, key=lambda post: post[1]))
 
+    def check_sketch_commands(self, **how):
+        self.assertEqual(self.resume("distinct-approx.h5", "distinct", "posts.csv", "--key", "user", "--approx", **how),
+                         [[str(len(self.users))] * 3])
+        for _, user, count, *_ in self.resume("top-approx.h5", "top", "posts.csv", "--key", "user", "--approx",
+                                              "--width", 1024, "-n", 3, **how):
+            self.assertEqual(int(count), self.users[user])
+        self.resume("bloom-capacity.h5", "bloom", "posts.csv", "--key", "user", "--capacity", 100, "--save", "users.h5", **how)
+        self.assertEqual(rows(self.output("sketch", "query", "users.h5", *self.users)), [[user, "true"] for user in self.users])
+
     def test_a_select_that_was_stopped(self):
-        self.assertEqual(self.resume("select.h5", "select", "posts.csv", "--where", "id > 20", reads=209),
+        self.assertEqual(self.resume("select.h5", "select", "posts.csv", "--where", "id > 20", reads=379, is_redone=True),
                          self.posts[21:])
+
+    def test_sketch_commands_that_were_stopped(self):
+        """They saved reductions, which these commands no longer have."""
+        self.check_sketch_commands(reads=400, is_redone=True)
 
     def test_a_join_that_was_stopped(self):
         self.assertEqual(sorted(self.resume("join.h5", "join", "posts.csv", "posts.csv", "--on", "id", reads=209)),
