@@ -59,6 +59,7 @@ def expected_results(big, small):
         "mixed": sorted(sorted(big, key=lambda pair: pair[0], reverse=True), key=lambda pair: remainder(pair[1], 5)),
         "top": sorted(big, key=lambda pair: -pair[1])[:100],
         "groups": [(key, place, n) for key, numbers in groups for place, n in enumerate(numbers)],
+        "reversed": sorted(((remainder(n, 2), key) for key, n in reversed(big)), key=lambda pair: pair[0]),
         "repeats": sorted((remainder(n, 2),) for _, n in set(big)),
         **join_results("big_small", big, small),
         **join_results("small_big", small, big),

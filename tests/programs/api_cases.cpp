@@ -61,6 +61,14 @@ void orderings(const Dataset<Key, Number>& pairs) {
         for (const Number number : numbers) emit(key, place++, number);
       })
       .write("groups.jsonl", {"key", "place", "number"});
+  // Views that were copied out of a group are read only after it has streamed past.
+  pairs.map([](Key key, Number n) { return std::pair(n % 2, key); })
+      .group_by_key()
+      .flat_map<Number, Key>([](Number rest, Values<Key> keys, auto& emit) {
+        const auto all = rest == 0 ? keys.to_vector() : std::vector(keys.begin(), keys.end());
+        for (auto key = all.rbegin(); key != all.rend(); ++key) emit(rest, *key);
+      })
+      .write("reversed.jsonl", {"rest", "key"});
   pairs.distinct().map([](Key /*key*/, Number n) { return n % 2; }).write("repeats.jsonl", {"rest"});
 }
 

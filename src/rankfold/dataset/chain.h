@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "rankfold/dataset/values.h"
 #include "rankfold/record/codec.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/record_store.h"
@@ -25,42 +26,6 @@ class Emitter {
 
  private:
   Next& next_;
-};
-
-// The values of one key, for one pass of a range-for. Each is valid until the next is reached.
-template <class Value>
-class Values {
- public:
-  struct End {};
-  class Iterator {
-   public:
-    explicit Iterator(Values& values) : values_(&values) {}
-    Value operator*() const { return values_->current(); }
-    void operator++() { values_->cursor_.advance(); }
-    bool operator==(End /*end*/) const { return !values_->cursor_.is_at(values_->key_); }
-
-   private:
-    Values* values_;
-  };
-
-  Values(SortedCursor& cursor, std::string_view key, bool has_positions)
-      : cursor_(cursor), key_(key), has_positions_(has_positions) {}
-  Values(const Values&) = delete;
-  Values& operator=(const Values&) = delete;
-
-  Iterator begin() const { return Iterator(const_cast<Values&>(*this)); }
-  End end() const { return {}; }
-
- private:
-  Value current() {
-    decoder_ = Decoder(cursor_.record().value);
-    return RecordStore::decode_fields<Value>(decoder_, has_positions_);
-  }
-
-  SortedCursor& cursor_;
-  std::string_view key_;
-  bool has_positions_;
-  Decoder decoder_{{}};
 };
 
 namespace detail {
@@ -120,7 +85,8 @@ struct Groups : Root<SortedCursor*> {
       padded.assign(cursor->record().key.data(), size + kIntegerBound);
       const std::string_view key(padded.data(), size);
       Decoder in(key);
-      emit(decode<Form::kKey, Key>(in), Values<Value>(*cursor, key, has_positions));
+      Group group{*cursor, key, has_positions};
+      emit(decode<Form::kKey, Key>(in), Values<Value>(group));
       while (cursor->is_at(key)) cursor->advance();
     }
   }

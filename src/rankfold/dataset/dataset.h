@@ -16,6 +16,7 @@
 #include "rankfold/dataset/chain.h"
 #include "rankfold/dataset/collected.h"
 #include "rankfold/dataset/reducers.h"
+#include "rankfold/dataset/signatures.h"
 #include "rankfold/dataset/write_step.h"
 #include "rankfold/runtime/plan.h"
 #include "rankfold/shuffle/aggregate/aggregate.h"
@@ -63,18 +64,18 @@ class Pipeline {
   auto flat_map(F f) const {
     static_assert(sizeof...(Outs) > 0,
                   "rankfold: name the types that are emitted, as in flat_map<Key, Value>(...).");
-    return then<Outs...>("flat_map", std::move(f));
+    return checked_then<Outs...>("flat_map", std::move(f));
   }
 
   // Like flat_map, but worker.finish(emit) is also called after each segment, and may emit what was held
   // back.
   template <class... Outs, class Worker>
   auto map_partition(Worker worker) const {
-    return then<Outs...>("map_partition", std::move(worker));
+    return checked_then<Outs...>("map_partition", std::move(worker));
   }
 
   // f(fields...) returns the new record: one value, or a pair or tuple of fields.
-  template <class F>
+  template <std::invocable<const Ts&...> F>
   auto map(F f) const {
     using Result = std::decay_t<std::invoke_result_t<F&, const Ts&...>>;
     const auto spread = [&]<class... Outs>(std::type_identity<std::tuple<const Outs&...>>) {
@@ -87,12 +88,20 @@ class Pipeline {
       return then<Result>("map", [f](const Ts&... fields, auto& emit) mutable { emit(f(fields...)); });
     }
   }
+  template <class F>
+  auto map(F /*f*/) const {
+    return detail::the_function_must_have_one_parameter_for_each_of_these<Ts...>();
+  }
 
   template <class F>
   auto filter(F keep) const {
-    return then<Ts...>("filter", [keep](const Ts&... fields, auto& emit) mutable {
-      if (keep(fields...)) emit(fields...);
-    });
+    if constexpr (detail::takes<F, Ts...>()) {
+      return then<Ts...>("filter", [keep](const Ts&... fields, auto& emit) mutable {
+        if (keep(fields...)) emit(fields...);
+      });
+    } else {
+      return *this;
+    }
   }
 
   // One record a key. reduce(a, b) is associative and commutative. std::plus is exact on floating-point
@@ -105,8 +114,10 @@ class Pipeline {
       return aggregate_by_key(ExactSum(), add, add).map([](const Key& key, const ExactSum& sum) {
         return std::pair<const Key&, Value>(key, static_cast<Value>(sum.value()));
       });
-    } else {
+    } else if constexpr (detail::reduces<Reduce, Value>()) {
       return fold_by_key<Value>("reduce_by_key", detail::ReduceRules<Value, Reduce>{std::move(reduce)});
+    } else {
+      return *this;
     }
   }
 
@@ -114,8 +125,13 @@ class Pipeline {
   template <class State, class Add, class Merge>
   auto aggregate_by_key(State initial, Add add, Merge merge) const {
     static_assert(kEncodable<Ts..., State>);
-    return fold_by_key<State>("aggregate_by_key", detail::AggregateRules<State, Add, Merge>{
-                                                      std::move(initial), std::move(add), std::move(merge)});
+    if constexpr (detail::aggregates<Add, Merge, State, Value>()) {
+      return fold_by_key<State>(
+          "aggregate_by_key",
+          detail::AggregateRules<State, Add, Merge>{std::move(initial), std::move(add), std::move(merge)});
+    } else {
+      return then<Key, State>("", detail::Nowhere());
+    }
   }
 
   // aggregate_by_key with arithmetic of the caller's own.
@@ -214,7 +230,7 @@ class Pipeline {
   template <class F>
   void for_each(F f, std::string label = "for_each") const {
     auto step = std::make_shared<Step>(context(), std::move(label));
-    feed(*step, std::move(f));
+    if constexpr (detail::takes<F, Ts...>()) feed(*step, std::move(f));
     plan_->run_now(std::move(step));
   }
 
@@ -225,7 +241,7 @@ class Pipeline {
   }
 
   // The exact sum of term(fields...), which is a number.
-  template <class F>
+  template <std::invocable<const Ts&...> F>
   auto sum(F term) const {
     using Term = std::invoke_result_t<F&, const Ts&...>;
     const auto sums = map([term](const Ts&... fields) mutable { return std::pair(true, term(fields...)); })
@@ -233,11 +249,16 @@ class Pipeline {
                           .collect();
     return sums.empty() ? Term() : std::get<1>(sums[0]);
   }
+  template <class F>
+  auto sum(F term) const {
+    return map(term);
+  }
 
   // What follows is for writing new kinds of step.
 
   // Whether the records have an order that is the same at any rank count and budget.
   bool is_ordered() const { return step_->is_ordered(); }
+  Step& step() const { return *step_; }
   Plan& plan() const { return *plan_; }
   Context& context() const { return plan_->context(); }
 
@@ -272,6 +293,15 @@ class Pipeline {
   template <class, class...>
   friend class Pipeline;
 
+  template <class... Outs, class Worker>
+  auto checked_then(const std::string& name, Worker worker) const {
+    if constexpr (detail::takes_with_emit<Worker, Emitter<detail::Nowhere, Outs...>, Ts...>()) {
+      return then<Outs...>(name, std::move(worker));
+    } else {
+      return then<Outs...>(name, detail::Nowhere());
+    }
+  }
+
   template <class Sink>
   Edge edge_to(Sink sink) const {
     return step_->edge_to(step_, std::make_unique<detail::ChainFeeder<Chain, Sink>>(chain_, std::move(sink)),
@@ -295,11 +325,13 @@ class Pipeline {
 
   template <class F>
   Dataset<Ts...> sorted(std::string label, F key, std::uint64_t limit) const {
-    static_assert(kEncodable<std::decay_t<std::invoke_result_t<F&, const Ts&...>>, Ts...>);
     auto step = std::make_shared<SortStep>(context(), std::move(label), limit);
-    feed(*step, [&store = step->store(), key](const Ts&... fields) mutable {
-      store.add(key(fields...), fields...);
-    });
+    if constexpr (detail::takes<F, Ts...>()) {
+      static_assert(kEncodable<std::decay_t<std::invoke_result_t<F&, const Ts&...>>, Ts...>);
+      feed(*step, [&store = step->store(), key](const Ts&... fields) mutable {
+        store.add(key(fields...), fields...);
+      });
+    }
     return {*plan_, std::move(step), {{}, is_ordered()}};
   }
 
