@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
+#include <re2/re2.h>
 #include <unicode/locid.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
@@ -53,7 +54,8 @@ Words reference_runs(const std::string& text) {
   const auto all = icu::UnicodeString::fromUTF8(text);
   const auto is_word = [&](std::int32_t i) {
     return i >= 0 && i < all.length() &&
-           (U_GET_GC_MASK(all.char32At(i)) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) != 0;
+           ((U_GET_GC_MASK(all.char32At(i)) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) != 0 ||
+            std::u16string_view(u"\u00ad\u200c\ufeff").find(all[i]) != std::u16string_view::npos);
   };
   Words runs(1);
   for (std::int32_t i = 0; i < all.length(); i = all.moveIndex32(i, 1)) {
@@ -64,6 +66,11 @@ Words reference_runs(const std::string& text) {
     } else {
       runs.emplace_back();
     }
+  }
+  static const RE2 kDropped("\u00ad|\ufeff"), kEdges("^['\u200c]+|['\u200c]+$");
+  for (std::string& run : runs) {
+    RE2::GlobalReplace(&run, kDropped, "");
+    RE2::GlobalReplace(&run, kEdges, "");
   }
   return runs;
 }
@@ -92,7 +99,7 @@ std::string random_text(std::mt19937& random, std::size_t size) {
       "|\t|\v|\f|\x1f|\x7f|“|—|\u00a0|×|²|É|é|ß|İ|ẞ|Ⱥ|\u212a|\u212b|ǅ|Σ|Σ|"
       "Α|ς|ά|ʰ|Я|я|東|。|Ａ|Ⓐ|Ế|\u0301|\u030c|\u0323|\u0316|\u0345|\u0344|\u0958|क|\u094d|\u093c|न|ক|\u09c7|"
       "\u09be|"
-      "\u1100|\u1161|\u11a8|가|٣|😀|𐐀|𠀀|\U0001d160|\U0001d165|\ufb2c|\ufeff",
+      "\u1100|\u1161|\u11a8|가|٣|😀|𐐀|𠀀|\U0001d160|\U0001d165|\ufb2c|\ufeff|\u00ad|\u200c|\u200b",
       "|");
   Words pieces(1 + random() % 14);
   for (std::string& piece : pieces) {
@@ -113,6 +120,10 @@ TEST_P(Text, FollowsTheWordRules) {
             (Words{"tis", "o'neil's", "dogs", "rock", "n", "roll", "a", "b", "3", "14"}));
   EXPECT_EQ(words_of(Tokenizer(), "ΟΔΟΣ ΣΟΦΟΣ. Σ Cafe\u0301 İ 東京。Мир"),
             (Words{"οδος", "σοφος", "σ", "café", "i\u0307", "東京", "мир"}));
+  EXPECT_EQ(
+      words_of(Tokenizer(),
+               "Donau\u00addampf \u200eDonau\u2060dampf\u200e \u00ad a\u200bb 😀\u200d😀 ن\u200cم\u200c"),
+      (Words{"donaudampf", "donaudampf", "a", "b", "ن\u200cم"}));
   EXPECT_EQ(words_of(Tokenizer(Tokens::kWhitespace, true), " A,b\t\u00a0c\r\n"), (Words{"A,b", "\u00a0c"}));
   EXPECT_EQ(words_of(Tokenizer(Tokens::kSpace), "A  b\tc \r\n\nd"), (Words{"a", "", "b\tc", "", "", "d"}));
   EXPECT_EQ(words_of(Tokenizer(Tokens::kSpace), ""), Words{""});

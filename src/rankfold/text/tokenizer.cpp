@@ -29,6 +29,27 @@ std::size_t apostrophe_length(std::string_view text) {
   return text.starts_with(kCurlyApostrophe) ? kCurlyApostrophe.size() : 0;
 }
 
+// With straight apostrophes and without what is invisible, but for the joiners that Persian and Indic words
+// are spelled with. Those and apostrophes stay only between other characters.
+std::string plain_spelling(std::string_view word) {
+  constexpr char32_t kNonJoiner = 0x200C, kJoiner = 0x200D;
+  std::string plain;
+  std::size_t size = 0;
+  while (!word.empty()) {
+    const auto [code, length] = unicode::decode(word);
+    const std::string_view character = word.substr(0, std::max<std::size_t>(length, 1));
+    word.remove_prefix(character.size());
+    if (const bool is_apostrophe = apostrophe_length(character) != 0;
+        is_apostrophe || code == kNonJoiner || code == kJoiner) {
+      if (size > 0) plain += is_apostrophe ? "'" : character;
+    } else if (code < 0x80 || !unicode::is_invisible(code)) {
+      size = plain.append(character).size();
+    }
+  }
+  plain.resize(size);
+  return plain;
+}
+
 // Looks at the characters of one window that are outside ASCII.
 class Refiner {
  public:
@@ -152,15 +173,9 @@ std::string Tokenizer::normalize(std::string_view word) const {
 }
 
 std::string Tokenizer::convert(std::string_view word) const {
-  std::string result = keep_case_ ? std::string(word) : unicode::to_lower(word);
-  if (tokens_ != Tokens::kWords) return result;
-  std::size_t size = 0;
-  for (std::string_view rest = result; !rest.empty();) {
-    const std::size_t apostrophe = apostrophe_length(rest);
-    result[size++] = apostrophe != 0 ? '\'' : rest[0];
-    rest.remove_prefix(std::max<std::size_t>(apostrophe, 1));
-  }
-  return unicode::to_nfc({result.data(), size});
+  const std::string plain = tokens_ == Tokens::kWords ? plain_spelling(word) : std::string(word);
+  const std::string result = keep_case_ ? plain : unicode::to_lower(plain);
+  return tokens_ == Tokens::kWords ? unicode::to_nfc(result) : result;
 }
 
 bool Tokenizer::fill(std::string_view& text, Batch& batch) const {
@@ -185,15 +200,10 @@ bool Tokenizer::fill(std::string_view& text, Batch& batch) const {
 
 void Tokenizer::take_long_word(std::string_view word, Batch& batch) const {
   batch.long_word = convert(word);
-  word = batch.long_word;
-  if (tokens_ == Tokens::kWords) {
-    if (word.starts_with('\'')) word.remove_prefix(1);
-    if (word.ends_with('\'')) word.remove_suffix(1);
-  }
-  batch.base = word.data();
-  batch.stretch = word.size();
+  batch.base = batch.long_word.data();
+  batch.stretch = batch.long_word.size();
   batch.bounds[0] = batch.bounds[1] = 0;
-  batch.count = 1;
+  batch.count = batch.long_word.empty() ? 0 : 1;
 }
 
 void Tokenizer::split(std::string_view window, Batch& batch) const {
@@ -221,6 +231,7 @@ void Tokenizer::rewrite(std::string_view window, std::span<const Offset> places,
   char* const characters = batch.characters.data();
   std::size_t used = window.size();
   Offset* word = batch.bounds.data();
+  bool has_vanished = false;
   for (auto next = places.begin(); next != places.end(); word += 2) {
     const std::size_t place = *next;
     while (word[1] <= place) word += 2;
@@ -236,8 +247,15 @@ void Tokenizer::rewrite(std::string_view window, std::span<const Offset> places,
       word[0] = static_cast<Offset>(used);
       used += converted.copy(characters + used, kBatchBytes - used);
       word[1] = static_cast<Offset>(used);
+      has_vanished = has_vanished || converted.empty();
     }
   }
+  if (!has_vanished) return;
+  Offset* kept = batch.bounds.data();
+  for (word = kept; word != batch.bounds.data() + 2 * batch.count; word += 2) {
+    if (word[0] != word[1]) kept = std::copy_n(std::array{word[0], word[1]}.begin(), 2, kept);
+  }
+  batch.count = static_cast<std::size_t>(kept - batch.bounds.data()) / 2;
 }
 
 }  // namespace rankfold

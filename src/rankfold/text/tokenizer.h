@@ -14,6 +14,7 @@ namespace rankfold {
 
 enum class Tokens : std::uint8_t {
   // Runs of letters, marks and decimal digits, in NFC. ' or ’ between two of them stays, as '.
+  // Invisible characters, such as a soft hyphen, do not end a word.
   kWords,
   // Runs of anything but ASCII white space.
   kWhitespace,

@@ -52,7 +52,15 @@ Character decode(std::string_view text) {
   return code < 0 ? Character{0, 0} : Character{static_cast<char32_t>(code), length};
 }
 
+bool is_invisible(char32_t character) {
+  const auto code = static_cast<UChar32>(character);
+  return u_charType(code) == U_FORMAT_CHAR &&
+         u_hasBinaryProperty(code, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0 &&
+         u_getIntPropertyValue(code, UCHAR_WORD_BREAK) != U_WB_OTHER;
+}
+
 Traits look_up_traits(char32_t character) {
+  if (is_invisible(character)) return kReplaced;
   const auto code = static_cast<UChar32>(character);
   const UChar32 lower = u_tolower(code);
   const bool word = (U_GET_GC_MASK(code) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) != 0;
