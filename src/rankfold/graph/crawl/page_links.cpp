@@ -9,10 +9,15 @@
 #include <memory_resource>
 #include <new>
 
+#include "rankfold/graph/crawl/generators.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/unicode.h"
 
 namespace rankfold {
 namespace {
+
+// Marks a link that gives the name of a page, and not its path.
+constexpr std::string_view kByName = "rankfold-name:";
 
 // A Markdown page cut down to its links and its raw HTML, so that one parser reads entities, comments and
 // <a href> for both kinds of page.
@@ -21,7 +26,7 @@ class MarkdownSkeleton {
   static std::string of(std::string_view markdown) {
     MarkdownSkeleton skeleton;
     MD_PARSER parser{};
-    parser.flags = MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS;
+    parser.flags = MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS | MD_FLAG_WIKILINKS;
     parser.enter_block = parser.leave_block = [](MD_BLOCKTYPE, void*, void*) { return 0; };
     parser.enter_span = enter_span;
     parser.leave_span = leave_span;
@@ -37,7 +42,10 @@ class MarkdownSkeleton {
     auto& skeleton = *static_cast<MarkdownSkeleton*>(self);
     if (type == MD_SPAN_IMG) ++skeleton.open_images_;
     if (type == MD_SPAN_A && skeleton.open_images_ == 0) {
-      skeleton.add_link(static_cast<const MD_SPAN_A_DETAIL*>(detail)->href);
+      skeleton.add_link("", static_cast<const MD_SPAN_A_DETAIL*>(detail)->href);
+    }
+    if (type == MD_SPAN_WIKILINK && skeleton.open_images_ == 0) {
+      skeleton.add_link(kByName, static_cast<const MD_SPAN_WIKILINK_DETAIL*>(detail)->target);
     }
     return 0;
   }
@@ -53,8 +61,8 @@ class MarkdownSkeleton {
     return 0;
   }
 
-  void add_link(const MD_ATTRIBUTE& href) {
-    html_ += "<a href=\"";
+  void add_link(std::string_view mark, const MD_ATTRIBUTE& href) {
+    html_.append("<a href=\"").append(mark);
     for (size_t part = 0; href.size > 0 && href.substr_offsets[part] < href.size; ++part) {
       for (MD_OFFSET at = href.substr_offsets[part]; at < href.substr_offsets[part + 1]; ++at) {
         const char c = href.text[at];
@@ -156,18 +164,35 @@ std::optional<PageKind> page_kind(std::string_view path) {
   return std::nullopt;
 }
 
-std::vector<std::string> linked_paths(std::string_view path, std::string_view text, PageKind kind) {
-  const Hrefs hrefs = kind == PageKind::kHtml ? hrefs_of(text) : hrefs_of(MarkdownSkeleton::of(text));
+std::vector<PageLink> links_of(std::string_view path, std::string_view text, PageKind kind) {
+  const Hrefs hrefs = kind == PageKind::kHtml
+                          ? hrefs_of(text)
+                          : hrefs_of(MarkdownSkeleton::of(without_generator_syntax(text)));
   std::optional<std::string> from(path);
   if (hrefs.base && !without_anchor(*hrefs.base).empty()) from = resolve(path, without_anchor(*hrefs.base));
-  std::vector<std::string> paths;
-  if (!from) return paths;
-  for (const std::string& link : hrefs.links) {
-    const std::string_view href = without_anchor(link);
+  std::vector<PageLink> links;
+  if (!from) return links;
+  for (const std::string_view link : hrefs.links) {
+    const bool is_name = link.starts_with(kByName);
+    const std::string_view href = without_anchor(link.substr(is_name ? kByName.size() : 0));
     if (href.empty()) continue;
-    if (auto target = resolve(*from, href)) paths.push_back(*std::move(target));
+    if (is_name) {
+      links.push_back({resolve(*from, href).value_or(std::string(href)), wiki_name(href)});
+    } else if (auto target = resolve(*from, href)) {
+      links.push_back({*std::move(target), ""});
+    }
   }
-  return paths;
+  return links;
+}
+
+std::string wiki_name(std::string_view path) {
+  if (page_kind(path)) path = path.substr(0, path.rfind('.'));
+  for (const std::string_view front : {"/_index", "/index", "/"}) {
+    if (path.ends_with(front)) path.remove_suffix(front.size());
+  }
+  std::string name = unicode::to_lower(path);
+  std::ranges::replace(name, ' ', '-');
+  return name;
 }
 
 std::vector<std::string> page_candidates(const std::string& path) {
@@ -176,7 +201,7 @@ std::vector<std::string> page_candidates(const std::string& path) {
   const std::string stem = page_kind(path) == PageKind::kHtml ? path.substr(0, path.rfind('.')) : bare;
   const std::string folder = bare.empty() ? "" : bare + "/";
   if (!page_kind(path)) {
-    for (const char* front : {"index.html", "index.htm", "index.md", "README.md", "readme.md"}) {
+    for (const char* front : {"index.html", "index.htm", "index.md", "_index.md", "README.md", "readme.md"}) {
       candidates.push_back(folder + front);
     }
     candidates.push_back(bare + ".html");

@@ -14,9 +14,17 @@ enum class PageKind : std::uint8_t { kMarkdown, kHtml };
 // By the file's ending; nothing if it is not a page.
 std::optional<PageKind> page_kind(std::string_view path);
 
-// The paths that the page at `path` links to, in its order, without anchors and queries. Both are relative to
-// the site's folder. Links that leave the folder, and jumps within the page, are left out.
-std::vector<std::string> linked_paths(std::string_view path, std::string_view text, PageKind kind);
+struct PageLink {
+  std::string path;  // Relative to the site's folder, without anchor and query.
+  std::string name;  // For a wiki link, which may mean a page in any folder: as wiki_name() gives it.
+};
+
+// The links of the page at `path`, in its order. Those that leave the folder, and jumps within the page, are
+// left out.
+std::vector<PageLink> links_of(std::string_view path, std::string_view text, PageKind kind);
+
+// The form in which a wiki link and the end of a page's path are compared.
+std::string wiki_name(std::string_view path);
 
 // What a link to `path` can mean if no page has that name, likeliest first: the Markdown behind an .html, a
 // page named without its ending, or a folder's front page.

@@ -94,11 +94,28 @@ std::optional<std::size_t> Site::find(const std::string& path) const {
   return std::nullopt;
 }
 
+std::optional<std::size_t> Site::find_by_name(const std::string& name) {
+  const auto depth = [&](std::size_t page) { return std::ranges::count(names_[page], '/'); };
+  const bool is_first_call = wiki_names_.empty();
+  for (std::size_t page = 0; is_first_call && page < size(); ++page) {
+    // A link may give any number of the page's folders.
+    for (std::string end = wiki_name(names_[page]);; end.erase(0, end.find('/') + 1)) {
+      std::size_t& best = wiki_names_.try_emplace(end, page).first->second;
+      if (depth(page) < depth(best)) best = page;
+      if (end.find('/') == std::string::npos) break;
+    }
+  }
+  const auto found = wiki_names_.find(name);
+  return found != wiki_names_.end() ? std::optional(found->second) : std::nullopt;
+}
+
 std::vector<std::size_t> Site::targets(std::size_t page, BadRecords& bad_records) {
   std::vector<std::size_t> targets;
   const PageKind kind = page_kind(names_[page]).value_or(PageKind::kHtml);
-  for (const std::string& path : linked_paths(names_[page], text_of(page, bad_records), kind)) {
-    if (const auto target = find(path)) {
+  for (const auto& [path, name] : links_of(names_[page], text_of(page, bad_records), kind)) {
+    std::optional<std::size_t> target = find(path);
+    if (!target && !name.empty()) target = find_by_name(name);
+    if (target) {
       targets.push_back(*target);
     } else if (access((folder_ + path).c_str(), F_OK) != 0 && broken_++ == 0) {
       // A link to a file that is there but is no page, such as a PDF, is not broken.

@@ -37,11 +37,13 @@ class Site {
  private:
   std::string text_of(std::size_t page, BadRecords& bad_records) const;
   std::optional<std::size_t> find(const std::string& path) const;
+  std::optional<std::size_t> find_by_name(const std::string& name);
 
   const Inputs& inputs_;
   std::string folder_;  // Empty, or with its final slash.
   std::vector<std::string> names_;
   std::unordered_map<std::string_view, std::size_t> pages_;
+  std::unordered_map<std::string, std::size_t> wiki_names_;  // Filled for the first wiki link.
   std::uint64_t broken_ = 0;
   std::string first_broken_;
 };
