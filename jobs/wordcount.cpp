@@ -41,6 +41,14 @@ bool is_plain_text(const Table& table) {
          (options == TableOptions() || (options.format == TableFormat::kText && options.where.empty()));
 }
 
+void warn_of_json(Job& job, const Inputs& inputs) {
+  if (!job.context().world.is_root() || inputs.files().empty()) return;
+  if (const std::string start = inputs.head(0, 2); start != "{\"" && start != "[{") return;
+  job.warn(inputs.files().front().name() +
+           " is JSON, and its keys are counted as words. Name the key of the text with --column, or pass "
+           "--format text.");
+}
+
 }  // namespace
 
 void WordcountOptions::declare(Arguments& add) {
@@ -69,6 +77,7 @@ Table wordcount(const Table& table, const WordcountOptions& options) {
   if (options.column.empty()) {
     if (!is_plain_text(table))
       throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");
+    if (!table.options().format) warn_of_json(job, *job.context().list_inputs(*table.inputs()));
     const auto texts = job.read_text(*table.inputs(), tokenizer).map([](Text text) {
       return std::pair(text.file, Word(text));
     });

@@ -1,5 +1,7 @@
 #include "rankfold/jobs/geowords.h"
 
+#include <fmt/core.h>
+
 #include "rankfold/api/places.h"
 #include "rankfold/api/tile_words.h"
 #include "rankfold/api/word_bag.h"
@@ -62,6 +64,14 @@ void summarise(const Table& places, Count words, const Dataset<Tile, Uses>& tota
                     ", and left out " + format_count(unplaced, "article") + " without a place");
 }
 
+std::string why_no_rows(Count words, const GeowordsOptions& options) {
+  if (words == 0) return "there are no rows, since no article with a place has a word. Check --text.";
+  return fmt::format(
+      "there are no rows, since no {} reaches --min-count {} and --min-articles {} in any tile. Lower them, "
+      "or --zoom.",
+      options.word.empty() ? "word" : "--word", options.min_count, options.min_articles);
+}
+
 TileWords score_words(const Table& articles, const Table& places, const GeowordsOptions& options) {
   const auto uses = count_uses(articles, places, options);
   // One pass over the uses gives the rows, and both margins of their 2 × 2 tables.
@@ -76,6 +86,7 @@ TileWords score_words(const Table& articles, const Table& places, const Geowords
       }));
   const Count total = tile_totals.sum([](Tile, Uses all) { return all.count; });
   summarise(places, total, tile_totals);
+  if (kept.count() == 0 && !places.job().is_planning()) places.job().warn(why_no_rows(total, options));
 
   using Counted = std::tuple<Word, Count, Count>;
   const auto counted = join(kept, word_totals).map([](Word word, const auto& here, Count everywhere) {

@@ -58,6 +58,12 @@ class Geowords(Case):
         self.assertEqual(rows(self.same_everywhere(*job, "--by", "word", ranks=[3])),
                          [row for group in ranked for row in group[:3]])
 
+    def test_no_rows_is_a_warning_that_names_the_filters(self):
+        self.tiles(3, (0, 0))
+        done = self.launch("geowords", "a.csv", "--places", "p.csv", "-q", ranks=2)
+        self.assertIn("no word reaches --min-count 5 and --min-articles 2 in any tile", done.stderr)
+        self.assertEqual(self.launch("geowords", "a.csv", "--places", "p.csv", "-q", *ALL).stderr, "")
+
     def test_tiles(self):
         self.assertEqual(self.tiles(9, (-97.01, 30.41)), ["023130130"])
         self.assertEqual(self.tiles(2, (0, 90), (0, -90), (180, 10), (-180, 10), (179.99, 10), (0, 0), (-1e-20, 1e-20)),

@@ -97,6 +97,13 @@ class Wordcount(Case):
         self.file("list.txt", "a\n\n")
         self.assertEqual(rows(self.output("wordcount", "in.txt", "--tokens", "space", "--stop-words", "list.txt")), [["b", "1"]])
 
+    def test_json_without_a_column_is_a_warning(self):
+        for name in ("posts.jsonl", "posts"):
+            self.file(name, '{"text":"Donau\u00addampf Donaudampf"}\n')
+            self.assertRegex(self.launch("wordcount", name, "-q", ranks=2).stderr, f"warning: {name} is JSON.*--column")
+        self.assertEqual(self.launch("wordcount", "posts", "-q", "--format", "text").stderr, "")
+        self.assertEqual(rows(self.output("wordcount", "posts", "--column", "text")), [["donaudampf", "2"]])
+
     def test_by_file(self):
         texts = {"in/a.txt": random_text(7, 4000), "in/b.txt": "solo\n", "in/c/d.txt": random_text(8, 300)}
         expected = []
