@@ -1,6 +1,7 @@
 """Runs the built programs under real MPI, each test in a folder of its own."""
 
 import os
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -69,6 +70,9 @@ class Case(unittest.TestCase):
         done = subprocess.run(
             command(*args, ranks=ranks, program=self.program, prefix=prefix), cwd=self.dir, input=stdin,
             capture_output=True, env={**os.environ, **ENVIRONMENT, **(env or {})}, timeout=300, **options)
+        # Open MPI 4's mpirun itself now and then crashes while it forwards standard input.
+        if stdin and done.returncode == -signal.SIGSEGV and b"orte_iof_hnp_read_local_handler" in done.stderr:
+            return self.launch(*args, ranks=ranks, stdin=stdin, env=env, prefix=prefix, **options)
         return subprocess.CompletedProcess(
             done.args, done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace"))
 
