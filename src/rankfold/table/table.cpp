@@ -49,6 +49,13 @@ Table::Table(std::shared_ptr<TableSource> source, Columns columns, Selection sel
       columns_(std::move(columns)),
       selection_(std::move(selection)) {}
 
+std::optional<std::pair<Names, TableOptions>> Table::as_files() const {
+  if (columns_ || source_->inputs() == nullptr) return std::nullopt;
+  TableOptions reading = options();
+  reading.where.insert(reading.where.end(), selection_.where.begin(), selection_.where.end());
+  return std::pair(*source_->inputs(), std::move(reading));
+}
+
 Schema Table::schema() const {
   if (!columns_) return source_->schema(TableQuery({}, selection_).wanted());
   return source_->schema_of(*columns_);
@@ -83,9 +90,11 @@ Table Table::where(const Names& tests) const {
   return {source_, columns_, std::move(selection)};
 }
 
-WholeTable Table::whole(const Names& keys, Fidelity fidelity, const Names& columns) const {
+WholeTable Table::whole(const Names& keys, Fidelity fidelity, const Names& columns,
+                        std::vector<CellForm> key_forms) const {
   const Columns kept = columns.empty() ? columns_ : columns;
-  Selection selection{.columns = keys, .forms = std::vector<CellForm>(keys.size())};
+  key_forms.resize(keys.size());
+  Selection selection{.columns = keys, .forms = std::move(key_forms)};
   const Selection named{.columns = keys, .where = selection_.where};
   if (fidelity == Fidelity::kRecords && !kept && source_->has_json_records(TableQuery({}, named).wanted())) {
     selection.with_record = true;

@@ -52,6 +52,8 @@ class Table : public Pipeline<detail::TableRows, Row> {
   const TableOptions& options() const { return source_->options(); }
   // The names of the files, if the table is all their rows and columns. Otherwise null.
   const std::vector<std::string>* inputs() const { return is_whole() ? source_->inputs() : nullptr; }
+  // If the table has all columns of its files: their names, and the options that read it, with every test.
+  std::optional<std::pair<std::vector<std::string>, TableOptions>> as_files() const;
   // Collective. For all columns of JSONL, this reads the files through.
   Schema schema() const;
 
@@ -65,10 +67,10 @@ class Table : public Pipeline<detail::TableRows, Row> {
   // The rows that pass each test, "COLUMN OP VALUE".
   Table where(const std::vector<std::string>& tests) const;
 
-  // Collective. For passing rows on: `keys` as text, and then `columns`, or all the table's if there are
-  // none.
+  // Collective. For passing rows on: `keys`, as text unless `key_forms` says otherwise, and then `columns`,
+  // or all the table's if there are none.
   WholeTable whole(const std::vector<std::string>& keys, Fidelity fidelity,
-                   const std::vector<std::string>& columns = {}) const;
+                   const std::vector<std::string>& columns = {}, std::vector<CellForm> key_forms = {}) const;
 
   // To the job's output, or to `path`, in the format that its ending names.
   void write() const;
