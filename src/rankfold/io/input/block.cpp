@@ -27,6 +27,8 @@ std::uint64_t position_of(Segment segment) {
 }
 
 void BadRecords::reject(const Block& block, const char* where, const BadRecord& error) {
+  // Such a fault cannot be skipped, and says its own way out.
+  if (error.remedy().empty()) fail(block, where, fmt::format("{}.", error.what()));
   if (!inputs_.options().skip_bad) {
     fail(block, where, fmt::format("{}. {}, or pass --skip-bad.", error.what(), error.remedy()));
   }

@@ -10,7 +10,7 @@ namespace rankfold {
 
 class Transitions;
 
-// A state machine of up to eight states over the bytes of a file, after its BOM. The reader works out what
+// A state machine of up to 32 states over the bytes of a file, after its BOM. The reader works out what
 // each run of splits does to every state, and chains the results across ranks, so that each split is read
 // from a proven state.
 class Quoting {
@@ -35,7 +35,7 @@ class Quoting {
 // For each state, the one that it becomes.
 class Transitions {
  public:
-  static constexpr std::size_t kStates = 8;
+  static constexpr std::size_t kStates = 32;
 
   // Changes no state.
   Transitions() { std::iota(to_.begin(), to_.end(), Quoting::State{0}); }

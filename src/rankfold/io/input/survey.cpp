@@ -24,7 +24,9 @@ std::vector<std::string> names_in(const std::string& path) {
   if (folder == nullptr) throw_system_error(path, "list the folder", "Check its permissions.");
   std::vector<std::string> names;
   while (const dirent* entry = readdir(folder)) {
-    if (entry->d_name[0] != '.' && entry->d_name[0] != '_') names.emplace_back(entry->d_name);
+    const std::string_view name = entry->d_name;
+    // Hugo's front pages are the one kind of content whose name starts so.
+    if ((name[0] != '.' && name[0] != '_') || name == "_index.md") names.emplace_back(name);
   }
   closedir(folder);
   std::ranges::sort(names);
