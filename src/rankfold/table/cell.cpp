@@ -47,6 +47,9 @@ void write_json(RowWriter& row, std::string_view json) {
     row.null();
   } else if (json.starts_with('[') || json.starts_with('{')) {
     row.spelled(kNested, json);
+  } else if (json == "NaN" || json.ends_with("Infinity")) {  // As Python writes them.
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    row.real(json == "NaN" ? std::nan("") : json.starts_with('-') ? -kInfinity : kInfinity);
   } else {
     row.number(json);
   }

@@ -47,7 +47,7 @@ void finish_block(const LoaderContext& context, const Quoting* quoting, RecordCu
   block.last_separator = cut ? cut->end - cut->begin : block.text.ends_with("\r\n") ? 2 : 1;
   block.bad_records = &context.bad_records;
 
-  RecordCutter records(context.framing.separator_length, quoting, 0);
+  RecordCutter records = cutter.restarted();
   for (std::size_t at = 0; block.text.size() - at > limit;) {
     const Cut next = records.next(block.text, true).value_or(Cut{block.text.size(), block.text.size()});
     if (next.begin - at > limit) {
@@ -62,6 +62,13 @@ void finish_block(const LoaderContext& context, const Quoting* quoting, RecordCu
 }
 
 }  // namespace
+
+const SeparatorLength& Framing::separators_after(TextFilter text_filter) const {
+  static const SeparatorLength kMarks = [](std::string_view text) {
+    return text[0] == kRecordMark ? 1U : 0U;
+  };
+  return text_filter != nullptr ? kMarks : separator_length;
+}
 
 void SplitLoader::open(std::size_t file) {
   if (file_.is_open() && file == file_number_) return;
@@ -153,7 +160,8 @@ StreamLoader::StreamLoader(const LoaderContext& context, const Split& split)
     : context_(context),
       split_(split),
       layout_(context.framing.layout_of(split.file)),
-      stream_(context.inputs.open_stream(split.file)) {
+      filter_(context.framing.filter_of(split.file)),
+      stream_(context.inputs.open_stream(split.file, filter_)) {
   read_more(layout_.data_start + kOverlap);
   const std::size_t bom = bom_length(page_.bytes());
   // A file that holds only a BOM has no line, so it has no need of the line end that it was just given.
@@ -201,8 +209,8 @@ LoadedBlock StreamLoader::next() {
     return ended_;
   };
   finish_block(context_, layout_.quoting,
-               RecordCutter(context_.framing.separator_length, layout_.quoting, from, state), page_, 0,
-               ended_, more, loaded.block);
+               RecordCutter(context_.framing.separators_after(filter_), layout_.quoting, from, state), page_,
+               0, ended_, more, loaded.block);
   take_front(loaded.block.text.size(), loaded);
   loaded.block.segment.last_part = ended_ && page_.empty();
   return loaded;

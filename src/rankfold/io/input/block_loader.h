@@ -25,9 +25,14 @@ struct Framing {
   SeparatorLength separator_length;
   // Empty where no file has a header or quoting. Called on each rank that touches the file, maybe often.
   std::function<FileLayout(std::size_t file)> layout;
+  // Empty where no file needs a filter. A file that has one is read as a stream.
+  std::function<TextFilter(std::size_t file)> filter;
   const char* record_noun = "line";
 
   FileLayout layout_of(std::size_t file) const { return layout ? layout(file) : FileLayout{}; }
+  TextFilter filter_of(std::size_t file) const { return filter ? filter(file) : nullptr; }
+  // For the text of a file that has this filter, or null.
+  const SeparatorLength& separators_after(TextFilter text_filter) const;
 };
 
 // The text of `block` lies in `page`. It may be empty, and has not been checked.
@@ -87,6 +92,7 @@ class StreamLoader {
   LoaderContext context_;
   Split split_;
   FileLayout layout_;
+  TextFilter filter_;
   std::unique_ptr<ByteStream> stream_;
   Page page_;
   bool ended_ = false;

@@ -133,7 +133,9 @@ class BlockReader {
   void reject_record_at(std::size_t invalid, Block& block) {
     if (const Inputs& inputs = context_.inputs; !inputs.options().skip_bad)
       refuse_binary(inputs.files()[block.file].name(), inputs.head(block.file, 8));
-    RecordCutter cutter(context_.framing.separator_length, context_.framing.layout_of(block.file).quoting, 0);
+    const Framing& framing = context_.framing;
+    RecordCutter cutter(framing.separators_after(framing.filter_of(block.file)),
+                        framing.layout_of(block.file).quoting, 0);
     const Cut last{block.text.size(), block.text.size()};
     Cut before{0, 0};
     Cut after = cutter.next(block.text, true).value_or(last);
@@ -169,6 +171,21 @@ class BlockReader {
   double fraction_ = 0;
 };
 
+// Collective. A bit for each file, which is set if only its filter makes it a stream. The ranks share the
+// looking.
+std::vector<std::uint64_t> find_filtered_files(World& world, const LoaderContext& context) {
+  const std::size_t count = context.inputs.files().size();
+  std::vector<std::uint64_t> bits(divide_up(count, 64));
+  if (!context.framing.filter) return bits;
+  for (auto file = static_cast<std::size_t>(world.rank()); file < count; file += world.ranks()) {
+    if (!context.inputs.is_stream(file) && context.framing.filter(file) != nullptr)
+      bits[file / 64] |= std::uint64_t{1} << (file % 64);
+    world.poll();
+  }
+  world.all_reduce(bits, World::Op::kOr);
+  return bits;
+}
+
 }  // namespace
 
 void read_blocks(World& world, const LoaderContext& context, BlockHandler& handler, ReadRounds* rounds) {
@@ -179,7 +196,10 @@ void read_blocks(World& world, const LoaderContext& context, BlockHandler& handl
     const int reader = streams.readers.emplace_back(static_cast<int>(streams.readers.size() % world.ranks()));
     if (reader == world.rank()) streams.own[begun.split].blocks_done = begun.blocks;
   }
-  const Splits splits(context.pool.memory(), context.inputs);
+  const std::vector<std::uint64_t> filtered = find_filtered_files(world, context);
+  const Splits splits(context.pool.memory(), context.inputs.files().size(), [&](std::size_t file) {
+    return Splits::by_bytes(context.inputs, file, ((filtered[file / 64] >> (file % 64)) & 1) != 0);
+  });
   for (;; round.pause()) {
     BlockReader reader(world, context, splits, handler, round, streams);
     reader.run();

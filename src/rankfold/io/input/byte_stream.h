@@ -47,6 +47,12 @@ class FilterStream : public ByteStream {
   std::span<char> unread_;
 };
 
+// Rewrites a file's text whose records have no separator, such as a JSON array, so that they have. Each
+// record stays on the line on which it starts, and those that share one have kRecordMark between them.
+// Messages call the stream `name`.
+using TextFilter = std::unique_ptr<ByteStream> (*)(std::unique_ptr<ByteStream> text, const std::string& name);
+inline constexpr char kRecordMark = '\x1E';
+
 // `head`, then the rest of `file`, if it is open.
 std::unique_ptr<ByteStream> file_stream(File file, std::string head);
 // Converts from `encoding` to UTF-8. Messages call the stream `name`.

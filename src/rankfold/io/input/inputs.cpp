@@ -41,12 +41,13 @@ bool Inputs::is_stream(std::size_t file) const {
          compression_of(files()[file].path) != Compression::kNone;
 }
 
-std::string Inputs::head(std::size_t file, std::size_t size) const {
+std::string Inputs::head(std::size_t file, std::size_t size, TextFilter filter) const {
   const InputFile& input = files()[file];
   const std::unique_ptr<ByteStream> stream =
-      input.is_pipe ? decoded(file, file_stream(File(), listing_.pipe(file).head)) : open_stream(file);
+      input.is_pipe ? decoded(file, file_stream(File(), listing_.pipe(file).head), filter)
+                    : open_stream(file, filter);
   const bool is_whole = !input.is_pipe || !listing_.pipe(file).has_more;
-  if (!is_stream(file)) size = std::min<std::uint64_t>(size, input.size);
+  if (!is_stream(file) && filter == nullptr) size = std::min<std::uint64_t>(size, input.size);
   std::string text(size + 3, '\0');
   std::size_t filled = 0;
   try {
@@ -59,19 +60,21 @@ std::string Inputs::head(std::size_t file, std::size_t size) const {
     if (is_whole) throw;
   }
   text.resize(filled);
+  if (filter != nullptr) std::ranges::replace(text, kRecordMark, '\n');
   return text.substr(bom_length(text), size);
 }
 
-std::unique_ptr<ByteStream> Inputs::open_stream(std::size_t file) const {
-  if (!files()[file].is_pipe) return decoded(file, file_stream(open(file), {}));
-  return decoded(file, file_stream(listing_.take_pipe(file), listing_.pipe(file).head));
+std::unique_ptr<ByteStream> Inputs::open_stream(std::size_t file, TextFilter filter) const {
+  if (!files()[file].is_pipe) return decoded(file, file_stream(open(file), {}), filter);
+  return decoded(file, file_stream(listing_.take_pipe(file), listing_.pipe(file).head), filter);
 }
 
-std::unique_ptr<ByteStream> Inputs::decoded(std::size_t file, std::unique_ptr<ByteStream> raw) const {
+std::unique_ptr<ByteStream> Inputs::decoded(std::size_t file, std::unique_ptr<ByteStream> raw,
+                                            TextFilter filter) const {
   const InputFile& input = files()[file];
   auto stream = decompressed(std::move(raw), compression_of(input.path), input.name());
-  return options_.encoding.empty() ? std::move(stream)
-                                   : converted(std::move(stream), options_.encoding, input.name());
+  if (!options_.encoding.empty()) stream = converted(std::move(stream), options_.encoding, input.name());
+  return filter != nullptr ? filter(std::move(stream), input.name()) : std::move(stream);
 }
 
 File Inputs::open(std::size_t file) const {

@@ -41,17 +41,18 @@ class Inputs {
   bool is_stream(std::size_t file) const;
 
   // The first `size` bytes of text, decompressed, in UTF-8 (unchecked) and without BOM; fewer where the
-  // file ends, or where a pipe's copied bytes do. Any rank may call it.
-  std::string head(std::size_t file, std::size_t size) const;
+  // file ends, or where a pipe's copied bytes do. Any rank may call it. With a filter, each record is a line.
+  std::string head(std::size_t file, std::size_t size, TextFilter filter = nullptr) const;
   // The whole text, likewise, but with its BOM.
-  std::unique_ptr<ByteStream> open_stream(std::size_t file) const;
+  std::unique_ptr<ByteStream> open_stream(std::size_t file, TextFilter filter = nullptr) const;
   // The raw bytes of a file that is not a pipe.
   File open(std::size_t file) const;
   // Throws if an open file is not as it was listed.
   void check_unchanged(std::size_t file, const File& opened) const;
 
  private:
-  std::unique_ptr<ByteStream> decoded(std::size_t file, std::unique_ptr<ByteStream> raw) const;
+  std::unique_ptr<ByteStream> decoded(std::size_t file, std::unique_ptr<ByteStream> raw,
+                                      TextFilter filter) const;
 
   ReadOptions options_;
   Listing listing_;

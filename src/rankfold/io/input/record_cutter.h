@@ -31,6 +31,8 @@ class RecordCutter {
   // The next separator that starts before `limit`. Unless `is_all` says that nothing follows `text`, its last
   // few bytes are left for the next call, since they may be part of a separator.
   std::optional<Cut> next(std::string_view text, bool is_all, std::size_t limit = std::string_view::npos);
+  // The same cutter, at the start of a text that starts with a record.
+  RecordCutter restarted() const { return {separator_length_, quoting_, 0}; }
 
  private:
   std::size_t separator_at(std::string_view text) const;

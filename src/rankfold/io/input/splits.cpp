@@ -10,13 +10,6 @@ namespace {
 constexpr std::uint64_t kCostOfOpening = 16 * kKiB;
 constexpr std::uint64_t kCostOfStreamByte = 4;
 
-Splits::File by_bytes(const Inputs& inputs, std::size_t file) {
-  const std::uint64_t size = inputs.files()[file].size;
-  if (!inputs.is_stream(file)) return {Splits::Kind::kSeekable, size, inputs.options().split_size, size};
-  return {inputs.files()[file].is_pipe ? Splits::Kind::kPipe : Splits::Kind::kStream, size, size,
-          kCostOfStreamByte * size};
-}
-
 // The last place in `ascending` whose value is at most `value`.
 std::size_t place_of(const std::vector<std::uint64_t>& ascending, std::uint64_t value) {
   return static_cast<std::size_t>(std::ranges::upper_bound(ascending, value) - ascending.begin() - 1);
@@ -27,6 +20,13 @@ std::uint64_t scaled(std::uint64_t value, std::uint64_t times, std::uint64_t ove
 }
 
 }  // namespace
+
+Splits::File Splits::by_bytes(const Inputs& inputs, std::size_t file, bool is_filtered) {
+  const std::uint64_t size = inputs.files()[file].size;
+  if (!inputs.is_stream(file) && !is_filtered)
+    return {Kind::kSeekable, size, inputs.options().split_size, size};
+  return {inputs.files()[file].is_pipe ? Kind::kPipe : Kind::kStream, size, size, kCostOfStreamByte * size};
+}
 
 Splits::Splits(Memory& memory, std::size_t files, std::function<File(std::size_t)> describe)
     : describe_(std::move(describe)), lease_(memory, 3 * files * sizeof(std::uint64_t)) {
@@ -39,9 +39,6 @@ Splits::Splits(Memory& memory, std::size_t files, std::function<File(std::size_t
     cost_before_.push_back(cost_before_.back() + (splits > 0 ? file.cost + kCostOfOpening : 0));
   }
 }
-
-Splits::Splits(Memory& memory, const Inputs& inputs)
-    : Splits(memory, inputs.files().size(), [&inputs](std::size_t file) { return by_bytes(inputs, file); }) {}
 
 std::size_t Splits::file_of(std::uint64_t number) const { return place_of(splits_before_, number); }
 

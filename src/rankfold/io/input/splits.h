@@ -44,9 +44,9 @@ class Splits {
     std::uint64_t cost;
   };
 
+  static File by_bytes(const Inputs& inputs, std::size_t file, bool is_filtered);
+
   Splits(Memory& memory, std::size_t files, std::function<File(std::size_t file)> describe);
-  // By bytes. `inputs` outlives the splits.
-  Splits(Memory& memory, const Inputs& inputs);
 
   std::uint64_t count() const { return splits_before_.back(); }
   Split operator[](std::uint64_t number) const;

@@ -17,7 +17,13 @@ namespace rankfold {
 // any length need only a step each.
 class JsonShapes {
  public:
-  using Slots = std::vector<std::size_t>;
+  // The cells that get a value's text, and those that get its JSON.
+  struct Slots {
+    std::vector<std::size_t> text;
+    std::vector<std::size_t> typed;
+
+    bool empty() const { return text.empty() && typed.empty(); }
+  };
   // A string, number or literal that is asked for, and the cells that it goes to.
   struct Wanted {
     std::string_view token;

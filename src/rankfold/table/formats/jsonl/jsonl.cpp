@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "rankfold/io/input/byte_stream.h"
 #include "rankfold/table/formats/jsonl/json_shapes.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
 #include "rankfold/text/ascii.h"
@@ -24,7 +25,7 @@ static_assert(kParserPadding >= simdjson::SIMDJSON_PADDING);
 // Calls `use` with the object that is all of `line`. Throws BadRecord.
 template <class F>
 void with_object(json::parser& parser, std::string_view line, F&& use) {
-  if (!line.starts_with('{')) throw BadRecord("the line is not a JSON object");
+  if (!line.starts_with('{')) throw BadRecord(excerpt(line) + " is not a JSON object");
   try {
     json::document document = parser.iterate(line.data(), line.size(), line.size() + kParserPadding);
     use(document, document.get_object().value());
@@ -34,6 +35,15 @@ void with_object(json::parser& parser, std::string_view line, F&& use) {
     std::string_view cause = error.what();
     if (cause.ends_with('.')) cause.remove_suffix(1);
     throw BadRecord(fmt::format("the line is not valid JSON ({})", cause));
+  }
+}
+
+// The elements of an array may share a line.
+template <class F>
+void for_each_marked(std::string_view line, F use) {
+  for (std::size_t start = 0, end = 0; end != line.size(); start = end + 1) {
+    end = std::min(line.find(kRecordMark, start), line.size());
+    use(line.substr(start, end - start));
   }
 }
 
@@ -78,31 +88,25 @@ class JsonlParser final : public RecordParser {
   void parse(std::string_view block, RowBatch& batch) override {
     batch_ = &batch;
     for_each_line(block, [&](std::string_view line) {
-      const std::string_view text = trim(line);
-      if (text.empty()) return;
-      cells_ = batch.cells(batch.size());
-      std::fill_n(cells_, batch.width(), line.substr(0, 0));
-      const auto is_taken = [&](const JsonShapes::Wanted& value) { return take(value.token, *value.slots); };
-      if (!shapes_.match(text, wanted_) || !std::ranges::all_of(wanted_, is_taken)) {
-        try {
-          read_line(text);
-        } catch (const BadRecord& cause) {
-          batch.reject(line, cause);
-          return;
-        }
-      }
-      batch.commit(line);
+      if (!read_known_shape(line)) read_records(line);
     });
   }
 
   bool has_seen(std::size_t field) const override { return leaves_.at(field)->seen; }
 
  private:
+  // A hash of the levels at which a path is cut into keys.
+  using Route = std::uint64_t;
+
   // A path that is asked for, or the start of one.
   struct Node {
-    std::vector<std::size_t> slots;
+    std::string_view path;
+    JsonShapes::Slots slots;
     std::vector<Edge<Node>> edges;
     bool seen = false;
+    Route first_route = 0;
+    Route filled_by = 0;
+    std::uint64_t filled_in = 0;  // As lines_read_ counts.
   };
 
   // A key may itself hold dots, so each start of the path leads to each longer one.
@@ -112,45 +116,95 @@ class JsonlParser final : public RecordParser {
     for (std::size_t end = 0; end <= path.size(); ++end) {
       if (end < path.size() && path[end] != '.') continue;
       const auto [entry, is_new] = nodes_.try_emplace(dotted.substr(0, end + 1));
+      entry->second.path = std::string_view(entry->first).substr(1);
       for (const std::size_t start : starts) {
         if (is_new)
           nodes_[dotted.substr(0, start)].edges.push_back({path.substr(start, end - start), &entry->second});
       }
       starts.push_back(end + 1);
     }
-    leaves_[source.field] = &nodes_[dotted];
-    leaves_[source.field]->slots.push_back(source.slot);
+    Node* const leaf = leaves_[source.field] = &nodes_[dotted];
+    (source.is_typed ? leaf->slots.typed : leaf->slots.text).push_back(source.slot);
+  }
+
+  void begin_row(std::string_view record) {
+    cells_ = batch_->cells(batch_->size());
+    std::fill_n(cells_, batch_->width(), record.substr(0, 0));
+  }
+
+  void set(const JsonShapes::Slots& slots, std::string_view text, std::string_view json) {
+    for (const std::size_t slot : slots.text) cells_[slot] = text;
+    for (const std::size_t slot : slots.typed) cells_[slot] = json;
   }
 
   // Sets the cells of a value that has no escapes and is not nested, if it is valid.
-  bool take(std::string_view token, const std::vector<std::size_t>& slots) {
+  bool take(std::string_view token, const JsonShapes::Slots& slots) {
+    std::string_view text = token;
     if (token.starts_with('"')) {
-      token = {token.data() + 1, token.size() - 2};
+      text = {token.data() + 1, token.size() - 2};
     } else if (token == "null") {
-      token = token.substr(0, 0);
+      text = token = token.substr(0, 0);
     } else if (!is_literal(token)) {
       return false;
     }
-    for (const std::size_t slot : slots) cells_[slot] = token;
+    set(slots, text, token);
     return true;
   }
 
-  void read_line(std::string_view text) {
+  bool read_known_shape(std::string_view record) {
+    const std::string_view text = trim(record);
+    if (text.empty()) return true;
+    begin_row(record);
+    const auto is_taken = [&](const JsonShapes::Wanted& value) { return take(value.token, *value.slots); };
+    if (!shapes_.match(text, wanted_) || !std::ranges::all_of(wanted_, is_taken)) return false;
+    batch_->commit(record);
+    return true;
+  }
+
+  void read_records(std::string_view line) {
+    for_each_marked(line, [&](std::string_view record) {
+      if (record.size() < line.size() && read_known_shape(record)) return;
+      try {
+        read_record(trim(record));
+      } catch (const BadRecord& cause) {
+        return batch_->reject(record, cause);
+      }
+      batch_->commit(record);
+    });
+  }
+
+  void read_record(std::string_view text) {
     // Learning costs more than reading, so after the first lines it is done seldom.
     constexpr std::uint64_t kLinesPerLesson = 32;
-    std::fill_n(cells_, batch_->width(), text.substr(0, 0));
+    begin_row(text);
     escapes_ = text.find('\\') != std::string_view::npos;
+    teaches_ = ++lines_read_ < kLinesPerLesson || lines_read_ % kLinesPerLesson == 0;
     wanted_.clear();
     with_object(parser_, text, [&](json::document& document, json::object object) {
       document_ = &document;
-      read_object(object, *root_, complete_);
+      read_object(object, *root_, 0, complete_);
     });
-    ++lines_read_;
-    if (lines_read_ < kLinesPerLesson || lines_read_ % kLinesPerLesson == 0)
-      shapes_.learn(text, wanted_, complete_);
+    if (teaches_) shapes_.learn(text, wanted_, complete_);
   }
 
-  void read_object(json::object object, const Node& node, bool complete) {
+  // {"a":{"b":1}} and {"a.b":2} reach one column by two routes, and a row may fill it by only one. Shapes are
+  // learned for the first route alone, so a row that has both comes here. Returns whether the value counts.
+  bool claim(Node& node, Route route, std::string_view token) {
+    if (node.first_route == 0) node.first_route = route;
+    if (route != node.first_route) teaches_ = false;
+    const bool is_taken = node.filled_in == lines_read_ && node.filled_by != route;
+    if (token == "null") return !is_taken;
+    if (is_taken) {
+      throw BadRecord(
+          fmt::format("a nested key and a key with a dot both give the column {}", excerpt(node.path)),
+          "Rename one, write the whole records to JSONL");
+    }
+    node.filled_in = lines_read_;
+    node.filled_by = route;
+    return true;
+  }
+
+  void read_object(json::object object, const Node& node, Route route, bool complete) {
     std::size_t next = 0;
     for (auto&& result : object) {
       json::field& field = field_of(result);
@@ -168,46 +222,45 @@ class JsonlParser final : public RecordParser {
           return size == wanted.size() && raw[size] == '"';
         });
       }
-      if (child != nullptr) read_value(field.value(), *child, complete && child->slots.empty());
+      if (child != nullptr) read_value(field.value(), *child, route, complete && child->slots.empty());
     }
   }
 
-  void read_array(json::array array, const Node& node) {
+  void read_array(json::array array, const Node& node, Route route) {
     std::size_t index = 0;
     std::size_t next = 0;
     for (json::value element : array) {
       if (node.edges.empty()) continue;
       const std::string key = std::to_string(index++);
       Node* child = follow(node.edges, next, [&](const std::string& wanted) { return wanted == key; });
-      if (child != nullptr) read_value(element, *child, false);
+      if (child != nullptr) read_value(element, *child, route, false);
     }
   }
 
-  void read_value(json::value& value, Node& node, bool complete) {
+  void read_value(json::value& value, Node& node, Route above, bool complete) {
+    const Route route = (above * 1000003) + node.path.size() + 1;
     node.seen = true;
     std::string_view text = trim(value.raw_json_token());
+    if (!node.slots.empty() && !claim(node, route, text)) return;
     if (complete && !text.starts_with('{')) refuse_unless_null(value, text);
     if (!node.slots.empty()) wanted_.push_back({text, &node.slots});
     if (text.starts_with('{') || text.starts_with('[')) {
       if (text[0] == '{') {
-        read_object(value.get_object(), node, complete);
+        read_object(value.get_object(), node, route, complete);
       } else {
-        read_array(value.get_array(), node);
+        read_array(value.get_array(), node, route);
       }
       text = trim({text.data(), document_->current_location().value()});
+      set(node.slots, text, text);
     } else if (!node.slots.empty() && escapes_ && text.starts_with('"') &&
                text.find('\\') != std::string_view::npos) {
-      const std::string_view unescaped = value.get_string();
-      char* const copy = batch_->allocate(unescaped.size());
-      text = {copy, unescaped.copy(copy, unescaped.size())};
+      set(node.slots, batch_->keep(value.get_string()), text);
     } else {
       // Skipping a string that a colon follows would take it for a key.
       if (text.starts_with('"')) value.get_raw_json_string().value();
       if (!node.slots.empty() && !take(text, node.slots))
         throw BadRecord(excerpt(text) + " is not a JSON value");
-      return;
     }
-    for (const std::size_t slot : node.slots) cells_[slot] = text;
   }
 
   // Python writes NaN and Infinity.
@@ -238,19 +291,22 @@ class JsonlParser final : public RecordParser {
   json::document* document_ = nullptr;
   std::string_view* cells_ = nullptr;
   bool escapes_ = false;
+  bool teaches_ = false;
 };
 
 class PathCollector {
  public:
   void add_lines(std::string_view lines) {
     json::parser parser;
-    for_each_line(lines, [&](std::string_view line) {
+    const auto add_record = [&](std::string_view record) {
       try {
-        if (trim(line).empty()) return;
-        with_object(parser, trim(line), [&](json::document&, json::object object) { add(object, root_, 1); });
+        if (trim(record).empty()) return;
+        with_object(parser, trim(record),
+                    [&](json::document&, json::object object) { add(object, root_, 1); });
       } catch (const BadRecord&) {  // NOLINT(bugprone-empty-catch): reported when the rows are read.
       }
-    });
+    };
+    for_each_line(lines, [&](std::string_view line) { for_each_marked(line, add_record); });
   }
 
   std::vector<JsonPath> paths;
