@@ -55,6 +55,11 @@ std::string parent_of(const std::string& name) {
   return slash == std::string::npos || slash == 0 ? "/" : name.substr(0, slash);
 }
 
+hid_t open_attribute(const Hdf5State& state, const std::string& name, const std::string& object) {
+  return state.check(H5Aopen_by_name(state.file, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT),
+                     "read", name);
+}
+
 }  // namespace
 
 Hdf5State::Hdf5State(std::string shown_as) : name(std::move(shown_as)) {
@@ -206,9 +211,26 @@ bool Hdf5File::has_attribute(const std::string& name, const std::string& object)
                        name) > 0;
 }
 
+Hdf5Type Hdf5File::attribute_type(const std::string& name, const std::string& object) const {
+  if (!has_attribute(name, object)) return {};
+  const Hdf5Id attribute(open_attribute(*state_, name, object));
+  const Hdf5Type type = hdf5_type_of(Hdf5Id(H5Aget_type(attribute)));
+  const hssize_t count = H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute)));
+  return count == 1 || (count > 1 && type.is_number()) ? type : Hdf5Type{};
+}
+
+std::vector<long double> Hdf5File::attribute_numbers(const std::string& name,
+                                                     const std::string& object) const {
+  if (!attribute_type(name, object).is_number()) return {};
+  const Hdf5Id attribute(open_attribute(*state_, name, object));
+  std::vector<long double> numbers(
+      static_cast<size_t>(H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute)))));
+  state_->check(H5Aread(attribute, H5T_NATIVE_LDOUBLE, numbers.data()), "read", name);
+  return numbers;
+}
+
 void Hdf5File::read_attribute(const std::string& name, const std::string& object, Hdf5Value& value) const {
-  const Hdf5Id attribute(state_->check(
-      H5Aopen_by_name(state_->file, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT), "read", name));
+  const Hdf5Id attribute(open_attribute(*state_, name, object));
   const Hdf5Id stored(H5Aget_type(attribute));
   const bool wants_text = std::holds_alternative<std::string>(value);
   if (H5Sget_simple_extent_npoints(Hdf5Id(H5Aget_space(attribute))) != 1 ||

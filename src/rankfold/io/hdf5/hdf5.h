@@ -32,7 +32,7 @@ class Hdf5Error : public Error {
 
 // The type of a dataset's elements. Numbers are converted when the file holds another type than is asked for.
 struct Hdf5Type {
-  enum class Kind : uint8_t { kUnsigned, kSigned, kFloat, kText, kOther };
+  enum class Kind : uint8_t { kUnsigned, kSigned, kFloat, kText, kBoolean, kOther };
 
   Kind kind = Kind::kOther;
   size_t bytes = 0;  // 0 for text of variable length
@@ -45,7 +45,11 @@ struct Hdf5Type {
   }
   // UTF-8, padded with zero bytes to `width`.
   static constexpr Hdf5Type text(size_t width) { return {Kind::kText, width}; }
+  // As h5py has them: an enumeration of FALSE and TRUE in a byte.
+  static constexpr Hdf5Type boolean() { return {Kind::kBoolean, 1}; }
 
+  bool is_integer() const { return kind == Kind::kSigned || kind == Kind::kUnsigned; }
+  bool is_number() const { return is_integer() || kind == Kind::kFloat; }
   bool operator==(const Hdf5Type&) const = default;
 };
 
@@ -115,6 +119,10 @@ class Hdf5File {
 
   void set_attribute(const std::string& name, const Hdf5Value& value, const std::string& object = "/");
   bool has_attribute(const std::string& name, const std::string& object = "/") const;
+  // Of the kind kOther if it is absent or empty, or holds several texts.
+  Hdf5Type attribute_type(const std::string& name, const std::string& object) const;
+  // None if it is absent or holds no numbers. A long double holds any of them exactly.
+  std::vector<long double> attribute_numbers(const std::string& name, const std::string& object) const;
   // T is int64_t, uint64_t, double or std::string.
   template <typename T>
   T attribute(const std::string& name, const std::string& object = "/") const {

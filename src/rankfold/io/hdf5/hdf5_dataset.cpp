@@ -16,6 +16,12 @@ hid_t number_id(Hdf5Type type) {
   return is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
 }
 
+hid_t boolean_id() {
+  const hid_t id = H5Tenum_create(H5T_NATIVE_INT8);
+  for (const int8_t value : {int8_t{0}, int8_t{1}}) H5Tenum_insert(id, value == 0 ? "FALSE" : "TRUE", &value);
+  return id;
+}
+
 herr_t read_range(hid_t dataset, hsize_t first, hsize_t count, hid_t type, void* values) {
   if (count == 0) return 0;
   const Hdf5Id in_memory(H5Screate_simple(1, &count, nullptr));
@@ -41,6 +47,7 @@ hid_t stored_type(hid_t dataset, const std::string& member) {
 }  // namespace
 
 hid_t hdf5_type_id(Hdf5Type type) {
+  if (type.kind == Hdf5Type::Kind::kBoolean) return boolean_id();
   if (type.kind != Hdf5Type::Kind::kText) return H5Tcopy(number_id(type));
   const hid_t id = H5Tcopy(H5T_C_S1);
   H5Tset_size(id, type.bytes);
@@ -55,8 +62,9 @@ Hdf5Type hdf5_type_of(hid_t id) {
   switch (H5Tget_class(id)) {
     case H5T_INTEGER:
       return {H5Tget_sign(id) == H5T_SGN_NONE ? kUnsigned : kSigned, bytes};
-    case H5T_ENUM:  // h5py's booleans, among others
-      return hdf5_type_of(Hdf5Id(H5Tget_super(id)));
+    case H5T_ENUM:
+      return H5Tequal(id, Hdf5Id(boolean_id())) > 0 ? Hdf5Type::boolean()
+                                                    : hdf5_type_of(Hdf5Id(H5Tget_super(id)));
     case H5T_FLOAT:
       return {kFloat, bytes};
     case H5T_STRING:

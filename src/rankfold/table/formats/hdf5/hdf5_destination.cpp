@@ -15,9 +15,8 @@ namespace {
 // Every rank writes its own rows into the one file.
 class Hdf5Destination final : public Destination {
  public:
-  Hdf5Destination(World& world, PagePool& pool, const std::string& path,
-                  const std::vector<std::string>& names)
-      : world_(world), pool_(pool), columns_(names), pending_(world, path), pages_(pool) {}
+  Hdf5Destination(World& world, PagePool& pool, const TableOutput& output)
+      : world_(world), pool_(pool), columns_(output), pending_(world, output.path), pages_(pool) {}
 
   void append(Page page) override {
     if (page.empty()) return;
@@ -29,12 +28,15 @@ class Hdf5Destination final : public Destination {
 
   void end_segments(SegmentRange range) override {
     open_.range = range;
-    std::ranges::transform(own_, open_.counts, own_.begin(), std::plus());
     stretches_.push_back(std::exchange(open_, {{}, 0, columns_.no_rows()}));
   }
 
   void commit() override {
-    const Hdf5Columns::Counts totals = columns_.choose_types(world_, own_);
+    if (columns_.choose_types(world_)) measure_again();
+    Hdf5Columns::Counts own = columns_.no_rows();
+    for (const Stretch& stretch : stretches_)
+      std::ranges::transform(own, stretch.counts, own.begin(), std::plus());
+    const Hdf5Columns::Counts totals = columns_.choose_widths(world_, own);
     for (std::size_t i = 0; i < totals.size(); ++i) {
       if (i + 1 == totals.size() || columns_.is_packed(i)) count_before(i);
     }
@@ -55,6 +57,14 @@ class Hdf5Destination final : public Destination {
     Hdf5Columns::Counts counts;
   };
 
+  void measure_again() {
+    for (std::size_t page = 0; Stretch & stretch : stretches_) {
+      stretch.counts = columns_.no_rows();
+      for (const std::size_t end = page + stretch.pages; page < end; ++page, world_.poll())
+        columns_.measure(pages_.read(page), stretch.counts);
+    }
+  }
+
   // Turns one of each stretch's counts into that of all earlier stretches.
   void count_before(std::size_t count) {
     Sequencer<std::uint64_t, std::uint64_t> sums(world_, pool_, 0, 0, add_counts);
@@ -68,7 +78,6 @@ class Hdf5Destination final : public Destination {
   Hdf5Columns columns_;
   PendingFile pending_;
   Spool pages_;
-  Hdf5Columns::Counts own_ = columns_.no_rows();
   Stretch open_{{}, 0, columns_.no_rows()};
   std::vector<Stretch> stretches_;
 };
@@ -76,11 +85,11 @@ class Hdf5Destination final : public Destination {
 // The shards are dealt to the ranks in turn, and each is written by its rank alone. All have the same types.
 class Hdf5Shards final : public FileDestination {
  public:
-  Hdf5Shards(World& world, PagePool& pool, const std::string& pattern, const std::vector<std::string>& names)
+  Hdf5Shards(World& world, PagePool& pool, const TableOutput& output)
       : world_(world),
         pool_(pool),
-        columns_(names),
-        pending_(world, pattern),
+        columns_(output),
+        pending_(world, output.path),
         pages_(pool),
         stretches_(
             world, pool, Place{},
@@ -90,7 +99,8 @@ class Hdf5Shards final : public FileDestination {
 
   void append(Page page) override {
     if (page.empty()) return;
-    columns_.examine(page, own_);
+    Hdf5Columns::Counts unused = columns_.no_rows();
+    columns_.examine(page, unused);
     begins_file_.push_back(false);
     pages_.push(std::move(page));
     stretches_.add_page({0, 1});
@@ -106,7 +116,14 @@ class Hdf5Shards final : public FileDestination {
   void commit() override {
     const std::uint64_t count = world_.max(stretches_.finish().shard + 1);
     channel_.close();
-    columns_.choose_types(world_, own_);
+    columns_.choose_types(world_);
+    Hdf5Columns::Counts own = columns_.no_rows();
+    for (auto& [number, shard] : shards_) {
+      for (std::size_t page = 0; page < shard.pages.page_count(); ++page, world_.poll())
+        columns_.measure(shard.pages.read(page), shard.counts);
+      std::ranges::transform(own, shard.counts, own.begin(), std::plus());
+    }
+    columns_.choose_widths(world_, own);
     for (auto shard = static_cast<std::uint64_t>(world_.rank()); shard < count; shard += world_.ranks())
       write(shard);
     pending_.commit(count);
@@ -149,7 +166,6 @@ class Hdf5Shards final : public FileDestination {
   void collect(Page page) {
     const auto place = pop_trailer<Place>(page);
     Shard& shard = shard_at(place.shard);
-    columns_.count(page, shard.counts);
     shard.order.emplace(place.page, shard.pages.page_count());
     shard.pages.push(std::move(page));
   }
@@ -171,7 +187,6 @@ class Hdf5Shards final : public FileDestination {
   World& world_;
   PagePool& pool_;
   Hdf5Columns columns_;
-  Hdf5Columns::Counts own_ = columns_.no_rows();
   PendingShards pending_;
   // What waits for its place.
   Spool pages_;
@@ -195,11 +210,9 @@ std::unique_ptr<Destination> open_hdf5_output(World& world, PagePool& pool, cons
                                               RowFormat rows) {
   if (output.is_direct || compression_of(output.path) != Compression::kNone)
     throw UsageError(output.path + ": HDF5 can be written only as a plain file. Name one that ends in .h5.");
-  if (!names_shards(output.path))
-    return std::make_unique<Hdf5Destination>(world, pool, output.path, output.columns);
-  return std::make_unique<ShardCutter>(
-      world, pool, rows, output.shard_size,
-      std::make_unique<Hdf5Shards>(world, pool, output.path, output.columns));
+  if (!names_shards(output.path)) return std::make_unique<Hdf5Destination>(world, pool, output);
+  return std::make_unique<ShardCutter>(world, pool, rows, output.shard_size,
+                                       std::make_unique<Hdf5Shards>(world, pool, output));
 }
 
 }  // namespace rankfold

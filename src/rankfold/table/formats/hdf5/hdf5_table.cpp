@@ -1,196 +1,172 @@
 #include "rankfold/table/formats/hdf5/hdf5_table.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <iterator>
-#include <utility>
+#include <numeric>
 
+#include "rankfold/base/file.h"
+#include "rankfold/table/formats/hdf5/hdf5_layout.h"
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/utf8.h"
 
 namespace rankfold {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kEscapes = {
-    {{"%", "%25"}, {"/", "%2F"}, {".", "%2E"}}};
-
-std::string column_name_of(std::string_view stored) {
-  std::string name;
-  while (!stored.empty()) {
-    const auto* escape =
-        std::ranges::find_if(kEscapes, [&](const auto& entry) { return stored.starts_with(entry.second); });
-    name += escape == kEscapes.end() ? stored.substr(0, 1) : escape->first;
-    stored.remove_prefix(escape == kEscapes.end() ? 1 : escape->second.size());
-  }
-  return name;
-}
-
-// NaN, which is how such files leave a number out, is an empty cell.
-template <class T>
-void read_numbers(const Hdf5Dataset& dataset, std::uint64_t first, std::size_t count, std::string& text,
-                  std::vector<std::uint64_t>& ends) {
-  std::vector<T> values(count);
-  dataset.read(first, std::span(values));
-  for (const T value : values) {
-    if (!std::isnan(value)) fmt::format_to(std::back_inserter(text), "{}", value);
-    ends.push_back(text.size());
-  }
+Hdf5File open_table_file(const std::string& path) {
+  std::array<char, 3> start{};
+  if (File(path, O_RDONLY).read_at(start.data(), start.size(), 0); start == std::array{'C', 'D', 'F'})
+    throw Error(path + ": this is classic netCDF, which is not HDF5. Convert it with: nccopy -k nc4");
+  Hdf5File file = Hdf5File::open(path);
+  if (file.has_attribute(kHdf5VersionAttribute) &&
+      file.attribute<std::uint64_t>(kHdf5VersionAttribute) > kHdf5TableVersion)
+    throw Error(path + ": a later rankfold wrote this table. Read it with that one.");
+  return file;
 }
 
 }  // namespace
-
-std::string hdf5_column_name(std::string_view column) {
-  if (column == ".") return "%2E";
-  std::string name;
-  for (; !column.empty(); column.remove_prefix(1)) {
-    const auto starts = [&](const auto& entry) { return column.starts_with(entry.second); };
-    if (column[0] == '/' || std::ranges::any_of(kEscapes, starts)) {
-      name += column[0] == '/' ? "%2F" : "%25";
-    } else {
-      name += column[0];
-    }
-  }
-  return name;
-}
 
 std::unique_ptr<TableFile> open_hdf5_table(const std::string& path, const TableOptions& /*options*/) {
   return std::make_unique<Hdf5Table>(path);
 }
 
-Hdf5Table::Hdf5Table(const std::string& path) : path_(path), file_(Hdf5File::open(path)) {
+Hdf5Table::Hdf5Table(const std::string& path) : path_(path), file_(open_table_file(path)) {
   layout_.format = TableFormat::kHdf5;
-  const auto is_packed_text = [&](const std::string& name) {
-    return file_.is_group(name) && file_.children(name).size() == 2 && file_.has(name + "/bytes") &&
-           file_.has(name + "/offsets");
-  };
-  constexpr int kDeepest = 8;
-  std::string group = "/";
-  std::vector<std::string> names = file_.children(group);
-  for (int depth = 0; depth < kDeepest && names.size() == 1 && file_.is_group(group + names[0]) &&
-                      !is_packed_text(group + names[0]);
-       ++depth) {
-    group += names[0] + '/';
-    names = file_.children(group);
-  }
-  std::erase_if(names, [&](const std::string& name) { return !file_.holds_values(group + name); });
-  for (const std::string& name : names) {
-    const std::string object = group + name;
-    if (is_packed_text(object)) {
-      add_column(column_name_of(name),
-                 {file_.dataset(object + "/bytes"), file_.dataset(object + "/offsets")});
-    } else if (file_.is_group(object)) {
-      throw Error(fmt::format(
-          "{}: is not one table: {} is a group. Copy the table to a file of its own, with h5copy.", path,
-          excerpt(object)));
-    } else if (const Hdf5Dataset dataset = file_.dataset(object);
-               names.size() == 1 && !dataset.members().empty()) {
-      for (const auto& [member, values] : dataset.members()) add_column(member, {values, std::nullopt});
-    } else {
-      add_column(column_name_of(name), {dataset, std::nullopt});
+  add_group("/", 0);
+  name_columns();
+}
+
+void Hdf5Table::add_group(const std::string& group, int depth) {
+  for (const std::string& name : file_.children(group)) {
+    try {
+      add_object(group + name, depth);
+    } catch (const Error& error) {
+      columns_.push_back({.path = group + name, .refusal = error.what()});
     }
   }
 }
 
-void Hdf5Table::add_column(const std::string& name, Column column) {
-  const std::uint64_t rows =
-      column.offsets ? std::max<std::uint64_t>(column.offsets->size(), 1) - 1 : column.values.size();
-  if (!columns_.empty() && rows != rows_) {
-    throw Error(
-        fmt::format("{}: is not one table: {} has {} values and {} has {}. Give it columns of one length.",
-                    path_, excerpt(layout_.names[0]), rows_, excerpt(name), rows));
+void Hdf5Table::add_object(const std::string& object, int depth) {
+  // Links may lead in a circle.
+  constexpr int kDeepest = 8;
+  const auto place = [&](const std::string& column) { return fmt::format("{}: {}", path_, column); };
+  if (!file_.holds_values(object) || is_netcdf_dimension(file_, object)) return;
+  if (file_.is_group(object)) {
+    if (file_.children(object).size() == 2 && file_.has(object + "/bytes") &&
+        file_.has(object + "/offsets")) {
+      columns_.push_back(
+          {object, Hdf5Cells(file_.dataset(object + "/bytes"), file_.dataset(object + "/offsets"),
+                             {Hdf5Type::text(0), file_, object}, place(object))});
+    } else if (depth < kDeepest) {
+      add_group(object + '/', depth + 1);
+    } else {
+      throw Error(fmt::format("{} is more than {} groups deep.", place(object), kDeepest));
+    }
+    return;
   }
-  rows_ = rows;
-  layout_.names.push_back(name);
-  columns_.push_back(std::move(column));
+  const Hdf5Dataset dataset = file_.dataset(object);
+  const auto members = dataset.members();
+  if (members.empty())
+    columns_.push_back(
+        {object, Hdf5Cells(dataset, std::nullopt, {dataset.type(), file_, object}, place(object))});
+  for (const auto& [member, values] : members) {
+    Column& column = columns_.emplace_back(Column{object + '/' + hdf5_column_name(member)});
+    try {
+      column.cells.emplace(values, std::nullopt, Hdf5Decoding(values.type()), place(column.path));
+    } catch (const Error& error) {
+      column.refusal = error.what();
+    }
+  }
+}
+
+// A column's name is its path below the group that holds them all.
+void Hdf5Table::name_columns() {
+  std::string_view shared = columns_.empty() ? std::string_view() : columns_[0].path;
+  for (const Column& column : columns_)
+    shared = {shared.begin(), std::ranges::mismatch(shared, column.path).in1};
+  for (const Column& column : columns_) {
+    layout_.names.push_back(column_name_of_hdf5(std::string_view(column.path).substr(shared.rfind('/') + 1)));
+    layout_.types.push_back(column.cells ? column.cells->type() : CellType::kText);
+  }
+}
+
+std::uint64_t Hdf5Table::rows() const {
+  std::uint64_t rows = 0;
+  for (const Column& column : columns_) rows = std::max(rows, column.cells ? column.cells->rows() : 0);
+  return rows;
 }
 
 std::uint64_t Hdf5Table::bytes_per_row() const {
-  constexpr std::uint64_t kUnknownText = 256;
-  constexpr std::uint64_t kOverhead = 16;
   std::uint64_t bytes = 1;
-  for (const Column& column : columns_) {
-    const std::uint64_t width = column.offsets ? column.values.size() / std::max<std::uint64_t>(rows_, 1)
-                                               : column.values.type().bytes;
-    bytes += kOverhead + (width == 0 && !column.offsets ? kUnknownText : width);
-  }
+  for (const Column& column : columns_) bytes += column.cells ? column.cells->bytes_per_row() : 0;
   return bytes;
 }
 
-void Hdf5Table::read(std::size_t field, std::size_t count, Cells& cells) const {
-  const auto& [values, offsets] = columns_[field];
-  const auto [kind, bytes] = values.type();
-  cells.ends = {0};
-  if (offsets) {
-    cells.ends.resize(count + 1);
-    offsets->read(first_, std::span(cells.ends));
-    if (!std::ranges::is_sorted(cells.ends) || cells.ends.back() > values.size()) {
-      throw Error(fmt::format("{}: the offsets of column {} are damaged. Write the file again.", path_,
-                              excerpt(layout_.names[field])));
-    }
-    const std::uint64_t start = cells.ends[0];
-    for (std::uint64_t& end : cells.ends) end -= start;
-    cells.text.resize(cells.ends.back());
-    values.read(start, std::span(cells.text));
-  } else if (kind == Hdf5Type::Kind::kText) {
-    for (const std::string& value : values.read_text(first_, count))
-      cells.ends.push_back(cells.text.append(value).size());
-  } else if (kind == Hdf5Type::Kind::kSigned) {
-    read_numbers<std::int64_t>(values, first_, count, cells.text, cells.ends);
-  } else if (kind == Hdf5Type::Kind::kUnsigned) {
-    read_numbers<std::uint64_t>(values, first_, count, cells.text, cells.ends);
-  } else if (kind == Hdf5Type::Kind::kFloat) {
-    (bytes > sizeof(float) ? read_numbers<double> : read_numbers<float>)(values, first_, count, cells.text,
-                                                                         cells.ends);
-  } else {
-    throw Error(fmt::format("{}: column {} holds neither numbers nor text. Leave it out with --columns.",
-                            path_, excerpt(layout_.names[field])));
+Hdf5Cells& Hdf5Table::cells_of(std::size_t field) {
+  Column& column = columns_[field];
+  if (!column.cells)
+    throw Error(column.refusal + " To read the other columns, name them, as with select --columns.");
+  return *column.cells;
+}
+
+std::uint64_t Hdf5Table::rows_of(const std::vector<std::size_t>& fields) {
+  const std::uint64_t rows = fields.empty() ? 0 : cells_of(fields[0]).rows();
+  for (const std::size_t field : fields) {
+    if (cells_of(field).rows() == rows) continue;
+    throw Error(fmt::format(
+        "{}: {} has {} values and {} has {}. Name columns of one length, as with select --columns.", path_,
+        excerpt(layout_.names[fields[0]]), rows, excerpt(layout_.names[field]), cells_of(field).rows()));
   }
+  return rows;
+}
+
+// A whole record is the text of its cells with zero bytes between them. Any other only marks its row.
+void Hdf5Table::make_records(std::size_t count, bool whole_records) {
+  record_starts_.resize(count + 1);
+  std::iota(record_starts_.begin(), record_starts_.end(), 0);
+  records_.assign(whole_records ? 0 : count, '\0');
+  RowBatch texts(0, [] {});
+  for (std::size_t row = 0; whole_records && row < count; texts.flush()) {
+    for (std::size_t field = 0; field < columns_.size(); ++field)
+      records_.append(text_of(layout_.types[field], cells_of(field)[row], texts)).push_back('\0');
+    record_starts_[++row] = records_.size();
+  }
+  records_.append(kParserPadding, '\0');
 }
 
 void Hdf5Table::scan(std::uint64_t first, std::size_t count, bool whole_records, TableScanner& scanner) {
-  first_ = first;
-  std::vector<Cells> cells(columns_.size());
+  const std::vector<CellSource>& sources = scanner.sources();
+  std::vector<bool> is_read(columns_.size(), whole_records || sources.empty());
+  for (const CellSource& source : sources) is_read[source.field] = true;
   std::vector<std::size_t> fields;
   for (std::size_t field = 0; field < columns_.size(); ++field) {
-    if (!whole_records && std::ranges::count(scanner.sources(), field, &CellSource::field) == 0) continue;
-    read(field, count, cells[field]);
-    fields.push_back(field);
+    if (is_read[field]) fields.push_back(field);
   }
-  // A record is its cells, each followed by a zero byte.
-  records_.clear();
-  record_starts_.clear();
-  const auto size_of = [&](std::size_t field, std::size_t row) {
-    return cells[field].ends[row + 1] - cells[field].ends[row];
-  };
-  for (std::size_t row = 0; row < count; ++row) {
-    record_starts_.push_back(records_.size());
-    for (const std::size_t field : fields)
-      records_.append(cells[field].text, cells[field].ends[row], size_of(field, row)).push_back('\0');
-    if (fields.empty()) records_.push_back('\0');
-  }
-  record_starts_.push_back(records_.size());
-  records_.append(kParserPadding, '\0');
+  const std::uint64_t rows = rows_of(fields);
+  if (first >= rows) return;
+  first_ = first;
+  count = std::min<std::uint64_t>(count, rows - first);
 
-  const bool valid = find_invalid_utf8(records_) == std::string_view::npos;
+  std::vector<std::size_t> invalid;
+  if (whole_records || !sources.empty()) {
+    for (const std::size_t field : fields) cells_of(field).read(first, count, invalid);
+  }
+  std::ranges::sort(invalid);
+  make_records(count, whole_records);
   RowBatch& batch = scanner.batch();
-  std::vector<std::string_view> views(columns_.size());
   for (std::size_t row = 0; row < count; ++row) {
     const std::string_view record(&records_[record_starts_[row]],
                                   record_starts_[row + 1] - record_starts_[row] - 1);
-    if (!valid && find_invalid_utf8(record) != std::string_view::npos) {
+    if (std::ranges::binary_search(invalid, row)) {
       batch.reject(record, BadRecord("the text is not UTF-8", "Store it as UTF-8"));
       continue;
     }
-    const char* next = record.data();
-    for (const std::size_t field : fields) {
-      views[field] = {next, size_of(field, row)};
-      next += views[field].size() + 1;
+    std::string_view* const cells = batch.cells(batch.size());
+    for (const CellSource& source : sources) {
+      const Hdf5Cells& column = cells_of(source.field);
+      cells[source.slot] = source.is_typed ? column[row] : text_of(column.type(), column[row], batch);
     }
-    for (const CellSource& source : scanner.sources())
-      batch.cells(batch.size())[source.slot] = views[source.field];
     batch.commit(record);
   }
   batch.flush();

@@ -1,54 +1,49 @@
-// Tables in HDF5 files: a group of equally long one-dimensional datasets, one a column, or one dataset of
-// compound elements. A column of very uneven text is a group of `bytes` and `offsets`, in which value i
-// is bytes[offsets[i]:offsets[i + 1]].
+// Reads an HDF5 file as a table. Every dataset is a column, and so is each member of a compound. Only the
+// columns that a job reads must be one-dimensional and equally long, so a file may hold anything beside them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "rankfold/io/hdf5/hdf5.h"
+#include "rankfold/table/formats/hdf5/hdf5_cells.h"
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
 #include "rankfold/table/reading/scanner.h"
 
 namespace rankfold {
 
-// The name under which a column is stored: HDF5 keeps '/' and "." for paths, so they are written as in URLs.
-std::string hdf5_column_name(std::string_view column);
-
 class Hdf5Table final : public TableFile {
  public:
-  // Throws Error if the file is not a table.
   explicit Hdf5Table(const std::string& path);
 
   const TableLayout& layout() const override { return layout_; }
-  std::uint64_t rows() const override { return rows_; }
+  // Of the longest column. A scan passes over the rows that its own columns lack.
+  std::uint64_t rows() const override;
   std::uint64_t bytes_per_row() const override;
   void scan(std::uint64_t first, std::size_t count, bool whole_records, TableScanner& scanner) override;
   std::uint64_t row_of(const char* record) const override;
 
  private:
   struct Column {
-    Hdf5Dataset values;
-    std::optional<Hdf5Dataset> offsets;
-  };
-  // The cells of one column as text, one after another.
-  struct Cells {
-    std::string text;
-    std::vector<std::uint64_t> ends;  // Starts with 0.
+    std::string path;  // In the file.
+    std::optional<Hdf5Cells> cells{};
+    std::string refusal{};  // Why it has no cells.
   };
 
-  void add_column(const std::string& name, Column column);
-  void read(std::size_t field, std::size_t count, Cells& cells) const;
+  void add_group(const std::string& group, int depth);
+  void add_object(const std::string& object, int depth);
+  void name_columns();
+  // Both throw Error if the columns make no table.
+  Hdf5Cells& cells_of(std::size_t field);
+  std::uint64_t rows_of(const std::vector<std::size_t>& fields);
+  void make_records(std::size_t count, bool whole_records);
 
   std::string path_;
   Hdf5File file_;
   TableLayout layout_;
   std::vector<Column> columns_;
-  std::uint64_t rows_ = 0;
   // The current scan.
   std::uint64_t first_ = 0;
   std::string records_;

@@ -1,0 +1,53 @@
+// Chooses how a column is stored in HDF5, from all the cells that it has.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "rankfold/io/hdf5/hdf5.h"
+#include "rankfold/io/output/row_writer.h"
+
+namespace rankfold {
+
+class RowBatch;
+
+class Hdf5Storage {
+ public:
+  // Bits that say what a cell is, and what it cannot be stored as. Those of a column are the union of its
+  // cells'.
+  using Traits = std::uint64_t;
+  static Traits traits_of(RowWriter::TaggedCell cell);
+
+  Hdf5Storage() = default;
+  // `declared` counts only if no cell has a value.
+  Hdf5Storage(Traits traits, CellType declared);
+
+  // Text has no width yet.
+  Hdf5Type type() const { return type_; }
+  bool is_text() const { return type_.kind == Hdf5Type::Kind::kText; }
+  // Whether text() differs from the bytes of some cell.
+  bool respells() const { return respells_; }
+  // Whether padding with zero bytes would lose some.
+  bool has_zero_bytes() const { return has_zero_bytes_; }
+  // For the column's attributes.
+  std::optional<CellType> stated_type() const { return stated_type_; }
+  std::optional<std::string_view> missing_text() const { return missing_text_; }
+
+  // For a column of text. The result lasts as long as the cell and the rows in `batch`.
+  std::string_view text(RowWriter::TaggedCell cell, RowBatch& batch) const;
+  // For any other: writes one element.
+  void put_number(RowWriter::TaggedCell cell, char* out) const;
+
+ private:
+  bool choose_number(Traits traits);
+  void choose_text(Traits traits);
+
+  Hdf5Type type_ = Hdf5Type::text(0);
+  std::optional<CellType> stated_type_;
+  std::optional<std::string_view> missing_text_;
+  bool respells_ = false;
+  bool has_zero_bytes_ = false;
+};
+
+}  // namespace rankfold
