@@ -11,6 +11,7 @@
 #include "rankfold/base/error.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
+#include "rankfold/text/row_marks.h"
 
 namespace rankfold {
 namespace {
@@ -89,19 +90,34 @@ char* put_delimited(char* out, std::string_view cell, RowFormat format, bool alo
   return quote ? put_quoted(out, cell, defuse) : copy_bytes(out, cell);
 }
 
-// Readers skip a row of nothing but separators and spaces. `row` has no line end.
-bool looks_blank(std::string_view row, char separator) {
-  return std::ranges::all_of(
-      row, [separator](char byte) { return byte == separator || byte == ' ' || byte == '\t'; });
+// Where the cell starts whose quotes keep a reader from passing over `row` as blank, as the header repeated,
+// or as a spreadsheet's totals; npos if it needs none.
+std::size_t cell_to_guard(std::string_view row, char separator, std::string_view header) {
+  const auto is_blank = [separator](char byte) { return byte == separator || byte == ' ' || byte == '\t'; };
+  if (std::ranges::all_of(row, is_blank) || (row == header && !row.starts_with('"'))) return 0;
+  if (!is_totals_label(row.substr(0, row.find(separator)))) return std::string_view::npos;
+  std::size_t empty = std::string_view::npos;
+  bool has_number = false;
+  for (std::size_t end = row.find(separator); end < row.size();) {
+    const std::size_t start = end + 1;
+    const std::size_t quoted = row.substr(start).starts_with('"') && separator != '\t' ? 1 : 0;
+    end = std::min(row.find(quoted != 0 ? '"' : separator, start + quoted), row.size()) + quoted;
+    const std::string_view cell = row.substr(start + quoted, end - start - (2 * quoted));
+    if (is_text_cell(cell)) return std::string_view::npos;
+    if (trim(cell).empty() && quoted == 0) empty = std::min(empty, start);
+    has_number = has_number || !trim(cell).empty();
+  }
+  return has_number ? empty : std::string_view::npos;
 }
 
-// Puts quotes around the first cell of a blank row, which has room for them, and returns its new end.
-char* quote_first_cell(char* row, char* end, char separator) {
-  char* const cell_end = std::find(row, end, separator);
-  std::shift_right(cell_end, end + 2, 2);
-  std::shift_right(row, cell_end + 1, 1);
-  *row = cell_end[1] = '"';
-  return end + 2;
+// Readers take a first line for a comment, for JSON or for data, and find the separator in it.
+bool first_name_needs_quotes(const std::vector<std::string>& columns) {
+  if (columns.empty()) return false;
+  const std::string& name = columns[0];
+  return is_only_numbers(columns) || name.starts_with('{') || name.starts_with('[') ||
+         (name.starts_with('#') &&
+          (columns.size() == 1 || name.size() == 1 || name[1] == ' ' || name[1] == '#')) ||
+         (columns.size() == 1 && name.find_first_of(",;|") != std::string::npos);
 }
 
 char* put_json(char* out, std::string_view cell) {
@@ -131,6 +147,21 @@ RowWriter::RowWriter(PagePool& pool, RowFormat format, const std::vector<std::st
                     format == RowFormat::kQuotedTsv || (format == RowFormat::kCsv && columns.size() > 1)),
       columns_(columns.size()),
       take_page_(std::move(take_page)) {
+  if (is_csv(format) || format == RowFormat::kTsv || format == RowFormat::kQuotedTsv) {
+    // In one column, a cell that equals the name is read as a value.
+    if (columns.size() > 1)
+      header_ = header(format == RowFormat::kSpreadsheetCsv ? RowFormat::kCsv : format, columns);
+    if (!header_.empty()) header_.pop_back();
+    const auto add = [&](std::uint8_t bit, std::string_view first, std::string_view second) {
+      for (const char byte : first) odd_starts_[0][static_cast<std::uint8_t>(byte)] |= bit;
+      for (const char byte : second) odd_starts_[1][static_cast<std::uint8_t>(byte)] |= bit;
+    };
+    add(1, " \t,", "");
+    for (std::uint8_t& bits : odd_starts_[1]) bits |= 1U;
+    add(2, "tT", "oO");
+    add(4, "gG", "rR");
+    if (header_.size() > 1) add(8, header_.substr(0, 1), header_.substr(1, 1));
+  }
   if (format != RowFormat::kJsonl) return;
   for (const std::string& column : columns) {
     std::string name(json_string_bound(column) + 2, '{');
@@ -183,6 +214,30 @@ void RowWriter::text(std::string_view cell) {
   }
 }
 
+// The row so far moves to a new page.
+void RowWriter::start_quoting() {
+  make_room(0);
+  page_ = requote(pool_, std::move(page_));
+  format_ = RowFormat::kQuotedTsv;
+}
+
+// The row still ends with a separator, and has room for two more bytes.
+[[gnu::noinline]] void RowWriter::guard_row() {
+  const auto cell = [&] {
+    const std::string_view row = page_.bytes().substr(row_start_);
+    return cell_to_guard(row.substr(0, row.size() - 1), separator_, header_);
+  };
+  if (cell() == std::string_view::npos) return;
+  if (format_ == RowFormat::kTsv) start_quoting();
+  if (cell() == std::string_view::npos) return;
+  char* const start = page_.data() + row_start_ + cell();
+  char* const end = std::find(start, page_.end(), separator_);
+  std::shift_right(end, page_.end() + 2, 2);
+  std::shift_right(start, end + 1, 1);
+  *start = end[1] = '"';
+  page_.set_end(page_.end() + 2);
+}
+
 void RowWriter::awkward_text(std::string_view cell) {
   if (format_ == RowFormat::kTagged) return spelled(CellType::kText, cell);
   if (format_ == RowFormat::kTsv) {
@@ -190,9 +245,7 @@ void RowWriter::awkward_text(std::string_view cell) {
       end_cell(copy_bytes(begin_cell(cell.size()), cell));
       return;
     }
-    make_room(0);
-    page_ = requote(pool_, std::move(page_));
-    format_ = RowFormat::kQuotedTsv;
+    start_quoting();
   }
   end_cell(put_delimited(begin_cell(quoted_bound(cell)), cell, format_, columns_ == 1));
 }
@@ -270,15 +323,13 @@ void RowWriter::end_row() {
     throw Error(fmt::format("a row has {} cells, but write() was given {} column names. Name each cell.",
                             column_, columns_));
   }
+  const auto odd = [&](std::size_t i) {
+    return odd_starts_[i][static_cast<std::uint8_t>(page_.data()[row_start_ + i])];
+  };
+  if ((odd(0) & odd(1)) != 0) [[unlikely]]
+    guard_row();
   page_.set_end(page_.end() - 1);
-  if (format_ == RowFormat::kJsonl) {
-    page_.set_end(store(page_.end(), '}'));
-  } else if (format_ != RowFormat::kTagged && looks_blank(page_.bytes().substr(row_start_), separator_))
-      [[unlikely]] {
-    if (format_ == RowFormat::kTsv) ++blank_rows_;
-    if (is_csv(format_) || format_ == RowFormat::kQuotedTsv)
-      page_.set_end(quote_first_cell(page_.data() + row_start_, page_.end(), separator_));
-  }
+  if (format_ == RowFormat::kJsonl) page_.set_end(store(page_.end(), '}'));
   page_.set_end(store(page_.end(), '\n'));
   row_start_ = page_.size();
   column_ = 0;
@@ -309,7 +360,8 @@ std::string RowWriter::header(RowFormat format, const std::vector<std::string>& 
     // Readers take the separator from the header, and likewise padding, so a name that holds either is
     // quoted.
     const bool quote = format == RowFormat::kQuotedTsv || column.find_first_of(";|\t") != std::string::npos ||
-                       column.starts_with(' ') || column.ends_with(' ');
+                       column.starts_with(' ') || column.ends_with(' ') ||
+                       (&column == columns.data() && first_name_needs_quotes(columns));
     const bool defuse = format == RowFormat::kSpreadsheetCsv && is_formula(column);
     char* const end = format == RowFormat::kTsv ? copy_bytes(cell.data(), column)
                       : quote                   ? put_quoted(cell.data(), column, defuse)
@@ -321,8 +373,9 @@ std::string RowWriter::header(RowFormat format, const std::vector<std::string>& 
 }
 
 bool RowWriter::header_needs_quotes(const std::vector<std::string>& columns) {
-  return std::ranges::any_of(
-      columns, [](const std::string& name) { return breaks_tsv(name) || name.starts_with('"'); });
+  return first_name_needs_quotes(columns) || std::ranges::any_of(columns, [](const std::string& name) {
+           return breaks_tsv(name) || name.starts_with('"');
+         });
 }
 
 RowWriter::TaggedCell RowWriter::take_tagged_cell(std::string_view& rows) {
@@ -350,15 +403,11 @@ std::string_view RowWriter::take_row(RowFormat format, std::string_view& rows) {
 }
 
 Page RowWriter::requote(PagePool& pool, Page plain) {
-  Page quoted = pool.allocate(4 * plain.size());
-  char* row = quoted.data();
+  Page quoted = pool.allocate((4 * plain.size()) + 3);
   for (std::string_view rest = plain.bytes(); !rest.empty();) {
     const std::size_t end = rest.find_first_of("\t\n");
-    const bool ends_row = rest[end] == '\n';
-    char* out = put_delimited(quoted.end(), rest.substr(0, end), RowFormat::kQuotedTsv, false);
-    if (ends_row && looks_blank({row, out}, '\t')) out = quote_first_cell(row, out, '\t');
+    char* const out = put_delimited(quoted.end(), rest.substr(0, end), RowFormat::kQuotedTsv, false);
     quoted.set_end(store(out, rest[end]));
-    if (ends_row) row = quoted.end();
     rest.remove_prefix(end + 1);
   }
   return quoted;

@@ -18,7 +18,7 @@ namespace rankfold {
 
 enum class RowFormat : std::uint8_t {
   kLines,  // Cells as they are, between tabs.
-  kTsv,    // Likewise, until a cell holds a tab or line break: from that page on it is kQuotedTsv.
+  kTsv,    // Likewise, until a cell or a row needs quotes: from that page on it is kQuotedTsv.
   kQuotedTsv,
   kCsv,
   kSpreadsheetCsv,
@@ -56,8 +56,6 @@ class RowWriter {
   // Whether any JSON value can be spelled as it is.
   bool keeps_json() const { return format_ == RowFormat::kJsonl; }
   std::uint64_t rows() const { return rows_; }
-  // The rows that were written as kTsv with nothing but empty cells, which readers skip.
-  std::uint64_t blank_rows() const { return blank_rows_; }
   // How many bytes were handed on as kTsv.
   std::uint64_t plain_bytes() const { return plain_bytes_; }
 
@@ -80,6 +78,8 @@ class RowWriter {
   char* begin_cell(std::size_t bound);
   void end_cell(char* end);
   void make_room(std::size_t bound);
+  void start_quoting();
+  void guard_row();
   void any_text(std::string_view cell);
   void awkward_text(std::string_view cell);
   void put_tagged(char tag, std::string_view cell);
@@ -93,6 +93,9 @@ class RowWriter {
   bool is_delimited_;  // A cell without special bytes is written as it is.
   std::size_t columns_;
   std::vector<std::string> json_names_;  // With the punctuation around them.
+  std::string header_;                   // Without its line end.
+  // For a row's first and second byte, a bit for each kind of row that guard_row() looks for.
+  std::array<std::array<std::uint8_t, 256>, 2> odd_starts_{};
   std::function<void(Page)> take_page_;
   Page page_;
   std::size_t row_start_ = 0;
@@ -103,7 +106,6 @@ class RowWriter {
     std::size_t size = 0;
   } last_real_;
   std::uint64_t rows_ = 0;
-  std::uint64_t blank_rows_ = 0;
   std::uint64_t plain_bytes_ = 0;
 };
 

@@ -6,26 +6,62 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/table/formats/format.h"
+#include "rankfold/text/ascii.h"
 #include "rankfold/text/scan.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold {
 namespace {
 
-std::size_t skip_lines(std::string_view text, std::size_t count) {
-  std::size_t position = 0;
-  for (; count > 0; --count) {
-    const std::size_t end = text.find_first_of("\r\n", position);
-    if (end == std::string_view::npos) return text.size();
-    position = end + scan::break_length(text, end);
-  }
-  return position;
+// Returns the line at `start` without its end, and moves `start` to the next.
+std::string_view take_line(std::string_view text, std::size_t& start) {
+  const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+  const std::string_view line = text.substr(start, end - start);
+  start = end == text.size() ? end : end + scan::break_length(text, end);
+  return line;
+}
+
+PassedOver::Kind kind_of(std::string_view line, const TableOptions& options, std::string_view marks) {
+  if (line.find_first_not_of(" \t,;|") == std::string_view::npos) return PassedOver::kBlank;
+  const bool is_comment = marks.find(line[0]) != std::string_view::npos ||
+                          (!options.comment.empty() && line.starts_with(options.comment));
+  return is_comment ? PassedOver::kComment : PassedOver::kTitle;
+}
+
+// By the first line that is no comment, if the name and the options do not say.
+const Format& format_of_text(const TableHead& head, std::size_t start, TableOptions options) {
+  if (options.unnamed_format == TableFormat::kText && (options.header || !options.names.empty()))
+    options.unnamed_format.reset();
+  std::size_t below = start;
+  marked_lines(head.text, below, options, "#");
+  return input_format(head, below < head.text.size() ? below : start, options);
 }
 
 }  // namespace
 
+std::vector<std::string_view> marked_lines(std::string_view text, std::size_t& start,
+                                           const TableOptions& options, std::string_view marks) {
+  std::vector<std::string_view> marked;
+  for (std::size_t next = start; next < text.size(); start = next) {
+    const std::string_view line = take_line(text, next);
+    if (trim(line).empty() || kind_of(line, options, "") == PassedOver::kComment) continue;
+    if (kind_of(line, options, marks) != PassedOver::kComment) break;
+    marked.push_back(line);
+  }
+  return marked;
+}
+
+PassedOver lines_above(std::string_view text, const TableOptions& options, std::string_view marks) {
+  PassedOver above;
+  for (std::size_t start = 0; start < text.size();)
+    above.add(kind_of(take_line(text, start), options, marks));
+  return above;
+}
+
 std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptions& options) {
-  const std::size_t start = skip_lines(head.text, options.skip_lines);
+  std::size_t start = 0;
+  for (std::size_t line = 0; line < options.skip_lines && start < head.text.size(); ++line)
+    take_line(head.text, start);
   // Only whole lines are looked at.
   TableHead lines = head;
   if (!head.whole) {
@@ -34,7 +70,8 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
     lines.text = head.text.substr(0, end + scan::break_length(head.text, end));
   }
 
-  std::optional<TableLayout> layout = input_format(lines, start, options).text.detect(lines, start, options);
+  std::optional<TableLayout> layout =
+      format_of_text(lines, start, options).text.detect(lines, start, options);
   if (!layout || (layout->names.empty() && !head.whole && !layout->has_any_column)) return std::nullopt;
 
   const std::string_view header = head.text.substr(0, layout->data_start);

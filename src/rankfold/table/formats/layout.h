@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,6 +17,8 @@
 
 namespace rankfold {
 
+struct EdgeLayout;
+
 struct TableLayout {
   TableFormat format = TableFormat::kText;
   // Empty if the file has no rows. For JSONL, the paths that the head has; later rows may have more.
@@ -29,13 +32,14 @@ struct TableLayout {
   // For CSV and TSV. Rows may end in empty fields beyond the named ones, up to `width` fields.
   Dialect dialect{.quoted = false};
   std::size_t width = 0;
-  bool has_header = true;
-  bool has_row_names = false;     // As R writes them: each row starts with a field that the header lacks.
+  bool has_header = true;         // Otherwise the columns are numbered, or named by --names or by the format.
+  bool has_row_names = false;     // The first column has no name, as R and pandas write their index.
   std::string header{};           // Its text. A row that repeats it is passed over.
   std::uint64_t header_line = 0;  // Set only if there are titles above it.
   PassedOver above{};             // The lines above the header or the first row.
   std::string comment{};          // Lines that start so are passed over.
-  std::string warning{};          // A doubt that the user should hear of, with its place.
+  bool doubts_quotes = false;     // Quotes are ordinary characters, but only for want of --quote.
+  std::shared_ptr<const EdgeLayout> edges{};  // What a list of links says of its graph.
 
   CellType type_of(std::size_t field) const { return field < types.size() ? types[field] : other_type; }
 };
@@ -50,5 +54,12 @@ struct TableHead {
 // For a format of text. It depends on the file and the options alone, and never on what a job asks for.
 // Returns nothing if it needs a longer head.
 std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptions& options);
+
+// Moves `start` past the lines that are blank, or start with --comment or with one of `marks`. Returns those
+// with a mark.
+std::vector<std::string_view> marked_lines(std::string_view text, std::size_t& start,
+                                           const TableOptions& options, std::string_view marks);
+// Counts the lines of `text`, which stands above a table, by kind.
+PassedOver lines_above(std::string_view text, const TableOptions& options, std::string_view marks);
 
 }  // namespace rankfold

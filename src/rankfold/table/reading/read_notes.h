@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
 
 #include "rankfold/io/input/block.h"
 #include "rankfold/table/batch.h"
@@ -19,8 +22,15 @@ class ReadNotes {
   void report(World& world, const Inputs& inputs, Progress& progress) const;
 
  private:
+  // Its segment's index and part, its file, and its text.
+  using QuotedCell = std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, std::string>;
+
+  PassedOver sum(World& world, std::size_t files) const;
+
   std::uint64_t header_line_ = 0;
   PassedOver passed_over_;
+  std::map<std::size_t, PassedOver> above_;              // By file.
+  QuotedCell quoted_cell_{~std::uint64_t{0}, 0, 0, ""};  // The first in TSV that is read without quoting.
 };
 
 }  // namespace rankfold

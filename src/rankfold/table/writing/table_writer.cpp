@@ -25,7 +25,7 @@ TableWriter::TableWriter(World& world, PagePool& pool, TableOutput output)
   destination_ = sink_.open(world, pool, output_, first_format_);
 }
 
-TableWriter::Counts TableWriter::commit() {
+std::uint64_t TableWriter::commit() {
   joiner_.flush();
   // Whether TSV needs quotes is known only now. It seldom does, so that case pays for a second pass.
   const bool needs_quotes = world_.any(rows_.format() != first_format_);
@@ -39,7 +39,7 @@ TableWriter::Counts TableWriter::commit() {
     destination_ = std::move(quoted);
   }
   destination_->commit();
-  return {world_.sum(rows_.rows()), world_.sum(needs_quotes ? 0 : rows_.blank_rows())};
+  return world_.sum(rows_.rows());
 }
 
 }  // namespace rankfold

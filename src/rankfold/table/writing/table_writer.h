@@ -29,12 +29,8 @@ class TableWriter {
   // If set, sees the rows as they are handed on, while they have the format of rows().
   std::function<void(std::string_view)> on_rows;
 
-  struct Counts {
-    std::uint64_t rows;
-    std::uint64_t blank_rows;  // As in RowWriter.
-  };
-  // Collective.
-  Counts commit();
+  // Collective. Returns the number of rows.
+  std::uint64_t commit();
 
  private:
   World& world_;

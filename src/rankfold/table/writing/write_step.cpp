@@ -70,13 +70,9 @@ void WriteStep::restore(std::size_t /*input*/, const Record& record) {
 void WriteStep::close(std::size_t /*input*/) {
   context().progress.clear();
   if (writer_->is_direct()) context().progress.yield_to_standard_output();
-  const auto [rows, blank_rows] = writer_->commit();
+  const std::uint64_t rows = writer_->commit();
   writer_.reset();
   context().progress.note(fmt::format("wrote {} to {}", format_count(rows, "row"), shown(path_)));
-  if (blank_rows > 0) {
-    context().progress.warn(fmt::format("a job that reads this TSV will skip its {}. CSV keeps them.",
-                                        format_count(blank_rows, "blank row")));
-  }
 }
 
 }  // namespace rankfold

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <deque>
-
-#include "rankfold/table/formats/csv/csv.h"
 
 namespace rankfold {
 namespace {
@@ -63,13 +60,6 @@ Transitions CsvQuoting::advance_all(std::string_view bytes) const {
   Transitions transitions = Transitions::always(static_cast<State>(states[0]));
   for (std::size_t i = 0; i < states.size(); ++i) transitions.set(i, static_cast<State>(states[i]));
   return transitions;
-}
-
-const Quoting* delimited_quoting(const TableLayout& layout) {
-  if (!layout.dialect.quoted) return nullptr;
-  static std::deque<CsvQuoting> met;  // One for each dialect.
-  const auto known = std::ranges::find(met, layout.dialect, &CsvQuoting::dialect);
-  return known != met.end() ? &*known : &met.emplace_back(layout.dialect);
 }
 
 }  // namespace rankfold

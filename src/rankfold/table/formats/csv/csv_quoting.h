@@ -15,8 +15,6 @@ class CsvQuoting final : public Quoting {
  public:
   explicit CsvQuoting(const Dialect& dialect) : dialect_(dialect) {}
 
-  const Dialect& dialect() const { return dialect_; }
-
   bool is_quoted(State state) const override { return is_in_quotes(static_cast<FieldState>(state)); }
   State advance(State state, std::string_view bytes) const override;
   Transitions advance_all(std::string_view bytes) const override;

@@ -1,4 +1,4 @@
-// Finds the separator and the header of a CSV or TSV file, below any titles.
+// docs/formats.md states these rules for users.
 #include "rankfold/table/formats/csv/header.h"
 
 #include <fmt/core.h>
@@ -8,204 +8,261 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/table/columns.h"
-#include "rankfold/table/formats/csv/csv.h"
-#include "rankfold/table/formats/csv/splitter.h"
-#include "rankfold/text/ascii.h"
+#include "rankfold/table/formats/csv/sample.h"
+#include "rankfold/text/row_marks.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold {
 namespace {
 
-constexpr std::size_t kSampleRows = 60;
-constexpr std::size_t kMostTitles = 30;
-constexpr std::size_t kMostColumns = 100'000;
+using Sample = std::span<const SampleRow>;
 
-struct SampleRow {
-  std::string_view text;
-  std::vector<std::string> cells;  // Trimmed.
-  std::size_t end = 0;             // After its line end.
-  std::size_t filled = 0;
-  std::size_t reach = 0;  // The number of cells up to the last filled one.
-  bool after_blank = false;
-  bool spaced = false;  // A space follows each separator.
-  bool broken = false;
-};
-
-// A column's decimal mark is the one that its cells show, and otherwise the usual one for the separator.
-std::vector<NumberStyle> number_styles(std::span<const SampleRow> rows, std::size_t columns, char separator) {
-  const char usual = separator == ';' ? ',' : '.';
-  const char other = separator == ';' ? '.' : ',';
-  const auto shows = [](std::string_view cell, char mark, char not_mark) {
-    Decimal number;
-    return cell.find(mark) != std::string_view::npos &&
-           read_number(cell, {.mark = mark, .stated = true}, number) == NumberStatus::kNumber &&
-           read_number(cell, {.mark = not_mark, .stated = true}, number) != NumberStatus::kNumber;
-  };
-  std::vector<NumberStyle> styles;
-  bool any_usual = false;
-  bool any_other = false;
-  for (std::size_t column = 0; column < columns; ++column) {
-    const auto any_shows = [&](char mark, char not_mark) {
-      return std::ranges::any_of(rows, [&](const SampleRow& row) {
-        return column < row.cells.size() && shows(row.cells[column], mark, not_mark);
-      });
-    };
-    const bool has_usual = any_shows(usual, other);
-    const bool has_other = any_shows(other, usual);
-    styles.push_back({.mark = has_other && !has_usual ? other : usual, .doubted = has_other == has_usual});
-    any_usual = any_usual || has_usual;
-    any_other = any_other || has_other;
-  }
-  for (NumberStyle& style : styles) style.doubted = style.doubted && any_other && !any_usual;
-  return styles;
+// The percentage of the rows below the first that have its width.
+std::size_t fitting(Sample rows) {
+  const auto count = std::ranges::count_if(rows.subspan(1), [&](auto& row) { return row.fits(rows[0]); });
+  return rows.size() == 1 ? 100 : 100 * static_cast<std::size_t>(count) / (rows.size() - 1);
 }
 
-// The file's first rows as one separator splits them, and which of them is then the header.
+// Some text, and no numbers but years.
+bool could_be_names(const SampleRow& row) {
+  return std::ranges::any_of(row.cells, is_text_cell) && std::ranges::all_of(row.cells, [](auto& cell) {
+           return cell.empty() || is_text_cell(cell) || (cell.size() == 4 && count_leading_digits(cell) == 4);
+         });
+}
+
+// Whether the first row is plainly a header: a word stands above a column of numbers or dates.
+bool names_numbers(Sample rows) {
+  const auto is_value = [](const std::string& cell) { return is_digit(cell[0]) || !is_text_cell(cell); };
+  for (std::size_t i = 0; i < rows[0].reach; ++i) {
+    int lead = 0;
+    for (const SampleRow& row : rows.subspan(1)) {
+      if (i < row.reach && !row.cells[i].empty()) lead += is_value(row.cells[i]) ? 1 : -1;
+    }
+    if (lead > 0 && !is_value(rows[0].cells[i])) return could_be_names(rows[0]);
+  }
+  return false;
+}
+
+// R's write.table leaves the name of its first column out.
+bool lacks_first_name(Sample rows, char separator) {
+  const std::size_t width = rows[0].cells.size();
+  const bool is_usual = width > 1 && (separator == '\t' || separator == ' ');
+  return rows[0].text.starts_with('"') &&
+         std::ranges::all_of(rows.subspan(1),
+                             [&](auto& row) {
+                               return row.cells.size() == width + 1 && row.text.starts_with('"') &&
+                                      (is_usual || !is_text_cell(row.cells[0]));
+                             }) &&
+         std::ranges::any_of(rows, [&](auto& row) { return row.reach > width; });
+}
+
+// The file as one separator reads it.
 class Reading {
  public:
-  Reading(const TableHead& head, std::size_t start, Dialect dialect, const TableOptions& options)
-      : dialect_(dialect), no_header_(options.no_header) {
-    sample(head, start);
+  Reading(const TableHead& head, std::size_t start, char separator, const TableOptions& options,
+          const Convention& convention)
+      : head_(&head), options_(&options), convention_(&convention) {
+    using enum TableOptions::Quote;
+    dialect_.runs = separator == TableOptions::kWhitespace ||
+                    (separator == ' ' && convention.separators.find(' ') != std::string_view::npos);
+    dialect_.separator = dialect_.runs ? ' ' : separator;
+    dialect_.quoted = options.quote ? options.quote != kNone : convention.quoted;
+    dialect_.backslash = options.quote == kBackslash;
+    dialect_.leading_spaces = dialect_.separator != '\t' && dialect_.separator != ' ';
+    start = skip_comments(start);
+    rows_ = sample(start);
     if (rows_.empty()) return;
-    if (!no_header_) choose_header();
+    if (!options.quote && !dialect_.quoted && (expects_header() || convention.is_header != nullptr) &&
+        (rows_[0].text.starts_with('"') || (expects_header() && has_quoted_header()))) {
+      dialect_.quoted = true;
+      rows_ = sample(start);
+    }
+    if (!rows_.empty() && expects_header()) skip_titles();
   }
 
   bool empty() const { return rows_.empty(); }
-  char separator() const { return dialect_.separator; }
-  const SampleRow& header() const { return rows_[header_]; }
-  bool has_titles() const { return header_ > 0; }
-  bool has_data() const { return no_header_ || header_ + 1 < rows_.size(); }
+  Sample table() const { return Sample(rows_).subspan(first_); }
+  std::string option() const {
+    return dialect_.runs ? "whitespace" : fmt::format("'{}'", dialect_.separator);
+  }
 
   // Of two readings, the one with the greater merit is the likelier.
   auto merit() const {
-    const bool wide = header().cells.size() > 1 && !header().broken;
-    const bool regular =
-        wide && (header_ + 1 == rows_.size() || fits(rows_[header_ + 1], header())) && mostly_fits(header_);
-    return std::tuple(wide, regular, -static_cast<int>(header_), wide ? fitting(header_) : 0);
+    const SampleRow& first = table()[0];
+    // The spaces in "1, 2" and in a row with tabs do not separate.
+    const auto ends_in_mark = [](const std::string& cell) {
+      return cell.ends_with(',') || cell.ends_with(';');
+    };
+    const bool wide = first.cells.size() > 1 && !first.broken &&
+                      !(dialect_.runs && (first.text.find('\t') != std::string_view::npos ||
+                                          std::ranges::any_of(first.cells, ends_in_mark)));
+    const std::size_t fit = !wide ? 0 : has_row_names() ? 100 : fitting(table());
+    return std::tuple(wide, fit >= 50, -static_cast<int>(first_), fit, wide && dialect_.separator == '\t',
+                      wide && is_only_numbers(first.cells));
   }
 
-  bool starts_quoted() const {
-    const auto quoted = [](const std::string& cell) { return cell.starts_with('"'); };
-    return rows_[0].text.starts_with('"') || std::ranges::any_of(header().cells, quoted);
+  [[noreturn]] void fail(std::string_view message) const {
+    throw Error(fmt::format("{}:{}: {}", head_->path, line_of(table()[0]), message));
   }
 
-  TableLayout layout(TableFormat format, std::size_t start) const {
-    TableLayout layout{.format = format,
-                       .names = header().cells,
-                       .data_start = no_header_ ? start : header().end,
-                       .numbers = {},
-                       .dialect = dialect_,
-                       .width = header().cells.size()};
+  TableLayout layout() const {
+    const SampleRow& first = table()[0];
+    TableLayout layout{.format = convention_->format, .dialect = dialect_, .has_header = has_header()};
+    refuse_doubts(layout.has_header);
+    const Sample data = table().subspan(layout.has_header ? 1 : 0);
+    layout.data_start = layout.has_header ? first.end : offset_of(first);
+    layout.names = layout.has_header ? first.cells : split_columns(options_->names);
+    if (layout.names.empty()) layout.names.resize(first.cells.size());
+    if (first.filled > 1 && !is_only_numbers(first.cells) && first.cells == layout.names)
+      layout.header = first.text;
+    if (layout.has_header && has_row_names()) layout.names.emplace(layout.names.begin());
+    layout.has_row_names = layout.has_header && layout.names[0].empty();
+
     // A separator at the end of every row makes no column.
-    const auto data = std::span(rows_).subspan(header_ + 1);
-    std::size_t reach = std::max<std::size_t>(header().reach, 1);
-    for (const SampleRow& row : data) reach = std::max(reach, row.reach);
-    if (!no_header_) layout.names.resize(std::min(reach, layout.width));
-    if (!data.empty() && std::ranges::all_of(data, [&](const SampleRow& row) {
-          return row.cells.size() == layout.width + 1 && row.reach <= layout.width;
-        })) {
-      ++layout.width;
-    }
+    layout.width = layout.names.size();
+    const std::size_t reach = std::ranges::max(table(), {}, &SampleRow::reach).reach;
+    if (layout.has_header) layout.names.resize(std::clamp<std::size_t>(reach, 1, layout.width));
+    const auto has_one_more = [&](auto& row) {
+      return row.cells.size() == layout.width + 1 && row.reach <= layout.width;
+    };
+    if (!data.empty() && std::ranges::all_of(data, has_one_more)) ++layout.width;
     for (std::size_t i = 0; i < layout.names.size(); ++i) {
-      if (no_header_ || layout.names[i].empty()) layout.names[i] = std::to_string(i + 1);
+      if (layout.names[i].empty()) layout.names[i] = std::to_string(i + 1);
     }
-    layout.numbers = number_styles(no_header_ ? std::span(rows_) : data, layout.names.size(), separator());
-    layout.dialect.leading_spaces = !no_header_ && header().spaced;
-    layout.dialect.trailing_spaces = !no_header_ && header().text.ends_with(' ');
+    layout.numbers = number_styles(data, layout.names.size(), dialect_.separator);
+    layout.dialect.leading_spaces =
+        layout.has_header ? first.spaced : std::ranges::all_of(data, &SampleRow::spaced);
+    layout.dialect.trailing_spaces = layout.has_header && first.text.ends_with(' ');
+    layout.doubts_quotes = !dialect_.quoted && !options_->quote && convention_->format == TableFormat::kTsv;
+    if (first_ > 0 && layout.has_header) layout.header_line = line_of(first);
+    layout.above =
+        lines_above(head_->text.substr(0, offset_of(first)), *options_, convention_->comment_marks);
     return layout;
   }
 
  private:
-  void sample(const TableHead& head, std::size_t start) {
-    RecordSplitter splitter(head.text.substr(start), dialect_);
-    SplitRecord record;
-    bool after_blank = false;
-    rows_.reserve(kSampleRows);
-    while (!splitter.done() && rows_.size() < kSampleRows) {
-      splitter.split(record, kMostColumns + 1);
-      if (record.fault == SplitRecord::Fault::kOpenQuote && !head.whole) break;
-      if (!record.blank) {
-        rows_.push_back(describe(record));
-        rows_.back().end = start + splitter.position();
-        rows_.back().after_blank = after_blank;
-      }
-      after_blank = record.blank;
+  std::vector<SampleRow> sample(std::size_t start) const {
+    return sample_rows(*head_, start, dialect_, options_->comment);
+  }
+  std::size_t offset_of(const SampleRow& row) const {
+    return static_cast<std::size_t>(row.text.data() - head_->text.data());
+  }
+  std::uint64_t line_of(const SampleRow& row) const {
+    return count_line_ends(head_->text.substr(0, offset_of(row))) + 1;
+  }
+  bool is_headless() const { return options_->no_header || !options_->names.empty(); }
+  bool expects_header() const { return !is_headless() && convention_->is_header == nullptr; }
+  bool has_row_names() const { return !is_headless() && lacks_first_name(table(), dialect_.separator); }
+
+  bool has_quoted_header() const {
+    // A title has no tab.
+    const auto found = std::ranges::find_if(rows_, [](const SampleRow& row) { return row.cells.size() > 1; });
+    const SampleRow& header = found != rows_.end() ? *found : rows_[0];
+    return std::ranges::any_of(header.cells, [](const std::string& cell) { return cell.starts_with('"'); });
+  }
+
+  bool has_header() const {
+    const SampleRow& first = table()[0];
+    if (is_headless() || options_->header) return !is_headless();
+    if (convention_->is_header != nullptr) return convention_->is_header(first.cells);
+    // Quotes make names of numbers, unless the numbers below have them too.
+    const auto is_like_first = [](auto& row) {
+      return row.text.starts_with('"') && is_only_numbers(row.cells);
+    };
+    return !is_only_numbers(first.cells) ||
+           (first.text.starts_with('"') && (table().size() == 1 || !is_like_first(table()[1])));
+  }
+
+  // Where the table starts, below the lines with a comment's mark that do not split as its rows do.
+  std::size_t skip_comments(std::size_t start) const {
+    const std::vector<std::string_view> marked =
+        marked_lines(head_->text, start, *options_, convention_->comment_marks);
+    const auto is_prose = [](std::string_view line) {
+      return line.size() == 1 || line[1] == ' ' || line[1] == line[0];
+    };
+    const auto offset = [&](std::string_view line) {
+      return static_cast<std::size_t>(line.data() - head_->text.data());
+    };
+    if (marked.empty()) return start;
+    std::vector<SampleRow> below = sample(start);
+    if (below.empty() && !is_prose(marked.back())) below = sample(offset(marked.back()));
+    if (below.empty()) return start;
+    const SampleRow& next = below[0];
+    for (auto line = marked.rbegin(); line != marked.rend(); ++line) {
+      const std::vector<SampleRow> row = sample_rows({.path = {}, .text = *line}, 0, dialect_, {});
+      if (row.empty() || row[0].cells.size() != next.cells.size() || (row[0].spaced && !next.spaced)) break;
+      const bool above_numbers = is_only_numbers(next.cells) && !options_->header;
+      const bool is_comment = is_prose(*line) ? !expects_header() || above_numbers || could_be_names(next)
+                                              : !expects_header() && above_numbers && next.cells.size() > 1;
+      if (is_comment) break;
+      start = offset(*line);
+      if (is_prose(*line)) break;
     }
+    return start;
   }
 
-  SampleRow describe(const SplitRecord& record) const {
-    SampleRow row;
-    row.text = record.text;
-    row.cells.reserve(record.fields.size());
-    row.broken = record.fault != SplitRecord::Fault::kNone;
-    row.spaced = dialect_.leading_spaces && record.fields.size() > 1;
-    for (const Field& field : record.fields) {
-      std::string value(field.has_escapes ? field.text.size() : 0, ' ');
-      if (!row.cells.empty()) {
-        const char* before = field.text.data() - 1;
-        row.spaced = row.spaced && before[*before == '"' ? -1 : 0] == ' ';
-      }
-      if (row.cells.emplace_back(trim(field.has_escapes ? field.unescape(value.data()) : field.text)).empty())
-        continue;
-      ++row.filled;
-      row.reach = row.cells.size();
-    }
-    return row;
-  }
-
-  static bool fits(const SampleRow& row, const SampleRow& header) {
-    return !row.broken && row.cells.size() >= header.reach && row.reach <= header.cells.size();
-  }
-  // The percentage of the rows below row `header` that have its width.
-  std::size_t fitting(std::size_t header) const {
-    const auto data = std::span(rows_).subspan(header + 1);
-    const auto count =
-        std::ranges::count_if(data, [&](const SampleRow& row) { return fits(row, rows_[header]); });
-    return data.empty() ? 100 : 100 * static_cast<std::size_t>(count) / data.size();
-  }
-  bool mostly_fits(std::size_t header) const { return fitting(header) >= 50; }
-
-  // A header that is not the first row must look like one: otherwise one column of values that hold the
-  // separator would be read as titles above a table.
-  bool may_follow_titles(std::size_t index) const {
-    const SampleRow& row = rows_[index];
-    const auto is_text = [](const std::string& cell) { return !cell.empty() && !plain_number(cell); };
-    return !row.broken && std::ranges::any_of(row.cells, is_text) &&
-           (index + 1 < rows_.size() ? mostly_fits(index) : row.after_blank);
-  }
-
-  void choose_header() {
-    const std::size_t limit = std::min(rows_.size(), kMostTitles);
+  void skip_titles() {
+    constexpr std::size_t kMostTitles = 30;
+    const Sample rows = rows_;
+    const auto first_with = [&](auto test) {
+      const Sample top = rows.first(std::min(rows.size(), kMostTitles));
+      const auto found = std::ranges::find_if(top, test);
+      return found == top.end() ? 0 : static_cast<std::size_t>(found - top.begin());
+    };
+    const auto starts_table = [&](std::size_t row) {
+      return row > 0 && !rows[row].broken && fitting(rows.subspan(row)) >= 50;
+    };
+    if (has_row_names()) return;
     // A title has one filled cell. ",value" is the header of an index and a column.
-    const auto is_title = [](const SampleRow& row) {
-      return row.filled < 2 && !(row.reach == 2 && row.cells.size() == 2);
-    };
-    while (header_ < limit && is_title(rows_[header_])) ++header_;
-    if (header_ == limit || !may_follow_titles(header_)) header_ = 0;
-    // Details of an export, as "name, value" rows, may stand above a blank row and a wider table.
-    const auto wider = static_cast<std::size_t>(
-        std::ranges::find_if(rows_, [](const SampleRow& row) { return row.reach > 2; }) - rows_.begin());
-    if (wider < limit && rows_[wider].after_blank && rows_[wider].filled == rows_[wider].reach &&
-        may_follow_titles(wider)) {
-      header_ = wider;
+    const std::size_t wide =
+        first_with([](auto& row) { return row.filled > 1 || (row.reach == 2 && row.cells.size() == 2); });
+    // The details of an export are "name, value" rows above a blank row and a wider table.
+    const std::size_t wider = first_with([](auto& row) { return row.reach > 2; });
+    if (wider > wide && starts_table(wider) && wider + 1 < rows.size() && rows[wider].after_blank &&
+        rows[wider].filled == rows[wider].reach && could_be_names(rows[wider])) {
+      first_ = wider;
+    } else if (starts_table(wide)) {
+      // The titles may be the header and values of one column, or a header that lacks names.
+      const SampleRow& row = rows[wide];
+      const bool is_padded = rows[0].cells.size() > 1;
+      const int signs =
+          (std::ranges::any_of(rows.subspan(1, wide), &SampleRow::after_blank) ? 1 : 0) +
+          (could_be_names(row) && !row.spaced && (wide + 1 < rows.size() || row.after_blank) ? 1 : 0) +
+          (row.reach > 2 || (dialect_.separator == '\t' && !is_padded) ? 1 : 0);
+      is_in_doubt_ = signs < 2 && !names_numbers(rows.subspan(wide));
+      const bool is_first_row = options_->header || (is_padded && row.reach == 2) ||
+                                (!is_padded && fitting(rows.subspan(wide)) == 50);
+      if (!is_in_doubt_ || !is_first_row) first_ = wide;
     }
-    // So may a row of a few group names, directly above a row that is all text.
-    const auto has_number = [](const SampleRow& row) {
-      return std::ranges::any_of(row.cells,
-                                 [](const std::string& cell) { return plain_number(cell).has_value(); });
-    };
-    if (header_ + 2 < rows_.size()) {
-      const SampleRow& below = rows_[header_ + 1];
-      if (header().filled > 1 && 2 * header().filled <= below.filled &&
-          below.filled == header().cells.size() && !has_number(below) && has_number(rows_[header_ + 2]))
-        ++header_;
-    }
+    // A few names of groups may stand directly above the names of the columns.
+    const Sample top = table();
+    if (top.size() > 2 && top[0].filled > 1 && 2 * top[0].filled <= top[1].filled &&
+        top[1].filled == top[0].cells.size() && names_numbers(top.subspan(1)))
+      ++first_;
   }
 
+  void refuse_doubts(bool has_header) const {
+    const SampleRow& first = table()[0];
+    if (first.broken && has_header)
+      fail("the header has an unclosed quote, or text after a closing one. Fix the line, or see --quote.");
+    if (first.cells.size() > kMostColumns)
+      fail(fmt::format("a table may have at most {} columns. Check --delimiter.", kMostColumns));
+    if (!is_in_doubt_ || first_ == 0) return;
+    fail(fmt::format(
+        "the table may start here, below titles, or at {}. Pass --skip-lines {} if it starts here, or {}.",
+        excerpt(rows_[0].text), line_of(first) - 1,
+        rows_[0].cells.size() > 1    ? "--header if that is its header"
+        : dialect_.separator == '\t' ? "--delimiter '|' if it has one column"
+                                     : "--delimiter tab if it has one column"));
+  }
+
+  const TableHead* head_;
+  const TableOptions* options_;
+  const Convention* convention_;
   Dialect dialect_;
-  bool no_header_;
-  std::vector<SampleRow> rows_;  // Without the blank ones.
-  std::size_t header_ = 0;
+  std::vector<SampleRow> rows_;
+  std::size_t first_ = 0;     // The row below the titles.
+  bool is_in_doubt_ = false;  // They may be no titles.
 };
 
 // The separators that the file may have. Takes the line "sep=;" with which a file tells Excel.
@@ -222,83 +279,34 @@ std::string candidates(std::string_view text, std::size_t& start, std::string_vi
   return options.delimiter ? std::string(1, *options.delimiter) : std::string(separators);
 }
 
-std::optional<TableLayout> detect_header(const TableHead& head, std::size_t start,
-                                         const Convention& convention, const TableOptions& options) {
-  const TableFormat format = convention.format;
+}  // namespace
+
+std::optional<TableLayout> detect_separated(const TableHead& head, std::size_t start,
+                                            const TableOptions& options, const Convention& convention) {
   std::vector<Reading> readings;
   bool any_absent = false;
   for (const char separator : candidates(head.text, start, convention.separators, options)) {
     // The separators that do not occur all read the file alike.
     if (head.text.find(separator, start) == std::string_view::npos && std::exchange(any_absent, true))
       continue;
-    Dialect dialect{.separator = separator == 0 ? ' ' : separator,
-                    .quoted = convention.quoted,
-                    .runs = separator == 0 || (separator == ' ' && !options.delimiter),
-                    .leading_spaces = separator != '\t' && separator != ' ' && separator != 0};
-    Reading reading(head, start, dialect, options);
-    if (!dialect.quoted && !options.no_header && !reading.empty() && reading.starts_quoted()) {
-      dialect.quoted = true;
-      reading = Reading(head, start, dialect, options);
-    }
     // With its own separator, a file of nothing but separators has no rows.
-    if (reading.empty())
-      return TableLayout{.format = format, .names = {}, .data_start = head.text.size(), .numbers = {}};
-    readings.push_back(std::move(reading));
+    if (!readings.emplace_back(head, start, separator, options, convention).empty()) continue;
+    if (!head.whole) return std::nullopt;
+    return TableLayout{
+        .format = convention.format, .names = split_columns(options.names), .data_start = head.text.size()};
   }
   std::ranges::stable_sort(readings, std::greater(), [](const Reading& reading) {
-    return std::tuple(reading.merit(), reading.separator() == '\t' && reading.header().cells.size() > 1,
-                      reading.header().cells.size());
+    return std::pair(reading.merit(), std::get<0>(reading.merit()) ? reading.table()[0].cells.size() : 0);
   });
-
   const Reading& best = readings[0];
-  const SampleRow& header = best.header();
-  if (!best.has_data() && !head.whole) return std::nullopt;
-  const auto line = [&] { return count_line_ends({head.text.data(), header.text.data()}) + 1; };
-  const auto fail = [&](std::string_view message) {
-    throw Error(fmt::format("{}:{}: {}", head.path, line(), message));
-  };
-  if (header.broken && !options.no_header)
-    fail("the header has an unclosed quote, or text after a closing one. Fix the line.");
-  if (header.cells.size() > kMostColumns)
-    fail(fmt::format("a table may have at most {} columns. Check --delimiter.", kMostColumns));
-  if (readings.size() > 1 && readings[1].merit() == best.merit() && readings[1].header().cells.size() > 1 &&
-      best.has_data() && best.separator() != '\t') {
-    fail(fmt::format("the separator may be '{}' or '{}'. Name it with --delimiter.", best.separator(),
-                     readings[1].separator()));
+  const bool is_one_row = best.table().size() == 1;
+  if (is_one_row && !head.whole) return std::nullopt;
+  if (readings.size() > 1 && readings[1].merit() == best.merit() && std::get<0>(best.merit()) &&
+      (!is_one_row || convention.is_header != nullptr)) {
+    best.fail(fmt::format("the cells may be separated in two ways. Pass --delimiter {} or --delimiter {}.",
+                          best.option(), readings[1].option()));
   }
-  TableLayout layout = best.layout(format, start);
-  layout.has_header = !options.no_header;
-  if (best.has_titles()) layout.header_line = line();
-  return layout;
-}
-
-}  // namespace
-
-std::optional<TableLayout> detect_separated(const TableHead& head, std::size_t start,
-                                            const TableOptions& options, const Convention& convention) {
-  if (convention.is_header == nullptr) return detect_header(head, start, convention, options);
-  while (start < head.text.size() &&
-         convention.comment_marks.find(head.text[start]) != std::string_view::npos)
-    start = std::min(head.text.find('\n', start), head.text.size() - 1) + 1;
-  std::optional<TableLayout> layout = detect_header(head, start, convention, options);
-  if (!layout || options.header || options.no_header || convention.is_header(layout->names)) return layout;
-  TableOptions headless = options;
-  headless.no_header = true;
-  return detect_header(head, start, convention, headless);
-}
-
-// One column without a separator is what a job's own output may be.
-bool is_tsv_line(std::string_view line) {
-  return line.find('\t') != std::string_view::npos || line.find_first_of(",;|") == std::string_view::npos;
-}
-
-std::optional<TableLayout> detect_csv(const TableHead& head, std::size_t start, const TableOptions& options) {
-  return detect_separated(head, start, options, {});
-}
-
-std::optional<TableLayout> detect_tsv(const TableHead& head, std::size_t start, const TableOptions& options) {
-  return detect_separated(head, start, options,
-                          {.format = TableFormat::kTsv, .separators = "\t", .quoted = false});
+  return best.layout();
 }
 
 }  // namespace rankfold

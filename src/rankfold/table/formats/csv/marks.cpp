@@ -99,7 +99,7 @@ FieldState mark_window(std::string_view window, Dialect dialect, FieldState stat
                   .cr = is(FieldState::kAfterCr),
                   .inside = is(FieldState::kQuoted) | is(FieldState::kEscaped),
                   .closed = is(FieldState::kAfterQuote),
-                  .escaped = is(FieldState::kEscaped)};
+                  .escaped = dialect.backslash ? is(FieldState::kEscaped) : 0};
   const std::size_t whole = window.size() / kBlock;
   for (std::size_t block = 0; block < whole; ++block) {
     marks[block] = mark_block(window.data() + (block * kBlock), kBlock - 1, dialect, carries);

@@ -50,19 +50,20 @@ std::size_t RecordSplitter::take_mark() {
   return window_ + marks_[next_++];
 }
 
-void RecordSplitter::skip_line() {
+bool RecordSplitter::skip_comment(std::string_view comment) {
+  if (comment.empty() || !text_.substr(start_).starts_with(comment)) return false;
   const std::size_t end = text_.find_first_of("\r\n", start_);
   start_ = end == std::string_view::npos ? text_.size() : end + scan::break_length(text_, end);
   state_ = FieldState::kStart;
   window_ = window_end_ = start_;
   next_ = count_ = 0;
+  return true;
 }
 
 void RecordSplitter::split(SplitRecord& record, std::size_t most_fields) {
   record.fields.clear();
   record.field_count = 0;
   record.blank = true;
-  record.any_quoted = false;
   record.fault = SplitRecord::Fault::kNone;
   for (std::size_t begin = start_;;) {
     Field field{.text = {}, .backslash = dialect_.backslash};
@@ -84,7 +85,7 @@ void RecordSplitter::split(SplitRecord& record, std::size_t most_fields) {
     if (end == text_.size() && is_in_quotes(state_)) {
       record.fault = SplitRecord::Fault::kOpenQuote;
     } else if (dialect_.quoted && field.text.starts_with('"')) {
-      record.any_quoted = true;
+      field.quoted = true;
       if (after_quote == 0) after_quote = end;
       if (!trim(text_.substr(after_quote, end - after_quote)).empty())
         record.fault = SplitRecord::Fault::kTextAfterQuote;

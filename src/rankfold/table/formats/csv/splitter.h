@@ -14,6 +14,7 @@ namespace rankfold {
 
 struct Field {
   std::string_view text;  // Without its enclosing quotes.
+  bool quoted = false;
   bool has_escapes = false;
   bool backslash = false;  // As in its Dialect.
 
@@ -27,7 +28,6 @@ struct SplitRecord {
   std::string_view text;      // Without its line end.
   std::vector<Field> fields;  // The first of them, up to the caller's limit.
   std::size_t field_count = 0;
-  bool any_quoted = false;
   bool blank = false;  // Nothing but separators and spaces.
   Fault fault = Fault::kNone;
 };
@@ -44,8 +44,8 @@ class RecordSplitter {
   // Takes the next record, whatever its form and length.
   void split(SplitRecord& record, std::size_t most_fields);
 
-  // Passes over the next line, whatever quotes it has.
-  void skip_line();
+  // Passes over the next line, whatever quotes it has, if it starts with `comment` and that is not empty.
+  bool skip_comment(std::string_view comment);
 
   // For callers that take regular records themselves: the marks (see mark_fields) from position() on, as
   // offsets from base(). It looks further ahead if it has fewer than `wanted`, but may still return fewer.

@@ -1,5 +1,7 @@
 // The parsers of plain lines, and of access logs in the common and combined formats:
 //   host ident user [time] "method url protocol" status bytes "referrer" "agent"
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -8,6 +10,7 @@
 #include "rankfold/table/formats/lines/lines.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
+#include "rankfold/text/utf8.h"
 
 namespace rankfold {
 namespace {
@@ -97,7 +100,7 @@ class AccessLogParser final : public RecordParser {
     LogCells fields;
     for_each_line(block, [&](std::string_view line) {
       const std::string_view text = trim(line);
-      if (text.empty()) return;
+      if (text.empty()) return batch.passed_over.add(PassedOver::kBlank);
       if (const std::string_view missing = split_log_line(text, fields); !missing.empty()) {
         batch.reject(line, BadRecord("not a whole access-log line: expected " + std::string(missing),
                                      "Fix the line, or name another --format"));
@@ -147,23 +150,62 @@ class LineParser final : public RecordParser {
   std::vector<CellSource> sources_;
 };
 
+class CommentFilter final : public RecordParser {
+ public:
+  CommentFilter(std::string comment, std::unique_ptr<RecordParser> parser)
+      : comment_(std::move(comment)), parser_(std::move(parser)) {}
+
+  void parse(std::string_view block, RowBatch& batch) override {
+    std::optional<std::string_view> kept;  // The lines since the last comment.
+    for_each_line(block, [&](std::string_view line) {
+      if (!line.starts_with(comment_)) {
+        kept = std::string_view(kept.value_or(line).data(), line.data() + line.size());
+        return;
+      }
+      batch.passed_over.add(PassedOver::kComment);
+      if (kept) parser_->parse(*kept, batch);
+      kept.reset();
+    });
+    if (kept) parser_->parse(*kept, batch);
+  }
+  bool has_seen(std::size_t field) const override { return parser_->has_seen(field); }
+
+ private:
+  std::string comment_;
+  std::unique_ptr<RecordParser> parser_;
+};
+
 }  // namespace
+
+std::unique_ptr<RecordParser> without_comments(const TableLayout& layout,
+                                               std::unique_ptr<RecordParser> parser) {
+  if (layout.comment.empty()) return parser;
+  return std::make_unique<CommentFilter>(layout.comment, std::move(parser));
+}
 
 bool is_access_log_line(std::string_view line) {
   LogCells cells;
   return split_log_line(line, cells).empty();
 }
 
-std::optional<TableLayout> detect_access_log(const TableHead& /*head*/, std::size_t start,
-                                             const TableOptions& /*options*/) {
+std::optional<TableLayout> detect_access_log(const TableHead& head, std::size_t start,
+                                             const TableOptions& options) {
+  marked_lines(head.text, start, options, "#");
+  const std::string_view line = trim(head.text.substr(start, head.text.find_first_of("\r\n", start) - start));
+  const std::string_view above = head.text.substr(0, start);
+  if (!options.format && line.starts_with('{') && line.ends_with('}')) {
+    throw Error(fmt::format("{}:{}: this is JSON, and not an access log. Pass --format jsonl.", head.path,
+                            count_line_ends(above) + 1));
+  }
   return TableLayout{.format = TableFormat::kAccessLog,
                      .names = {kAccessLogColumns.begin(), kAccessLogColumns.end()},
-                     .data_start = start};
+                     .data_start = start,
+                     .above = lines_above(above, options, "#")};
 }
 
-std::unique_ptr<RecordParser> make_access_log_parser(const TableLayout& /*layout*/,
+std::unique_ptr<RecordParser> make_access_log_parser(const TableLayout& layout,
                                                      const ParserRequest& request) {
-  return std::make_unique<AccessLogParser>(request.sources);
+  return without_comments(layout, std::make_unique<AccessLogParser>(request.sources));
 }
 
 std::optional<TableLayout> detect_lines(const TableHead& /*head*/, std::size_t start,
@@ -171,8 +213,8 @@ std::optional<TableLayout> detect_lines(const TableHead& /*head*/, std::size_t s
   return TableLayout{.format = TableFormat::kText, .names = {"line"}, .data_start = start};
 }
 
-std::unique_ptr<RecordParser> make_line_parser(const TableLayout& /*layout*/, const ParserRequest& request) {
-  return std::make_unique<LineParser>(request.sources);
+std::unique_ptr<RecordParser> make_line_parser(const TableLayout& layout, const ParserRequest& request) {
+  return without_comments(layout, std::make_unique<LineParser>(request.sources));
 }
 
 }  // namespace rankfold
