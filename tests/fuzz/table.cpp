@@ -15,6 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const char* path = paths[(choice & 7U) % paths.size()];
   TableOptions options;
   options.no_header = (choice & 8) != 0;
+  if ((choice & 16) != 0) options.comment = "//";
+  if ((choice & 32) != 0) options.delimiter = TableOptions::kWhitespace;
   const std::string first(text.substr(0, text.find_first_of("\r\n")));
   if (find_invalid_utf8(text) == std::string_view::npos && !first.empty()) {
     // The second line is the first, with the rest of the input in place of one byte.

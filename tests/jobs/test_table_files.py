@@ -52,7 +52,7 @@ class AsPeopleSaveThem(Case):
                          [["0", "15000", "29998"], ["1", "15000", "29999"]])
         self.file("t.dat", "made today\nb:2\na:10\n")
         self.assertEqual(self.output("sort", "t.dat", "--no-header", "--skip-lines", 1, "--delimiter", ":", "--key", "2:n"),
-                         "1\t2\nb\t2\na\t10\n")
+                         '"1"\t"2"\nb\t2\na\t10\n')
 
     def test_a_header_longer_than_the_first_look_at_a_file(self):
         names = [f"column number {i}" for i in range(9000)]

@@ -49,6 +49,8 @@ inline ReadResult read_table(std::string_view path, std::string_view text,
 inline FieldState next_state(FieldState state, char c, const Dialect& dialect) {
   using enum FieldState;
   const bool at_start = state == kStart || state == kAfterCr;
+  if (state == kEscaped) return kQuoted;
+  if (state == kQuoted && c == '\\' && dialect.backslash) return kEscaped;
   if (state == kQuoted) return c == '"' ? kAfterQuote : kQuoted;
   if (c == '"' && dialect.quoted && state != kPlain) return kQuoted;
   if (c == '\r') return kAfterCr;
@@ -62,7 +64,9 @@ inline std::optional<std::string> unquote(std::string_view field, const Dialect&
   if (!dialect.quoted || !field.starts_with('"')) return std::string(field);
   std::string value;
   for (std::size_t i = 1; i < field.size(); ++i) {
-    if (field[i] == '"' && field.substr(++i, 1) != "\"") {
+    if (dialect.backslash && (field.substr(i, 2) == R"(\")" || field.substr(i, 2) == R"(\\)")) {
+      ++i;
+    } else if (field[i] == '"' && field.substr(++i, 1) != "\"") {
       return field.find_first_not_of(" \t", i) == std::string_view::npos ? std::optional(value)
                                                                          : std::nullopt;
     }
@@ -90,9 +94,9 @@ inline bool parser_agrees(std::string_view text, const Dialect& dialect, std::si
   };
   FieldState state = FieldState::kStart;
   for (const char c : text) {
-    if (state != FieldState::kQuoted && (c == '\r' || c == '\n')) {
+    if (!is_in_quotes(state) && (c == '\r' || c == '\n')) {
       end_record();
-    } else if (state != FieldState::kQuoted && c == dialect.separator) {
+    } else if (!is_in_quotes(state) && c == dialect.separator) {
       fields.emplace_back();
     } else {
       fields.back() += c;
@@ -112,7 +116,8 @@ inline bool parser_agrees(std::string_view text, const Dialect& dialect, std::si
 // The same for the state machine, from each of its states.
 inline bool quoting_agrees(std::string_view text, const Dialect& dialect) {
   const CsvQuoting quoting(dialect);
-  for (Quoting::State first = 0; first <= static_cast<Quoting::State>(FieldState::kAfterQuote); ++first) {
+  const FieldState last = dialect.backslash ? FieldState::kEscaped : FieldState::kAfterQuote;
+  for (Quoting::State first = 0; first <= static_cast<Quoting::State>(last); ++first) {
     auto state = static_cast<FieldState>(first);
     for (const char c : text) state = next_state(state, c, dialect);
     const auto expected = static_cast<Quoting::State>(state);

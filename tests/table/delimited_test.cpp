@@ -24,15 +24,21 @@ std::string error_of(std::string_view path, std::string_view text, Names columns
 #define EXPECT_SAYS(message, words) EXPECT_PRED_FORMAT2(::testing::IsSubstring, words, message)
 
 TEST(Csv, AgreesWithAByteByByteReadingOnEveryInstructionSet) {
-  const std::vector<std::string> cells = {
-      "",        "a",          "word",         " ",         "5\" nail", "\"q\"",    "\"\"",
-      "\"a,b\"", "\"x\"\"y\"", "\"l\r\nm\n\"", " \"s,t\" ", "\"",       "\"j\"unk", std::string(5000, 'w')};
+  const std::vector<std::string> cells = {"",           "a",
+                                          "word",       " ",
+                                          "5\" nail",   "\"q\"",
+                                          "\"\"",       "\"a,b\"",
+                                          "\"x\"\"y\"", "\"l\r\nm\n\"",
+                                          " \"s,t\" ",  "\"",
+                                          "\"j\"unk",   R"("a\"b\\")",
+                                          "\\",         std::string(5000, 'w')};
   const std::vector<std::string> line_ends = {"\n", "\r\n", "\r", "\n\n"};
   std::mt19937 random(1);
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     for (int round = 0; round < 60; ++round) {
-      const Dialect dialect{.quoted = round % 5 != 0, .leading_spaces = round % 3 == 0};
+      const Dialect dialect{
+          .quoted = round % 5 != 0, .backslash = round % 2 != 0, .leading_spaces = round % 3 == 0};
       const std::size_t width = 1 + (random() % 4);
       const std::size_t kinds = 1 + (random() % cells.size());
       std::string text;
@@ -87,7 +93,7 @@ TEST(Header, ValuesThatHoldSeparatorsAreNotATable) {
   EXPECT_EQ(read_table("t.csv", "tags\na\nb|c\nd\n").rows, (Table{{"a"}, {"b|c"}, {"d"}}));
   EXPECT_EQ(read_table("t.csv", "id,tags\n1,a|b\n2,c|d\n").rows, (Table{{"1", "a|b"}, {"2", "c|d"}}));
   EXPECT_EQ(read_table("t.csv", ",value\n0,a\n1,b\n").names, (Names{"1", "value"}));
-  EXPECT_SAYS(error_of("t.csv", "price\n1,5\n2,5\n"), "expected 1 field, found 2");
+  EXPECT_SAYS(error_of("t.csv", "price\n1,5\n2,5\n"), "--delimiter tab if it has one column");
   EXPECT_SAYS(error_of("t.csv", "Preis, netto;Menge\n1,5;3\n"), "--delimiter");
 }
 

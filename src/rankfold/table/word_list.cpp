@@ -4,7 +4,7 @@
 
 #include "rankfold/table/reading/list_file.h"
 #include "rankfold/table/table.h"
-#include "rankfold/text/utf8.h"
+#include "rankfold/text/ascii.h"
 
 namespace rankfold {
 
