@@ -23,6 +23,7 @@ class Guessing(Reading):
         for job in ("select", "distinct"):
             self.assertIn("t.csv:5: expected 2 fields, found 3", self.error(job, "t.csv"))
         self.assertEqual(self.output("distinct", self.file("t.csv", "name,\nann,x\nbob,y\ncat,z\n")), "distinct\n3\n")
+        self.assertIn("If that row is a title", self.launch("distinct", "t.csv", "-q").stderr)
 
     def test_two_readings_are_refused_with_the_option_for_each(self):
         text = "name\nRed\nBlue, dark\nGreen, light\n"

@@ -70,8 +70,8 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
     lines.text = head.text.substr(0, end + scan::break_length(head.text, end));
   }
 
-  std::optional<TableLayout> layout =
-      format_of_text(lines, start, options).text.detect(lines, start, options);
+  const Format& format = format_of_text(lines, start, options);
+  std::optional<TableLayout> layout = format.text.detect(lines, start, options);
   if (!layout || (layout->names.empty() && !head.whole && !layout->has_any_column)) return std::nullopt;
 
   const std::string_view header = head.text.substr(0, layout->data_start);
@@ -81,7 +81,7 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
                             head.path, count_line_ends(header.substr(0, bad)) + 1));
   }
   layout->totals = options.totals;
-  layout->comment = options.comment;
+  if (layout->comment.empty()) layout->comment = options.comment;
   return layout;
 }
 

@@ -10,7 +10,7 @@
 #include "rankfold/record/codec.h"
 #include "rankfold/runtime/report/progress.h"
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/utf8.h"
+#include "rankfold/text/row_marks.h"
 
 namespace rankfold {
 namespace {
@@ -33,6 +33,9 @@ std::string_view first_quoted_cell(std::string_view text) {
 void ReadNotes::add(const Block& block, const TableLayout& layout, RowBatch& batch) {
   if (layout.header_line != 0 && block.segment.index == 0) header_line_ = layout.header_line;
   if (layout.above.lines != PassedOver().lines) above_[block.file] = layout.above;
+  if (layout.has_header && layout.header.empty() && layout.names.size() == 2 && layout.names[1] == "2" &&
+      is_text_cell(layout.names[0]))
+    half_named_ = std::min<std::uint64_t>(half_named_, block.file);
   passed_over_.add(std::exchange(batch.passed_over, {}));
   QuotedCell here(block.segment.index, block.segment.part, block.file, "");
   if (layout.doubts_quotes && here < quoted_cell_) {
@@ -69,6 +72,11 @@ void ReadNotes::report(World& world, const Inputs& inputs, Progress& progress) c
   }
   if (!counts.empty()) progress.note(fmt::format("passed over {}", fmt::join(counts, ", ")));
 
+  if (const std::uint64_t file = world.min(half_named_); file != World::kNowhere) {
+    progress.warn(fmt::format(
+        "{}: the header has no name for its second column. If that row is a title, pass --skip-lines.",
+        inputs.files()[file].name()));
+  }
   if (!world.any(std::get<0>(quoted_cell_) != World::kNowhere)) return;
   QuotedCell first = quoted_cell_;
   for (const std::string& packed : world.all_gather(pack(quoted_cell_)))

@@ -28,6 +28,7 @@ class ReadNotes {
   PassedOver sum(World& world, std::size_t files) const;
 
   std::uint64_t header_line_ = 0;
+  std::uint64_t half_named_ = ~std::uint64_t{0};  // The first file whose header is like "name,".
   PassedOver passed_over_;
   std::map<std::size_t, PassedOver> above_;              // By file.
   QuotedCell quoted_cell_{~std::uint64_t{0}, 0, 0, ""};  // The first in TSV that is read without quoting.
