@@ -1,19 +1,31 @@
 #include "rankfold/jobs/count.h"
 
+#include <algorithm>
+
 #include "rankfold/api/measures.h"
 #include "rankfold/cli/table_command.h"
 
 namespace rankfold {
 namespace {
 
-Measures measures_of(const Table& table, const CountOptions& options) {
+Measures measures_of(const CountOptions& options) {
   using enum Measure::Kind;
   std::vector<Measure> list;
   for (const auto& [kind, columns] :
        {std::pair(kSum, options.sum), {kMin, options.min}, {kMax, options.max}, {kMean, options.mean}}) {
     for (const std::string& column : split_columns(columns)) list.push_back({kind, column});
   }
-  return Measures(list, table.options());
+  return Measures(list);
+}
+
+// A result can be read again only if its names differ, and a key may be the count of an earlier job.
+Schema with_different_names(Schema schema) {
+  std::vector<std::string> names;
+  for (Column& column : schema) {
+    while (std::ranges::count(names, column.name) > 0) column.name.insert(0, "new_");
+    names.push_back(column.name);
+  }
+  return schema;
 }
 
 }  // namespace
@@ -29,7 +41,7 @@ void CountOptions::declare(Arguments& add) {
 }
 
 Table count(const Table& table, const CountOptions& options) {
-  const Measures measures = measures_of(table, options);
+  const Measures measures = measures_of(options);
   RowKey key(split_columns(options.key));
   Schema schema = text_schema(key.columns());
   schema.push_back({"count", CellType::kInteger});
@@ -43,7 +55,8 @@ Table count(const Table& table, const CountOptions& options) {
           .map([key, measures](std::string_view bytes, Totals totals) mutable {
             return std::tuple(key.split(bytes), totals.count, measures.results(totals));
           });
-  return to_table(table.job(), feed_of(counts, measures.schema_after(std::move(schema))));
+  return to_table(table.job(),
+                  feed_of(counts, with_different_names(measures.schema_after(std::move(schema)))));
 }
 
 const Registered<OnTable<CountOptions, count>> kCount("count",

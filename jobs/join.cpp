@@ -1,8 +1,10 @@
 #include "rankfold/jobs/join.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "rankfold/cli/table_command.h"
+#include "rankfold/jobs/join/near_keys.h"
 #include "rankfold/rankfold.h"
 
 namespace rankfold {
@@ -19,11 +21,19 @@ struct Side {
   Names keys;
 };
 
-// An empty key matches nothing.
-auto keyed_right_cells(const WholeTable& right, const Names& keys) {
+// A key with a missing cell matches nothing. Of the usual marks only \N is one here, since NA is Namibia.
+auto keyed_right_cells(const WholeTable& right, const Names& keys, bool has_usual_marks,
+                       std::shared_ptr<NearKeys> near) {
+  const auto is_missing = [=](std::string_view cell) {
+    return cell.empty() || (has_usual_marks && cell == "\\N");
+  };
   return right.rows.flat_map<Key, Cells>(
-      [key = RowKey(keys), cells = right.cells_without(keys)](const Row& row, auto& emit) mutable {
-        if (!key.has_empty_cell(row)) emit(key(row), cells(row));
+      [is_missing, near = std::move(near), key = RowKey(keys), cells = right.cells_without(keys)](
+          const Row& row, auto& emit) mutable {
+        const NearKeys::Key key_cells = row.cells().first(key.columns().size());
+        if (std::ranges::any_of(key_cells, is_missing)) return;
+        near->add_right(key_cells);
+        emit(key(row), cells(row));
       });
 }
 
@@ -43,13 +53,22 @@ RowFeed joined(const Side& left_side, const Side& right_side, How how, Fidelity 
                          ? right_side.table.whole(right_side.keys, std::min(fidelity, Fidelity::kTypes))
                          : right_side.table.whole(right_side.keys, Fidelity::kText, right_side.keys);
   KeyedCells keyed(RowKey(left_side.keys), left);
-  const auto lefts = left.rows.map([keyed](const Row& row) mutable { return keyed.marked(row); });
-  const auto rights = keyed_right_cells(right, right_side.keys);
+  const auto near = std::make_shared<NearKeys>(left.rows.context());
+  const auto lefts = left.rows.map([keyed, near, size = left.key_count](const Row& row) mutable {
+    near->add_left(row.cells().first(size));
+    return keyed.marked(row);
+  });
+  const bool has_usual_marks = left_side.table.options().na.empty() || right_side.table.options().na.empty();
+  const auto rights = keyed_right_cells(right, right_side.keys, has_usual_marks, near);
+  const auto watched = [&](auto matches) {
+    NearKeys::watch(near, matches.step());
+    return matches;
+  };
   auto write_left = [keyed, write = left.writer()](RowWriter& row, Key key, const Cells& cells) mutable {
     write(row, keyed.restored(key, cells));
   };
-  if (how == How::kSemi) return feed_of(semi_join(lefts, rights, kOrder), left.schema, write_left);
-  if (how == How::kAnti) return feed_of(anti_join(lefts, rights, kOrder), left.schema, write_left);
+  if (how == How::kSemi) return feed_of(watched(semi_join(lefts, rights, kOrder)), left.schema, write_left);
+  if (how == How::kAnti) return feed_of(watched(anti_join(lefts, rights, kOrder)), left.schema, write_left);
 
   const bool is_record = !left.schema.empty() && left.schema.front().is_record;
   right.schema =
@@ -63,8 +82,8 @@ RowFeed joined(const Side& left_side, const Side& right_side, How how, Fidelity 
     if (match) return write_right(row, *match);
     for (std::size_t column = 0; column < added; ++column) row.null();
   };
-  if (how == How::kInner) return feed_of(join(lefts, rights, kOrder), schema, write_both);
-  return feed_of(left_join(lefts, rights, kOrder), schema, write_both);
+  if (how == How::kInner) return feed_of(watched(join(lefts, rights, kOrder)), schema, write_both);
+  return feed_of(watched(left_join(lefts, rights, kOrder)), schema, write_both);
 }
 
 }  // namespace

@@ -206,7 +206,27 @@ TEST(Times, SpellingsOfOneInstantAgree) {
   EXPECT_EQ(utc("2004", "%s"), "1970-01-01T00:33:24Z");
   EXPECT_EQ(utc("2004-02-29"), "2004-02-29T00:00:00Z");
   EXPECT_EQ(utc("2003-12-31T24:00:00Z"), "2004-01-01T00:00:00Z");
-  EXPECT_EQ(utc("-0.5"), "1969-12-31T23:59:59Z");
+  EXPECT_EQ(utc("-0.5", "unix"), "1969-12-31T23:59:59Z");
+}
+
+TEST(Times, AUnitThatIsNamedHoldsForNumbersOfAnySize) {
+  const auto exact = [](const char* text, const char* format) {
+    return TimeReader(format).read(text).value_or(Instant{}).to_string();
+  };
+  EXPECT_EQ(exact("2023123123", "unix"), "2034-02-09T18:38:43Z");
+  EXPECT_EQ(exact("1500", "unix-ms"), "1970-01-01T00:00:01.5Z");
+  EXPECT_EQ(exact("-1.5", "unix-us"), "1969-12-31T23:59:59.9999985Z");
+  EXPECT_EQ(exact("1085811610123456789", "unix-ns"), "2004-05-29T06:20:10.123456789Z");
+  EXPECT_EQ(exact("2004-05-29", "unix-ms"), "2004-05-29T00:00:00Z");
+  EXPECT_EQ(exact("10.250 2004", "%S.%f %Y"), "2004-01-01T00:00:10.25Z");
+  EXPECT_EQ(utc("1085811610123", "unix"), "");
+}
+
+TEST(Times, DigitsNeedAFormatUnlessOnlyAUnixTimeHasThem) {
+  for (const char* text : {"0", "-5", "081109", "2023123123", "2312312359", "0811091230", "231231235959",
+                           "10858116101", "20041329062010", "20040529062010123"}) {
+    EXPECT_EQ(utc(text), "") << text;
+  }
 }
 
 TEST(Times, WhatIsImpossibleOrAmbiguousIsRefused) {

@@ -69,7 +69,8 @@ void Arguments::table_options(TableOptions& options, const std::string& side) {
          help("The decimal mark; the other then separates thousands"));
   choice(name("totals"), options.totals, {{"skip", Totals::kSkip}, {"keep", Totals::kKeep}},
          help("What to do with a row such as Total,,1234, which is otherwise refused"));
-  option(name("na"), options.na, help("A cell with this text is missing. Repeat for more"));
+  option(name("na"), options.na,
+         help("A cell with this text is missing, in place of NA, NULL and the like. Repeat for more"));
   option(name("types"), options.types,
          help("Give text columns a type, or auto for all that lose nothing by it"))
       .shown_as("COLUMN:TYPE[,...]");

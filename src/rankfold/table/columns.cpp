@@ -91,9 +91,10 @@ Schema select_columns(const Schema& schema, std::span<const std::string> express
   for (const std::string& expression : expressions) {
     const ColumnExpression column = parse_column(expression, names);
     const std::vector<std::size_t> found = find_column(names, column.name);
-    selected.push_back({expression, column.part     ? CellType::kText
-                                    : found.empty() ? CellType::kNested
-                                                    : schema[found.front()].type});
+    Column& added = selected.emplace_back();
+    if (!column.part) added = found.empty() ? Column{"", CellType::kNested} : schema[found.front()];
+    added.name = expression;
+    added.is_record = false;
   }
   return selected;
 }
@@ -127,10 +128,12 @@ void throw_no_column(std::string_view path, std::string_view name, std::span<con
     list += (list.empty() ? "" : ", ") + excerpt(known);
   }
   if (names.size() > kMostListed) list += fmt::format(" and {} more", names.size() - kMostListed);
+  if (names.size() == 1 && names[0].find(' ') != std::string::npos)
+    list += ", or pass --delimiter whitespace if spaces separate the columns";
   throw Error(fmt::format("{}: no column is named {}. Use one of {}{}.", path, excerpt(name), list,
                           name.ends_with(')') ? ", or year, yearmonth, date, second, month or hour of one"
                           : name.find(':') != std::string_view::npos
-                              ? ". A key for sorting may end in :n, :desc or both"
+                              ? ". A key for sorting may end in :n or :t, and in :desc"
                               : ""));
 }
 

@@ -18,6 +18,9 @@ namespace rankfold {
 struct TimePart {
   std::uint8_t first = 0;
   std::uint8_t size = 0;
+
+  // A month or a date can be read as a time again, but not a year or an hour.
+  bool is_a_time() const { return first == 0 && size > 4; }
 };
 
 struct ColumnExpression {

@@ -14,7 +14,7 @@ constexpr auto kFirstMark = static_cast<std::uint8_t>(kMarks.front());
 
 KeyedCells::KeyedCells(RowKey key, const WholeTable& table) : key_(std::move(key)) {
   for (std::size_t cell = 0; cell < std::min(key_.columns().size(), kMarks.size()); ++cell) {
-    if (key_.is_numeric(cell)) continue;
+    if (!key_.is_text(cell)) continue;
     for (const std::size_t column : find_column(table.columns, key_.columns()[cell]))
       repeats_.push_back({cell, column});
   }

@@ -17,7 +17,8 @@ class KeyedCells {
   // `table` was read with the columns of `key` as its keys.
   KeyedCells(RowKey key, const WholeTable& table);
 
-  // Whether marked() may differ from the row's cells. Numbers do not count, since a key loses their spelling.
+  // Whether marked() may differ from the row's cells. Only text counts, since a key loses the spelling of
+  // values.
   bool marks_any() const { return !repeats_.empty(); }
 
   // The row's key, and its columns with marks.

@@ -186,11 +186,8 @@ std::string Measure::name() const {
   return kPrefixes.at(static_cast<std::size_t>(kind)) + column;
 }
 
-Measures::Measures(std::vector<Measure> measures, const TableOptions& options)
-    : list_(std::move(measures)),
-      offsets_{0},
-      times_(options.time_format),
-      terms_size_(list_.size() * sizeof(Term)) {
+Measures::Measures(std::vector<Measure> measures)
+    : list_(std::move(measures)), offsets_{0}, terms_size_(list_.size() * sizeof(Term)) {
   for (const Measure& measure : list_) {
     offsets_.push_back(offsets_.back() + accumulator_size(measure.kind));
     kinds_ += static_cast<char>(measure.kind);
@@ -233,7 +230,8 @@ char* Measures::put_terms(char* out, const Row& row) const {
       UtcText scratch{};
       const bool may_be_time = !is_sum(measure.kind) && status == NumberStatus::kNotANumber &&
                                row.shape().types[column] == CellType::kText;
-      const std::string_view utc = may_be_time ? times_.to_utc(row[column], scratch) : "";
+      const std::string_view utc =
+          may_be_time ? row.shape().values[column].times->to_utc(row[column], scratch) : "";
       if (utc.empty()) row.throw_bad_number(status, column);
       out = time_term(utc, row[column]).put(out);
     }

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "rankfold/table/table.h"
-#include "rankfold/text/times.h"
 
 namespace rankfold {
 
@@ -40,7 +39,7 @@ struct Terms {
 template <>
 struct Codec<Terms>;
 
-// Empty cells are left out. Any other cell must be a number, or for a minimum or maximum may be a time.
+// Missing cells are left out. Any other cell must be a number, or for a minimum or maximum may be a time.
 class Measures {
  public:
   // Written as a cell for each measure, which is empty where the key had no values.
@@ -51,7 +50,7 @@ class Measures {
     void write_cells(RowWriter& row) const;
   };
 
-  explicit Measures(std::vector<Measure> measures, const TableOptions& options = {});
+  explicit Measures(std::vector<Measure> measures);
 
   // Each returns `before`, followed by: the columns that rows must end with; the names of the results.
   std::vector<std::string> columns_after(std::vector<std::string> before) const;
@@ -82,7 +81,6 @@ class Measures {
   std::vector<Measure> list_;
   std::vector<std::size_t> offsets_;  // Of each accumulator, and of their end.
   std::string kinds_;
-  TimeReader times_;
   std::size_t terms_size_;
 };
 

@@ -1,7 +1,9 @@
 // A row of a table, as a job sees it.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,7 +12,7 @@
 
 #include "rankfold/base/decimal.h"
 #include "rankfold/table/cell.h"
-#include "rankfold/text/numbers.h"
+#include "rankfold/table/value_reader.h"
 
 namespace rankfold {
 
@@ -21,7 +23,8 @@ class RowBatch;
 struct RowShape {
   std::vector<std::string> names;
   // For each cell. Its type is text unless it was asked for in another form.
-  std::vector<NumberStyle> numbers{};
+  std::vector<ValueReader> values{};
+  std::vector<NumberStyle> numbers{};  // As in `values`.
   std::vector<CellType> types{};
   std::string file;
 };
@@ -30,6 +33,8 @@ struct RowShape {
 // receives them.
 class Row {
  public:
+  using Time = std::chrono::sys_time<std::chrono::microseconds>;
+
   Row(const std::string_view* cells, const RowShape& shape) : cells_(cells), shape_(&shape) {}
 
   std::size_t size() const { return shape_->names.size(); }
@@ -38,7 +43,17 @@ class Row {
   std::string_view file() const { return shape_->file; }
   const RowShape& shape() const { return *shape_; }
 
-  // The cell as its file spells numbers; nothing if it is empty. Throws BadRecord for any other text.
+  // The position of a column, which is named as in an option. Throws Error if the row has none, or two.
+  std::size_t position(std::string_view name) const;
+  std::string_view operator[](std::string_view name) const { return cells_[position(name)]; }
+
+  // Each reads the cell as its file spells such values, and gives nothing if it is missing. Each throws
+  // BadRecord for any other text.
+  std::optional<std::int64_t> integer(std::size_t column) const;
+  std::optional<std::int64_t> integer(std::string_view name) const { return integer(position(name)); }
+  std::optional<Time> time(std::size_t column) const;
+  std::optional<Time> time(std::string_view name) const { return time(position(name)); }
+  std::optional<Decimal> number(std::string_view name) const { return number(position(name)); }
   std::optional<Decimal> number(std::size_t column) const {
     Decimal value;
     const NumberStatus status = read_number(column, value);
@@ -46,10 +61,11 @@ class Row {
     if (status != NumberStatus::kEmpty) throw_bad_number(status, column);
     return std::nullopt;
   }
-  // Likewise, but it says what is wrong instead of throwing.
+
+  // Like number(), but it says what is wrong instead of throwing.
   NumberStatus read_number(std::size_t column, Decimal& value) const {
     const CellType type = shape_->types[column];
-    return type == CellType::kText ? rankfold::read_number(cells_[column], shape_->numbers[column], value)
+    return type == CellType::kText ? shape_->values[column].read_number(cells_[column], value)
                                    : number_of(type, cells_[column], value);
   }
   [[noreturn]] void throw_bad_number(NumberStatus status, std::size_t column) const;

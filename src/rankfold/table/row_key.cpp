@@ -1,10 +1,12 @@
 #include "rankfold/table/row_key.h"
 
 #include <array>
+#include <cmath>
 #include <optional>
 
 #include "rankfold/table/columns.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/json_string.h"
 
 namespace rankfold {
 namespace {
@@ -12,7 +14,9 @@ namespace {
 // UTF-8 has no byte above 0xF4, so adding to each byte frees a low one to end the cell, without escapes.
 constexpr char kEnd = 1;
 constexpr char kShift = 2;
-constexpr char kAfterEveryNumber = '\xFF';
+constexpr char kMissingLast = '\xFF';
+// A typed cell starts with one of these, since a column of JSON may hold both numbers and text.
+enum TypedStart : char { kMinusInfinity = 1, kFinite, kInfinity, kAnyText };
 
 constexpr std::size_t kAtOnce = 16;
 
@@ -31,15 +35,36 @@ char* recode(std::string_view text, char* out, Change change) {
   return out + text.size();
 }
 
-// The bytes of the numeric cell with which `key` begins.
+char* put_text(char* out, std::string_view text) {
+  return store(recode(text, out, [](char byte) { return static_cast<char>(byte + kShift); }), kEnd);
+}
+
+// These two return null for a missing cell.
+char* put_number(char* out, const Row& row, std::size_t column) {
+  const std::optional<Decimal> number = row.number(column);
+  return number ? number->put_key(out) : nullptr;
+}
+
+char* put_time(char* out, const Row& row, std::size_t column) {
+  const std::optional<Instant> time = row.shape().values[column].read_time(row[column]);
+  if (!time) return nullptr;
+  return Decimal{(__int128_t{time->seconds} * 1'000'000'000) + time->nanoseconds, -9}.put_key(out);
+}
+
+// The bytes of the number with which `key` begins.
 std::size_t size_of_number(std::string_view key, char flip) {
-  if (key.front() == kAfterEveryNumber) return 1;
   std::array<char, Decimal::kKeyBound> bytes{};
   std::ranges::transform(key.substr(0, bytes.size()), bytes.begin(),
                          [flip](char byte) { return static_cast<char>(byte ^ flip); });
   const char* end = bytes.data();
   Decimal::take_key(end);
   return static_cast<std::size_t>(end - bytes.data());
+}
+
+std::size_t size_of_typed(std::string_view key, char flip) {
+  const auto start = static_cast<char>(key.front() ^ flip);
+  if (start == kFinite) return 1 + size_of_number(key.substr(1), flip);
+  return start == kAnyText ? key.find(static_cast<char>(kEnd ^ flip)) + 1 : 1;
 }
 
 }  // namespace
@@ -57,36 +82,75 @@ RowKey RowKey::for_sorting(const std::vector<std::string>& specifications) {
       const auto is = [&](std::string_view word) {
         return equal_ignoring_case(trim(name.substr(colon + 1)), word);
       };
-      if (!is("n") && !is("desc") && !is("asc")) break;
-      order = {.numeric = order.numeric || is("n"), .descending = order.descending || is("desc")};
+      if (!is("n") && !is("t") && !is("desc") && !is("asc")) break;
+      if (is("n") || is("t")) order.by = is("n") ? By::kNumber : By::kTime;
+      order.descending = order.descending || is("desc");
     }
     key.columns_[i] = column_name(name);
-    key.is_cell_ = key.is_cell_ && !order.numeric && !order.descending;
+    key.is_cell_ = key.is_cell_ && order.by == By::kText && !order.descending;
   }
   return key;
 }
 
+std::vector<CellForm> RowKey::order_by_types(const Schema& schema) {
+  std::vector<CellForm> forms(orders_.size());
+  for (std::size_t i = 0; i < orders_.size(); ++i) {
+    const Column& column = schema[i];
+    if (orders_[i].by != By::kText || (column.type == CellType::kText && !column.spells_times)) continue;
+    is_cell_ = false;
+    orders_[i].by = column.spells_times ? By::kTime : By::kType;
+    if (!column.spells_times) forms[i] = {CellForm::Kind::kTyped, column.type};
+  }
+  return forms;
+}
+
 std::string_view RowKey::join(const Row& row) {
-  std::size_t bound = (orders_.size() * Decimal::kKeyBound) + kAtOnce;
+  std::size_t bound = (orders_.size() * (Decimal::kKeyBound + 1)) + kAtOnce;
   for (const std::string_view cell : row.cells().first(orders_.size())) bound += cell.size();
   if (bytes_.size() < bound) bytes_.resize(bound);
   char* out = bytes_.data();
   for (std::size_t i = 0; i < orders_.size(); ++i) {
-    const auto [numeric, descending] = orders_[i];
+    const auto [by, descending] = orders_[i];
     char* const start = out;
-    if (!numeric) {
-      out = recode(row[i], out, [](char byte) { return static_cast<char>(byte + kShift); });
-      *out++ = kEnd;
-    } else if (const std::optional<Decimal> number = row.number(i)) {
-      out = number->put_key(out);
+    if (by == By::kText) {
+      out = put_text(out, row[i]);
+    } else if (by == By::kNumber) {
+      out = put_number(out, row, i);
     } else {
-      *out++ = kAfterEveryNumber;
-      continue;
+      out = by == By::kTime ? put_time(out, row, i) : put_typed(out, row, i);
     }
-    if (!descending) continue;
-    for (char& byte : std::span(start, out)) byte = static_cast<char>(~byte);
+    if (out == nullptr) {
+      out = store(start, kMissingLast);
+    } else if (descending) {
+      for (char& byte : std::span(start, out)) byte = static_cast<char>(~byte);
+    }
   }
   return {bytes_.data(), out};
+}
+
+// Returns null for a missing cell.
+char* RowKey::put_typed(char* out, const Row& row, std::size_t column) {
+  using enum CellType;
+  const CellType type = row.shape().types[column];
+  std::string_view cell = row[column];
+  if (cell.empty() || (type == kNested && cell == "null")) return nullptr;
+  if (type == kNested && cell.starts_with('"')) {
+    unescaped_.resize(std::max(unescaped_.size(), cell.size()));
+    return put_text(store(out, kAnyText), json_string_value(cell, unescaped_.data()));
+  }
+  if (type == kInteger || type == kDecimal || type == kDouble || type == kNested) {
+    Decimal number;
+    const NumberStatus status = row.read_number(column, number);
+    if (status == NumberStatus::kNumber) return number.put_key(store(out, kFinite));
+    if (status == NumberStatus::kTooLong) row.throw_bad_number(status, column);
+  }
+  if (type == kDouble) {
+    const double value = cell.size() == sizeof(double) ? load<double>(cell.data()) : load<float>(cell.data());
+    return std::isnan(value) ? nullptr : store(out, value < 0 ? kMinusInfinity : kInfinity);
+  }
+  // Without its Z, a whole second comes before its fractions.
+  if (type == kTime) cell.remove_suffix(1);
+  return put_text(store(out, kAnyText), cell);
 }
 
 std::span<const std::string_view> RowKey::texts_of(std::string_view key) {
@@ -99,9 +163,11 @@ std::span<const std::string_view> RowKey::texts_of(std::string_view key) {
   char* out = bytes_.data();
   for (std::size_t i = 0; i < orders_.size(); ++i) {
     const char flip = orders_[i].descending ? '\xFF' : '\0';
-    if (orders_[i].numeric) {
+    if (!is_text(i)) {
       cells_[i] = {};
-      if (i + 1 < orders_.size()) key.remove_prefix(size_of_number(key, flip));
+      if (i + 1 == orders_.size()) break;
+      const auto size_of = orders_[i].by == By::kType ? size_of_typed : size_of_number;
+      key.remove_prefix(key.front() == kMissingLast ? 1 : size_of(key, flip));
       continue;
     }
     const std::string_view cell = key.substr(0, key.find(static_cast<char>(kEnd ^ flip)));

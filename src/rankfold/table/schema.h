@@ -13,6 +13,8 @@ struct Column {
   CellType type = CellType::kText;
   // Each cell is a whole JSON object, which stands for all the columns of its table.
   bool is_record = false;
+  // It is text, but its format says that the cells are times, as in a log.
+  bool spells_times = false;
 
   bool operator==(const Column&) const = default;
 };

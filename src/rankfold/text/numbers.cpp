@@ -147,7 +147,8 @@ void throw_bad_number(NumberStatus status, std::string_view text, std::string_vi
                                 Decimal::kMaxDigits, Decimal::kMaxExponent),
                     "Round it");
   }
-  throw BadRecord(cell + " is not a number", "Fix or empty the cell");
+  throw BadRecord(cell + " is not a number",
+                  "Fix the cell, name it with --na if it stands for a missing number");
 }
 
 }  // namespace rankfold

@@ -21,6 +21,17 @@ namespace chrono = std::chrono;
 
 constexpr std::string_view kUtcForm = "0000-00-00T00:00:00Z";
 constexpr std::size_t kLongestTime = 100;
+constexpr int kNanosecondsPerSecond = 1'000'000'000;
+
+struct UnixUnit {
+  std::string_view format;
+  std::string_view name;
+  std::int64_t per_second;
+};
+constexpr std::array<UnixUnit, 4> kUnixUnits = {{{"unix", "seconds", 1},
+                                                 {"unix-ms", "milliseconds", 1'000},
+                                                 {"unix-us", "microseconds", 1'000'000},
+                                                 {"unix-ns", "nanoseconds", kNanosecondsPerSecond}}};
 
 struct Time {
   int year = 1970;
@@ -29,6 +40,7 @@ struct Time {
   int hour = 0;
   int minute = 0;
   int second = 0;
+  int nanosecond = 0;
   int offset = 0;  // Seconds east of UTC.
 
   chrono::year_month_day date() const { return chrono::year(year) / month / day; }
@@ -43,9 +55,12 @@ struct Time {
   }
 };
 
-std::optional<Time> from_unix(std::int64_t seconds) {
-  if (seconds < Time{.year = 0}.unix_seconds() || seconds >= Time{.year = 10000}.unix_seconds())
-    return std::nullopt;
+bool has_four_digit_year(std::int64_t seconds) {
+  return seconds >= Time{.year = 0}.unix_seconds() && seconds < Time{.year = 10000}.unix_seconds();
+}
+
+std::optional<Time> from_unix(std::int64_t seconds, int nanosecond = 0) {
+  if (!has_four_digit_year(seconds)) return std::nullopt;
   const chrono::sys_seconds instant{chrono::seconds(seconds)};
   const auto midnight = chrono::floor<chrono::days>(instant);
   const chrono::year_month_day date(midnight);
@@ -55,7 +70,8 @@ std::optional<Time> from_unix(std::int64_t seconds) {
               .day = static_cast<int>(static_cast<unsigned>(date.day())),
               .hour = rest / 3600,
               .minute = rest / 60 % 60,
-              .second = rest % 60};
+              .second = rest % 60,
+              .nanosecond = nanosecond};
 }
 
 // Most times in tables need no rewriting, so this test is eight bytes at a step.
@@ -93,6 +109,15 @@ bool take(std::string_view& text, std::size_t fewest, std::size_t most, int& val
   text.remove_prefix(count);
   value = read;
   return true;
+}
+
+// Takes the digits of a fraction, and returns its billionths.
+int take_fraction(std::string_view& text) {
+  const std::size_t digits = count_leading_digits(text);
+  int billionths = 0;
+  for (std::size_t i = 0; i < 9; ++i) billionths = (billionths * 10) + (i < digits ? text[i] - '0' : 0);
+  text.remove_prefix(digits);
+  return billionths;
 }
 
 bool take_month_name(std::string_view& text, int& month) {
@@ -138,7 +163,7 @@ bool take_clock(std::string_view text, Time& time) {
   const std::size_t before_seconds = text.size();
   if (!next(time.second)) return false;
   if (text.size() < before_seconds && (consume(text, ".") || consume(text, ","))) {
-    text.remove_prefix(count_leading_digits(text));
+    time.nanosecond = take_fraction(text);
   }
   text = trim(text);
   if (const bool late = equal_ignoring_case(text.substr(0, 2), "pm");
@@ -203,40 +228,74 @@ std::optional<Time> read_spelled(std::string_view text) {
   return count_leading_digits(text) > 0 ? read_day_first(text) : read_month_first(text);
 }
 
-// Digits as YYYYMMDD[hhmm[ss]], if that is a time from 1900 to 2099.
-std::optional<Time> read_packed(std::string_view digits) {
+// Digits as a year, month, day and perhaps more, if that is a time from 1900 to 2099.
+std::optional<Time> read_packed(std::string_view digits, std::size_t year_digits = 4) {
   Time time;
-  if (digits.size() != 8 && digits.size() != 12 && digits.size() != 14) return std::nullopt;
-  take(digits, 4, 4, time.year);
+  take(digits, year_digits, year_digits, time.year);
+  if (year_digits == 2) time.year += 2000;
+  if (time.year < 1900 || time.year >= 2100) return std::nullopt;
   for (int* part : {&time.month, &time.day, &time.hour, &time.minute, &time.second})
     take(digits, 2, 2, *part);
-  return time.year >= 1900 && time.year < 2100 && time.valid() ? std::optional(time) : std::nullopt;
+  return time.valid() ? std::optional(time) : std::nullopt;
 }
 
 // What else a bare number is likely to be, if not a Unix time.
 std::string_view other_meaning(std::string_view digits) {
-  if (digits.size() == 4 && digits >= "1900" && digits < "2100") return "a year (%Y)";
-  if (digits.size() == 5 && digits >= "20000" && digits < "60000") return "a spreadsheet's day number";
-  if (digits.size() == 8 && read_packed(digits)) return "a date (%Y%m%d)";
-  if (digits.size() == 12 && read_packed(digits)) return "a date and time (%Y%m%d%H%M)";
-  return {};
+  switch (digits.size()) {
+    case 4:
+      return digits >= "1900" && digits < "2100" ? "a year (%Y)" : "";
+    case 5:
+      return digits >= "20000" && digits < "60000" ? "a spreadsheet's day number" : "";
+    case 6:
+      return read_packed(digits, 2) ? "a date (%y%m%d)" : "";
+    case 8:
+      return read_packed(digits) ? "a date (%Y%m%d)" : "";
+    case 10:
+      if (read_packed(digits)) return "a date and hour (%Y%m%d%H)";
+      // As Unix times, the smaller ones are those of 2001 to 2033.
+      return digits[0] != '1' && read_packed(digits, 2) ? "a date and time (%y%m%d%H%M)" : "";
+    case 12:
+      if (read_packed(digits)) return "a date and time (%Y%m%d%H%M)";
+      return read_packed(digits, 2) ? "a date and time (%y%m%d%H%M%S)" : "";
+    default:
+      return {};
+  }
 }
 
-// Seconds, or, where that would be after the year 5000, milli-, micro- or nanoseconds.
-std::optional<Time> read_unix(std::string_view text) {
-  const bool negative = consume(text, "-");
-  const std::string_view digits = text.substr(0, count_leading_digits(text));
-  std::string_view fraction = text.substr(digits.size());
-  if (!consume(fraction, ".")) consume(fraction, ",");
-  std::int64_t value = 0;
-  if (count_leading_digits(fraction) != fraction.size() || (!negative && !other_meaning(digits).empty()) ||
-      std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc()) {
+// Digits, with perhaps a minus and a fraction.
+struct BareNumber {
+  bool is_negative = false;
+  std::string_view digits;
+  std::int64_t whole = 0;
+  int billionths = 0;
+};
+
+std::optional<BareNumber> read_bare_number(std::string_view text) {
+  BareNumber number;
+  number.is_negative = consume(text, "-");
+  number.digits = text.substr(0, count_leading_digits(text));
+  text.remove_prefix(number.digits.size());
+  if (consume(text, ".") || consume(text, ",")) number.billionths = take_fraction(text);
+  const char* const first = number.digits.data();
+  if (!text.empty() || std::from_chars(first, first + number.digits.size(), number.whole).ec != std::errc())
     return std::nullopt;
-  }
-  if (const auto packed = read_packed(digits); packed && !negative) return packed;
-  bool whole = fraction.find_first_not_of('0') == std::string_view::npos;
-  for (; value >= 100'000'000'000; value /= 1000) whole = whole && value % 1000 == 0;
-  return from_unix(negative ? -value - (whole ? 0 : 1) : value);
+  return number;
+}
+
+// The unit in which the number is a time from 1973 to 2286, unless its digits may mean something else.
+std::optional<std::size_t> unit_by_size(const BareNumber& number) {
+  const std::size_t size = number.digits.size();
+  if (size < 9 || size % 3 == 2 || number.digits[0] == '0' || !other_meaning(number.digits).empty())
+    return std::nullopt;
+  return (size - 9) / 3;
+}
+
+std::optional<Time> read_unix(const BareNumber& number, std::int64_t per_second) {
+  const std::int64_t seconds = number.whole / per_second;
+  const auto nanosecond = static_cast<int>(
+      (number.whole % per_second * (kNanosecondsPerSecond / per_second)) + (number.billionths / per_second));
+  if (!number.is_negative) return from_unix(seconds, nanosecond);
+  return nanosecond == 0 ? from_unix(-seconds) : from_unix(-seconds - 1, kNanosecondsPerSecond - nanosecond);
 }
 
 std::optional<Time> read_with_pattern(std::string_view text, const std::string& pattern) {
@@ -246,8 +305,11 @@ std::optional<Time> read_with_pattern(std::string_view text, const std::string& 
   parts.tm_year = 70;
   parts.tm_mday = 1;
   const char* rest = strptime(terminated.data(), pattern.c_str(), &parts);
+  int nanosecond = 0;
   // The constructor has cut the pattern at %f.
   if (const std::size_t cut = std::strlen(pattern.c_str()); rest != nullptr && cut < pattern.size()) {
+    std::string_view fraction = rest;
+    nanosecond = take_fraction(fraction);
     rest = strptime(rest + count_leading_digits(rest), &pattern[cut + 1], &parts);
   }
   if (rest != &terminated[text.size()]) return std::nullopt;
@@ -257,6 +319,7 @@ std::optional<Time> read_with_pattern(std::string_view text, const std::string& 
                   .hour = parts.tm_hour,
                   .minute = parts.tm_min,
                   .second = parts.tm_sec,
+                  .nanosecond = nanosecond,
                   .offset = static_cast<int>(parts.tm_gmtoff)};
   // %Y takes the 04 of 29/05/04 as the year 4.
   return time.year >= 100 ? std::optional(time) : std::nullopt;
@@ -290,10 +353,27 @@ std::string_view write(const Time& time, UtcText& out) {
 
 }  // namespace
 
-TimeReader::TimeReader(std::string pattern) : pattern_(std::move(pattern)) {
+std::string Instant::to_string() const {
+  UtcText scratch{};
+  std::string text(write(from_unix(seconds).value_or(Time()), scratch));
+  if (nanoseconds == 0) return text;
+  const std::string fraction = fmt::format(".{:09}", nanoseconds);
+  return text.insert(text.size() - 1, fraction, 0, fraction.find_last_not_of('0') + 1);
+}
+
+struct TimeReader::Parts : Time {};
+
+TimeReader::TimeReader(std::string format) : pattern_(std::move(format)) {
+  if (const auto* unit = std::ranges::find(kUnixUnits, pattern_, &UnixUnit::format);
+      unit != kUnixUnits.end()) {
+    unit_ = static_cast<std::size_t>(unit - kUnixUnits.begin());
+    pattern_.clear();
+  }
   if (!pattern_.empty() && pattern_.find('%') == std::string::npos) {
-    throw UsageError(fmt::format(
-        "--time-format {} is not a strptime pattern. Write it like '%d/%m/%Y %H:%M'.", excerpt(pattern_)));
+    throw UsageError(
+        fmt::format("--time-format {} is not a strptime pattern. Write it like '%d/%m/%Y %H:%M', or give "
+                    "unix, unix-ms, unix-us or unix-ns.",
+                    excerpt(pattern_)));
   }
   if (pattern_.find("%Z") != std::string::npos) {
     throw UsageError(
@@ -302,16 +382,41 @@ TimeReader::TimeReader(std::string pattern) : pattern_(std::move(pattern)) {
   if (const std::size_t at = pattern_.find("%f"); at != std::string::npos) pattern_.replace(at, 2, 1, '\0');
 }
 
-std::string_view TimeReader::to_utc(std::string_view text, UtcText& scratch) const {
-  if (pattern_.empty() && has_utc_form(text)) return text;
+std::optional<TimeReader::Parts> TimeReader::parse(std::string_view text) const {
   text = trim(text);
-  if (text.size() > kLongestTime) return {};
-  std::optional<Time> time = pattern_.empty() ? read_unix(text) : read_with_pattern(text, pattern_);
+  if (text.size() > kLongestTime) return std::nullopt;
+  std::optional<Time> time;
+  if (!pattern_.empty()) {
+    time = read_with_pattern(text, pattern_);
+  } else if (const std::optional<BareNumber> number = read_bare_number(text)) {
+    if (unit_) {
+      time = read_unix(*number, kUnixUnits.at(*unit_).per_second);
+    } else if (const std::optional<std::size_t> unit = unit_by_size(*number)) {
+      time = read_unix(*number, kUnixUnits.at(*unit).per_second);
+      units_seen_.at(*unit) = std::min(units_seen_.at(*unit), static_cast<std::uint64_t>(number->whole));
+    } else if (number->digits.size() == 14 && !number->is_negative) {
+      time = read_packed(number->digits);
+      if (time) time->nanosecond = number->billionths;
+    }
+  }
   if (!time && !may_contradict(pattern_, text)) time = read_spelled(text);
-  if (!time || !time->valid()) return {};
+  if (!time || !time->valid()) return std::nullopt;
   // A leap second stays in its minute.
   time->second = std::min(time->second, 59);
-  if (time->offset != 0 || time->hour == 24) time = from_unix(time->unix_seconds());
+  return Parts{*time};
+}
+
+std::optional<Instant> TimeReader::read(std::string_view text) const {
+  const std::optional<Parts> time = parse(text);
+  if (!time) return std::nullopt;
+  const Instant instant{time->unix_seconds(), time->nanosecond};
+  return has_four_digit_year(instant.seconds) ? std::optional(instant) : std::nullopt;
+}
+
+std::string_view TimeReader::to_utc(std::string_view text, UtcText& scratch) const {
+  if (pattern_.empty() && has_utc_form(text)) return text;
+  std::optional<Time> time = parse(text);
+  if (time && (time->offset != 0 || time->hour == 24)) time = from_unix(time->unix_seconds());
   return time ? write(*time, scratch) : std::string_view();
 }
 
@@ -325,23 +430,44 @@ bool TimeReader::are_utc(const std::string_view* texts, std::size_t stride, std:
 
 void TimeReader::throw_bad_time(std::string_view text, std::string_view column) const {
   const std::string cell = fmt::format("{} in column {}", excerpt(text), column);
-  if (!pattern_.empty())
-    throw BadRecord(cell + " is not a time that matches --time-format", "Fix the cell or the pattern");
+  if (!pattern_.empty() || unit_) {
+    throw BadRecord(cell + " is not a time that matches --time-format",
+                    "Fix the cell or the format, name the cell with --na if it stands for a missing time");
+  }
   text = trim(text);
+  if (const std::optional<BareNumber> number = read_bare_number(text)) {
+    const std::string_view meaning = other_meaning(number->digits);
+    throw BadRecord(fmt::format("{} is ambiguous: it may be {} or a Unix time", cell,
+                                meaning.empty() ? "a date in digits" : meaning),
+                    "Give --time-format a strptime pattern, or unix, unix-ms, unix-us or unix-ns");
+  }
   const std::size_t digits = count_leading_digits(text);
   const std::string_view rest = text.substr(digits);
-  if (const std::string_view meaning = other_meaning(text.substr(0, digits));
-      !meaning.empty() && rest.find_first_not_of("0123456789.,") == std::string_view::npos) {
-    throw BadRecord(fmt::format("{} is ambiguous: it may be {} or a Unix time (%s)", cell, meaning),
-                    "Give the pattern with --time-format, or save the column as ISO 8601 dates");
-  }
   if ((digits == 1 || digits == 2) && rest.size() > 1 && (rest[0] == '/' || rest[0] == '-') &&
       is_digit(rest[1])) {
     throw BadRecord(
         cell + " is ambiguous: such dates have the day or the month first",
         fmt::format("Give a pattern such as --time-format '%d{0}%m{0}%Y' or '%m{0}%d{0}%Y'", rest[0]));
   }
-  throw BadRecord(cell + " is not a time", "Give its strptime pattern with --time-format");
+  throw BadRecord(
+      cell + " is not a time",
+      "Give its strptime pattern with --time-format, name it with --na if it stands for a missing time");
+}
+
+void TimeReader::require_one_unit(const UnitsSeen& seen, std::string_view path, std::string_view column) {
+  if (std::ranges::count(seen, kNone) + 1 >= std::ssize(seen)) return;
+  std::string examples;
+  std::string formats;
+  for (std::size_t unit = 0; unit < seen.size(); ++unit) {
+    if (seen[unit] == kNone) continue;
+    examples +=
+        fmt::format("{}{} ({})", examples.empty() ? "" : " and ", kUnixUnits.at(unit).name, seen[unit]);
+    formats += fmt::format("{}{}", formats.empty() ? "" : " or ", kUnixUnits.at(unit).format);
+  }
+  throw Error(
+      fmt::format("{}: the Unix times in column {} look like {}, but a column has one unit. Name it with "
+                  "--time-format {}, or fix the cells that have another.",
+                  path, column, examples, formats));
 }
 
 }  // namespace rankfold

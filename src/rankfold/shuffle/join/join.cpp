@@ -23,6 +23,7 @@ void JoinStep::open(std::size_t input) {
 }
 
 void JoinStep::close(std::size_t input) {
+  if (on_close) on_close(input);
   if (input == 1) {
     strategy_->close_left();
     return;

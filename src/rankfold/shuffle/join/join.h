@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -47,6 +48,8 @@ class JoinStep final : public Step {
 
   RecordStore& left() { return sides_.left; }
   RecordStore& right() { return sides_.right; }
+  // If set, called on every rank once an input is in.
+  std::function<void(std::size_t input)> on_close;
 
   bool is_ordered() const override { return sides_.order == JoinOrder::kByKey; }
   bool can_open(std::size_t input) const override { return input == 0 || strategy_ != nullptr; }

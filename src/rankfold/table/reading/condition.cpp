@@ -13,7 +13,7 @@
 
 namespace rankfold {
 
-Condition::Condition(std::string_view text) {
+Condition::Condition(std::string_view text, const TimeReader& times) : text_(text) {
   constexpr unsigned kUnequal = kLess | kGreater;
   constexpr std::array<std::pair<std::string_view, unsigned>, 12> kOperators = {{{"<=", kLess | kEqual},
                                                                                  {">=", kGreater | kEqual},
@@ -41,8 +41,8 @@ Condition::Condition(std::string_view text) {
   }
   accepted_ = found->second;
   value = trim(value);
-  const bool quoted = value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0];
-  value_ = quoted ? value.substr(1, value.size() - 2) : value;
+  is_quoted_ = value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0];
+  value_ = is_quoted_ ? value.substr(1, value.size() - 2) : value;
 
   if (found->first.ends_with('~')) {
     pattern_ = std::make_shared<re2::RE2>(value_, re2::RE2::Quiet);
@@ -50,7 +50,10 @@ Condition::Condition(std::string_view text) {
       fail(fmt::format("has a bad regular expression: {}. Use RE2's syntax.", pattern_->error()));
     return;
   }
-  if (quoted) return;
+  if (tests_order() && !plain_number(value_)) time_ = times.read(value_);
+  if (time_ && time_->nanoseconds == 0) utc_ = time_->to_string();
+  if (is_quoted_) return;
+  compares_times_ = time_.has_value();
   number_ = plain_number(value);
   // As text, each of these would give a plausible and wrong result.
   if (re2::RE2::PartialMatch(value_, R"((?i)( and | or |&&|\|\|).*[=<>~]|^[-+.\d]+ *[,;&|].*[=<>~])")) {
@@ -58,7 +61,13 @@ Condition::Condition(std::string_view text) {
         "holds several tests. Repeat the option for \"and\", use ~ 'a|b' for \"or\", or put the value in "
         "quotes.");
   }
-  if (number_) return;
+  if (number_ || time_) return;
+  if (tests_order() && re2::RE2::FullMatch(value_, R"(\d{1,4}[-/]\d\d?[-/]\d{1,4}([ T:].*)?)")) {
+    fail(
+        "has a date that is ambiguous or does not exist. Write it like 2004-05-29T06:20:10Z or 2004-05-29, "
+        "or in "
+        "quotes as text.");
+  }
   Decimal number;
   const NumberStatus status = read_number(value, {}, number);
   if (status == NumberStatus::kAmbiguous)
@@ -71,17 +80,36 @@ Condition::Condition(std::string_view text) {
   }
 }
 
+void Condition::refuse_column_as_value(std::string_view path, std::span<const std::string> names) const {
+  if (is_quoted_ || pattern_ || number_ || time_ || value_.empty() ||
+      !has_columns(names, std::span(&value_, 1)))
+    return;
+  const std::string_view start = std::string_view(text_).substr(0, text_.rfind(value_));
+  throw UsageError(
+      fmt::format("{}: the test {} has the column {} as its value, but a test cannot compare two columns. If "
+                  "you mean the "
+                  "text, write '{}\"{}\"'. To compare columns, use filter() in a job of your own.",
+                  path, excerpt(text_), value_, start, value_));
+}
+
 bool Condition::accepts(std::weak_ordering order) const {
   if (std::is_eq(order)) return (accepted_ & kEqual) != 0;
   return (accepted_ & (std::is_lt(order) ? kLess : kGreater)) != 0;
 }
 
-bool Condition::holds(std::string_view cell, NumberStyle style) const {
+bool Condition::holds(std::string_view cell, const ValueReader& values) const {
   if (pattern_) return re2::RE2::PartialMatch({cell.data(), cell.size()}, *pattern_) == (accepted_ == kEqual);
+  if (compares_times_) return holds_for_time(cell, values);
   if (!number_) return accepted_ == kEqual ? cell == value_ : accepts(cell <=> value_);
   Decimal number;
-  const NumberStatus status = read_number(cell, style, number);
+  const NumberStatus status = values.read_number(cell, number);
   return status == NumberStatus::kNumber ? accepts(number <=> *number_) : holds_for_non_number(status, cell);
+}
+
+bool Condition::holds_for_time(std::string_view cell, const ValueReader& values) const {
+  if (!utc_.empty() && values.times->are_utc(&cell, 0, 1)) return accepts(cell <=> utc_);
+  const std::optional<Instant> time = values.read_time(cell);
+  return time && time_ && accepts(*time <=> *time_);
 }
 
 // Text is unequal to every number, but neither less nor greater.

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <optional>
 
 #include "rankfold/base/units.h"
 #include "rankfold/dataset/job.h"
 #include "rankfold/table/reading/table_reader.h"
+#include "rankfold/table/reading/type_search.h"
 #include "rankfold/table/source.h"
 
 namespace rankfold {
@@ -22,15 +24,22 @@ std::string label_of(const Inputs& files, const Selection& selection) {
   return "read " + files.describe() + (has_types ? ", with types" : "");
 }
 
+Schema with_types(Schema schema, const StatedTypes& stated) {
+  const std::vector<std::optional<CellType>> types = stated.of(names_of(schema));
+  for (std::size_t i = 0; i < schema.size(); ++i) {
+    if (const std::optional<CellType> type = types[i]) schema[i] = {schema[i].name, *type};
+  }
+  return schema;
+}
+
 // Gives out Rows.
 class TableStep final : public Step {
  public:
-  TableStep(Context& context, std::shared_ptr<const Inputs> files, const TableOptions& options,
-            const Selection& selection)
-      : Step(context, label_of(*files, selection)),
+  TableStep(Context& context, std::shared_ptr<const Inputs> files, TableQuery query)
+      : Step(context, label_of(*files, query)),
         files_(std::move(files)),
-        reader_(context.world, context.pool, *files_, options, TableQuery(options, selection)),
-        is_filtered_(!options.where.empty() || !selection.where.empty()) {}
+        query_(std::move(query)),
+        reader_(context.world, context.pool, *files_, query_.options, query_) {}
 
   bool reads_in_rounds() const override { return true; }
   void produce(Outlet& outlet) override {
@@ -47,18 +56,33 @@ class TableStep final : public Step {
                outlet.count(rows.size - 1);  // emit() counts the batch as one.
              },
          .rounds = outlet.rounds()});
+    require_one_unit_a_column();
     Progress& progress = context().progress;
-    progress.note(fmt::format("read {} from {}",
-                              format_count(context().world.sum(count), is_filtered_ ? "matching row" : "row"),
-                              files_->describe()));
+    progress.note(fmt::format(
+        "read {} from {}",
+        format_count(context().world.sum(count), query_.conditions.empty() ? "row" : "matching row"),
+        files_->describe()));
     reader_.report(progress);
     context().note_skipped(bad_records);
   }
 
  private:
+  void require_one_unit_a_column() const {
+    const Names slots = query_.slots();
+    std::vector<std::uint64_t> all;
+    for (std::size_t slot = 0; slot < slots.size(); ++slot)
+      std::ranges::copy(query_.times_of(slot).units_seen(), std::back_inserter(all));
+    context().world.all_reduce(all, World::Op::kMin);
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+      TimeReader::UnitsSeen seen{};
+      std::copy_n(&all[slot * seen.size()], seen.size(), seen.begin());
+      TimeReader::require_one_unit(seen, files_->describe(), parse_column(slots[slot], {}).name);
+    }
+  }
+
   std::shared_ptr<const Inputs> files_;
+  TableQuery query_;
   TableReader reader_;
-  bool is_filtered_;
 };
 
 class FileSource final : public TableSource {
@@ -71,29 +95,42 @@ class FileSource final : public TableSource {
   const Schema& schema(const std::vector<std::string>& wanted) override {
     if (!schema_) {
       schema_options_ = options_for(wanted, Columns::kAll);
-      schema_ =
+      const Schema own =
           reader(schema_options_, wanted)
               .find_schema(job().is_planning() ? TableReader::Reach::kHead : TableReader::Reach::kAllRows);
+      const StatedTypes& stated = types(schema_options_);
+      if (!own.empty() && !job().is_planning()) stated.require_in(files_->describe(), names_of(own));
+      schema_ = with_types(own, stated);
     }
     return *schema_;
   }
 
   Schema schema_of(const Names& columns) override {
-    return select_columns(
-        reader(options_for(columns, Columns::kNamed), columns).find_schema(TableReader::Reach::kHead),
-        columns);
+    const TableOptions chosen = options_for(columns, Columns::kNamed);
+    const TableLayout first = reader(chosen, columns).first_layout();
+    Schema own;
+    for (const std::string& name : first.names)
+      own.push_back({.name = name,
+                     .type = first.type_of(own.size()),
+                     .spells_times = spells_times(first.format, name)});
+    return with_types(select_columns(own, columns), types(chosen));
   }
 
   std::shared_ptr<Step> scan(Selection selection) override {
-    const TableOptions options = selection.all_columns.empty()
-                                     ? options_for(TableQuery({}, selection).wanted(), Columns::kNamed)
-                                     : schema_options_;
-    return std::make_shared<TableStep>(job().context(), files_, options, selection);
+    const TableOptions options =
+        selection.all_columns.empty()
+            ? options_for(TableQuery(this->options(), selection).wanted(), Columns::kNamed)
+            : schema_options_;
+    TableQuery query(options, std::move(selection));
+    query.types = types(options);
+    return std::make_shared<TableStep>(job().context(), files_, std::move(query));
   }
 
   const std::vector<std::string>* inputs() const override { return &inputs_; }
 
   bool has_json_records(const Names& wanted) override {
+    // A record is passed on as it is written, so none of its cells could change.
+    if (!options().na.empty() || !StatedTypes(options().types).columns.empty()) return false;
     const TableOptions chosen = options_for(wanted, Columns::kAll);
     if (files_->files().size() == 1)
       return reader(chosen, wanted).first_layout().format == TableFormat::kJsonl;
@@ -121,8 +158,47 @@ class FileSource final : public TableSource {
     return {job().context().world, job().context().pool, *files_, chosen, TableQuery(chosen, wanted)};
   }
 
+  // Collective. Those of --types, with what auto finds.
+  const StatedTypes& types(const TableOptions& chosen) {
+    if (types_) return *types_;
+    StatedTypes types(chosen.types);
+    if (types.is_auto && !job().is_planning())
+      std::ranges::move(search_types(chosen, types), std::back_inserter(types.columns));
+    return types_.emplace(std::move(types));
+  }
+
+  // Collective. Reads all cells of the text columns that have no stated type, whatever --where says.
+  Schema search_types(TableOptions chosen, const StatedTypes& stated) const {
+    chosen.where.clear();
+    const TableLayout first = reader(chosen, {}).first_layout();
+    const std::vector<std::optional<CellType>> given = stated.of(first.names);
+    Names columns;
+    for (std::size_t field = 0; field < first.names.size(); ++field) {
+      const std::string& name = first.names[field];
+      if (first.type_of(field) == CellType::kText && !given[field] &&
+          std::ranges::count(first.names, name) == 1)
+        columns.push_back(name);
+    }
+    if (columns.empty()) return {};
+    if (const auto pipe = std::ranges::find_if(files_->files(), &InputFile::is_pipe);
+        pipe != files_->files().end()) {
+      throw UsageError(fmt::format(
+          "{}: --types auto reads its input twice, and a pipe can be read only once. Save it to a "
+          "file, or name the types, as in --types COLUMN:integer.",
+          pipe->name()));
+    }
+    TypeSearch search(columns);
+    BadRecords counted_later(*files_);
+    reader(chosen, columns)
+        .read(counted_later, {.begin_segment = [](Segment, double) {},
+                              .end_segment = [] {},
+                              .use = [&](const Rows& rows) { search.add(rows); }});
+    return search.finish(job().context().world);
+  }
+
   std::vector<std::string> inputs_;
   std::shared_ptr<const Inputs> files_;
+  std::optional<StatedTypes> types_;
   std::optional<Schema> schema_;
   TableOptions schema_options_;  // By which the schema was found.
 };

@@ -13,27 +13,16 @@ namespace rankfold {
 namespace {
 
 RowShape shape_of(const TableQuery& query, std::string_view path) {
-  RowShape shape{.names = query.columns, .file = std::string(path)};
-  shape.names.insert(shape.names.end(), query.all_columns.begin(), query.all_columns.end());
-  if (query.with_record) shape.names.emplace_back("line");
+  RowShape shape{.names = query.slots(), .file = std::string(path)};
+  for (const std::string& name : shape.names) shape.values.push_back({.column = name});
+  shape.types.resize(shape.names.size());
+  shape.names.resize(shape.names.size() - query.conditions.size());
   return shape;
 }
 
+bool is_time(CellType type) { return type == CellType::kDate || type == CellType::kTime; }
+
 }  // namespace
-
-TableQuery::TableQuery(const TableOptions& table_options, Selection selection)
-    : Selection(std::move(selection)),
-      options(table_options),
-      conditions(options.where.begin(), options.where.end()),
-      times(options.time_format) {
-  for (const std::string& test : where) conditions.emplace_back(test);
-}
-
-std::vector<std::string> TableQuery::wanted() const {
-  std::vector<std::string> names = columns;
-  for (const Condition& condition : conditions) names.push_back(condition.column());
-  return names;
-}
 
 TableScanner::TableScanner(const TableQuery& query, std::string_view path, TableLayout layout,
                            const RowSink& sink)
@@ -41,47 +30,85 @@ TableScanner::TableScanner(const TableQuery& query, std::string_view path, Table
       sink_(sink),
       layout_(std::move(layout)),
       shape_(shape_of(query, path)),
-      batch_(shape_.names.size() + query.conditions.size(), [this] { drain(); }) {
+      batch_(shape_.values.size(), [this] { drain(); }) {
   if (layout_.names.empty() && !layout_.has_any_column) return;
-  for (std::size_t slot = 0; slot < query.columns.size(); ++slot) {
-    if (auto derived = bind(path, query.columns[slot], slot)) derived_.push_back(std::move(*derived));
-  }
-  for (const Condition& condition : query.conditions) {
-    const std::size_t slot = shape_.names.size() + tests_.size();
-    tests_.push_back(
-        {.condition = &condition, .slot = slot, .derived = bind(path, condition.column(), slot)});
+  for (const Condition& condition : query.conditions) condition.refuse_column_as_value(path, layout_.names);
+  if (!layout_.has_any_column) query.types.require_in(path, layout_.names);
+
+  const std::size_t first_test = shape_.names.size();
+  std::vector<std::optional<TimePart>> parts(batch_.width());
+  for (const std::string& expression : query.wanted()) {
+    const std::size_t index = sources_.size();
+    const std::size_t slot = index < query.columns.size() ? index : first_test + index - query.columns.size();
+    const ColumnExpression column = parse_column(expression, layout_.names);
+    sources_.push_back({.field = find_field(path, column.name), .slot = slot});
+    parts[slot] = column.part;
   }
   if (!query.all_columns.empty()) bind_all_columns(path);
-  shape_.numbers.resize(batch_.width(), {.mark = query.options.decimal_mark.value_or('.'),
-                                         .stated = query.options.decimal_mark.has_value()});
-  for (const CellSource& source : sources_) {
-    if (!query.options.decimal_mark && source.field < layout_.numbers.size())
-      shape_.numbers[source.slot] = layout_.numbers[source.field];
-  }
-  times_.resize(batch_.room() * batch_.width());
 
-  choose_forms();
+  const std::vector<std::optional<CellType>> stated = query.types.of(layout_.names);
+  for (CellSource& source : sources_) {
+    Conversion conversion = choose_conversion(source, parts[source.slot], stated[source.field]);
+    const bool does_more = conversion.changes_type() || !query.options.na.empty();
+    only_derives_ = only_derives_ && !does_more && source.slot < first_test;
+    if (source.slot >= first_test) {
+      add_test(query.conditions[source.slot - first_test], std::move(conversion), source.field);
+    } else if (does_more || conversion.part) {
+      conversions_.push_back(std::move(conversion));
+    }
+  }
+  for (const ValueReader& values : shape_.values) shape_.numbers.push_back(values.numbers);
+  times_.resize(batch_.room() * batch_.width());
   if (const auto make_parser = format_of(layout_.format).text.make_parser)
     parser_ = make_parser(layout_, {sources_, !query.all_columns.empty()});
 }
 
-// A cell comes typed from its source if that has the wanted type. Otherwise it goes through its text.
-void TableScanner::choose_forms() {
-  shape_.types.resize(batch_.width());
-  for (CellSource& source : sources_) {
-    const auto [kind, wanted] = query_.form_of(source.slot);
-    const CellType own = layout_.type_of(source.field);
-    const bool is_derived = std::ranges::count(derived_, source.slot, &Derived::slot) > 0;
-    if (kind == CellForm::Kind::kText || is_derived) continue;
-    source.is_typed = kind == CellForm::Kind::kTyped ? own == wanted
-                                                     : own == CellType::kInteger || own == CellType::kDouble;
-    if (source.is_typed) {
-      shape_.types[source.slot] = own;
-    } else if (kind == CellForm::Kind::kTyped && wanted != CellType::kText) {
-      casts_.push_back({source.slot, wanted});
-      shape_.types[source.slot] = wanted;
-    }
+// A cell comes typed from its source if that has the wanted type. Otherwise it goes through its text. Also
+// says in the shape how the job reads the result.
+TableScanner::Conversion TableScanner::choose_conversion(CellSource& source, std::optional<TimePart> part,
+                                                         std::optional<CellType> stated) {
+  using enum CellType;
+  const TableOptions& options = query_.options;
+  const CellType own = layout_.type_of(source.field);
+  // A time function reads the file's own text.
+  if (part || stated == own) stated.reset();
+  const CellType type = part ? kText : stated.value_or(own);
+  const CellForm form = query_.form_of(source.slot);
+  const bool keeps_number = form.kind == CellForm::Kind::kNumber && (type == kInteger || type == kDouble);
+  const bool is_typed = form.kind == CellForm::Kind::kTyped;
+  const CellType wanted = is_typed ? form.type : (keeps_number ? type : kText);
+  source.is_typed = (is_typed || keeps_number) && !part && !stated && wanted == own;
+
+  ValueReader spelling{
+      .column = layout_.names[source.field],
+      .numbers = {.mark = options.decimal_mark.value_or('.'), .stated = options.decimal_mark.has_value()},
+      .times = is_time(own) ? &plain_times() : &query_.times_of(source.slot),
+      .has_usual_marks = options.na.empty()};
+  if (!options.decimal_mark && source.field < layout_.numbers.size())
+    spelling.numbers = layout_.numbers[source.field];
+
+  ValueReader& result = shape_.values[source.slot];
+  if (!part) result = spelling;
+  if (stated && stated != kText) result.numbers = {.stated = true};
+  if (is_time(type)) result.times = &plain_times();
+  shape_.types[source.slot] = wanted;
+  return {.slot = source.slot,
+          .spelling = std::move(spelling),
+          .parsed = source.is_typed ? own : kText,
+          .missing = is_typed ? missing_cell(wanted) : "",
+          .part = part,
+          .stated = stated,
+          .wanted = wanted};
+}
+
+void TableScanner::add_test(Condition condition, Conversion cell, std::size_t field) {
+  if (cell.part) {
+    cell.part->is_a_time() ? condition.expect_times() : condition.expect_no_times();
+  } else if (is_time(cell.stated.value_or(layout_.type_of(field))) ||
+             (!cell.stated && spells_times(layout_.format, layout_.names[field]))) {
+    condition.expect_times();
   }
+  tests_.push_back({std::move(condition), std::move(cell)});
 }
 
 std::size_t TableScanner::find_field(std::string_view path, const std::string& name) {
@@ -97,14 +124,6 @@ std::size_t TableScanner::find_field(std::string_view path, const std::string& n
   if (!layout_.has_any_column) throw_no_column(path, name, layout_.names);
   layout_.names.push_back(name);
   return layout_.names.size() - 1;
-}
-
-std::optional<TableScanner::Derived> TableScanner::bind(std::string_view path, const std::string& expression,
-                                                        std::size_t slot) {
-  ColumnExpression column = parse_column(expression, layout_.names);
-  sources_.push_back({.field = find_field(path, column.name), .slot = slot});
-  if (!column.part) return std::nullopt;
-  return Derived{.slot = slot, .part = *column.part, .column = std::move(column.name)};
 }
 
 void TableScanner::bind_all_columns(std::string_view path) {
@@ -141,8 +160,7 @@ void TableScanner::drain() {
     for (std::size_t row = 0; row < batch_.size(); ++row)
       batch_.cells(row)[shape_.names.size() - 1] = batch_.record(row);
   }
-  const std::size_t size =
-      tests_.empty() && casts_.empty() && derive_from_plain_times() ? batch_.size() : refine();
+  const std::size_t size = only_derives_ && derive_from_plain_times() ? batch_.size() : refine();
   if (size > 0)
     sink_.use({.cells = batch_.cells(0),
                .stride = batch_.width(),
@@ -159,13 +177,13 @@ void TableScanner::drain() {
 
 // Most times need no rewriting, and then a function of one is a part of its text.
 bool TableScanner::derive_from_plain_times() {
-  const auto is_plain = [&](const Derived& derived) {
+  const auto is_plain = [&](const Conversion& derived) {
     return query_.times.are_utc(batch_.cells(0) + derived.slot, batch_.width(), batch_.size());
   };
-  if (!std::ranges::all_of(derived_, is_plain)) return false;
-  for (const Derived& derived : derived_) {
+  if (!std::ranges::all_of(conversions_, is_plain)) return false;
+  for (const Conversion& derived : conversions_) {
     std::string_view* cell = batch_.cells(0) + derived.slot;
-    const TimePart part = derived.part;
+    const TimePart part = derived.part.value_or(TimePart());
     const std::size_t width = batch_.width();
     for (std::size_t left = batch_.size(), at = 0; left > 0; --left, at += width)
       cell[at] = {cell[at].data() + part.first, part.size};
@@ -175,20 +193,19 @@ bool TableScanner::derive_from_plain_times() {
 
 // Moves the rows that pass the tests to the front, and returns their number.
 std::size_t TableScanner::refine() {
+  const bool has_marks = !query_.options.na.empty();
   std::size_t kept = 0;
   for (std::size_t row = 0; row < batch_.size(); ++row) {
     std::string_view* const cells = batch_.cells(row);
     last_cell_ = last_time_ = {};
     const auto passes = [&](const Test& test) {
-      if (test.derived) derive(*test.derived, cells, row);
-      return test.condition->holds(cells[test.slot], shape_.numbers[test.slot]);
+      const std::size_t slot = test.cell.slot;
+      if (test.cell.part || test.cell.stated || has_marks) convert(test.cell, cells[slot], row);
+      return test.condition.holds(cells[slot], shape_.values[slot]);
     };
     try {
       if (!std::ranges::all_of(tests_, passes)) continue;
-      for (const Derived& derived : derived_) derive(derived, cells, row);
-      for (const auto [slot, type] : casts_)
-        cells[slot] =
-            read_cell(type, cells[slot], {shape_.names[slot], shape_.numbers[slot], query_.times}, batch_);
+      for (const Conversion& conversion : conversions_) convert(conversion, cells[conversion.slot], row);
     } catch (const BadRecord& cause) {
       batch_.faults.push_back({batch_.record(row).data(), cause});
       continue;
@@ -202,16 +219,40 @@ std::size_t TableScanner::refine() {
   return kept;
 }
 
-void TableScanner::derive(const Derived& derived, std::string_view* cells, std::size_t row) {
-  std::string_view& cell = cells[derived.slot];
-  if (cell.data() != last_cell_.data() || cell.size() != last_cell_.size()) {
-    last_cell_ = cell;
-    last_time_ = query_.times.to_utc(cell, times_[(row * batch_.width()) + derived.slot]);
-    if (last_time_.empty() && !trim(cell).empty()) query_.times.throw_bad_time(cell, derived.column);
+void TableScanner::convert(const Conversion& conversion, std::string_view& cell, std::size_t row) {
+  if (const std::vector<std::string>& marks = query_.options.na; !marks.empty()) {
+    const std::string_view text = trim(text_of(conversion.parsed, cell, batch_));
+    if (std::ranges::any_of(marks, [text](std::string_view mark) { return trim(mark) == text; })) {
+      cell = conversion.missing;
+      return;
+    }
   }
-  const std::string_view time = last_time_;
-  cell = time.empty() ? cell.substr(0, 0)
-                      : std::string_view(time.data() + derived.part.first, derived.part.size);
+  if (conversion.part) cell = derive(conversion, *conversion.part, cell, row);
+  if (conversion.stated) {
+    cell = cast(*conversion.stated, cell, conversion.spelling);
+    if (conversion.stated == conversion.wanted) return;
+    cell = text_of(*conversion.stated, cell, batch_);
+  }
+  if (conversion.wanted != conversion.parsed)
+    cell = cast(conversion.wanted, cell, shape_.values[conversion.slot]);
+}
+
+std::string_view TableScanner::derive(const Conversion& conversion, TimePart part, std::string_view cell,
+                                      std::size_t row) {
+  if (cell.data() != last_cell_.data() || cell.size() != last_cell_.size()) {
+    const ValueReader& spelling = conversion.spelling;
+    last_cell_ = cell;
+    last_time_ = spelling.times->to_utc(cell, times_[(row * batch_.width()) + conversion.slot]);
+    if (last_time_.empty() && !spelling.is_missing(cell))
+      spelling.times->throw_bad_time(cell, spelling.column);
+  }
+  return last_time_.empty() ? cell.substr(0, 0) : std::string_view(last_time_.data() + part.first, part.size);
+}
+
+std::string_view TableScanner::cast(CellType type, std::string_view text, const ValueReader& spelling) {
+  if (type != CellType::kText && type != CellType::kNested && spelling.is_missing(text))
+    return missing_cell(type);
+  return read_cell(type, text, {spelling.column, spelling.numbers, *spelling.times}, batch_);
 }
 
 }  // namespace rankfold

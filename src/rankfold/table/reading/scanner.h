@@ -1,5 +1,5 @@
 // Reads the blocks of one file as rows: finds the asked-for columns in its layout, runs its parser, applies
-// --where, and works out the time functions.
+// --na, --types and --where, and works out the time functions.
 #pragma once
 
 #include <cstddef>
@@ -14,27 +14,10 @@
 #include "rankfold/table/columns.h"
 #include "rankfold/table/formats/layout.h"
 #include "rankfold/table/formats/parser.h"
-#include "rankfold/table/reading/condition.h"
+#include "rankfold/table/reading/query.h"
 #include "rankfold/table/row.h"
-#include "rankfold/table/selection.h"
-#include "rankfold/text/times.h"
 
 namespace rankfold {
-
-// A selection, made ready for each file.
-struct TableQuery : Selection {
-  // Both throw UsageError.
-  TableQuery(const TableOptions& table_options, Selection selection);
-  TableQuery(const TableOptions& table_options, std::vector<std::string> names)
-      : TableQuery(table_options, Selection{.columns = std::move(names)}) {}
-
-  // The columns that the user has named, --where's among them.
-  std::vector<std::string> wanted() const;
-
-  TableOptions options;
-  std::vector<Condition> conditions;
-  TimeReader times;
-};
 
 struct RowSink {
   std::function<void(const Rows& rows)> use;
@@ -59,40 +42,44 @@ class TableScanner {
   bool has_seen(std::size_t index) const;
 
  private:
-  // A cell that holds a part of its column's time.
-  struct Derived {
-    std::size_t slot;
-    TimePart part;
-    std::string column;
-  };
-  // A cell that is read as text, and wanted as another type.
-  struct Cast {
-    std::size_t slot;
-    CellType type;
+  // What becomes of a cell on its way from the parser to the job, in this order.
+  struct Conversion {
+    std::size_t slot = 0;
+    ValueReader spelling{};  // The file's.
+    CellType parsed = CellType::kText;
+    std::string_view missing{};        // What a mark of --na becomes.
+    std::optional<TimePart> part{};    // Of a time function.
+    std::optional<CellType> stated{};  // By --types.
+    CellType wanted = CellType::kText;
+
+    bool changes_type() const { return stated || wanted != parsed; }
   };
   struct Test {
-    const Condition* condition;
-    std::size_t slot;
-    std::optional<Derived> derived;
+    Condition condition;
+    Conversion cell;
   };
 
   std::size_t find_field(std::string_view path, const std::string& name);
-  std::optional<Derived> bind(std::string_view path, const std::string& expression, std::size_t slot);
   void bind_all_columns(std::string_view path);
-  void choose_forms();
+  Conversion choose_conversion(CellSource& source, std::optional<TimePart> part,
+                               std::optional<CellType> stated);
+  void add_test(Condition condition, Conversion cell, std::size_t field);
   void drain();
   bool derive_from_plain_times();
   std::size_t refine();
-  void derive(const Derived& derived, std::string_view* cells, std::size_t row);
+  void convert(const Conversion& conversion, std::string_view& cell, std::size_t row);
+  std::string_view derive(const Conversion& conversion, TimePart part, std::string_view cell,
+                          std::size_t row);
+  std::string_view cast(CellType type, std::string_view text, const ValueReader& spelling);
 
   const TableQuery& query_;
   const RowSink& sink_;
   TableLayout layout_;
   RowShape shape_;
   RowBatch batch_;
-  std::vector<CellSource> sources_;  // The first are those of wanted().
-  std::vector<Derived> derived_;
-  std::vector<Cast> casts_;
+  std::vector<CellSource> sources_;      // The first are those of wanted().
+  std::vector<Conversion> conversions_;  // For those cells of a row that may change.
+  bool only_derives_ = true;             // Time functions are all that there is to do.
   std::vector<Test> tests_;
   std::vector<UtcText> times_;  // One for each cell of the batch.
   // Several functions of one cell read it once. Cleared for each row.

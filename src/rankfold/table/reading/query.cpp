@@ -1,0 +1,78 @@
+#include "rankfold/table/reading/query.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "rankfold/base/error.h"
+#include "rankfold/table/cell.h"
+#include "rankfold/table/columns.h"
+#include "rankfold/text/ascii.h"
+
+namespace rankfold {
+
+StatedTypes::StatedTypes(std::span<const std::string> lists) {
+  for (const std::string& item : split_columns(lists)) {
+    if (item == "auto") {
+      is_auto = true;
+      continue;
+    }
+    const std::size_t colon = item.rfind(':');
+    const std::optional<CellType> type = colon == std::string::npos
+                                             ? std::nullopt
+                                             : type_named(trim(std::string_view(item).substr(colon + 1)));
+    if (!type) {
+      throw UsageError(
+          fmt::format("--types {} is neither auto nor COLUMN:TYPE. A type is text, integer, decimal, double, "
+                      "boolean, date, time, binary or nested.",
+                      excerpt(item)));
+    }
+    columns.push_back({column_name(std::string_view(item).substr(0, colon)), *type});
+  }
+}
+
+std::vector<std::optional<CellType>> StatedTypes::of(std::span<const std::string> names) const {
+  std::vector<std::optional<CellType>> types(names.size());
+  for (const Column& column : columns) {
+    for (const std::size_t field : find_column(names, column.name)) types[field] = column.type;
+  }
+  return types;
+}
+
+void StatedTypes::require_in(std::string_view path, std::span<const std::string> names) const {
+  for (const Column& column : columns) {
+    if (find_column(names, column.name).empty())
+      throw_no_column(fmt::format("--types for {}", path), column.name, names);
+  }
+}
+
+TableQuery::TableQuery(const TableOptions& table_options, Selection selection)
+    : Selection(std::move(selection)),
+      options(table_options),
+      times(options.time_format),
+      types(options.types) {
+  for (const std::vector<std::string>* tests : {&options.where, &where}) {
+    for (const std::string& test : *tests) conditions.emplace_back(test, times);
+  }
+}
+
+std::vector<std::string> TableQuery::wanted() const {
+  std::vector<std::string> names = columns;
+  for (const Condition& condition : conditions) names.push_back(condition.column());
+  return names;
+}
+
+std::vector<std::string> TableQuery::slots() const {
+  std::vector<std::string> names = columns;
+  names.insert(names.end(), all_columns.begin(), all_columns.end());
+  if (with_record) names.emplace_back("line");
+  for (const Condition& condition : conditions) names.push_back(condition.column());
+  return names;
+}
+
+const TimeReader& TableQuery::times_of(std::size_t slot) const {
+  while (slot_times_->size() <= slot) slot_times_->emplace_back(options.time_format);
+  return (*slot_times_)[slot];
+}
+
+}  // namespace rankfold
