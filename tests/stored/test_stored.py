@@ -19,10 +19,17 @@ def table(tsv):
     return list(csv.reader(io.StringIO(tsv), delimiter="\t"))[1:]
 
 
-class Version1(Case):
+class Stored(Case):
+    folder = STORED
+
+    def copy_files(self):
+        """Every version's jobs read the inputs that lie with version 1."""
+        for folder in (STORED, self.folder):
+            shutil.copytree(folder, self.dir, dirs_exist_ok=True)
+
     def setUp(self):
         super().setUp()
-        shutil.copytree(STORED, self.dir, dirs_exist_ok=True)
+        self.copy_files()
         with open(STORED / "posts.csv", newline="") as file:
             self.posts = list(csv.reader(file))[1:]
         self.users = Counter(post[1] for post in self.posts)
@@ -31,7 +38,7 @@ class Version1(Case):
         """The result, at 1 and 3 ranks, of a job whose summary must show how much it read."""
         results = []
         for ranks in (1, 3):
-            shutil.copytree(STORED, self.dir, dirs_exist_ok=True)
+            self.copy_files()
             done = self.launch(*args, "--split-size", "1K", "--checkpoint", checkpoint, ranks=ranks)
             self.assertEqual(done.returncode, 0, done.stderr)
             self.assertIn("redid the job" if is_redone else f"resumed from {checkpoint}", done.stderr)
@@ -47,6 +54,17 @@ class Version1(Case):
     def scores(self):
         return {user: sum(float(post[2]) for post in self.posts if post[1] == user) for user in self.users}
 
+    def check_sketch_commands(self, **how):
+        self.assertEqual(self.resume("distinct-approx.h5", "distinct", "posts.csv", "--key", "user", "--approx", **how),
+                         [[str(len(self.users))] * 3])
+        for _, user, count, *_ in self.resume("top-approx.h5", "top", "posts.csv", "--key", "user", "--approx",
+                                              "--width", 1024, "-n", 3, **how):
+            self.assertEqual(int(count), self.users[user])
+        self.resume("bloom-capacity.h5", "bloom", "posts.csv", "--key", "user", "--capacity", 100, "--save", "users.h5", **how)
+        self.assertEqual(rows(self.output("sketch", "query", "users.h5", *self.users)), [[user, "true"] for user in self.users])
+
+
+class Version1(Stored):
     def test_a_count_that_was_stopped(self):
         counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", "--mean", "id",
                               "--min", "score", "--max", "id", reads=209)
@@ -64,15 +82,6 @@ class Version1(Case):
     def test_a_sort_that_was_kept(self):
         self.assertEqual(self.resume("sort-whole.h5", "sort", "posts.csv", "--key", "user", reads=0),
                          sorted(self.posts, key=lambda post: post[1]))
-
-    def check_sketch_commands(self, **how):
-        self.assertEqual(self.resume("distinct-approx.h5", "distinct", "posts.csv", "--key", "user", "--approx", **how),
-                         [[str(len(self.users))] * 3])
-        for _, user, count, *_ in self.resume("top-approx.h5", "top", "posts.csv", "--key", "user", "--approx",
-                                              "--width", 1024, "-n", 3, **how):
-            self.assertEqual(int(count), self.users[user])
-        self.resume("bloom-capacity.h5", "bloom", "posts.csv", "--key", "user", "--capacity", 100, "--save", "users.h5", **how)
-        self.assertEqual(rows(self.output("sketch", "query", "users.h5", *self.users)), [[user, "true"] for user in self.users])
 
     def test_a_select_that_was_stopped(self):
         self.assertEqual(self.resume("select.h5", "select", "posts.csv", "--where", "id > 20", reads=379, is_redone=True),
@@ -122,6 +131,54 @@ class Version1(Case):
             read = table(self.output("select", "table.h5", ranks=ranks))
             self.assertEqual({(user, text): int(count) for user, text, count, _ in read}, expected)
             self.assertEqual(sum(float(row[3]) for row in read), sum(self.scores().values()))
+
+
+class Version2(Stored):
+    """Checkpoints alone: the formats of sketches and tables are still at version 1."""
+    folder = STORED.with_name("version-2")
+
+    def test_a_reduction(self):
+        counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=209)
+        self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())
+
+    def test_a_sort(self):
+        self.assertEqual(self.resume("sort.h5", "sort", "posts.csv", "--key", "user", reads=209),
+                         sorted(self.posts, key=lambda post: post[1]))
+
+    def test_a_join(self):
+        self.assertEqual(sorted(self.resume("join.h5", "join", "posts.csv", "posts.csv", "--on", "id", reads=209)),
+                         sorted(post + post[1:] for post in self.posts))
+
+    def test_a_writer(self):
+        self.assertEqual(self.resume("select.h5", "select", "posts.csv", reads=209), self.posts)
+
+    def test_a_writer_of_typed_rows(self):
+        done = self.launch("select", "posts.csv", "-o", "out.h5", "--split-size", "1K", "--checkpoint", "typed.h5", ranks=3)
+        self.assertIn("read 209 ", done.stderr)
+        self.assertEqual(self.output("select", "out.h5", "--columns", "id,user,text"),
+                         self.output("select", "posts.csv", "--columns", "id,user,text"))
+
+    def test_a_cache(self):
+        self.resume("cache.h5", "bloom", "posts.csv", "--key", "user", "--save", "users.h5", reads=209)
+
+    def test_partitions(self):
+        self.resume("pipe.h5", "pipe", "posts.csv", "--mapper", "cat", "--reducer", "cut -c1-2", "--partitions", 2, reads="5.59")
+
+    def test_sketches(self):
+        self.check_sketch_commands(reads=209)
+
+    def test_a_ranking_of_files(self):
+        job = ("pagerank", "links.tsv", "--iterations", 5)
+        self.resume("ranks.h5", *job, reads=0)
+        self.copy_files()
+        (self.dir / "ranks.stages.h5").unlink()
+        done = self.launch(*job, "--checkpoint", "ranks.h5", ranks=2)
+        self.assertIn("at iteration 5", done.stderr)
+        self.assertEqual(done.stdout, self.output(*job))
+
+    def test_a_ranking_between_stages(self):
+        self.program = "tests/rank_stages"
+        self.resume("stages.h5", "posts.csv", reads=0)
 
 
 if __name__ == "__main__":
