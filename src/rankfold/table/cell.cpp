@@ -91,7 +91,10 @@ std::string_view read_time(CellType type, std::string_view text, const Spelling&
   const std::string_view utc = spelling.times.to_utc(text, scratch);
   if (utc.empty()) spelling.times.throw_bad_time(text, spelling.column);
   if (type == kDate && !utc.ends_with("T00:00:00Z")) refuse(type, text, spelling);
-  return batch.keep(type == kDate ? utc.substr(0, kDateSize) : utc);
+  if (type == kTime && utc.data() == text.data()) return batch.keep(utc);
+  const Instant time = spelling.times.read(text).value_or(Instant());
+  if (type == kDate && time.nanoseconds != 0) refuse(type, text, spelling);
+  return batch.keep(type == kDate ? utc.substr(0, kDateSize) : time.to_string());
 }
 
 }  // namespace
