@@ -32,7 +32,7 @@ void Hdf5Columns::add_size(std::size_t column, std::size_t size, Counts& counts)
 }
 
 void Hdf5Columns::examine(const Page& rows, Counts& counts) {
-  for_each_cell(rows, [&](std::size_t column, RowWriter::TaggedCell cell) {
+  for_each_cell(rows, [&](std::size_t column, const RowWriter::TaggedCell& cell) {
     traits_[column] |= Hdf5Storage::traits_of(cell);
     add_size(column, cell.bytes.size(), counts);
   });
@@ -51,7 +51,7 @@ bool Hdf5Columns::choose_types(World& world) {
 }
 
 void Hdf5Columns::measure(const Page& rows, Counts& counts) {
-  for_each_cell(rows, [&](std::size_t column, RowWriter::TaggedCell cell) {
+  for_each_cell(rows, [&](std::size_t column, const RowWriter::TaggedCell& cell) {
     add_size(column, columns_[column].storage.text(cell, texts_).size(), counts);
   });
 }
@@ -96,43 +96,50 @@ void Hdf5Columns::add_to(ArrayFile& file, const Counts& totals) {
 }
 
 void Hdf5Columns::write(ArrayFile& file, const Page& rows, Counts& before) {
-  for (Column& column : columns_) column.cells.clear();
-  for_each_cell(
-      rows, [&](std::size_t column, RowWriter::TaggedCell cell) { columns_[column].cells.push_back(cell); });
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (columns_[i].is_packed) {
-      write_packed(file, columns_[i], before.back(), before[i]);
+  std::uint64_t count = 0;
+  for_each_cell(rows, [&](std::size_t i, const RowWriter::TaggedCell& cell) {
+    Column& column = columns_[i];
+    if (i == 0) ++count;
+    if (column.storage.is_text()) {
+      const std::string_view text = column.storage.text(cell, texts_);
+      column.cells.emplace_back(text.data(), text.size());
     } else {
-      write_fixed(file, columns_[i], before.back());
+      column.numbers.resize(count * column.type.bytes);
+      column.storage.put_number(cell, &column.numbers[(count - 1) * column.type.bytes]);
     }
+  });
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    Column& column = columns_[i];
+    if (column.is_packed) {
+      write_packed(file, column, before.back(), before[i]);
+    } else if (column.storage.is_text()) {
+      write_padded(file, column, before.back());
+    } else {
+      file.write(column.array, before.back(), column.numbers);
+    }
+    column.cells.clear();
+    column.numbers.clear();
   }
-  before.back() += columns_[0].cells.size();
+  before.back() += count;
 }
 
 void Hdf5Columns::write_packed(ArrayFile& file, const Column& column, std::uint64_t row,
                                std::uint64_t& offset) {
   std::string bytes;
   std::vector<std::uint64_t> ends;
-  for (const RowWriter::TaggedCell& cell : column.cells)
-    ends.push_back(offset + bytes.append(column.storage.text(cell, texts_)).size());
+  for (const std::string_view cell : column.cells) ends.push_back(offset + bytes.append(cell).size());
   file.write(column.array, offset, bytes);
   file.write(column.array + 1, row + 1, std::span(ends));
   offset += bytes.size();
 }
 
-void Hdf5Columns::write_fixed(ArrayFile& file, const Column& column, std::uint64_t row) {
+void Hdf5Columns::write_padded(ArrayFile& file, const Column& column, std::uint64_t row) {
   const std::size_t width = column.type.bytes;
   const std::size_t most = divide_up(kMiB, width);
   for (std::span rest(column.cells); !rest.empty();) {
     const std::size_t count = std::min(most, rest.size());
     std::string bytes(count * width, '\0');
-    for (std::size_t i = 0; i < count; ++i) {
-      if (column.storage.is_text()) {
-        copy_bytes(&bytes[i * width], column.storage.text(rest[i], texts_));
-      } else {
-        column.storage.put_number(rest[i], &bytes[i * width]);
-      }
-    }
+    for (std::size_t i = 0; i < count; ++i) copy_bytes(&bytes[i * width], rest[i]);
     file.write(column.array, row, bytes);
     row += count;
     rest = rest.subspan(count);

@@ -48,14 +48,16 @@ class Hdf5Columns {
     Hdf5Type type{};
     bool is_packed = false;
     std::size_t array = 0;  // Its number in the file. Packed text's offsets are the next.
-    std::vector<RowWriter::TaggedCell> cells{};  // Of the page being written.
+    // Of the page being written: its text, or else its elements.
+    std::vector<std::string_view> cells{};
+    std::string numbers{};
   };
 
   template <class F>
   void for_each_cell(const Page& rows, F f);
   void add_size(std::size_t column, std::size_t size, Counts& counts);
-  void write_packed(ArrayFile& file, const Column& column, std::uint64_t row, std::uint64_t& offset);
-  void write_fixed(ArrayFile& file, const Column& column, std::uint64_t row);
+  static void write_packed(ArrayFile& file, const Column& column, std::uint64_t row, std::uint64_t& offset);
+  static void write_padded(ArrayFile& file, const Column& column, std::uint64_t row);
 
   RowBatch texts_{0, [] {}};  // Holds the respelled cells of a page.
   std::vector<Column> columns_;

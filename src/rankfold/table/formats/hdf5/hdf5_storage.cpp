@@ -88,11 +88,11 @@ Traits exact_number_traits(CellType type, std::string_view cell) {
 
 }  // namespace
 
-Traits Hdf5Storage::traits_of(RowWriter::TaggedCell cell) {
+Traits Hdf5Storage::traits_of(const RowWriter::TaggedCell& cell) {
   using enum CellType;
   if (!cell.type) return kIsMissing;
   const CellType type = *cell.type;
-  const std::string_view bytes = cell.bytes;
+  const std::string_view& bytes = cell.bytes;
   if (type == kDouble) return trait_of(type) | kNotInteger | (bytes.size() == sizeof(float) ? 0 : kNotFloat);
   if (type == kInteger || type == kDecimal)
     return trait_of(type) | kNotFloat | exact_number_traits(type, bytes);
@@ -144,18 +144,16 @@ void Hdf5Storage::choose_text(Traits traits) {
   has_zero_bytes_ = has(kHasZeroByte) && type != CellType::kNested;
 }
 
-std::string_view Hdf5Storage::text(RowWriter::TaggedCell cell, RowBatch& batch) const {
-  if (!cell.type) return missing_text_.value_or("");
-  if (!respells_) return cell.bytes;
-  const bool as_json = stated_type_ == CellType::kNested || stated_type_ == CellType::kDecimal;
-  const std::string_view text = as_json ? json_of(*cell.type, cell.bytes, batch) : cell.bytes;
-  if (!text.empty() || cell.type != CellType::kDouble) return text;
+std::string_view Hdf5Storage::respelled(CellType type, std::string_view cell, RowBatch& batch) const {
+  if (!stated_type_) return cell;
+  const std::string_view json = json_of(type, cell, batch);
+  if (!json.empty() || type != CellType::kDouble) return json;
   // JSON has no such numbers, so they are spelled as Python does.
-  const double value = double_value(CellType::kDouble, cell.bytes);
+  const double value = double_value(type, cell);
   return value > 0 ? "Infinity" : value < 0 ? "-Infinity" : "";
 }
 
-void Hdf5Storage::put_number(RowWriter::TaggedCell cell, char* out) const {
+void Hdf5Storage::put_number(const RowWriter::TaggedCell& cell, char* out) const {
   if (type_ == Hdf5Type::of<float>()) {
     store(out, cell.type ? load<float>(cell.bytes.data()) : std::numeric_limits<float>::quiet_NaN());
   } else if (!cell.type) {
