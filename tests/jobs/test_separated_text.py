@@ -109,6 +109,7 @@ class Quoting(Reading):
 
     def test_comments_among_lines(self):
         self.assertEqual(self.table("t.txt", "; a\nx\n\n; b\n;\ny\n; c", "--comment", ";"), [["line"], ["x"], [""], ["y"]])
+        self.assertEqual(self.table("t.jsonl", '// a\n{"k":1}\n// b\n{"k":2}\n', "--comment", "//"), [["k"], ["1"], ["2"]])
 
     def test_quoted_cells_in_tsv_get_a_warning(self):
         args = ("select", self.file("t.tsv", "k\tv\n" + "a\t1\n" * 900 + '"C#"\t1\n'), "--where", "k = C#", "-q", *TINY)

@@ -12,6 +12,7 @@
 #include "rankfold/io/input/byte_stream.h"
 #include "rankfold/table/formats/jsonl/json_shapes.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
+#include "rankfold/table/formats/lines/lines.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
 
@@ -368,7 +369,8 @@ std::vector<std::string> json_columns(const std::vector<JsonPath>& paths) {
 }
 
 std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout, const ParserRequest& request) {
-  return std::make_unique<JsonlParser>(layout, request.sources, request.is_complete);
+  return without_comments(layout,
+                          std::make_unique<JsonlParser>(layout, request.sources, request.is_complete));
 }
 
 }  // namespace rankfold
