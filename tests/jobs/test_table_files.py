@@ -121,7 +121,7 @@ class Hdf5(Case):
         with h5py.File(self.dir / "records.h5", "w") as file:
             file["run/table"] = numpy.array([("é".encode(), 0.1, 1), (b"", numpy.nan, 0)],
                                             dtype=[("name", "S4"), ("x", ">f8"), ("ok", "?")])
-        self.assertEqual(self.output("select", "columns.h5", "records.h5", ranks=3), "name\tx\tok\n" + "é\t0.1\t1\n\t\t0\n" * 2)
+        self.assertEqual(self.output("select", "columns.h5", "records.h5", ranks=3), "name\tx\tok\n" + "é\t0.1\ttrue\n\t\tfalse\n" * 2)
         self.assertIn("records.h5:1: 'é'", self.error("count", "records.h5", "--key", "x", "--sum", "name"))
 
     def test_h5py_reads_what_is_written(self):

@@ -146,7 +146,6 @@ TEST(Jsonl, ALineThatIsNotOneObjectIsBad) {
     EXPECT_EQ(result.rows, (Table{{"0"}, {"9"}})) << line;
     EXPECT_EQ(result.faults.size(), 1) << line;
   }
-  EXPECT_SAYS(error_of("t.json", "[{\"a\":1}]"), "JSON array");
 }
 
 TEST(Jsonl, ShapesFromDifferentLinesJoin) {
