@@ -1,10 +1,12 @@
-#include "rankfold/api/graph.h"
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>
 #include <functional>
 
+#include "rankfold/graph/link_rows.h"
 #include "rankfold/graph/pagerank/ranking.h"
+#include "rankfold/jobs/pagerank.h"
 
 namespace rankfold {
 namespace {
@@ -61,12 +63,47 @@ std::shared_ptr<Step> steps_after(std::shared_ptr<Step> links, Context& context,
       });
 }
 
+Ranks rank_files(Job& job, GraphInput input, const PageRankOptions& options) {
+  Context& context = job.context();
+  std::string label = input.label();
+  const auto ranking = std::make_shared<Ranking>(context, options, std::move(input));
+  auto read = std::make_shared<RankingStep>(context, std::move(label), nullptr,
+                                            [ranking](Outlet& /*outlet*/) { ranking->read(); });
+  return {job.plan(), steps_after(std::move(read), context, ranking), {}};
+}
+
+Ranks rank_rows(const Table& links, const PageRankOptions& options) {
+  const TableLayout layout{.format = TableFormat::kDataset, .names = names_of(links.schema())};
+  const auto chosen = std::make_shared<LinkRows>("the table of links", layout, options.edges);
+  auto step = std::make_shared<LinkStep>(links.context(), options);
+  links.select_numbers(chosen->columns(), 0).feed(*step, [chosen, to = step.get()](const Row& row) {
+    chosen->add(row, to->links());
+  });
+  return {links.plan(), LinkStep::ranked(std::move(step)), {}};
+}
+
+Table highest_first(Job& job, const Ranks& ranks, const PageRankOptions& options) {
+  return to_table(job, ranks.top(options.top.value_or(kAll), value_descending), {"page", "rank"});
+}
+
+// Only an id that is negative or huge is looked up by its digits.
+template <class Integer>
+void add_integers(LinkBuffer& links, Integer source, Integer target, double weight) {
+  if (links.add_integers(static_cast<std::uint64_t>(source), static_cast<std::uint64_t>(target), weight))
+    return;
+  const fmt::format_int from(source);
+  const fmt::format_int to(target);
+  links.add_copies({from.data(), from.size()}, {to.data(), to.size()}, weight);
+}
+
 }  // namespace
 
 LinkStep::LinkStep(Context& context, const PageRankOptions& options)
     : Step(context, "links"),
       ranking_(std::make_shared<Ranking>(context, options, std::nullopt)),
       edges_(options.edges) {}
+
+LinkStep::~LinkStep() = default;
 
 std::shared_ptr<Step> LinkStep::ranked(std::shared_ptr<LinkStep> links) {
   const LinkStep& step = *links;
@@ -75,23 +112,53 @@ std::shared_ptr<Step> LinkStep::ranked(std::shared_ptr<LinkStep> links) {
 
 void LinkStep::open(std::size_t /*input*/) { ranking_->read(); }
 
-void LinkStep::add(std::string_view source, std::string_view target, std::optional<double> weight) {
-  const std::array value{weight.value_or(1)};
-  const bool weighted = weight && !edges_.unweighted;
-  if (weighted && !(value[0] >= 0 && std::isfinite(value[0])))
+void LinkStep::close(std::size_t /*input*/) {
+  if (links_) std::exchange(links_, nullptr)->flush();
+}
+
+LinkBuffer& LinkStep::links() {
+  if (!links_) links_ = std::make_unique<LinkBuffer>(ranking_->collector());
+  return *links_;
+}
+
+LinkBuffer& LinkStep::links_for(std::optional<double> weight) {
+  const bool is_weighted = weight && !edges_.unweighted;
+  if (is_weighted && !(*weight >= 0 && std::isfinite(*weight)))
     throw BadRecord("a link's weight is negative or not finite");
-  ranking_->collector().add(std::array{source, target}, std::span(value).first(weighted ? 1 : 0),
-                            edges_.undirected);
+  links().set_kind(is_weighted, edges_.undirected);
+  return *links_;
+}
+
+void LinkStep::add(std::string_view source, std::string_view target, std::optional<double> weight) {
+  links_for(weight).add_copies(source, target, weight.value_or(1));
+}
+
+void LinkStep::add(std::int64_t source, std::int64_t target, std::optional<double> weight) {
+  add_integers(links_for(weight), source, target, weight.value_or(1));
+}
+
+void LinkStep::add(std::uint64_t source, std::uint64_t target, std::optional<double> weight) {
+  add_integers(links_for(weight), source, target, weight.value_or(1));
 }
 
 Ranks pagerank(Job& job, const std::vector<std::string>& inputs, const PageRankOptions& options) {
-  Context& context = job.context();
-  GraphInput input(context, inputs, options.edges);
-  std::string label = input.label();
-  const auto ranking = std::make_shared<Ranking>(context, options, std::move(input));
-  auto read = std::make_shared<RankingStep>(context, std::move(label), nullptr,
-                                            [ranking](Outlet& /*outlet*/) { ranking->read(); });
-  return {job.plan(), steps_after(std::move(read), context, ranking), {}};
+  return rank_files(job, GraphInput(job.context(), inputs, options.edges), options);
+}
+
+Table pagerank(Job& job, const std::vector<std::string>& inputs, const TableOptions& reading,
+               const PageRankOptions& options) {
+  return highest_first(
+      job, rank_files(job, GraphInput(job.context(), inputs, options.edges, reading), options), options);
+}
+
+Table pagerank(const Table& links, const PageRankOptions& options) {
+  Job& job = links.job();
+  // Files say more than their rows: that links go both ways, or that there are vertices without any.
+  const auto files = links.as_files();
+  if (!files) return highest_first(job, rank_rows(links, options), options);
+  const auto& [names, reading] = *files;
+  GraphInput input(job.context(), names, options.edges, reading, job.context().list_inputs(names));
+  return highest_first(job, rank_files(job, std::move(input), options), options);
 }
 
 Pipeline<detail::CrawledPages, std::string_view, std::vector<std::string_view>> crawl(

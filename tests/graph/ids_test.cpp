@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rankfold/graph/build/id_table.h"
-#include "rankfold/graph/build/integer_ids.h"
+#include "rankfold/text/integer_ids.h"
 #include "rankfold/graph/build/ranked_bits.h"
 
 namespace rankfold {

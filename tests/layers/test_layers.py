@@ -17,7 +17,7 @@ PUBLIC = {
     *(f"api/{name}.h" for name in (
         "graph", "measures", "pipe", "places", "sketches", "table", "tile_words", "word_bag", "word_groups", "word_profiles")),
     *(f"jobs/{name}.h" for name in (
-        "bloom", "count", "distinct", "generate", "geowords", "join", "links", "pipe", "select", "sketch", "sort",
+        "bloom", "count", "distinct", "generate", "geowords", "join", "links", "pagerank", "pipe", "select", "sketch", "sort",
         "style", "top", "wordcount")),
 }
 MOST_FILES = 30

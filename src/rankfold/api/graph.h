@@ -28,7 +28,8 @@ Ranks pagerank(const Pipeline<Chain, Id, Id, Weight...>& links, const PageRankOp
   auto step = std::make_shared<LinkStep>(links.context(), options);
   links.feed(*step, [to = step.get()](const Id& source, const Id& target, const Weight&... weight) {
     if constexpr (std::is_integral_v<Id>) {
-      to->add(std::to_string(source), std::to_string(target), static_cast<double>(weight)...);
+      using Wide = std::conditional_t<std::is_signed_v<Id>, std::int64_t, std::uint64_t>;
+      to->add(Wide{source}, Wide{target}, static_cast<double>(weight)...);
     } else {
       to->add(source, target, static_cast<double>(weight)...);
     }

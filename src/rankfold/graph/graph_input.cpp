@@ -1,37 +1,94 @@
 #include "rankfold/graph/graph_input.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "rankfold/base/units.h"
-#include "rankfold/graph/edge_reader.h"
+#include "rankfold/graph/link_rows.h"
+#include "rankfold/table/formats/edges/edges.h"
+#include "rankfold/table/reading/table_reader.h"
+#include "rankfold/text/ascii.h"
+#include "rankfold/text/integer_ids.h"
 
 namespace rankfold {
 namespace {
 
+// Such as README.md, which comes with data as well as with a site.
+bool describes_folder(const InputFile& file) {
+  std::string_view stem = file.path.substr(file.path.rfind('/') + 1);
+  stem = stem.substr(0, stem.find('.'));
+  return std::ranges::any_of(std::array{"readme", "license", "licence", "citation", "changelog"},
+                             [&](const char* name) { return equal_ignoring_case(stem, name); });
+}
+
 std::shared_ptr<const Inputs> list_files(Context& context, const std::vector<std::string>& names,
-                                         std::optional<GraphFormat> format) {
-  if (format && format != GraphFormat::kPages) {
-    return context.list_inputs(names, "no pages",
-                               [](std::vector<InputFile>& files) { std::erase_if(files, is_page); });
-  }
-  return context.list_inputs(names, "pages first", [](std::vector<InputFile>& files) {
-    if (std::ranges::any_of(files, is_page)) std::erase_if(files, std::not_fn(is_page));
+                                         std::optional<TableFormat> format) {
+  const std::string kind = !format ? "pages or lists" : (format == TableFormat::kPages ? "pages" : "lists");
+  return context.list_inputs(names, kind, [format](std::vector<InputFile>& files) {
+    const auto is_list = [](const InputFile& file) { return !is_page(file) && !describes_folder(file); };
+    const auto is_content = [](const InputFile& file) { return is_page(file) && !describes_folder(file); };
+    const bool has_pages = std::ranges::any_of(files, is_page);
+    const bool is_site = format ? format == TableFormat::kPages
+                                : std::ranges::any_of(files, is_content) ||
+                                      (has_pages && std::ranges::none_of(files, is_list));
+    if (!is_site) std::erase_if(files, std::not_fn(is_list));
+    if (is_site && has_pages) std::erase_if(files, std::not_fn(is_page));
   });
+}
+
+// To name a column says that there is a header.
+TableOptions with_implied_options(TableOptions reading, const EdgeOptions& edges) {
+  const auto is_name = [](const std::string& column) { return !column.empty() && !is_integer_id(column); };
+  if (!reading.no_header && reading.names.empty() && reading.format != TableFormat::kAdjacency)
+    reading.header =
+        reading.header || is_name(edges.source) || is_name(edges.target) || is_name(edges.weight);
+  if (reading.totals == TableOptions::Totals::kRefuse) reading.totals = TableOptions::Totals::kKeep;
+  return reading;
+}
+
+FileRows rows_of_links(const std::string& name, TableLayout& layout, const EdgeOptions& edges,
+                       const TableOptions& reading, LinkBuffer& links) {
+  // pandas numbers its columns from 0, so one may share the name that its index is given.
+  if (layout.has_row_names && std::ranges::count(layout.names, layout.names[0]) > 1)
+    layout.names[0] = "index";
+  const auto chosen = std::make_shared<LinkRows>(name, layout, edges);
+  if (edges.unweighted && !layout.has_header && layout.format == TableFormat::kEdges)
+    layout.width = kAnyWidth;
+  FileRows file{.selection = {.columns = chosen->columns()},
+                .use = [chosen, &links](const Rows& rows) { chosen->add(rows, links); }};
+  if (format_of(layout.format).open_file != nullptr)
+    file.selection.forms.resize(chosen->columns().size(), {CellForm::Kind::kNumber});
+  if (!chosen->has_only_link_columns() || !may_have_integer_links(layout, reading)) return file;
+
+  file.take_lines = [chosen, layout, &collector = links.collector()](std::string_view lines) {
+    return parse_integer_links(lines, layout, collector.integer_limit(),
+                               [&](std::span<IntegerLink> found, std::span<const double> weights) {
+                                 if (chosen->is_target_first()) {
+                                   for (IntegerLink& link : found) std::swap(link.source, link.target);
+                                 }
+                                 collector.add(found, weights, chosen->is_undirected());
+                               });
+  };
+  return file;
 }
 
 }  // namespace
 
-GraphInput::GraphInput(Context& context, std::vector<std::string> names, EdgeOptions options)
+GraphInput::GraphInput(Context& context, std::vector<std::string> names, EdgeOptions options,
+                       TableOptions reading, std::shared_ptr<const Inputs> tables)
     : context_(context),
       names_(std::move(names)),
       options_(std::move(options)),
-      files_(list_files(context, names_, options_.format)),
-      is_site_(options_.format ? options_.format == GraphFormat::kPages
+      reading_(reading_for(options_, std::move(reading))),
+      files_(tables ? tables : list_files(context, names_, reading_.format)),
+      is_site_(reading_.format ? reading_.format == TableFormat::kPages
                                : std::ranges::any_of(files_->files(), is_page)) {
-  if (is_site_ && !(options_.source + options_.target + options_.weight).empty()) {
+  if (is_site_ &&
+      (!(options_.source + options_.target + options_.weight).empty() || !reading_.where.empty())) {
     throw UsageError(files_->files().front().path +
-                     ": the input is pages, which have no columns. Pass --format edges to read the edge "
-                     "lists beside them.");
+                     ": the input is pages, which have no columns. List their links with links, or pass "
+                     "--format edges to read the edge lists beside them.");
   }
 }
 
@@ -51,10 +108,48 @@ void GraphInput::read_into(LinkCollector& collector) const {
     });
     return;
   }
+  read_tables(collector);
+}
+
+void GraphInput::read_tables(LinkCollector& collector) const {
+  World& world = context_.world;
+  const TableOptions reading = with_implied_options(reading_, options_);
+  LinkBuffer links(collector);
+  std::uint64_t matrix_size = 0;
+  std::uint64_t says_undirected = 0;
+  const auto open_file = [&](const std::string& name, TableLayout& layout) {
+    if (layout.edges && layout.edges->matrix) matrix_size = std::max(matrix_size, layout.edges->matrix->size);
+    if (layout.edges && layout.edges->is_undirected) says_undirected = 1;
+    if (layout.edges && !layout.edges->doubt.empty()) context_.progress.warn(layout.edges->doubt);
+    return layout.names.empty() ? FileRows{{}, [](const Rows& /*rows*/) {}}
+                                : rows_of_links(name, layout, options_, reading, links);
+  };
   BadRecords bad_records(*files_);
-  read_edge_lists(context_.world, context_.pool, *files_, options_, bad_records, collector,
-                  [&](double fraction) { context_.progress.set_fraction(fraction); });
+  TableReader reader(world, context_.pool, *files_, reading, TableQuery(reading, Selection()));
+  reader.read(bad_records,
+              {.begin_segment = [&](Segment, double fraction) { context_.progress.set_fraction(fraction); },
+               .end_segment = [&] { world.poll(); },
+               .use = {},
+               .open_file = open_file});
+  add_matrix_vertices(world.max(matrix_size), collector);
+  if (world.max(says_undirected) > 0 && !options_.directed && !options_.undirected)
+    context_.progress.note("the input says that its links go both ways (--directed overrules it)");
+  reader.report(context_.progress);
   context_.note_skipped(bad_records);
+}
+
+// A matrix has vertices that no entry mentions.
+void GraphInput::add_matrix_vertices(std::uint64_t count, LinkCollector& collector) const {
+  constexpr std::uint64_t kLeastBytesForEachVertex = 8;
+  World& world = context_.world;
+  if (count > world.sum(context_.memory.limit()) / kLeastBytesForEachVertex) {
+    throw Error(fmt::format(
+        "the matrix has {}, far more than fit in --memory. Check its size line, or run on more ranks.",
+        format_count(count, "page")));
+  }
+  const PageRange part = even_part(count, static_cast<std::uint64_t>(world.rank()), world.ranks());
+  for (std::uint64_t vertex = part.first; vertex < part.end; ++vertex)
+    collector.add_page(std::to_string(vertex + 1));
 }
 
 void GraphInput::crawl(const std::function<void(std::string_view, std::vector<std::string_view>)>& f,
@@ -75,9 +170,12 @@ void GraphInput::crawl(const std::function<void(std::string_view, std::vector<st
   }
   at_end();
   links = world.sum(links);
-  context_.progress.note(
-      "found " + format_count(links, "link") + " in " + format_count(site.size(), "page") +
-      (links == 0 ? " (pagerank reads edge lists beside pages only with --format edges)" : ""));
+  context_.progress.note("found " + format_count(links, "link") + " in " + format_count(site.size(), "page"));
+  if (links == 0 && !reading_.format) {
+    context_.progress.warn(
+        "the input was taken for pages, and none links to another. To read edge lists beside "
+        "them, pass --format edges.");
+  }
   if (auto broken = site.broken_links(world)) context_.progress.note(*std::move(broken));
   context_.note_skipped(bad_records);
 }

@@ -15,14 +15,18 @@ namespace rankfold {
 // All functions are collective, but the accessors.
 class GraphInput {
  public:
-  // A folder that has pages stands for those, unless `options` name a format of edge lists.
-  GraphInput(Context& context, std::vector<std::string> names, EdgeOptions options);
+  // A folder that has pages stands for those, unless a format is named or they only describe the other files.
+  // `tables` is the listing of `names`, if a Table has made it.
+  GraphInput(Context& context, std::vector<std::string> names, EdgeOptions options, TableOptions reading = {},
+             std::shared_ptr<const Inputs> tables = nullptr);
 
   const std::vector<std::string>& names() const { return names_; }
   const Inputs& files() const { return *files_; }
   bool is_site() const { return is_site_; }
   // "read edges.txt and 2 more files".
   std::string label() const;
+  // How it is read, for a checkpoint to compare.
+  std::vector<std::string> options_text() const { return rankfold::options_text(options_, reading_); }
 
   void read_into(LinkCollector& collector) const;
   // For a site. Calls f(page, targets) for each page of this rank's run of them, and then at_end(), before it
@@ -32,9 +36,13 @@ class GraphInput {
       const std::function<void()>& at_end = [] {}) const;
 
  private:
+  void read_tables(LinkCollector& collector) const;
+  void add_matrix_vertices(std::uint64_t count, LinkCollector& collector) const;
+
   Context& context_;
   std::vector<std::string> names_;
   EdgeOptions options_;
+  TableOptions reading_;
   std::shared_ptr<const Inputs> files_;
   bool is_site_;
 };

@@ -1,6 +1,7 @@
 // The steps behind api/graph.h.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -13,25 +14,35 @@
 
 namespace rankfold {
 
+class LinkBuffer;
 class Ranking;
 
 // Takes in the links of a dataset.
 class LinkStep final : public Step {
  public:
   LinkStep(Context& context, const PageRankOptions& options);
+  ~LinkStep() override;
 
   // The step that gives out the ranks of these links.
   static std::shared_ptr<Step> ranked(std::shared_ptr<LinkStep> links);
 
-  // Throws BadRecord if the weight is negative or not finite.
+  // These throw BadRecord if the weight is negative or not finite.
   void add(std::string_view source, std::string_view target, std::optional<double> weight = {});
+  void add(std::int64_t source, std::int64_t target, std::optional<double> weight = {});
+  void add(std::uint64_t source, std::uint64_t target, std::optional<double> weight = {});
+  // For links that are already checked.
+  LinkBuffer& links();
 
   bool keeps_data() const override { return true; }
   void open(std::size_t input) override;
+  void close(std::size_t input) override;
 
  private:
+  LinkBuffer& links_for(std::optional<double> weight);
+
   std::shared_ptr<Ranking> ranking_;
   EdgeOptions edges_;
+  std::unique_ptr<LinkBuffer> links_;
 };
 
 namespace detail {

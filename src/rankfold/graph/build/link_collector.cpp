@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "rankfold/graph/build/integer_ids.h"
+#include "rankfold/text/integer_ids.h"
 #include "rankfold/graph/build/record_spool.h"
 
 namespace rankfold {

@@ -18,6 +18,7 @@
 #include "rankfold/graph/build/id_table.h"
 #include "rankfold/graph/build/large_integers.h"
 #include "rankfold/graph/build/ranked_bits.h"
+#include "rankfold/table/formats/edges/integer_links.h"
 
 namespace rankfold {
 
@@ -26,10 +27,7 @@ class LinkCollector {
   static constexpr std::uint32_t kFirstTableCode = 1U << 31;
   static constexpr std::size_t kMostLinks = IdTable::kBatch / 2;  // In one call with text ids.
 
-  struct CodedLink {
-    std::uint32_t source;
-    std::uint32_t target;
-  };
+  using CodedLink = IntegerLink;
   struct WeightedLink {
     CodedLink link;
     double weight;

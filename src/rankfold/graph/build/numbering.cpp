@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "rankfold/graph/build/grouping.h"
-#include "rankfold/graph/build/integer_ids.h"
+#include "rankfold/text/integer_ids.h"
 
 namespace rankfold {
 namespace {

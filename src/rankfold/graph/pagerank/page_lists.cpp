@@ -8,12 +8,12 @@
 
 #include "rankfold/comm/post.h"
 #include "rankfold/graph/build/grouping.h"
-#include "rankfold/graph/edge_parser.h"
+#include "rankfold/graph/link_rows.h"
 #include "rankfold/graph/pagerank/sums.h"
+#include "rankfold/table/formats/edges/fields.h"
 #include "rankfold/table/reading/list_file.h"
 #include "rankfold/table/reading/table_reader.h"
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/lines.h"
 
 namespace rankfold {
 namespace {
@@ -22,33 +22,6 @@ constexpr double kNotListed = -1;
 
 // For a whole line whose end was taken for a weight. It must not be a page.
 constexpr double kRivalReading = -2;
-
-// "#tag" may be an id, so here a comment has a space after its mark.
-bool is_remark(std::string_view line) { return is_comment(line) && (line.size() == 1 || line[1] == ' '); }
-
-void for_each_listed(Context& context, const Inputs& file, const std::function<void(std::string_view)>& use) {
-  struct Handler final : BlockHandler {
-    Handler(World& ranks, const std::function<void(std::string_view)>& use_line)
-        : world(ranks), use(use_line) {}
-    void begin_segment(Segment /*segment*/, double /*fraction*/) override {}
-    void end_segment() override { world.poll(); }
-    void handle(const Block& block) override {
-      for_each_line(block.without_last_separator(), [&](std::string_view line) {
-        try {
-          if (!trim(line).empty() && !is_remark(trim(line))) use(trim(line));
-        } catch (const BadRecord& cause) {
-          block.reject(line.data(), cause);
-        }
-      });
-    }
-    World& world;
-    const std::function<void(std::string_view)>& use;
-  };
-  Handler handler(context.world, use);
-  BadRecords bad_records(file);
-  read_blocks(context.world, {context.pool, file, Framing(), bad_records}, handler);
-  context.note_skipped(bad_records);
-}
 
 void for_each_row(Context& context, const Inputs& file, const ListTable& table,
                   const std::function<void(const Row&)>& use) {
@@ -61,11 +34,20 @@ void for_each_row(Context& context, const Inputs& file, const ListTable& table,
       }
     }
   };
-  const RowHandler handler{.begin_segment = [](Segment, double) {}, .end_segment = [] {}, .use = use_all};
+  const RowHandler handler{
+      .begin_segment = [](Segment, double) {}, .end_segment = [&] { context.world.poll(); }, .use = use_all};
   BadRecords bad_records(file);
   TableReader(context.world, context.pool, file, table.options, TableQuery(table.options, table.columns))
       .read(bad_records, handler);
   context.note_skipped(bad_records);
+}
+
+// The lines that are neither blank nor comments. "#tag" may be an id.
+void for_each_listed(Context& context, const Inputs& file, const std::function<void(std::string_view)>& use) {
+  for_each_row(context, file, {{.format = TableFormat::kText}, {"line"}}, [&](const Row& row) {
+    const std::string_view line = trim(row[0]);
+    if (!line.empty() && !is_remark(line)) use(line);
+  });
 }
 
 std::vector<std::string> page_headings() {

@@ -62,24 +62,15 @@ void Ranking::enrol(Step& first) {
 }
 
 JobIdentity Ranking::identity() const {
-  constexpr std::array kFormats{"edges", "adjacency", "mtx", "csv", "tsv", "jsonl", "h5", "pages"};
-  const EdgeOptions& edges = options_.edges;
-  JobIdentity identity{.job = "pagerank", .options = {}, .files = {}};
+  JobIdentity identity{.job = "pagerank",
+                       .options = input_ ? input_->options_text() : options_text(options_.edges, {}),
+                       .files = {}};
   const auto flag = [&](const char* name, bool is_set) {
     if (is_set) identity.options.emplace_back(name);
   };
   const auto option = [&](const char* name, const std::string& value) {
     if (!value.empty()) identity.options.push_back(fmt::format("{} {}", name, value));
   };
-  option("--format", edges.format ? kFormats.at(static_cast<std::size_t>(*edges.format)) : "");
-  option("--delimiter", edges.delimiter ? std::string(1, *edges.delimiter) : "");
-  option("--decimal", edges.decimal_mark ? std::string(1, *edges.decimal_mark) : "");
-  flag(edges.header == true ? "--header" : "--no-header", edges.header.has_value());
-  option("--source", edges.source);
-  option("--target", edges.target);
-  option("--weight", edges.weight);
-  flag("--unweighted", edges.unweighted);
-  flag("--undirected", edges.undirected);
   flag("--simple", options_.simple);
   option("--vertices", options_.vertices);
   option("--personalize", options_.personalize);

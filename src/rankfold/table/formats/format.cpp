@@ -8,6 +8,7 @@
 #include "rankfold/base/error.h"
 #include "rankfold/io/compression.h"
 #include "rankfold/table/formats/csv/csv.h"
+#include "rankfold/table/formats/edges/edges.h"
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
 #include "rankfold/table/formats/lines/lines.h"
@@ -18,6 +19,11 @@ namespace rankfold {
 namespace {
 
 using enum TableFormat;
+
+std::optional<TableLayout> refuse_pages(const TableHead& head, std::size_t /*start*/,
+                                        const TableOptions& /*options*/) {
+  throw UsageError(fmt::format("{}: pages are not a table. Make one of their links with links.", head.path));
+}
 
 // A file whose name says nothing has the first of these that recognises it.
 const std::vector<Format>& formats() {
@@ -32,6 +38,10 @@ const std::vector<Format>& formats() {
       {.id = kAccessLog,
        .name = "access-log",
        .text = {is_access_log_line, detect_access_log, make_access_log_parser}},
+      {.id = kMatrixMarket,
+       .name = "mtx",
+       .endings = {"mtx"},
+       .text = {is_matrix_line, detect_matrix, make_edge_parser}},
       {.id = kTsv,
        .name = "tsv",
        .endings = {"tsv", "tab"},
@@ -49,15 +59,19 @@ const std::vector<Format>& formats() {
        .open_file = open_hdf5_table,
        .sink = {hdf5_rows, open_hdf5_output},
        .fidelity = Fidelity::kTypes},
+      {.id = kEdges, .name = "edges", .text = {nullptr, detect_edges, make_edge_parser}},
+      {.id = kAdjacency, .name = "adjacency", .text = {nullptr, detect_adjacency, make_edge_parser}},
+      {.id = kPages, .name = "pages", .text = {nullptr, refuse_pages}},
       {.id = kDataset, .name = ""},
   };
   return kFormats;
 }
 
 // A result under one of these endings would be taken for what it is not.
-constexpr std::array<std::string_view, 24> kForeignEndings{
-    "arrow",   "avro", "db", "dta", "duckdb",   "feather", "mat",    "nc",  "npy", "npz",  "ods", "orc",
-    "parquet", "pkl",  "pq", "rds", "sas7bdat", "sav",     "sqlite", "tar", "xls", "xlsx", "xml", "zip"};
+constexpr std::array<std::string_view, 25> kForeignEndings{
+    "arrow", "avro",   "db",  "dta", "duckdb",  "feather", "mat", "mtx", "nc",
+    "npy",   "npz",    "ods", "orc", "parquet", "pkl",     "pq",  "rds", "sas7bdat",
+    "sav",   "sqlite", "tar", "xls", "xlsx",    "xml",     "zip"};
 
 // The ending that tells the format, in lower case: "log" for access.log.2.gz and access.log-20240131.
 std::string ending_of(std::string_view path) {
@@ -82,6 +96,13 @@ const Format* format_with_ending(std::string_view ending) {
   return found != formats().end() ? &*found : nullptr;
 }
 
+// CSV and TSV go to the format of edges too, which reads what their comments say of the graph.
+TableFormat format_of_links(std::optional<TableFormat> named, std::string_view line) {
+  if (named && named != kEdges && named != kCsv && named != kTsv) return *named;
+  if (is_matrix_line(line)) return kMatrixMarket;
+  return !named && line.starts_with("{\"") ? kJsonl : kEdges;
+}
+
 }  // namespace
 
 std::span<const Format> all_formats() { return formats(); }
@@ -96,12 +117,14 @@ std::optional<TableFormat> named_format(std::string_view path, const TableOption
 }
 
 const Format& input_format(const TableHead& head, std::size_t start, const TableOptions& options) {
-  if (const std::optional<TableFormat> named = named_format(head.path, options)) return format_of(*named);
-  if (options.unnamed_format) return format_of(*options.unnamed_format);
-  if (ending_of(head.path) == "log") return format_of(kAccessLog);
   std::string_view text = head.text.substr(start);
   text.remove_prefix(std::min(text.find_first_not_of(" \r\n"), text.size()));
   const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  const std::optional<TableFormat> named = named_format(head.path, options);
+  if (options.unnamed_format == kEdges) return format_of(format_of_links(named, line));
+  if (named) return format_of(*named);
+  if (options.unnamed_format) return format_of(*options.unnamed_format);
+  if (ending_of(head.path) == "log") return format_of(kAccessLog);
   const auto found = std::ranges::find_if(formats(), [&](const Format& format) {
     return format.text.recognises != nullptr && format.text.recognises(line);
   });

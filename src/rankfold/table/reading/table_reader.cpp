@@ -93,14 +93,27 @@ const Format* TableReader::format_of_files() const {
   return format;
 }
 
+std::unique_ptr<TableReader::OpenFile> TableReader::bind(std::size_t file, TableLayout layout) const {
+  const std::string name = inputs_.files()[file].name();
+  FileRows rows = open_file_ ? open_file_(name, layout) : FileRows{query_, sink_.use};
+  // NOLINTNEXTLINE(modernize-make-unique): it is an aggregate that cannot be moved.
+  std::unique_ptr<OpenFile> bound(new OpenFile{file,
+                                               std::move(layout),
+                                               open_file_ ? TableQuery(options_, rows.selection) : query_,
+                                               {std::move(rows.use), sink_.reject},
+                                               std::move(rows.take_lines)});
+  bound->scanner.emplace(bound->query, name, bound->layout, bound->sink);
+  return bound;
+}
+
 TableReader::OpenFile& TableReader::open(std::size_t file) {
   if (const auto found = std::ranges::find(recent_, file, &OpenFile::file); found != recent_.end())
-    return *found;
+    return **found;
   if (recent_.size() == kMostRecentFiles) recent_.pop_front();
-  TableLayout layout = layout_of_file(inputs_, file, options_);
-  // Made at once, so that a file without rows is checked for the columns too.
-  auto scanner = std::make_unique<TableScanner>(query_, inputs_.files()[file].name(), layout, sink_);
-  return recent_.emplace_back(OpenFile{file, std::move(layout), std::move(scanner)});
+  // Bound at once, so that a file without rows is checked for the columns too.
+  OpenFile& opened = *recent_.emplace_back(bind(file, layout_of_file(inputs_, file, options_)));
+  matrices_.watch(file, opened.layout);
+  return opened;
 }
 
 TableLayout TableReader::first_layout() {
@@ -182,6 +195,9 @@ std::vector<std::string> TableReader::search_json_columns() {
 
 void TableReader::read(BadRecords& bad_records, const RowHandler& handler) {
   sink_.use = handler.use;
+  open_file_ = handler.open_file;
+  recent_.clear();
+  matrices_ = {};
   if (const Format* const format = format_of_files()) {
     read_files(*format, bad_records, handler);
   } else {
@@ -200,12 +216,14 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
   std::uint64_t first_with_rows = World::kNowhere;
   for_each_block(bad_records, handler, [&](const Block& block) {
     current = &block;
-    const OpenFile& file = open(block.file);
-    file.scanner->scan(block.without_last_separator());
+    OpenFile& file = open(block.file);
+    const std::size_t taken = file.take_lines ? file.take_lines(block.text) : 0;
+    if (taken < block.text.size()) file.scanner->scan(block.without_last_separator().substr(taken));
     notes_.add(block, file.layout, file.scanner->batch());
     if (!file.layout.names.empty()) first_with_rows = std::min<std::uint64_t>(first_with_rows, block.file);
     for (std::size_t i = 0; i < seen.size(); ++i) seen[i] |= file.scanner->has_seen(i) ? 1U : 0U;
   });
+  if (!is_resumed) matrices_.check(world_, inputs_);
   world_.all_reduce(seen, World::Op::kOr);
   first_with_rows = world_.min(first_with_rows);
   const auto unseen = static_cast<std::size_t>(std::ranges::find(seen, 0U) - seen.begin());
@@ -234,7 +252,7 @@ void TableReader::read_files(const Format& format, BadRecords& bad_records, cons
   });
 
   std::unique_ptr<TableFile> table;
-  std::optional<TableScanner> scanner;
+  std::unique_ptr<OpenFile> bound;
   Split current{};
   // A row's number, from 1, stands in for a line's.
   sink_.reject = [&](const char* record, const BadRecord& cause) {
@@ -251,12 +269,12 @@ void TableReader::read_files(const Format& format, BadRecords& bad_records, cons
     hand_out.for_each([&](const Split& split, Run /*run*/) {
       if (!table || split.file != current.file) {
         table = format.open_file(files[split.file].path, options_);
-        scanner.emplace(query_, files[split.file].path, table->layout(), sink_);
+        bound = bind(split.file, table->layout());
       }
       current = split;
       handler.begin_segment({split.number}, hand_out.fraction_done());
       table->scan(split.begin, std::min(split.end, table->rows()) - split.begin, query_.with_record,
-                  *scanner);
+                  *bound->scanner);
       handler.end_segment();
       world_.poll();
     });

@@ -6,15 +6,26 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "rankfold/io/input/block_reader.h"
+#include "rankfold/table/formats/edges/matrix_checks.h"
 #include "rankfold/table/formats/format.h"
 #include "rankfold/table/reading/read_notes.h"
 #include "rankfold/table/reading/scanner.h"
 
 namespace rankfold {
+
+// How one file is read, where the columns that are wanted differ from file to file.
+struct FileRows {
+  Selection selection;
+  decltype(RowSink::use) use;
+  // May be empty. It is offered each block of text first, and returns the length of the leading lines that it
+  // has dealt with.
+  std::function<std::size_t(std::string_view lines)> take_lines{};
+};
 
 struct RowHandler {
   // As for BlockHandler.
@@ -22,6 +33,9 @@ struct RowHandler {
   std::function<void()> end_segment;
   decltype(RowSink::use) use;
   ReadRounds* rounds = nullptr;
+  // If it is set, its result takes the place of the reader's selection and of `use`. It may be called again
+  // for a file, and may change the layout.
+  std::function<FileRows(const std::string& name, TableLayout& layout)> open_file{};
 };
 
 // Reads as much of the file as that takes.
@@ -50,10 +64,14 @@ class TableReader {
   struct OpenFile {
     std::size_t file;
     TableLayout layout;
-    std::unique_ptr<TableScanner> scanner;
+    TableQuery query;
+    RowSink sink;
+    decltype(FileRows::take_lines) take_lines{};
+    std::optional<TableScanner> scanner{};
   };
 
   const Format* format_of_files() const;
+  std::unique_ptr<OpenFile> bind(std::size_t file, TableLayout layout) const;
   OpenFile& open(std::size_t file);
   void for_each_block(BadRecords& bad_records, const RowHandler& handler,
                       const std::function<void(const Block&)>& use);
@@ -68,8 +86,10 @@ class TableReader {
   TableQuery query_;
   std::vector<std::string> wanted_;
   RowSink sink_;
+  decltype(RowHandler::open_file) open_file_;
   ReadNotes notes_;
-  std::deque<OpenFile> recent_;
+  MatrixChecks matrices_;
+  std::deque<std::unique_ptr<OpenFile>> recent_;
 };
 
 }  // namespace rankfold

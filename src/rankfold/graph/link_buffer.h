@@ -1,0 +1,60 @@
+// Takes links one at a time, and gives them to a collector many at once, which is much faster for it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "rankfold/graph/build/link_collector.h"
+
+namespace rankfold {
+
+class LinkBuffer {
+ public:
+  explicit LinkBuffer(LinkCollector& collector) : collector_(collector) {}
+
+  LinkCollector& collector() const { return collector_; }
+
+  // For the links that follow.
+  void set_kind(bool is_weighted, bool is_undirected) {
+    if (is_weighted != is_weighted_ || is_undirected != is_undirected_) flush();
+    is_weighted_ = is_weighted;
+    is_undirected_ = is_undirected;
+  }
+
+  // Adds nothing and returns false if an id is too large to be its own code. It must then be added as text.
+  bool add_integers(std::uint64_t source, std::uint64_t target, double weight) {
+    if (source >= collector_.integer_limit() || target >= collector_.integer_limit()) return false;
+    integers_[integer_count_] = {static_cast<std::uint32_t>(source), static_cast<std::uint32_t>(target)};
+    integer_weights_[integer_count_] = weight;
+    if (++integer_count_ == integers_.size()) flush();
+    return true;
+  }
+  // The ids must last until flush().
+  void add_views(std::string_view source, std::string_view target, double weight) {
+    ends_[2 * text_count_] = source;
+    ends_[(2 * text_count_) + 1] = target;
+    text_weights_[text_count_] = weight;
+    if (++text_count_ == text_weights_.size()) flush();
+  }
+  void add_copies(std::string_view source, std::string_view target, double weight);
+
+  void flush();
+
+ private:
+  static constexpr std::size_t kMostIntegerLinks = 256;
+
+  LinkCollector& collector_;
+  bool is_weighted_ = false;
+  bool is_undirected_ = false;
+  std::array<LinkCollector::CodedLink, kMostIntegerLinks> integers_{};
+  std::array<double, kMostIntegerLinks> integer_weights_{};
+  std::size_t integer_count_ = 0;
+  std::array<std::string_view, 2 * LinkCollector::kMostLinks> ends_;
+  std::array<double, LinkCollector::kMostLinks> text_weights_{};
+  std::size_t text_count_ = 0;
+  std::string copies_;
+};
+
+}  // namespace rankfold
