@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
-#include <map>
-#include <set>
 #include <tuple>
 #include <utility>
 
 #include "rankfold/io/compression.h"
 #include "rankfold/io/input/hand_out.h"
 #include "rankfold/record/codec.h"
-#include "rankfold/table/formats/jsonl/jsonl.h"
+#include "rankfold/table/formats/jsonl/json_documents.h"
+#include "rankfold/table/formats/jsonl/json_search.h"
 
 namespace rankfold {
 namespace {
@@ -49,7 +47,7 @@ TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOp
     return format->open_file(path, options)->layout();
   const std::string name = inputs.files()[file].name();
   for (std::size_t size = kFirstHead;; size *= 8) {
-    const std::string text = inputs.head(file, size);
+    const std::string text = inputs.head(file, size, json_document_filter(inputs, file, options));
     refuse_binary(name, text);
     if (auto layout = detect_layout({.path = name, .text = text, .whole = text.size() < size}, options)) {
       return std::move(*layout);
@@ -153,44 +151,18 @@ void TableReader::for_each_block(BadRecords& bad_records, const RowHandler& hand
     return FileLayout{.quoting = quoting != nullptr ? quoting(layout) : nullptr,
                       .data_start = layout.data_start};
   };
+  framing.filter = [&](std::size_t file) { return json_document_filter(inputs_, file, options_); };
   BlockAdapter adapter(handler, use);
   read_blocks(world_, {pool_, inputs_, framing, bad_records}, adapter, handler.rounds);
 }
 
 std::vector<std::string> TableReader::search_json_columns() {
-  // Where a path first appears, the path, and whether it is filled.
-  using Sighting = std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, std::string, bool>;
-  std::map<std::pair<std::string, bool>, Sighting> firsts;
+  JsonColumnSearch search;
   BadRecords reported_later(inputs_);
   for_each_block(reported_later, {[](Segment, double) {}, [] {}, {}}, [&](const Block& block) {
-    if (open(block.file).layout.format != TableFormat::kJsonl || firsts.size() > 2 * kMostJsonPaths) return;
-    std::uint64_t order = 0;
-    for (const auto& [path, filled] : json_paths(block.text)) {
-      const Sighting sighting(block.segment.index, block.segment.part, order++, path, filled);
-      Sighting& first = firsts.try_emplace({path, filled}, sighting).first->second;
-      first = std::min(first, sighting);
-    }
+    if (open(block.file).layout.format == TableFormat::kJsonl) search.add(block);
   });
-  std::vector<Sighting> sightings;
-  for (const auto& entry : firsts) sightings.push_back(entry.second);
-  for (const std::string& packed : world_.gather(pack(std::exchange(sightings, {})))) {
-    std::ranges::move(unpack<std::vector<Sighting>>(packed), std::back_inserter(sightings));
-  }
-  std::ranges::sort(sightings);
-  std::vector<JsonPath> paths;
-  std::set<std::string_view> distinct;
-  for (const auto& [index, part, order, path, filled] : sightings) {
-    paths.push_back({path, filled});
-    distinct.insert(path);
-  }
-  if (distinct.size() > kMostJsonPaths) {
-    throw Error(fmt::format(
-        "{}: the objects have more than {} different keys. Name the columns with select --columns.",
-        inputs_.files()[0].name(), kMostJsonPaths));
-  }
-  std::string columns = pack(json_columns(paths));
-  world_.broadcast(columns);
-  return unpack<std::vector<std::string>>(columns);
+  return search.finish(world_, inputs_.files()[0].name());
 }
 
 void TableReader::read(BadRecords& bad_records, const RowHandler& handler) {
