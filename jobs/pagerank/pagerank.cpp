@@ -41,7 +41,7 @@ void PageRankOptions::declare(Arguments& add) {
              "Teleport only to these pages: an id and an optional weight a line")
       .shown_as("FILE");
   add.option("--start", start, "Start from an earlier output").shown_as("FILE");
-  add.option("--tolerance", tolerance, "Stop when the L1 distance to the true ranks is provably less");
+  add.option("--tolerance", tolerance, "Stop when the L1 distance to the true scores is provably less");
   add.option("--max-iterations", max_iterations, "Fail if the tolerance takes more");
   add.option("--iterations", iterations, "Take exactly N plain power steps from the uniform vector instead")
       .excludes("--start")

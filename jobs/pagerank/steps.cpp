@@ -58,7 +58,7 @@ std::shared_ptr<Step> steps_after(std::shared_ptr<Step> links, Context& context,
   return std::make_shared<RankingStep>(
       context, "ranks", std::move(solved), [ranking, &context](Outlet& outlet) {
         outlet.begin_segment({static_cast<std::uint64_t>(context.world.rank())}, 0);
-        ranking->for_each([&](std::span<const RankedPage> pages) { outlet.emit(pages); });
+        ranking->for_each([&](std::span<const ScoredVertex> vertices) { outlet.emit(vertices); });
         outlet.end_segment();
       });
 }

@@ -15,7 +15,7 @@
 namespace rankfold {
 
 // Records of a page's id and its rank, in no order.
-using Ranks = Pipeline<detail::RankedPages, std::string_view, double>;
+using Ranks = Pipeline<detail::ScoredVertices, std::string_view, double>;
 
 // Ranks the graph in these files: edge lists, adjacency lists, matrices, or a folder of pages.
 Ranks pagerank(Job& job, const std::vector<std::string>& inputs, const PageRankOptions& options = {});

@@ -102,7 +102,7 @@ std::string GraphInput::label() const {
 void GraphInput::read_into(LinkCollector& collector) const {
   if (is_site_) {
     crawl([&](std::string_view page, const std::vector<std::string_view>& targets) {
-      collector.add_page(page);
+      collector.add_vertex(page);
       for (const std::string_view target : targets)
         collector.add(std::array{page, target}, {}, options_.undirected);
     });
@@ -147,9 +147,9 @@ void GraphInput::add_matrix_vertices(std::uint64_t count, LinkCollector& collect
         "the matrix has {}, far more than fit in --memory. Check its size line, or run on more ranks.",
         format_count(count, "page")));
   }
-  const PageRange part = even_part(count, static_cast<std::uint64_t>(world.rank()), world.ranks());
+  const VertexRange part = even_part(count, static_cast<std::uint64_t>(world.rank()), world.ranks());
   for (std::uint64_t vertex = part.first; vertex < part.end; ++vertex)
-    collector.add_page(std::to_string(vertex + 1));
+    collector.add_vertex(std::to_string(vertex + 1));
 }
 
 void GraphInput::crawl(const std::function<void(std::string_view, std::vector<std::string_view>)>& f,
@@ -157,7 +157,7 @@ void GraphInput::crawl(const std::function<void(std::string_view, std::vector<st
   World& world = context_.world;
   Site site(*files_, names_);
   BadRecords bad_records(*files_);
-  const PageRange part = site.part(world);
+  const VertexRange part = site.part(world);
   std::uint64_t links = 0;
   for (std::size_t page = part.first; page < part.end; ++page) {
     world.set_position(position_of({page}));

@@ -23,7 +23,7 @@ class LinkStep final : public Step {
   LinkStep(Context& context, const PageRankOptions& options);
   ~LinkStep() override;
 
-  // The step that gives out the ranks of these links.
+  // The step that gives out the scores of these links.
   static std::shared_ptr<Step> ranked(std::shared_ptr<LinkStep> links);
 
   // These throw BadRecord if the weight is negative or not finite.
@@ -56,7 +56,7 @@ struct Pairs : Root<std::pair<First, Second>> {
   }
 };
 
-using RankedPages = Pairs<std::string_view, double>;
+using ScoredVertices = Pairs<std::string_view, double>;
 using CrawledPages = Pairs<std::string_view, std::vector<std::string_view>>;
 
 }  // namespace detail

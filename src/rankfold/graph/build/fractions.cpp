@@ -22,7 +22,7 @@ std::uint64_t units(double weight, double largest) {
 
 void weights_to_fractions(World& world, PagePool& pool, const Partition& partition, const LinkFeed& weighted,
                           const LinkSink& sink) {
-  const PageRange owned = partition.owned();
+  const VertexRange owned = partition.owned();
   const Buffer largest_buffer(pool.memory(), owned.size() * sizeof(double));
   const auto largest = largest_buffer.as<double>();
   Spool outgoing(pool);

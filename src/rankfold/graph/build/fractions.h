@@ -9,7 +9,7 @@
 namespace rankfold {
 
 // Collective. The fractions do not depend on the order of the links, and no finite weights overflow. Links
-// that weigh nothing are dropped, so a page that has only those has no links.
+// that weigh nothing are dropped, so a vertex that has only those has no links.
 void weights_to_fractions(World& world, PagePool& pool, const Partition& partition, const LinkFeed& weighted,
                           const LinkSink& sink);
 

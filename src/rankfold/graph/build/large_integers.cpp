@@ -14,7 +14,7 @@ unsigned bits_for(std::uint64_t count) { return static_cast<unsigned>(std::bit_w
 
 }  // namespace
 
-LargeIntegers::LargeIntegers(World& world, PagePool& pool, PageRange ids)
+LargeIntegers::LargeIntegers(World& world, PagePool& pool, VertexRange ids)
     : world_(world),
       pool_(pool),
       lowest_(static_cast<std::uint32_t>(ids.first)),
@@ -36,7 +36,7 @@ LargeIntegers::LargeIntegers(World& world, PagePool& pool, PageRange ids)
   }
 }
 
-PageRange LargeIntegers::ranks_in_bitmap(std::size_t block) const {
+VertexRange LargeIntegers::ranks_in_bitmap(std::size_t block) const {
   const std::uint64_t first = blocks_[block].first_bit;
   return {bitmap().rank(first), bitmap().rank(first + block_size())};
 }

@@ -20,7 +20,7 @@ namespace rankfold {
 class LargeIntegers {
  public:
   // Collective. `ids` holds all ranks' ids, which are above 0 and below 2^31.
-  LargeIntegers(World& world, PagePool& pool, PageRange ids);
+  LargeIntegers(World& world, PagePool& pool, VertexRange ids);
 
   void ask(std::uint32_t id) {
     if (std::exchange(recent(id).id, id) == id) return;
@@ -75,7 +75,7 @@ class LargeIntegers {
     }
     return std::exchange(peer.unread, peer.unread.subspan(1)).front();
   }
-  PageRange ranks_in_bitmap(std::size_t block) const;
+  VertexRange ranks_in_bitmap(std::size_t block) const;
   std::vector<std::uint64_t> count_ids_elsewhere() const;
 
   World& world_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "rankfold/text/integer_ids.h"
 #include "rankfold/graph/build/record_spool.h"
+#include "rankfold/text/integer_ids.h"
 
 namespace rankfold {
 namespace {
@@ -19,7 +19,7 @@ std::uint32_t choose_limit(World& world, const Memory& memory, std::size_t bitma
       world.min(std::min<std::uint64_t>({each * bitmaps, worthwhile, LinkCollector::kFirstTableCode})));
 }
 
-// Calls f(code) for both ends of each link in a page.
+// Calls f(code) for both ends of each link in a vertex.
 template <class Stored, class F>
 void for_each_code(const Page& page, F f) {
   for (Stored& stored : records_of<Stored>(page)) {
@@ -79,7 +79,7 @@ void LinkCollector::add(std::span<const std::string_view> ends, std::span<const 
   end_batch_if_full();
 }
 
-void LinkCollector::add_page(std::string_view id) {
+void LinkCollector::add_vertex(std::string_view id) {
   std::uint32_t code = 0;
   encode({&id, 1}, {&code, 1});
   if (is_large(code)) append_record(pool_, open_lone_, lone_, code);
@@ -105,7 +105,7 @@ void LinkCollector::encode(std::span<const std::string_view> ids, std::span<std:
       codes[i] = static_cast<std::uint32_t>(value);
       note_integer(codes[i]);
     } else if (i >= 2 && i % 2 == 0 && ids[i] == ids[i - 2]) {
-      codes[i] = codes[i - 2];  // A page's links often come in a row.
+      codes[i] = codes[i - 2];  // A vertex's links often come in a row.
     } else {
       codes[i] = kFirstTableCode + static_cast<std::uint32_t>(count);
       texts[count++] = ids[i];
@@ -165,7 +165,7 @@ std::unique_ptr<LargeIntegers> LinkCollector::finish() {
 std::unique_ptr<LargeIntegers> LinkCollector::number_large_integers() {
   const std::uint64_t end = world_.max(large_ids_.end);
   if (end == 0) return nullptr;
-  auto large = std::make_unique<LargeIntegers>(world_, pool_, PageRange{world_.min(large_ids_.first), end});
+  auto large = std::make_unique<LargeIntegers>(world_, pool_, VertexRange{world_.min(large_ids_.first), end});
   const auto ask = [&](std::uint32_t code) {
     if (is_large(code)) large->ask(code);
   };

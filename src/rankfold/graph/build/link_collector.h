@@ -1,4 +1,4 @@
-// Keeps the links that one rank reads until their pages have numbers, in eight bytes each.
+// Keeps the links that one rank reads until their vertices have numbers, in eight bytes each.
 //
 // An id becomes a 32-bit code. A small integer is its own code, and is noted in a bitmap that every rank has.
 // A large integer is its own code too, until all ranks number those together. Any other id is looked up in a
@@ -49,11 +49,11 @@ class LinkCollector {
   // Those below this are small. It is the same on all ranks too.
   std::uint32_t small_limit() const { return small_limit_; }
 
-  // `weights` is empty or has one for each link. With `both_ways`, a link between two pages is two links.
+  // `weights` is empty or has one for each link. With `both_ways`, a link between two vertices is two links.
   void add(std::span<const CodedLink> integers, std::span<const double> weights, bool both_ways);
   // `ends` is a source, its target, the next source, and so on.
   void add(std::span<const std::string_view> ends, std::span<const double> weights, bool both_ways);
-  void add_page(std::string_view id);
+  void add_vertex(std::string_view id);
 
   // Collective. Ends the adding; the functions below are valid after it. A large integer's code is then
   // small_limit() plus its number among them. Returns null if no rank has any.
@@ -75,14 +75,14 @@ class LinkCollector {
   PagePool& pool_;
   std::uint32_t integer_limit_;
   std::uint32_t small_limit_;
-  PageRange large_ids_{kFirstTableCode, 0};  // Holds those that this rank has met.
+  VertexRange large_ids_{kFirstTableCode, 0};  // Holds those that this rank has met.
   std::size_t table_limit_;
   Buffer bitmap_;
   IdTable table_;
   Page open_plain_;
   Page open_weighted_;
   std::deque<Batch> batches_;
-  // The large integers from add_page().
+  // The large integers from add_vertex().
   Page open_lone_;
   Spool lone_;
 };

@@ -25,30 +25,30 @@ struct FractionLink {
 };
 
 struct DegreeNote {
-  std::uint32_t page;  // Counted from its owner's first.
+  std::uint32_t vertex;  // Counted from its owner's first.
   std::uint32_t links;
 };
 
-// A node reads no more pages than it has pages and links, and those are about its part of the graph's.
+// A node reads no more vertices than it has vertices and links, and those are about its part of the graph's.
 std::size_t most_shared_bytes(const LinkSupply& supply, std::size_t node_ranks, std::size_t ranks) {
   const std::uint64_t slots =
-      std::min(supply.pages, 2 * divide_up(supply.pages + supply.links, ranks) * node_ranks);
-  return (slots * sizeof(std::int64_t)) + RankedBits::bytes_for(supply.pages);
+      std::min(supply.vertices, 2 * divide_up(supply.vertices + supply.links, ranks) * node_ranks);
+  return (slots * sizeof(std::int64_t)) + RankedBits::bytes_for(supply.vertices);
 }
 
 std::size_t sum_bytes(std::uint64_t sums, bool weighted) {
   return sums * (weighted ? sizeof(Uint128) : sizeof(std::int64_t));
 }
 
-// Tells each page's owner how many links it has. Edge lists often hold a page's links in a row.
+// Tells each vertex's owner how many links it has. Edge lists often hold a vertex's links in a row.
 class DegreeCounter {
  public:
   DegreeCounter(World& world, PagePool& pool, const Partition& partition, std::span<std::uint32_t> degrees)
       : partition_(partition),
         post_(world, pool, [degrees](int /*sender*/, std::span<const DegreeNote> notes) {
           bool overflow = false;
-          for (const auto [page, links] : notes)
-            overflow |= __builtin_add_overflow(degrees[page], links, &degrees[page]);
+          for (const auto [vertex, links] : notes)
+            overflow |= __builtin_add_overflow(degrees[vertex], links, &degrees[vertex]);
           if (overflow) {
             throw Error("a page has more than 4,294,967,295 links. Merge its repeated links into weights.");
           }
@@ -129,7 +129,7 @@ class LinkMatrix::Inbox {
           for (const Record& link : records_of<const Record>(page)) {
             if constexpr (kWeighted) fractions[count] = link.fraction;
             links[count++] =
-                slots.slot_of(link.key >> address_bits) << kStripeBits | (link.key & (kStripePages - 1));
+                slots.slot_of(link.key >> address_bits) << kStripeBits | (link.key & (kStripeVertices - 1));
           }
         }
         tiles.add(stripe, links.first(count), fractions.first(kWeighted ? count : 0));
@@ -142,7 +142,7 @@ class LinkMatrix::Inbox {
   template <class Record>
   void keep(std::span<const Record> links) {
     const Slots& slots = *matrix_.slots_;
-    if (!slots.are_page_numbers()) {
+    if (!slots.are_vertex_numbers()) {
       for (const Record& link : links) slots.note_source(link.key >> address_bits_);
     }
     const std::uint64_t address_mask = (std::uint64_t{1} << address_bits_) - 1;
@@ -164,25 +164,25 @@ class LinkMatrix::Inbox {
 };
 
 LinkMatrix::LinkMatrix(World& world, PagePool& pool, const LinkSupply& supply,
-                       std::size_t bytes_for_each_page, std::size_t most_sharing)
+                       std::size_t bytes_for_each_vertex, std::size_t most_sharing)
     : pool_(pool),
       weighted_(supply.weights != LinkSupply::Weights::kNone),
       node_(
           world, [&](std::size_t ranks) { return most_shared_bytes(supply, ranks, world.ranks()); },
           most_sharing),
-      partition_(node_, pool.memory(), supply.pages, supply.links, supply.sample) {
+      partition_(node_, pool.memory(), supply.vertices, supply.links, supply.sample) {
   Memory& memory = pool.memory();
   pool.drop_spares();
-  const std::size_t own_pages = partition_.owned().size();
-  const std::size_t stripe_bytes = sum_bytes(std::min<std::size_t>(own_pages, kStripePages), weighted_);
+  const std::size_t own_vertices = partition_.owned().size();
+  const std::size_t stripe_bytes = sum_bytes(std::min<std::size_t>(own_vertices, kStripeVertices), weighted_);
   const std::size_t hub_bytes = sum_bytes(partition_.hubs().size(), weighted_);
   // The hubs' sums take twice their size again while they are added over the ranks.
-  const std::size_t for_later = (own_pages * bytes_for_each_page) + stripe_bytes + (3 * hub_bytes);
+  const std::size_t for_later = (own_vertices * bytes_for_each_vertex) + stripe_bytes + (3 * hub_bytes);
   // What the node reads from others is known only after the shuffle, which a hopeless job is spared.
-  require_memory(for_later + (own_pages * sizeof(std::uint32_t)) +
-                 (supply.pages / world.ranks() * sizeof(std::int64_t)));
+  require_memory(for_later + (own_vertices * sizeof(std::uint32_t)) +
+                 (supply.vertices / world.ranks() * sizeof(std::int64_t)));
 
-  degrees_ = Buffer(memory, own_pages * sizeof(std::uint32_t));
+  degrees_ = Buffer(memory, own_vertices * sizeof(std::uint32_t));
   slots_.emplace(node_, pool, partition_);
   Inbox inbox(*this);
   distribute(supply, inbox);
@@ -216,7 +216,7 @@ void LinkMatrix::require_memory(std::size_t bytes) const {
                                               : fmt::format("{}M", divide_up(needed, kMiB));
   throw Error(
       fmt::format("the state of {} does not fit in {} on each of {}. Pass --memory {}, or run on {} or more.",
-                  format_count(partition_.pages(), "page"), format_bytes(memory.limit()),
+                  format_count(partition_.vertices(), "page"), format_bytes(memory.limit()),
                   format_count(world().ranks(), "rank"), size,
                   format_count(divide_up(needed * world().ranks(), memory.limit()), "rank")));
 }

@@ -1,6 +1,4 @@
-// Links between numbered pages, as they pass from one step of loading to the next.
-//
-// In this layer a "page" is a page of the graph. The type Page is a page of memory.
+// Links between numbered vertices, as they pass from one step of loading to the next.
 #pragma once
 
 #include <cstdint>
@@ -20,8 +18,8 @@ using LinkSink = std::function<void(std::span<const Link> links, std::span<const
 // Passes on this rank's links, which may be any of the graph's. Collective.
 using LinkFeed = std::function<void(const LinkSink&)>;
 
-// A run of page numbers.
-struct PageRange {
+// A run of vertex numbers.
+struct VertexRange {
   std::uint64_t first = 0;
   std::uint64_t end = 0;
 
@@ -29,7 +27,7 @@ struct PageRange {
 };
 
 // The `index`th of `parts` equal parts of 0 .. count - 1.
-inline PageRange even_part(std::uint64_t count, std::uint64_t index, std::uint64_t parts) {
+inline VertexRange even_part(std::uint64_t count, std::uint64_t index, std::uint64_t parts) {
   const auto start = [&](std::uint64_t part) {
     return (count / parts * part) + (count % parts * part / parts);
   };

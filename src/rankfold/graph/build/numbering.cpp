@@ -33,13 +33,13 @@ struct Reply {
   std::uint32_t place;
 };
 
-void add_integer(PageNames::Run& run, std::uint64_t id) {
+void add_integer(VertexNames::Run& run, std::uint64_t id) {
   std::array<char, 20> digits{};
   run.add({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), id).ptr});
 }
 
-void name_large_integers(const LargeIntegers& large, std::size_t first_run, PageNames& names) {
-  PageNames::Run* run = nullptr;
+void name_large_integers(const LargeIntegers& large, std::size_t first_run, VertexNames& names) {
+  VertexNames::Run* run = nullptr;
   large.for_each_kept([&](std::size_t block, std::uint64_t id) {
     if (run == nullptr || run->index != first_run + block) run = &names.begin_run(first_run + block);
     add_integer(*run, id);
@@ -48,7 +48,7 @@ void name_large_integers(const LargeIntegers& large, std::size_t first_run, Page
 
 class Numbering {
  public:
-  Numbering(Context& context, std::unique_ptr<LinkCollector> collector, PageNames& names)
+  Numbering(Context& context, std::unique_ptr<LinkCollector> collector, VertexNames& names)
       : context_(context), collector_(std::move(collector)) {
     std::unique_ptr<LargeIntegers> large = collector_->finish();
     name_small_integers(names);
@@ -95,16 +95,16 @@ class Numbering {
   }
 
  private:
-  void name_small_integers(PageNames& names) const {
+  void name_small_integers(VertexNames& names) const {
     const World& world = context_.world;
     const auto rank = static_cast<std::size_t>(world.rank());
-    PageNames::Run& run = names.begin_run(rank);
+    VertexNames::Run& run = names.begin_run(rank);
     const RankedBits integers = collector_->integers();
     integers.for_each(even_part(integers.size(), rank, world.ranks()),
                       [&](std::uint64_t id) { add_integer(run, id); });
   }
 
-  void name_table_ids(std::size_t first_run, PageNames& names) {
+  void name_table_ids(std::size_t first_run, VertexNames& names) {
     World& world = context_.world;
     Grouping ids(context_);
     std::uint64_t count = 0;
@@ -128,7 +128,7 @@ class Numbering {
     });
     std::string key;
     ids.for_each_bucket([&](std::size_t bucket, SortedCursor& cursor) {
-      PageNames::Run& run = names.begin_run(first_run + bucket);
+      VertexNames::Run& run = names.begin_run(first_run + bucket);
       while (!cursor.at_end()) {
         key = cursor.record().key;
         Decoder id(cursor.record().key);
@@ -165,7 +165,7 @@ class Numbering {
     }
   }
 
-  // The page number for each code of a batch's table.
+  // The vertex number for each code of a batch's table.
   Buffer table_numbers(std::size_t batch) {
     Buffer buffer(context_.memory, collector_->batches()[batch].id_count * sizeof(std::uint64_t));
     const auto numbers = buffer.as<std::uint64_t>();
@@ -221,7 +221,7 @@ class Numbering {
 
 }  // namespace
 
-LinkSupply number_pages(Context& context, std::unique_ptr<LinkCollector> collector, PageNames& names) {
+LinkSupply number_vertices(Context& context, std::unique_ptr<LinkCollector> collector, VertexNames& names) {
   const auto numbering = std::make_shared<Numbering>(context, std::move(collector), names);
   const std::uint64_t with_weights = context.world.sum(numbering->own_links(true));
   const std::uint64_t links = with_weights + context.world.sum(numbering->own_links(false));
@@ -229,7 +229,7 @@ LinkSupply number_pages(Context& context, std::unique_ptr<LinkCollector> collect
   // Each rank's sample is a few hundred Pages. The step is the same on all, or the sample would not be fair.
   const std::size_t step =
       1 + (links * sizeof(CodedLink) / context.pool.page_size() / context.world.ranks() / 256);
-  return {.pages = names.pages(),
+  return {.vertices = names.vertices(),
           .links = links,
           .weights = weighted ? LinkSupply::Weights::kAsGiven : LinkSupply::Weights::kNone,
           .sample = [=](const LinkSink& sink) { numbering->feed(step, weighted, sink); },

@@ -1,20 +1,20 @@
-// Numbers the pages of the links that the ranks have read.
+// Numbers the vertices of the links that the ranks have read.
 //
 // Integer ids come first, by value, and then all others, by their bytes. So the numbers depend on the graph
-// alone, and pages whose ids are alike, as a site's are, end up close together.
+// alone, and vertices whose ids are alike, as a site's are, end up close together.
 #pragma once
 
 #include <memory>
 
 #include "rankfold/graph/build/link_collector.h"
-#include "rankfold/graph/build/page_names.h"
+#include "rankfold/graph/build/vertex_names.h"
 #include "rankfold/graph/pagerank/link_matrix.h"
 #include "rankfold/runtime/context.h"
 
 namespace rankfold {
 
 // Collective. Fills `names`. The supply owns the links until it has passed them all on.
-LinkSupply number_pages(Context& context, std::unique_ptr<LinkCollector> collector, PageNames& names);
+LinkSupply number_vertices(Context& context, std::unique_ptr<LinkCollector> collector, VertexNames& names);
 
 // The same graph without self-links, and with each link once, at the largest of its weights.
 LinkSupply simplified(Context& context, LinkSupply supply);

@@ -68,7 +68,7 @@ class RankedBits {
 
   // Calls f(member) for the members with these ranks, in order.
   template <class F>
-  void for_each(PageRange ranks, F f) const {
+  void for_each(VertexRange ranks, F f) const {
     if (ranks.size() == 0) return;
     const std::uint64_t first = select(ranks.first);
     std::size_t at = first / 64;

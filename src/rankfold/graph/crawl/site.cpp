@@ -46,12 +46,12 @@ Site::Site(const Inputs& inputs, const std::vector<std::string>& names)
   }
 }
 
-PageRange Site::part(const World& world) const {
+VertexRange Site::part(const World& world) const {
   // Opening a file takes about as long as parsing this much.
   constexpr std::uint64_t kOpeningBytes = 1024;
   std::vector<std::uint64_t> starts{0};
   for (const InputFile& file : inputs_.files()) starts.push_back(starts.back() + file.size + kOpeningBytes);
-  const PageRange bytes = even_part(starts.back(), static_cast<std::uint64_t>(world.rank()), world.ranks());
+  const VertexRange bytes = even_part(starts.back(), static_cast<std::uint64_t>(world.rank()), world.ranks());
   const auto page_at = [&](std::uint64_t byte) {
     return static_cast<std::uint64_t>(std::ranges::lower_bound(starts, byte) - starts.begin());
   };

@@ -26,7 +26,7 @@ class Site {
   // The page's path within the folder.
   const std::string& name(std::size_t page) const { return names_[page]; }
   // The pages that a rank reads: a run of them, with about as many bytes as the other ranks'.
-  PageRange part(const World& world) const;
+  VertexRange part(const World& world) const;
 
   // The pages that this one links to, in its order. Counts the links that lead nowhere.
   std::vector<std::size_t> targets(std::size_t page, BadRecords& bad_records);

@@ -16,13 +16,13 @@ constexpr double kFractionUnit = 1.0 / static_cast<double>(std::int64_t{1} << kF
 void add_tile(const LinkTile& tile, const std::int64_t* __restrict shares, std::int64_t* __restrict sums) {
 #pragma GCC unroll 4
   for (const std::uint32_t link : tile.links)
-    sums[LinkTile::page_of(link)] += shares[LinkTile::slot_of(link)];
+    sums[LinkTile::vertex_of(link)] += shares[LinkTile::slot_of(link)];
 }
 
 void add_tile(const LinkTile& tile, const std::int64_t* __restrict shares, Int128* __restrict sums) {
   for (std::size_t i = 0; i < tile.links.size(); ++i) {
     const std::uint32_t link = tile.links[i];
-    sums[LinkTile::page_of(link)] += Int128{shares[LinkTile::slot_of(link)]} * tile.fractions[i];
+    sums[LinkTile::vertex_of(link)] += Int128{shares[LinkTile::slot_of(link)]} * tile.fractions[i];
   }
 }
 
@@ -69,23 +69,24 @@ void LinkMatrix::multiply_in(const SumSink& sink) {
   const std::span<Sum> hub_sums = hub_sums_.as<Sum>();
   const std::span<const std::uint64_t> hubs = partition_.hubs();
   std::ranges::fill(hub_sums, 0);
-  const auto hand_over = [&](PageRange pages) {
-    const std::span<Sum> used = sums.first(pages.size());
-    for (auto hub = std::ranges::lower_bound(hubs, pages.first); hub != hubs.end() && *hub < pages.end; ++hub)
-      used[*hub - pages.first] = hub_sums[static_cast<std::size_t>(hub - hubs.begin())];
+  const auto hand_over = [&](VertexRange vertices) {
+    const std::span<Sum> used = sums.first(vertices.size());
+    for (auto hub = std::ranges::lower_bound(hubs, vertices.first); hub != hubs.end() && *hub < vertices.end;
+         ++hub)
+      used[*hub - vertices.first] = hub_sums[static_cast<std::size_t>(hub - hubs.begin())];
     std::array<double, kLargestSummingGroup> converted;  // NOLINT(*-member-init)
     for (std::size_t first = 0; first < used.size(); first += converted.size()) {
       const std::size_t count = std::min(converted.size(), used.size() - first);
       for (std::size_t i = 0; i < count; ++i) converted[i] = to_double(used[first + i]);
-      sink(pages.first - partition_.owned().first + first, std::span(converted).first(count));
+      sink(vertices.first - partition_.owned().first + first, std::span(converted).first(count));
     }
     std::ranges::fill(used, 0);
   };
   // The stripes of hubs come first, and one collective adds them all up after the last.
   const auto finish = [&](const Partition::Stripe& stripe) {
     if (!stripe.is_hub) {
-      hand_over(stripe.pages);
-    } else if (stripe.pages.end == hubs.size()) {
+      hand_over(stripe.vertices);
+    } else if (stripe.vertices.end == hubs.size()) {
       add_over_ranks(world(), pool_.memory(), hub_sums);
     }
     world().poll();
@@ -97,7 +98,7 @@ void LinkMatrix::multiply_in(const SumSink& sink) {
   tiles_->for_each([&](const LinkTile& tile) {
     while (next < tile.stripe) finish(stripes[next++]);
     const Partition::Stripe& stripe = stripes[next];
-    add_tile(tile, shares + tile.first_slot, stripe.is_hub ? &hub_sums[stripe.pages.first] : sums.data());
+    add_tile(tile, shares + tile.first_slot, stripe.is_hub ? &hub_sums[stripe.vertices.first] : sums.data());
   });
   while (next < stripes.size()) finish(stripes[next++]);
 }
@@ -109,8 +110,8 @@ void LinkMatrix::for_each_link(const LinkSink& sink) {
     const Partition::Stripe& stripe = partition_.stripes()[tile.stripe];
     links.resize(tile.links.size());
     std::ranges::transform(tile.links, links.begin(), [&](std::uint32_t link) {
-      return Link{slots_->page_at(tile.first_slot + LinkTile::slot_of(link)),
-                  partition_.page_at(stripe, LinkTile::page_of(link))};
+      return Link{slots_->vertex_at(tile.first_slot + LinkTile::slot_of(link)),
+                  partition_.vertex_at(stripe, LinkTile::vertex_of(link))};
     });
     fractions.resize(tile.fractions.size());
     std::ranges::transform(tile.fractions, fractions.begin(),

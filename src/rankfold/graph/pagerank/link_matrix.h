@@ -1,5 +1,5 @@
-// A graph's links, spread over the ranks, and the one thing that is done with them: each page offers a
-// share, and each page gets the sum of the shares on its incoming links. Shares are integers, so the sums
+// A graph's links, spread over the ranks, and the one thing that is done with them: each vertex offers a
+// share, and each vertex gets the sum of the shares on its incoming links. Shares are integers, so the sums
 // are the same whatever the order of the links and wherever they are kept.
 #pragma once
 
@@ -20,7 +20,7 @@ namespace rankfold {
 struct LinkSupply {
   enum class Weights : std::uint8_t { kNone, kAsGiven, kFractions };
 
-  std::uint64_t pages = 0;
+  std::uint64_t vertices = 0;
   std::uint64_t links = 0;  // In all, at most.
   Weights weights = Weights::kNone;
   LinkFeed sample;  // A fair sample of the links; called before `all`, and the same each time.
@@ -30,12 +30,12 @@ struct LinkSupply {
 // All functions but the accessors are collective.
 class LinkMatrix {
  public:
-  // `sums` belong to this rank's pages from its `first`, and hold whole summing groups.
+  // `sums` belong to this rank's vertices from its `first`, and hold whole summing groups.
   using SumSink = std::function<void(std::size_t first, std::span<const double> sums)>;
 
-  // Leaves `bytes_for_each_page` of the budget free for each of this rank's pages, or throws if it cannot.
-  // `most_sharing` limits the ranks that share one array of shares, unless it is 0.
-  LinkMatrix(World& world, PagePool& pool, const LinkSupply& supply, std::size_t bytes_for_each_page,
+  // Leaves `bytes_for_each_vertex` of the budget free for each of this rank's vertices, or throws if it
+  // cannot. `most_sharing` limits the ranks that share one array of shares, unless it is 0.
+  LinkMatrix(World& world, PagePool& pool, const LinkSupply& supply, std::size_t bytes_for_each_vertex,
              std::size_t most_sharing = 0);
 
   World& world() const { return node_.world(); }
@@ -43,13 +43,13 @@ class LinkMatrix {
   const Partition& partition() const { return partition_; }
   bool is_weighted() const { return weighted_; }
   std::uint64_t own_link_count() const { return tiles_->link_count(); }
-  // The links from each of this rank's pages.
+  // The links from each of this rank's vertices.
   std::span<const std::uint32_t> degrees() const { return degrees_.as<const std::uint32_t>(); }
 
-  // One for each of this rank's pages. Each of a page's links carries the whole share, or with weights its
-  // fraction of it. What all links carry must add up to less than 2^63 in magnitude.
+  // One for each of this rank's vertices. Each of a vertex's links carries the whole share, or with weights
+  // its fraction of it. What all links carry must add up to less than 2^63 in magnitude.
   std::span<std::int64_t> shares() const;
-  // Covers each of this rank's pages once. A collective must come between this and changing a share.
+  // Covers each of this rank's vertices once. A collective must come between this and changing a share.
   void multiply(const SumSink& sink);
 
   // Passes this rank's links, with their fractions. Not collective.

@@ -6,8 +6,8 @@
 
 #include "rankfold/base/bytes.h"
 #include "rankfold/graph/build/partition.h"
-#include "rankfold/graph/pagerank/page_loops.h"
 #include "rankfold/graph/pagerank/sums.h"
+#include "rankfold/graph/pagerank/vertex_loops.h"
 
 namespace rankfold {
 namespace {
@@ -52,7 +52,7 @@ Mixing::Coefficients least_squares(std::span<const double> products, std::size_t
 }  // namespace
 
 Mixing::Coefficients Mixing::fit(World& world, std::uint64_t step, std::span<const double> residual,
-                                 double residual_norm, std::span<const double> ranks, double least_rank,
+                                 double residual_norm, std::span<const double> scores, double least_score,
                                  std::size_t group) const {
   const std::size_t depth = known_steps(step);
   std::vector<ExactSum> products(depth * (depth + 3) / 2);
@@ -62,11 +62,11 @@ Mixing::Coefficients Mixing::fit(World& world, std::uint64_t step, std::span<con
   Stretch weighted{};
   // Keeps the products well inside the range of a float.
   const auto scale = static_cast<float>(1 / residual_norm);
-  for (std::size_t first = 0; first < pages_; first += group) {
-    const std::size_t count = std::min(group, pages_ - first);
+  for (std::size_t first = 0; first < vertices_; first += group) {
+    const std::size_t count = std::min(group, vertices_ - first);
     if (count < group) weighted = {};
     for (std::size_t i = 0; i < count; ++i) {
-      weights[i] = 1 / (std::abs(static_cast<float>(ranks[first + i])) + static_cast<float>(least_rank));
+      weights[i] = 1 / (std::abs(static_cast<float>(scores[first + i])) + static_cast<float>(least_score));
       rows[depth][i] = static_cast<float>(residual[first + i]);
     }
     const float* after = rows[depth].data();

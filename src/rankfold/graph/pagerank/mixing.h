@@ -26,13 +26,13 @@ class Mixing {
   // Element i belongs to the step that was taken i + 1 steps ago.
   using Coefficients = std::array<double, kDepth>;
 
-  Mixing(Memory& memory, std::size_t pages)
-      : pages_(pages), history_(memory, kVectors * pages * sizeof(float)) {}
+  Mixing(Memory& memory, std::size_t vertices)
+      : vertices_(vertices), history_(memory, kVectors * vertices * sizeof(float)) {}
 
   static bool is_mixed(std::uint64_t step) { return step % kPeriod == 0; }
 
   std::span<float> vector(std::size_t index) const {
-    return history_.as<float>().subspan(index * pages_, pages_);
+    return history_.as<float>().subspan(index * vertices_, vertices_);
   }
   // Where the solver records the residual before a step, and a mixed step itself.
   std::span<float> residual_before(std::uint64_t step) const { return vector(step % kDepth); }
@@ -41,16 +41,16 @@ class Mixing {
   }
 
   // Collective. The combination of the last steps that would leave the least residual, in the norm that
-  // weighs each page by one over its rank. In that norm a plain step always contracts.
+  // weighs each vertex by one over its score. In that norm a plain step always contracts.
   Coefficients fit(World& world, std::uint64_t step, std::span<const double> residual, double residual_norm,
-                   std::span<const double> ranks, double least_rank, std::size_t group) const;
+                   std::span<const double> scores, double least_score, std::size_t group) const;
 
-  // Writes the step for the pages from `first` on: a plain step from the point that fit() found.
+  // Writes the step for the vertices from `first` on: a plain step from the point that fit() found.
   void mix(std::uint64_t step, const Coefficients& coefficients, std::size_t first,
            std::span<const double> residual, std::span<double> out) const;
 
  private:
-  std::size_t pages_;
+  std::size_t vertices_;
   Buffer history_;
 };
 

@@ -1,4 +1,4 @@
-// What a user says about a graph and its ranks. docs/pagerank.md explains each.
+// What a user says about a graph and its scores. docs/pagerank.md explains each.
 #pragma once
 
 #include <cstdint>

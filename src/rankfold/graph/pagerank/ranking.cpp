@@ -9,9 +9,9 @@
 #include "rankfold/base/units.h"
 #include "rankfold/graph/build/numbering.h"
 #include "rankfold/graph/pagerank/iteration.h"
-#include "rankfold/graph/pagerank/page_lists.h"
 #include "rankfold/graph/pagerank/saved_graph.h"
 #include "rankfold/graph/pagerank/saved_solver.h"
+#include "rankfold/graph/pagerank/vertex_lists.h"
 
 namespace rankfold {
 namespace {
@@ -102,15 +102,15 @@ void Ranking::read() {
 std::uint64_t Ranking::build() {
   World& world = context_.world;
   LinkSupply supply = saved_graph_ ? load_graph(world, context_.memory, *saved_graph_, names_)
-                                   : number_pages(context_, std::move(collector_), names_);
+                                   : number_vertices(context_, std::move(collector_), names_);
   if (options_.simple && !saved_graph_) supply = simplified(context_, std::move(supply));
   saved_graph_.reset();
-  if (supply.pages == 0) return 0;
+  if (supply.vertices == 0) return 0;
   matrix_.emplace(world, context_.pool, supply,
-                  Solver::bytes_for_each_page(!options_.iterations, personalize_ != nullptr),
+                  Solver::bytes_for_each_vertex(!options_.iterations, personalize_ != nullptr),
                   options_.ranks_per_copy);
   context_.progress.note(fmt::format(
-      "ranked {} with {}", format_count(supply.pages, "page"),
+      "ranked {} with {}", format_count(supply.vertices, "page"),
       format_count(world.sum(matrix_->own_link_count()), matrix_->is_weighted() ? "weighted link" : "link")));
   return matrix_->own_link_count();
 }
@@ -163,19 +163,19 @@ std::uint64_t Ranking::solve() {
   solver.reset();
   matrix_->release_shared_memory();
   matrix_.reset();
-  ranks_ = names_.fetch(first, answer.as<double>());
+  scores_ = names_.fetch(first, answer.as<double>());
   return work;
 }
 
-void Ranking::for_each(const std::function<void(std::span<const RankedPage>)>& f) {
+void Ranking::for_each(const std::function<void(std::span<const ScoredVertex>)>& f) {
   if (coordinator_ != nullptr) coordinator_->end_loop(files_);
-  const double scale = options_.scale_to_pages ? static_cast<double>(names_.pages()) : 1;
-  const double* rank = ranks_.as<double>().data();
-  std::vector<RankedPage> pages;
+  const double scale = options_.scale_to_pages ? static_cast<double>(names_.vertices()) : 1;
+  const double* score = scores_.as<double>().data();
+  std::vector<ScoredVertex> vertices;
   names_.for_each([&](std::uint64_t /*first*/, std::span<const std::string_view> names) {
-    pages.clear();
-    for (const std::string_view name : names) pages.emplace_back(name, *rank++ * scale);
-    f(pages);
+    vertices.clear();
+    for (const std::string_view name : names) vertices.emplace_back(name, *score++ * scale);
+    f(vertices);
   });
 }
 

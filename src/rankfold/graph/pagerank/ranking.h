@@ -1,4 +1,4 @@
-// One run of PageRank, from links to named ranks, with its checkpoints.
+// One run of PageRank, from links to named scores, with its checkpoints.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include "rankfold/graph/build/page_names.h"
+#include "rankfold/graph/build/vertex_names.h"
 #include "rankfold/graph/graph_input.h"
 #include "rankfold/graph/pagerank/link_matrix.h"
 #include "rankfold/graph/pagerank/pagerank_options.h"
@@ -18,7 +18,7 @@
 
 namespace rankfold {
 
-using RankedPage = std::pair<std::string_view, double>;
+using ScoredVertex = std::pair<std::string_view, double>;
 
 // All functions are collective but collector(), and are called in the order given here.
 class Ranking {
@@ -36,7 +36,7 @@ class Ranking {
   std::uint64_t build();
   std::uint64_t solve();
   // This rank's part of the result, some at a time.
-  void for_each(const std::function<void(std::span<const RankedPage>)>& f);
+  void for_each(const std::function<void(std::span<const ScoredVertex>)>& f);
 
  private:
   JobIdentity identity() const;
@@ -57,9 +57,9 @@ class Ranking {
   bool is_graph_saved_ = false;
 
   std::unique_ptr<LinkCollector> collector_;
-  PageNames names_;
+  VertexNames names_;
   std::optional<LinkMatrix> matrix_;
-  Buffer ranks_;  // Of the pages whose names this rank has.
+  Buffer scores_;  // Of the vertices whose names this rank has.
 };
 
 }  // namespace rankfold

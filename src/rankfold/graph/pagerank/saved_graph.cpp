@@ -65,10 +65,10 @@ void save_links(CheckpointWriter& writer, LinkMatrix& matrix) {
   if (fractions) fractions->flush();
 }
 
-void save_names(CheckpointWriter& writer, PageNames& names, std::size_t piece) {
+void save_names(CheckpointWriter& writer, VertexNames& names, std::size_t piece) {
   auto& all_bytes = writer.array<char>("id_bytes", names.bytes());
-  auto& all_ends = writer.array<std::uint64_t>("id_end", names.pages());
-  for (PageNames::Run& run : names.runs()) {
+  auto& all_ends = writer.array<std::uint64_t>("id_end", names.vertices());
+  for (VertexNames::Run& run : names.runs()) {
     Appender<char> bytes(all_bytes, run.first_byte, 8 * piece);
     Appender<std::uint64_t> ends(all_ends, run.first, piece);
     std::uint64_t end = run.first_byte;
@@ -83,11 +83,12 @@ void save_names(CheckpointWriter& writer, PageNames& names, std::size_t piece) {
   }
 }
 
-void load_names(World& world, const Hdf5File& file, std::size_t piece, PageNames& names) {
+void load_names(World& world, const Hdf5File& file, std::size_t piece, VertexNames& names) {
   const Hdf5Dataset all_bytes = file.dataset("id_bytes");
   const Hdf5Dataset all_ends = file.dataset("id_end");
-  const PageRange part = even_part(all_ends.size(), static_cast<std::uint64_t>(world.rank()), world.ranks());
-  PageNames::Run& run = names.begin_run(static_cast<std::size_t>(world.rank()));
+  const VertexRange part =
+      even_part(all_ends.size(), static_cast<std::uint64_t>(world.rank()), world.ranks());
+  VertexNames::Run& run = names.begin_run(static_cast<std::size_t>(world.rank()));
   std::uint64_t start = 0;
   if (part.first > 0) all_ends.read(part.first - 1, std::span(&start, 1));
   std::vector<std::uint64_t> ends;
@@ -113,7 +114,7 @@ void load_links(World& world, const Hdf5File& file, std::uint64_t length, std::u
   const Hdf5Dataset sources = file.dataset("source");
   const Hdf5Dataset targets = file.dataset("target");
   const auto fractions = file.has("fraction") ? std::optional(file.dataset("fraction")) : std::nullopt;
-  const PageRange part = even_part(sources.size(), static_cast<std::uint64_t>(world.rank()), world.ranks());
+  const VertexRange part = even_part(sources.size(), static_cast<std::uint64_t>(world.rank()), world.ranks());
   std::vector<Link> links;
   std::vector<double> weights;
   const auto read_ends = [&]<class Number>(std::uint64_t first, std::vector<Number>& numbers) {
@@ -143,8 +144,8 @@ void load_links(World& world, const Hdf5File& file, std::uint64_t length, std::u
 
 }  // namespace
 
-void save_graph(CheckpointWriter& writer, LinkMatrix& matrix, PageNames& names) {
-  if (names.pages() <= std::numeric_limits<std::uint32_t>::max()) {
+void save_graph(CheckpointWriter& writer, LinkMatrix& matrix, VertexNames& names) {
+  if (names.vertices() <= std::numeric_limits<std::uint32_t>::max()) {
     save_links<std::uint32_t>(writer, matrix);
   } else {
     save_links<std::uint64_t>(writer, matrix);
@@ -152,14 +153,14 @@ void save_graph(CheckpointWriter& writer, LinkMatrix& matrix, PageNames& names) 
   save_names(writer, names, piece_size(matrix.pool().memory()));
 }
 
-LinkSupply load_graph(World& world, const Memory& memory, const Hdf5File& file, PageNames& names) {
+LinkSupply load_graph(World& world, const Memory& memory, const Hdf5File& file, VertexNames& names) {
   const std::size_t piece = piece_size(memory);
   load_names(world, file, piece, names);
   const std::uint64_t links = file.dataset("source").size();
   const std::uint64_t sample = std::min<std::uint64_t>(piece, 1024);
   const std::uint64_t gap = std::max(sample, links / world.ranks() / 1024);
   return {
-      .pages = names.pages(),
+      .vertices = names.vertices(),
       .links = links,
       .weights = file.has("fraction") ? LinkSupply::Weights::kFractions : LinkSupply::Weights::kNone,
       .sample = [&world, file, sample,

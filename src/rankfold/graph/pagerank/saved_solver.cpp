@@ -31,7 +31,7 @@ void save_solver(CheckpointWriter& writer, const Partition& partition, Solver& s
   for_each_part(
       solver, [&](const std::string& name, auto value) { writer.set(name, value); },
       [&]<class T>(const std::string& name, std::span<T> values) {
-        writer.array<T>(name, partition.pages()).write(partition.owned().first, values);
+        writer.array<T>(name, partition.vertices()).write(partition.owned().first, values);
       });
 }
 

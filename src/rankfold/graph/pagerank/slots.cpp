@@ -7,31 +7,32 @@ namespace rankfold {
 Slots::Slots(const Node& node, PagePool& pool, const Partition& partition)
     : node_(node), pool_(pool), partition_(partition) {
   if (node.is_whole_world()) return;
-  memory_.emplace(node, pool.memory(), RankedBits::bytes_for(partition.pages()));
+  memory_.emplace(node, pool.memory(), RankedBits::bytes_for(partition.vertices()));
   read_ = RankedBits(memory_->as<RankedBits::Word>());
-  for (std::uint64_t page = partition.owned().first; page < partition.owned().end; ++page) note_source(page);
+  for (std::uint64_t vertex = partition.owned().first; vertex < partition.owned().end; ++vertex)
+    note_source(vertex);
 }
 
 void Slots::plan() {
-  if (are_page_numbers()) return;
+  if (are_vertex_numbers()) return;
   World& world = node_.world();
   memory_->publish();
   if (node_.place() == 0) read_.number_members();
   memory_->publish();
 
-  Post<std::uint32_t> wishes(world, pool_, [&](int reader, std::span<const std::uint32_t> pages) {
+  Post<std::uint32_t> wishes(world, pool_, [&](int reader, std::span<const std::uint32_t> vertices) {
     Wanted& wanted = wanted_.try_emplace(reader, Wanted{Buffer(pool_.memory())}).first->second;
-    wanted.pages.reserve((wanted.count + pages.size()) * sizeof(std::uint32_t));
-    std::ranges::copy(pages, wanted.pages.as<std::uint32_t>().data() + wanted.count);
-    wanted.count += pages.size();
+    wanted.vertices.reserve((wanted.count + vertices.size()) * sizeof(std::uint32_t));
+    std::ranges::copy(vertices, wanted.vertices.as<std::uint32_t>().data() + wanted.count);
+    wanted.count += vertices.size();
   });
   // The node's ranks take turns at dealing with the other nodes' ranks.
   std::size_t turn = 0;
   for (int owner = 0; owner < world.size(); ++owner) {
     if (node_.holds(owner) || turn++ % node_.members().size() != node_.place()) continue;
-    const PageRange owned = partition_.owned_by(owner);
-    read_.for_each({slot_of(owned.first), slot_of(owned.end)}, [&](std::uint64_t page) {
-      wishes.send(owner, static_cast<std::uint32_t>(page - owned.first));
+    const VertexRange owned = partition_.owned_by(owner);
+    read_.for_each({slot_of(owned.first), slot_of(owned.end)}, [&](std::uint64_t vertex) {
+      wishes.send(owner, static_cast<std::uint32_t>(vertex - owned.first));
     });
   }
   wishes.deliver();
@@ -46,7 +47,7 @@ void Slots::rewind() {
 }
 
 void Slots::exchange(const SharedMemory& shares) {
-  if (!are_page_numbers()) {
+  if (!are_vertex_numbers()) {
     shares_ = shares.as<std::int64_t>();
     if (!post_) {
       post_.emplace(node_.world(), pool_, [this](int owner, std::span<const std::int64_t> values) {
@@ -61,8 +62,8 @@ void Slots::exchange(const SharedMemory& shares) {
     for (std::size_t left = wanted_.size(); left > 0; --left, ++reader) {
       if (reader == wanted_.end()) reader = wanted_.begin();
       const Wanted& wanted = reader->second;
-      for (const std::uint32_t page : wanted.pages.as<std::uint32_t>().first(wanted.count)) {
-        post_->send(reader->first, own[page]);
+      for (const std::uint32_t vertex : wanted.vertices.as<std::uint32_t>().first(wanted.count)) {
+        post_->send(reader->first, own[vertex]);
       }
     }
     post_->deliver();

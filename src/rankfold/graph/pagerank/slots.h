@@ -1,6 +1,6 @@
-// Where a node keeps the share of each page that it reads, and how shares get there from other nodes.
+// Where a node keeps the share of each vertex that it reads, and how shares get there from other nodes.
 //
-// A node has a slot for each of its own pages and for each source of its links, in order of page number.
+// A node has a slot for each of its own vertices and for each source of its links, in order of vertex number.
 #pragma once
 
 #include <cstddef>
@@ -22,24 +22,24 @@ class Slots {
   // Collective, as are plan(), exchange() and release().
   Slots(const Node& node, PagePool& pool, const Partition& partition);
 
-  // On a single node, a page's slot is its number.
-  bool are_page_numbers() const { return !memory_; }
-  void note_source(std::uint64_t page) const { read_.insert_shared(page); }
+  // On a single node, a vertex's slot is its number.
+  bool are_vertex_numbers() const { return !memory_; }
+  void note_source(std::uint64_t vertex) const { read_.insert_shared(vertex); }
   // Once all sources are noted: numbers the slots, and tells each owner which shares this node wants.
   void plan();
 
-  std::uint64_t count() const { return slot_of(partition_.pages()); }
-  std::uint64_t slot_of(std::uint64_t page) const { return memory_ ? read_.rank(page) : page; }
-  std::uint64_t page_at(std::uint64_t slot) const { return memory_ ? read_.select(slot) : slot; }
+  std::uint64_t count() const { return slot_of(partition_.vertices()); }
+  std::uint64_t slot_of(std::uint64_t vertex) const { return memory_ ? read_.rank(vertex) : vertex; }
+  std::uint64_t vertex_at(std::uint64_t slot) const { return memory_ ? read_.select(slot) : slot; }
 
-  // `shares` is the node's array, in which this rank has set its own pages' slots. Afterwards all are set.
+  // `shares` is the node's array, in which this rank has set its own vertices' slots. Afterwards all are set.
   void exchange(const SharedMemory& shares);
 
   void release();
 
  private:
   struct Wanted {
-    Buffer pages;  // Counted from this rank's first.
+    Buffer vertices;  // Counted from this rank's first.
     std::size_t count = 0;
   };
 

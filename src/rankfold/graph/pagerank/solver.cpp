@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "rankfold/graph/pagerank/page_loops.h"
 #include "rankfold/graph/pagerank/sums.h"
+#include "rankfold/graph/pagerank/vertex_loops.h"
 
 namespace rankfold {
 namespace {
@@ -26,15 +26,15 @@ void record(std::span<const double> values, std::span<float> history, std::size_
 
 }  // namespace
 
-std::size_t Solver::bytes_for_each_page(bool mixed, bool personalized) {
+std::size_t Solver::bytes_for_each_vertex(bool mixed, bool personalized) {
   return ((personalized ? 3 : 2) * sizeof(double)) + (mixed ? Mixing::kVectors * sizeof(float) : 0);
 }
 
 Solver::Solver(LinkMatrix& matrix, double damping, bool mixed, Buffer teleport)
     : matrix_(matrix),
       damping_(damping),
-      uniform_(1 / static_cast<double>(matrix.partition().pages())),
-      group_(summing_group(matrix.partition().pages())),
+      uniform_(1 / static_cast<double>(matrix.partition().vertices())),
+      group_(summing_group(matrix.partition().vertices())),
       teleport_(std::move(teleport)),
       estimate_(matrix.pool().memory(), matrix.degrees().size() * sizeof(double)),
       residual_(matrix.pool().memory(), estimate_.size()) {
@@ -115,13 +115,13 @@ Solver::Step Solver::take_step() {
 double Solver::follow_links(const Step& step) {
   const double scale = damping_ * step.unit;
   const double teleported = (damping_ * step.dangling) + (scalars_.passes == 0 ? 1 - damping_ : 0);
-  const double for_each_page = teleported * uniform_;
+  const double for_each_vertex = teleported * uniform_;
   const std::span<const double> teleport = teleport_.as<double>();
   ExactSum norm;
   matrix_.multiply([&](std::size_t first, std::span<const double> sums) {
     double* const r = residual().data() + first;
     if (teleport.empty()) {
-      for (std::size_t i = 0; i < sums.size(); ++i) r[i] += (scale * sums[i]) + for_each_page;
+      for (std::size_t i = 0; i < sums.size(); ++i) r[i] += (scale * sums[i]) + for_each_vertex;
     } else {
       for (std::size_t i = 0; i < sums.size(); ++i)
         r[i] += (scale * sums[i]) + (teleported * teleport[first + i]);
@@ -164,7 +164,7 @@ double Solver::error_bound() const {
 Buffer Solver::take_answer() {
   const std::span<double> x = estimate();
   const std::span<const double> r = residual();
-  // No true rank is negative, so this can only help.
+  // No true score is negative, so this can only help.
   for (std::size_t i = 0; i < x.size(); ++i) x[i] = std::max(0.0, x[i] + r[i]);
   return std::move(estimate_);
 }

@@ -1,9 +1,9 @@
 // PageRank by passes over a LinkMatrix, with a proven bound on the error after each.
 //
-// With damping d, teleport vector v, and S the link matrix in which pages without links lead to v, the ranks
-// solve x = (1 - d) v + d S x. The solver keeps an estimate x and its residual r = (1 - d) v + d S x - x. A
-// pass adds a step z to x, and d S z - z to r. The step is rounded to integer shares first, on a scale that
-// follows the residual down, so the links add up exactly and what rounding leaves stays in r. S keeps L1
+// With damping d, teleport vector v, and S the link matrix in which vertices without links lead to v, the
+// ranks solve x = (1 - d) v + d S x. The solver keeps an estimate x and its residual r = (1 - d) v + d S x -
+// x. A pass adds a step z to x, and d S z - z to r. The step is rounded to integer shares first, on a scale
+// that follows the residual down, so the links add up exactly and what rounding leaves stays in r. S keeps L1
 // norms from growing, so the answer x + r is within |r| d / (1 - d) of the truth, whatever the steps were.
 // The step z = r is one of the power method.
 #pragma once
@@ -31,7 +31,7 @@ class Solver {
     std::array<double, Mixing::kDepth> history_norms{};  // Each is at least that of what a step recorded.
   };
 
-  static std::size_t bytes_for_each_page(bool mixed, bool personalized);
+  static std::size_t bytes_for_each_vertex(bool mixed, bool personalized);
 
   // `teleport` is this rank's part of v, or empty for the uniform vector. The start vector is v.
   Solver(LinkMatrix& matrix, double damping, bool mixed, Buffer teleport);
@@ -42,11 +42,11 @@ class Solver {
   // Collective.
   void pass();
 
-  // On the L1 distance from the answer to the true ranks, and the part of it that no pass can remove.
+  // On the L1 distance from the answer to the true scores, and the part of it that no pass can remove.
   double error_bound() const;
   double rounding_bound() const;
 
-  // The state, for this rank's pages. Before the first pass, residual() is the start vector and may be set
+  // The state, for this rank's vertices. Before the first pass, residual() is the start vector and may be set
   // to any that sums to 1.
   Scalars& scalars() { return scalars_; }
   std::span<double> estimate() const { return estimate_.as<double>(); }
@@ -71,7 +71,7 @@ class Solver {
   LinkMatrix& matrix_;
   double damping_;
   double uniform_;
-  double weight_rounding_ = 0;  // The most by which a page's fractions are off, together.
+  double weight_rounding_ = 0;  // The most by which a vertex's fractions are off, together.
   std::size_t group_;
   Buffer teleport_;
   Buffer estimate_;

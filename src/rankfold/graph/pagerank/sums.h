@@ -1,5 +1,5 @@
-// Floating-point sums over all pages that are the same at any rank count: a fixed order of additions within
-// each summing group, and exact addition of the groups.
+// Floating-point sums over all vertices that are the same at any rank count: a fixed order of additions
+// within each summing group, and exact addition of the groups.
 #pragma once
 
 #include <array>

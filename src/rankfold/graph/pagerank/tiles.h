@@ -2,7 +2,7 @@
 //
 // A tile holds links from one block of sources into one stripe, in 32 bits each and in order of source. A
 // pass therefore reads shares almost in sequence, keeps one stripe's sums in the cache, and has no branch
-// that depends on a page's degree. Tiles that the budget cannot hold are read from scratch in each pass.
+// that depends on a vertex's degree. Tiles that the budget cannot hold are read from scratch in each pass.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@
 
 namespace rankfold {
 
-// A link's fraction of its source's rank is stored in units of 2^-kFractionBits.
+// A link's fraction of its source's score is stored in units of 2^-kFractionBits.
 inline constexpr int kFractionBits = 62;
 
 struct LinkTile {
@@ -26,7 +26,7 @@ struct LinkTile {
   std::span<const std::int64_t> fractions;  // Empty without weights.
 
   static std::uint32_t slot_of(std::uint32_t link) { return link >> kStripeBits; }
-  static std::uint32_t page_of(std::uint32_t link) { return link & (kStripePages - 1); }
+  static std::uint32_t vertex_of(std::uint32_t link) { return link & (kStripeVertices - 1); }
 };
 
 class Tiles {

@@ -1,11 +1,11 @@
-#include "rankfold/graph/pagerank/page_loops.h"
+#include "rankfold/graph/pagerank/vertex_loops.h"
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "rankfold/graph/pagerank/page_loops.cpp"
+#define HWY_TARGET_INCLUDE "rankfold/graph/pagerank/vertex_loops.cpp"
 #include <hwy/foreach_target.h>  // Must come before highway.h.
 #include <hwy/highway.h>
 

@@ -1,4 +1,4 @@
-#include "rankfold/graph/pagerank/page_lists.h"
+#include "rankfold/graph/pagerank/vertex_lists.h"
 
 #include <fmt/core.h>
 
@@ -20,7 +20,7 @@ namespace {
 
 constexpr double kNotListed = -1;
 
-// For a whole line whose end was taken for a weight. It must not be a page.
+// For a whole line whose end was taken for a weight. It must not be a vertex.
 constexpr double kRivalReading = -2;
 
 void for_each_row(Context& context, const Inputs& file, const ListTable& table,
@@ -50,31 +50,31 @@ void for_each_listed(Context& context, const Inputs& file, const std::function<v
   });
 }
 
-std::vector<std::string> page_headings() {
+std::vector<std::string> vertex_headings() {
   return {"page", "id", "vertex", "node", "name", "source", "target"};
 }
 
-// Matches values, given by id, with the pages.
-class PageValues {
+// Matches values, given by id, with the vertices.
+class VertexValues {
  public:
-  explicit PageValues(Context& context) : context_(context), grouping_(context) {}
+  explicit VertexValues(Context& context) : context_(context), grouping_(context) {}
 
   void add(std::string_view id, double value) {
     grouping_.add(id, Entry{true, std::bit_cast<std::uint64_t>(value)});
   }
 
-  // Collective. Each page gets the sum of its values, or kNotListed. A misfit is a listed id that is no
-  // page, or a rival reading that is one.
-  void assign(PageNames& names, const Partition& partition, std::span<double> vector,
-              const std::function<void(std::string_view id, bool is_page)>& on_misfit) {
-    names.for_each([&](std::uint64_t page, std::span<const std::string_view> ids) {
-      for (const std::string_view id : ids) grouping_.add(id, Entry{false, page++});
+  // Collective. Each vertex gets the sum of its values, or kNotListed. A misfit is a listed id that is no
+  // vertex, or a rival reading that is one.
+  void assign(VertexNames& names, const Partition& partition, std::span<double> vector,
+              const std::function<void(std::string_view id, bool is_vertex)>& on_misfit) {
+    names.for_each([&](std::uint64_t vertex, std::span<const std::string_view> ids) {
+      for (const std::string_view id : ids) grouping_.add(id, Entry{false, vertex++});
     });
     std::ranges::fill(vector, kNotListed);
     Post<Assignment> post(context_.world, context_.pool,
                           [&](int /*sender*/, std::span<const Assignment> arrived) {
-                            for (const auto [page, value] : arrived)
-                              vector[page - partition.owned().first] = value;
+                            for (const auto [vertex, value] : arrived)
+                              vector[vertex - partition.owned().first] = value;
                           });
     const auto entry_at = [](const SortedCursor& cursor) {
       Decoder in(cursor.record().value);
@@ -84,7 +84,7 @@ class PageValues {
     grouping_.for_each_bucket([&](std::size_t /*bucket*/, SortedCursor& cursor) {
       while (!cursor.at_end()) {
         key = cursor.record().key;
-        const auto [is_unknown, page] = entry_at(cursor);
+        const auto [is_unknown, vertex] = entry_at(cursor);
         if (!is_unknown) cursor.advance();
         if (!cursor.is_at(key)) continue;
         ExactSum sum;
@@ -96,17 +96,17 @@ class PageValues {
           }
           sum += value;
         }
-        if (!is_unknown) post.send(partition.owner(page), {page, sum.value()});
+        if (!is_unknown) post.send(partition.owner(vertex), {vertex, sum.value()});
       }
     });
     post.deliver();
   }
 
  private:
-  // A page's number, which sorts first, or the bits of a value.
+  // A vertex's number, which sorts first, or the bits of a value.
   using Entry = std::pair<bool, std::uint64_t>;
   struct Assignment {
-    std::uint64_t page;
+    std::uint64_t vertex;
     double value;
   };
 
@@ -149,22 +149,22 @@ std::pair<std::string_view, std::string_view> id_and_weight(std::string_view lin
 }  // namespace
 
 void read_vertices(Context& context, const Inputs& file, LinkCollector& collector) {
-  if (const std::optional<ListTable> table = list_as_table(file, page_headings())) {
+  if (const std::optional<ListTable> table = list_as_table(file, vertex_headings())) {
     return for_each_row(context, file, *table, [&](const Row& row) {
-      if (!trim(row[0]).empty()) collector.add_page(trim(row[0]));
+      if (!trim(row[0]).empty()) collector.add_vertex(trim(row[0]));
     });
   }
   for_each_listed(context, file, [&](std::string_view id) {
     if (id.find('\t') != std::string_view::npos) throw BadRecord("expected one id, found several fields");
-    collector.add_page(id);
+    collector.add_vertex(id);
   });
 }
 
-void read_teleport(Context& context, const Inputs& file, PageNames& names, const Partition& partition,
+void read_teleport(Context& context, const Inputs& file, VertexNames& names, const Partition& partition,
                    std::span<double> vector) {
-  PageValues values(context);
+  VertexValues values(context);
   if (const std::optional<ListTable> table =
-          list_as_table(file, page_headings(), {"weight", "rank", "count"})) {
+          list_as_table(file, vertex_headings(), {"weight", "rank", "count"})) {
     for_each_row(context, file, *table, [&](const Row& row) {
       const bool has_weight = row.size() > 1 && !trim(row[1]).empty();
       values.add(trim(row[0]), has_weight ? read_weight(row[1], row.shape().numbers[1]) : 1);
@@ -177,8 +177,8 @@ void read_teleport(Context& context, const Inputs& file, PageNames& names, const
       if (id != line) values.add(line, kRivalReading);
     });
   }
-  values.assign(names, partition, vector, [&](std::string_view id, bool is_page) {
-    if (is_page) {
+  values.assign(names, partition, vector, [&](std::string_view id, bool is_vertex) {
+    if (is_vertex) {
       throw Error(fmt::format(
           "{}: the line {} may be one page, or another and its weight. Put a tab before a weight; "
           "for the one page, add a tab and 1.",
@@ -192,16 +192,16 @@ void read_teleport(Context& context, const Inputs& file, PageNames& names, const
   normalize(context.world, file, vector);
 }
 
-void read_start(Context& context, const Inputs& file, PageNames& names, const Partition& partition,
+void read_start(Context& context, const Inputs& file, VertexNames& names, const Partition& partition,
                 std::span<double> vector) {
   World& world = context.world;
-  PageValues values(context);
+  VertexValues values(context);
   for_each_row(context, file, {{}, {"page", "rank"}}, [&](const Row& row) {
     values.add(row[0], read_weight(row[1], row.shape().numbers[1], "rank"));
   });
-  values.assign(names, partition, vector, [](std::string_view /*id*/, bool /*is_page*/) {});
+  values.assign(names, partition, vector, [](std::string_view /*id*/, bool /*is_vertex*/) {});
   const std::uint64_t listed =
-      names.pages() - world.sum(static_cast<std::uint64_t>(std::ranges::count(vector, kNotListed)));
+      names.vertices() - world.sum(static_cast<std::uint64_t>(std::ranges::count(vector, kNotListed)));
   std::ranges::replace(vector, kNotListed,
                        total_of(world, vector) / static_cast<double>(std::max<std::uint64_t>(listed, 1)));
   normalize(world, file, vector);

@@ -1,5 +1,5 @@
-// The solver's loops over a stretch of pages, compiled for each instruction set. They are a pass's main cost
-// where pages have few links. Every set gives the same bits.
+// The solver's loops over a stretch of vertices, compiled for each instruction set. They are a pass's main
+// cost where vertices have few links. Every set gives the same bits.
 #pragma once
 
 #include <cstdint>

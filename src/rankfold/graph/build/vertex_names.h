@@ -1,4 +1,4 @@
-// The ids of the pages, by number. Each rank has some runs of them, and no rank has them all.
+// The ids of the vertices, by number. Each rank has some runs of them, and no rank has them all.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@
 
 namespace rankfold {
 
-class PageNames {
+class VertexNames {
  public:
   struct Run {
     Run(PagePool& pool, std::size_t run_index) : index(run_index), names(pool), writer(pool, names) {}
@@ -36,22 +36,22 @@ class PageNames {
     std::uint64_t first_byte = 0;
   };
 
-  PageNames(World& world, PagePool& pool) : world_(world), pool_(pool) {}
+  VertexNames(World& world, PagePool& pool) : world_(world), pool_(pool) {}
 
-  // Pages are numbered in order of their run's index, which no other rank may use. A rank's own ascend.
+  // Vertices are numbered in order of their run's index, which no other rank may use. A rank's own ascend.
   Run& begin_run(std::size_t index);
   // Collective. The functions below are valid after it.
   void finish();
 
-  std::uint64_t pages() const { return firsts_.back(); }
+  std::uint64_t vertices() const { return firsts_.back(); }
   std::uint64_t bytes() const { return bytes_; }
   std::uint64_t first_of(std::size_t run) const { return firsts_[run]; }
   std::deque<Run>& runs() { return runs_; }
 
-  // Calls f(first page, names) for some of this rank's at a time, in order.
+  // Calls f(first vertex, names) for some of this rank's at a time, in order.
   void for_each(const std::function<void(std::uint64_t, std::span<const std::string_view>)>& f);
 
-  // Collective. `values` belong to the pages from `first` on. Returns those of this rank's runs, in order.
+  // Collective. `values` belong to the vertices from `first` on. Returns those of this rank's runs, in order.
   Buffer fetch(std::uint64_t first, std::span<const double> values) const;
 
  private:

@@ -1,4 +1,4 @@
-#include "rankfold/graph/build/page_names.h"
+#include "rankfold/graph/build/vertex_names.h"
 
 #include <algorithm>
 
@@ -6,19 +6,19 @@
 
 namespace rankfold {
 
-PageNames::Run& PageNames::begin_run(std::size_t index) {
+VertexNames::Run& VertexNames::begin_run(std::size_t index) {
   if (!runs_.empty()) runs_.back().writer.finish();
   return runs_.emplace_back(pool_, index);
 }
 
-void PageNames::finish() {
+void VertexNames::finish() {
   if (!runs_.empty()) runs_.back().writer.finish();
   const std::size_t count = world_.max(runs_.empty() ? 0 : runs_.back().index + 1);
   std::vector<std::uint64_t> table(3 * count);
   const auto column = [&](std::size_t index) { return std::span(table).subspan(index * count, count); };
-  const auto [pages, bytes, holders] = std::tuple(column(0), column(1), column(2));
+  const auto [vertices, bytes, holders] = std::tuple(column(0), column(1), column(2));
   for (const Run& run : runs_) {
-    pages[run.index] = run.count;
+    vertices[run.index] = run.count;
     bytes[run.index] = run.bytes;
     holders[run.index] = static_cast<std::uint64_t>(world_.rank());
   }
@@ -29,13 +29,13 @@ void PageNames::finish() {
       own->first = firsts_.back();
       (own++)->first_byte = bytes_;
     }
-    firsts_.push_back(firsts_.back() + pages[index]);
+    firsts_.push_back(firsts_.back() + vertices[index]);
     holders_.push_back(static_cast<int>(holders[index]));
     bytes_ += bytes[index];
   }
 }
 
-void PageNames::for_each(const std::function<void(std::uint64_t, std::span<const std::string_view>)>& f) {
+void VertexNames::for_each(const std::function<void(std::uint64_t, std::span<const std::string_view>)>& f) {
   std::vector<std::string_view> names;
   for (Run& run : runs_) {
     std::uint64_t first = run.first;
@@ -49,9 +49,9 @@ void PageNames::for_each(const std::function<void(std::uint64_t, std::span<const
   }
 }
 
-Buffer PageNames::fetch(std::uint64_t first, std::span<const double> values) const {
+Buffer VertexNames::fetch(std::uint64_t first, std::span<const double> values) const {
   struct Value {
-    std::uint64_t place;  // Among the holder's pages.
+    std::uint64_t place;  // Among the holder's vertices.
     double value;
   };
   std::uint64_t count = 0;
@@ -65,8 +65,8 @@ Buffer PageNames::fetch(std::uint64_t first, std::span<const double> values) con
   for (std::size_t run = 0; run < holders_.size(); ++run) {
     std::uint64_t& before = held[static_cast<std::size_t>(holders_[run])];
     const std::uint64_t end = std::min(firsts_[run + 1], first + values.size());
-    for (std::uint64_t page = std::max(firsts_[run], first); page < end; ++page) {
-      post.send(holders_[run], {before + page - firsts_[run], values[page - first]});
+    for (std::uint64_t vertex = std::max(firsts_[run], first); vertex < end; ++vertex) {
+      post.send(holders_[run], {before + vertex - firsts_[run], values[vertex - first]});
     }
     before += firsts_[run + 1] - firsts_[run];
   }
