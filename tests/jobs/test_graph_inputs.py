@@ -166,6 +166,7 @@ class EdgeLists(GraphCase):
             ("g.txt", "node1 node2\n" + "1 2\n" * 20, "--header or --no-header"),
             ("g.csv", "a,b\nb,c\n", "--header or --no-header"),
             ("g.csv", "source,target\na,b\n", "'cost'", "--weight", "cost"),
+            ("g.jsonl", '{"source":1,"target":2}\n', "'cost'", "--where", "cost > 1"),
             ("g.mtx", MATRIX + "pattern general\n3 3 3\n1 2\n", "promises 3 links, and it has 1"),
             ("g.mtx", MATRIX + "pattern general\n3 3 2\n1 2\n0 1\n", "g.mtx:4: '0' is not a number from 1 to 3"),
             ("g.mtx", MATRIX + "pattern general\n3 4 0\n", "not square"),

@@ -133,7 +133,7 @@ double LinkRows::weight_of(const Row& row) {
   const std::string_view text = cell_text(row, 2);
   const bool may_be_name = may_have_header_ && !text.empty() && text[0] > '9';
   return read_weight(
-      text, type == CellType::kText ? row.shape().numbers[2] : NumberStyle{.stated = true}, "weight",
+      text, type == CellType::kText ? row.shape().values[2].numbers : NumberStyle{.stated = true}, "weight",
       may_be_name ? "Pass --header if this line names the columns. Otherwise fix it" : kWithoutWeights);
 }
 

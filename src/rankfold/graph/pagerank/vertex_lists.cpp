@@ -167,7 +167,7 @@ void read_teleport(Context& context, const Inputs& file, VertexNames& names, con
           list_as_table(file, vertex_headings(), {"weight", "rank", "count"})) {
     for_each_row(context, file, *table, [&](const Row& row) {
       const bool has_weight = row.size() > 1 && !trim(row[1]).empty();
-      values.add(trim(row[0]), has_weight ? read_weight(row[1], row.shape().numbers[1]) : 1);
+      values.add(trim(row[0]), has_weight ? read_weight(row[1], row.shape().values[1].numbers) : 1);
     });
   } else {
     for_each_listed(context, file, [&](std::string_view line) {
@@ -197,7 +197,7 @@ void read_start(Context& context, const Inputs& file, VertexNames& names, const 
   World& world = context.world;
   VertexValues values(context);
   for_each_row(context, file, {{}, {"page", "rank"}}, [&](const Row& row) {
-    values.add(row[0], read_weight(row[1], row.shape().numbers[1], "rank"));
+    values.add(row[0], read_weight(row[1], row.shape().values[1].numbers, "rank"));
   });
   values.assign(names, partition, vector, [](std::string_view /*id*/, bool /*is_vertex*/) {});
   const std::uint64_t listed =

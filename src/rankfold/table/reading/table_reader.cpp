@@ -193,7 +193,9 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
     if (taken < block.text.size()) file.scanner->scan(block.without_last_separator().substr(taken));
     notes_.add(block, file.layout, file.scanner->batch());
     if (!file.layout.names.empty()) first_with_rows = std::min<std::uint64_t>(first_with_rows, block.file);
-    for (std::size_t i = 0; i < seen.size(); ++i) seen[i] |= file.scanner->has_seen(i) ? 1U : 0U;
+    // A file's own columns come before those of the tests.
+    const std::size_t first = file.query.columns.size() - query_.columns.size();
+    for (std::size_t i = 0; i < seen.size(); ++i) seen[i] |= file.scanner->has_seen(first + i) ? 1U : 0U;
   });
   if (!is_resumed) matrices_.check(world_, inputs_);
   world_.all_reduce(seen, World::Op::kOr);
