@@ -48,6 +48,7 @@ class Guessing(Reading):
 
     def test_a_row_may_start_with_a_hash(self):
         self.assertEqual(self.table("t.tsv", "##v=4\n#CHROM\tPOS\nx\t1\n"), [["#CHROM", "POS"], ["x", "1"]])
+        self.assertEqual(self.table("t.csv", "# x,y\n1,2\n", "--header"), [["# x", "y"], ["1", "2"]])
         self.assertEqual(self.table("t.csv", "#f00,red\n#0f0,green\n", "--no-header")[1:], [["#f00", "red"], ["#0f0", "green"]])
 
     def test_aligned_columns(self):
@@ -121,6 +122,7 @@ class Quoting(Reading):
 class Messages(Case):
     def test_each_names_the_way_out(self):
         self.assertIn("--quote backslash", self.error("select", self.file("t.csv", 'id,t\n1,"say \\"hi\\" now"\n')))
+        self.assertIn("--names gives 3", self.error("select", self.file("t.csv", "a,1\n"), "--names", "k,v,w"))
         self.assertIn("--format jsonl", self.error("count", self.file("t.log", '{"a":1}\n'), "--key", "a"))
         self.assertIn("--comment '#'", self.error("select", self.file("t.csv", "k,v\na,1\n# note\n")))
         self.assertIn("--delimiter whitespace", self.error("count", self.file("t.txt", "year  mo\n1958   3\n"), "--key", "mo"))

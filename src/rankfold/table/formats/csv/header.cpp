@@ -247,6 +247,13 @@ class Reading {
       fail("the header has an unclosed quote, or text after a closing one. Fix the line, or see --quote.");
     if (first.cells.size() > kMostColumns)
       fail(fmt::format("a table may have at most {} columns. Check --delimiter.", kMostColumns));
+    const std::size_t named = split_columns(options_->names).size();
+    const auto has_named = [&](const SampleRow& row) {
+      return row.reach <= named && named <= row.cells.size();
+    };
+    if (named > 0 && std::ranges::none_of(rows_, has_named))
+      fail(fmt::format("the row has {} cells, and --names gives {}. Name each, or check --delimiter.",
+                       first.cells.size(), named));
     if (!is_in_doubt_ || first_ == 0) return;
     fail(fmt::format(
         "the table may start here, below titles, or at {}. Pass --skip-lines {} if it starts here, or {}.",
