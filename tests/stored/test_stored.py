@@ -134,8 +134,13 @@ class Version1(Stored):
 
 
 class Version2(Stored):
-    """Checkpoints alone: the formats of sketches and tables are still at version 1."""
+    """Checkpoints and a table. The format of sketches is still at version 1."""
     folder = STORED.with_name("version-2")
+
+    def test_a_table(self):
+        for ranks in (1, 3):
+            self.output("select", "table.h5", "-o", "out.jsonl", ranks=ranks)
+            self.assertEqual((self.dir / "out.jsonl").read_bytes(), (self.folder / "table.jsonl").read_bytes())
 
     def test_a_reduction(self):
         counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=209)
