@@ -83,6 +83,10 @@ class Types(ValueCase):
         self.assertEqual(rows(self.output("count", "t.csv", "--key", "i", "--sum", "i", "--sum", "d", *types)),
                          [["7", "2", "14", "3.5"], ["", "1", "", ""]])
 
+    def test_a_typed_cell_that_becomes_text_stays_missing(self):
+        self.file("t.jsonl", '{"v":1}\n{"v":null}\n{"v":""}\n')
+        self.assertEqual(self.records("select", "t.jsonl", "--types", "v:text"), [{"v": "1"}, {"v": None}, {"v": ""}])
+
     def test_mistakes(self):
         self.file("t.csv", "a\n1\n1.5\n")
         self.assertRegex(self.error("select", "t.csv", "--types", "a:integer"), "t.csv:3: '1.5'.*--types")

@@ -13,12 +13,12 @@ namespace rankfold {
 
 std::size_t Row::position(std::string_view name) const {
   const std::vector<std::string>& names = shape_->names;
-  // A name that was asked for twice gives the same cell twice, but a file may also have it twice.
   const auto exact = std::ranges::find(names, name);
   if (exact != names.end() && std::find(exact + 1, names.end(), name) == names.end())
     return static_cast<std::size_t>(exact - names.begin());
   const std::vector<std::size_t> found = find_column(names, name);
   if (found.empty()) throw_no_column(fmt::format("the cells that are read from {}", file()), name, names);
+  // A column that was asked for twice does no harm, unlike two columns of one name.
   for (const std::size_t other : found) {
     if (cells_[other] != cells_[found[0]]) {
       throw Error(fmt::format("{}: cells {} and {} of a row are both named {}. Ask for one by its position.",

@@ -20,8 +20,6 @@ class LazyScan final : public Step {
         selection_(std::move(selection)),
         has_all_columns_(has_all_columns) {}
 
-  bool reads_in_rounds() const override { return source_->inputs() != nullptr; }
-
   Edge edge_to(std::shared_ptr<Step> /*self*/, std::unique_ptr<Feeder> feeder,
                const std::string& label) override {
     if (!scan_) {

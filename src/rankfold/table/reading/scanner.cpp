@@ -77,7 +77,8 @@ TableScanner::Conversion TableScanner::choose_conversion(CellSource& source, std
   const bool keeps_number = form.kind == CellForm::Kind::kNumber && (type == kInteger || type == kDouble);
   const bool is_typed = form.kind == CellForm::Kind::kTyped;
   const CellType wanted = is_typed ? form.type : (keeps_number ? type : kText);
-  source.is_typed = (is_typed || keeps_number) && !part && !stated && wanted == own;
+  // On its way to text, only a typed cell tells whether it is missing or empty.
+  source.is_typed = stated ? stated == kText : (is_typed || keeps_number) && !part && wanted == own;
 
   ValueReader spelling{
       .column = layout_.names[source.field],
@@ -228,6 +229,11 @@ void TableScanner::convert(const Conversion& conversion, std::string_view& cell,
     }
   }
   if (conversion.part) cell = derive(conversion, *conversion.part, cell, row);
+  if (conversion.stated == CellType::kText) {
+    cell = cell == missing_cell(conversion.parsed) ? conversion.missing
+                                                   : text_of(conversion.parsed, cell, batch_);
+    return;
+  }
   if (conversion.stated) {
     cell = cast(*conversion.stated, cell, conversion.spelling);
     if (conversion.stated == conversion.wanted) return;
