@@ -107,6 +107,7 @@ bool Condition::holds(std::string_view cell, const ValueReader& values) const {
 }
 
 bool Condition::holds_for_time(std::string_view cell, const ValueReader& values) const {
+  if (compares_starts_ && cell.size() == value_.size()) return accepts(cell <=> value_);
   if (!utc_.empty() && values.times->are_utc(&cell, 0, 1)) return accepts(cell <=> utc_);
   const std::optional<Instant> time = values.read_time(cell);
   return time && time_ && accepts(*time <=> *time_);

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "rankfold/base/decimal.h"
+#include "rankfold/table/columns.h"
 #include "rankfold/table/value_reader.h"
 
 namespace re2 {
@@ -29,8 +30,11 @@ class Condition {
   void refuse_column_as_value(std::string_view path, std::span<const std::string> names) const;
   // For a column that is known to hold times: a time in quotes is then one too.
   void expect_times() { compares_times_ = time_.has_value(); }
-  // For a column that holds only parts of times, such as their years.
-  void expect_no_times() { compares_times_ = false; }
+  // For a column that holds this part of each time.
+  void expect_part(TimePart part) {
+    compares_times_ = time_ && part.is_a_time();
+    compares_starts_ = utc_.starts_with(value_);
+  }
 
   // Throws BadRecord if the cell must be a number or time for the test to have an answer, and is not.
   bool holds(std::string_view cell, const ValueReader& values) const;
@@ -49,6 +53,8 @@ class Condition {
   unsigned accepted_ = 0;  // A set of Outcomes. A match of the pattern is kEqual.
   bool is_quoted_ = false;
   bool compares_times_ = false;
+  bool compares_starts_ =
+      false;  // Cells and value are starts of times in UTC, which order as their bytes do.
   std::optional<Decimal> number_;
   std::optional<Instant> time_;  // Only in a test of order.
   std::string utc_;              // Its text, if it is a whole second.

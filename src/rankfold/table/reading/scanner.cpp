@@ -104,7 +104,7 @@ TableScanner::Conversion TableScanner::choose_conversion(CellSource& source, std
 
 void TableScanner::add_test(Condition condition, Conversion cell, std::size_t field) {
   if (cell.part) {
-    cell.part->is_a_time() ? condition.expect_times() : condition.expect_no_times();
+    condition.expect_part(*cell.part);
   } else if (is_time(cell.stated.value_or(layout_.type_of(field))) ||
              (!cell.stated && spells_times(layout_.format, layout_.names[field]))) {
     condition.expect_times();
