@@ -24,7 +24,6 @@ struct RowShape {
   std::vector<std::string> names;
   // For each cell. Its type is text unless it was asked for in another form.
   std::vector<ValueReader> values{};
-  std::vector<NumberStyle> numbers{};  // As in `values`.
   std::vector<CellType> types{};
   std::string file;
 };

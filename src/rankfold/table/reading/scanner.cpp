@@ -57,7 +57,6 @@ TableScanner::TableScanner(const TableQuery& query, std::string_view path, Table
       conversions_.push_back(std::move(conversion));
     }
   }
-  for (const ValueReader& values : shape_.values) shape_.numbers.push_back(values.numbers);
   times_.resize(batch_.room() * batch_.width());
   if (const auto make_parser = format_of(layout_.format).text.make_parser)
     parser_ = make_parser(layout_, {sources_, !query.all_columns.empty()});
