@@ -51,8 +51,9 @@ class Mistakes(Case):
         self.assertIn("damaged", self.error("wordcount", self.file("t.gz", bytes(reserved))))
 
     def test_a_row_that_was_taken_for_a_title_is_reported(self):
-        self.assertIn("took line 2 of t.csv for the header",
-                      self.launch("select", self.file("t.csv", "name\nSmith, John\nDoe, Jane\n")).stderr)
+        self.file("t.csv", "name,,\nann,x,y\nbob,z,w\n")
+        self.assertIn("took line 2 of t.csv for the header", self.launch("select", "t.csv").stderr)
+        self.assertEqual(self.output("select", "t.csv", "--header"), "name\t2\t3\nann\tx\ty\nbob\tz\tw\n")
 
     def test_matrices(self):
         self.assertIn("entries in both", self.error("pagerank", self.file("m.mtx", MATRIX + "symmetric\n3 3 2\n2 1\n1 2\n")))

@@ -225,11 +225,12 @@ class Reading {
       // The titles may be the header and values of one column, or a header that lacks names.
       const SampleRow& row = rows[wide];
       const bool is_padded = rows[0].cells.size() > 1;
+      const bool is_set_apart = std::ranges::any_of(rows.subspan(1, wide), &SampleRow::after_blank);
       const int signs =
-          (std::ranges::any_of(rows.subspan(1, wide), &SampleRow::after_blank) ? 1 : 0) +
+          (is_set_apart ? 1 : 0) +
           (could_be_names(row) && !row.spaced && (wide + 1 < rows.size() || row.after_blank) ? 1 : 0) +
           (row.reach > 2 || (dialect_.separator == '\t' && !is_padded) ? 1 : 0);
-      is_in_doubt_ = signs < 2 && !names_numbers(rows.subspan(wide));
+      is_in_doubt_ = (signs < 2 || (options_->header && !is_set_apart)) && !names_numbers(rows.subspan(wide));
       const bool is_first_row = options_->header || (is_padded && row.reach == 2) ||
                                 (!is_padded && fitting(rows.subspan(wide)) == 50);
       if (!is_in_doubt_ || !is_first_row) first_ = wide;
