@@ -14,8 +14,10 @@ class TableWriter;
 
 class WriteStep final : public Step {
  public:
-  // Collective. Fails at once if the table cannot be written there.
-  WriteStep(Context& context, std::string path, std::vector<std::string> columns);
+  // Collective. Fails at once if the table cannot be written there. `types` serve for columns that get no
+  // value.
+  WriteStep(Context& context, std::string path, std::vector<std::string> columns,
+            std::vector<CellType> types = {});
   ~WriteStep() override;
 
   // Null under --plan.

@@ -18,14 +18,19 @@ ShardSize shard_size_of(const Settings& settings) {
 
 }  // namespace
 
-WriteStep::WriteStep(Context& context, std::string path, std::vector<std::string> columns)
+WriteStep::WriteStep(Context& context, std::string path, std::vector<std::string> columns,
+                     std::vector<CellType> types)
     : Step(context, "write " + shown(path)), path_(std::move(path)) {
   const Settings& settings = context.settings;
   if (!settings.plan.empty()) return;
   context.refuse_to_replace_input(path_);
   writer_ = std::make_unique<TableWriter>(context.world, context.pool,
-                                          TableOutput{path_, std::move(columns), settings.for_spreadsheet,
-                                                      settings.omit_header, shard_size_of(settings)});
+                                          TableOutput{.path = path_,
+                                                      .columns = std::move(columns),
+                                                      .for_spreadsheet = settings.for_spreadsheet,
+                                                      .omit_header = settings.omit_header,
+                                                      .shard_size = shard_size_of(settings),
+                                                      .types = std::move(types)});
   rows_ = &writer_->rows();
 }
 
