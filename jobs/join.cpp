@@ -64,8 +64,8 @@ RowFeed joined(const Side& left_side, const Side& right_side, How how, Fidelity 
     NearKeys::watch(near, matches.step());
     return matches;
   };
-  auto write_left = [keyed, write = left.writer()](RowWriter& row, Key key, const Cells& cells) mutable {
-    write(row, keyed.restored(key, cells));
+  auto write_left = [keyed](RowWriter& row, Key key, const Cells& cells) mutable {
+    keyed.write(row, key, cells);
   };
   if (how == How::kSemi) return feed_of(watched(semi_join(lefts, rights, kOrder)), left.schema, write_left);
   if (how == How::kAnti) return feed_of(watched(anti_join(lefts, rights, kOrder)), left.schema, write_left);

@@ -21,9 +21,8 @@ Table sort(const Table& table, const SortOptions& options) {
         const auto rows = whole.rows.map([keyed](const Row& row) mutable { return keyed.marked(row); });
         if (!keyed.marks_any()) return feed_of(rows.values_by_key(), whole.schema, whole.writer());
         return feed_of(rows.sort_by_key(), whole.schema,
-                       [keyed, write = whole.writer()](RowWriter& row, std::string_view bytes,
-                                                       const Cells& cells) mutable {
-                         write(row, keyed.restored(bytes, cells));
+                       [keyed](RowWriter& row, std::string_view bytes, const Cells& cells) mutable {
+                         keyed.write(row, bytes, cells);
                        });
       });
 }

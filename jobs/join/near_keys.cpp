@@ -125,10 +125,8 @@ void NearKeys::report() {
     if (world.is_root()) {
       context_.progress.warn(
           fmt::format("the left key {} does not match the right key {}, since keys are compared as text. If "
-                      "keys are numbers, "
-                      "say so with --types COLUMN:integer or COLUMN:double, or with --left-types and "
-                      "--right-types. Otherwise "
-                      "remove any spaces around them.",
+                      "keys are numbers, say so with --types COLUMN:integer or COLUMN:double, or with "
+                      "--left-types and --right-types. Otherwise remove any spaces around them.",
                       left, right));
     }
   }
