@@ -35,7 +35,8 @@ class Chains(Case):
         cities = defaultdict(list)
         for row in joined:
             cities[row["city"] or ""].append(row)
-        in_order = sorted((row for row in joined if row["count"] >= 3), key=lambda row: (row["city"] or "", -row["sum_bytes"]))
+        in_order = sorted((row for row in joined if row["count"] >= 3),
+                          key=lambda row: (row["city"] is None, row["city"], -row["sum_bytes"]))
 
         for ranks in RANKS:
             self.output("edits.csv", "users.jsonl", *(TINY if ranks > 1 else ()), ranks=ranks)
