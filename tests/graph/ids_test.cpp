@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "rankfold/graph/build/id_table.h"
-#include "rankfold/text/integer_ids.h"
 #include "rankfold/graph/build/ranked_bits.h"
+#include "rankfold/text/integer_ids.h"
 
 namespace rankfold {
 namespace {

@@ -30,8 +30,9 @@ auto count_words_by_group(const Texts& texts, const Tokenizer& tokenizer, Test i
         emit({group, std::nullopt}, total);
       })
       .reduce_by_key(std::plus{})
-      .filter(
-          [is_wanted](const Key& key, Count count) { return !key.second || is_wanted(*key.second, count); })
+      .filter([is_wanted = std::move(is_wanted)](const Key& key, Count count) {
+        return !key.second || is_wanted(*key.second, count);
+      })
       .map([](const Key& key, Count count) {
         return std::pair(key.first, Entry(Descending(count), key.second));
       })

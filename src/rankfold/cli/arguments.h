@@ -50,9 +50,6 @@ class Arguments {
   void table(TableOptions& options) { table_options(options, ""); }
   // The same for one of two tables, as in --left-format.
   void table_of_side(TableOptions& options, const std::string& side) { table_options(options, side); }
-  // --delimiter and --decimal alone.
-  void delimiter(std::optional<char>& value);
-  void decimal_mark(std::optional<char>& value);
   // An option such as --where, for TableOptions::where.
   Option where(const std::string& name, std::vector<std::string>& tests, const std::string& rows = "rows");
 

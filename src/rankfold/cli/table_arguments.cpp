@@ -21,18 +21,6 @@ char parse_delimiter(const std::string& text) {
 
 }  // namespace
 
-void Arguments::delimiter(std::optional<char>& value) {
-  option(
-      "--delimiter", [&value](const std::string& text) { value = parse_delimiter(text); },
-      "The separator of CSV, if not the one that its header uses")
-      .shown_as("CHARACTER");
-}
-
-void Arguments::decimal_mark(std::optional<char>& value) {
-  choice("--decimal", value, {{"point", '.'}, {"comma", ','}},
-         "The decimal mark; the other then separates thousands");
-}
-
 void Arguments::table_options(TableOptions& options, const std::string& side) {
   using Quote = TableOptions::Quote;
   using Totals = TableOptions::Totals;

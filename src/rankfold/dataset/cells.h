@@ -90,6 +90,7 @@ namespace detail {
 // Returns whether the number and types of T's cells are known from T alone.
 template <class T>
 bool add_cell_types(std::vector<CellType>& types) {
+  // NOLINTBEGIN(bugprone-branch-clone): a type that writes itself may also fit a later branch.
   if constexpr (requires(const T& value, RowWriter& row) { value.write_cells(row); }) {
     return false;
   } else if constexpr (std::is_convertible_v<T, std::string_view> || std::same_as<T, char>) {
@@ -111,6 +112,7 @@ bool add_cell_types(std::vector<CellType>& types) {
   } else {
     return false;
   }
+  // NOLINTEND(bugprone-branch-clone)
   return true;
 }
 

@@ -96,7 +96,7 @@ class Pipeline {
   template <class F>
   auto filter(F keep) const {
     if constexpr (detail::takes<F, Ts...>()) {
-      return then<Ts...>("filter", [keep](const Ts&... fields, auto& emit) mutable {
+      return then<Ts...>("filter", [keep = std::move(keep)](const Ts&... fields, auto& emit) mutable {
         if (keep(fields...)) emit(fields...);
       });
     } else {
@@ -275,7 +275,7 @@ class Pipeline {
   // An edge that makes each record, in order, a row of `rows`, through write(RowWriter&, fields...).
   template <class Write>
   Edge edge_to_writer(RowWriter* rows, Write write) const {
-    return ordered_edge_to([rows, write](const Ts&... fields) mutable {
+    return ordered_edge_to([rows, write = std::move(write)](const Ts&... fields) mutable {
       RowWriter& row = *rows;
       write(row, fields...);
       row.end_row();

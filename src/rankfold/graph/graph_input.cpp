@@ -81,7 +81,7 @@ GraphInput::GraphInput(Context& context, std::vector<std::string> names, EdgeOpt
       names_(std::move(names)),
       options_(std::move(options)),
       reading_(reading_for(options_, std::move(reading))),
-      files_(tables ? tables : list_files(context, names_, reading_.format)),
+      files_(tables ? std::move(tables) : list_files(context, names_, reading_.format)),
       is_site_(reading_.format ? reading_.format == TableFormat::kPages
                                : std::ranges::any_of(files_->files(), is_page)) {
   if (is_site_ &&

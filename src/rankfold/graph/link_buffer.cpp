@@ -23,8 +23,8 @@ void LinkBuffer::flush() {
                    std::span(integer_weights_).first(is_weighted_ ? count : 0), is_undirected_);
   }
   if (const std::size_t count = std::exchange(text_count_, 0); count > 0) {
-    collector_.add(std::span(ends_).first(2 * count), std::span(text_weights_).first(is_weighted_ ? count : 0),
-                   is_undirected_);
+    collector_.add(std::span(ends_).first(2 * count),
+                   std::span(text_weights_).first(is_weighted_ ? count : 0), is_undirected_);
   }
   copies_.clear();
 }

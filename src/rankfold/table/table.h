@@ -145,8 +145,9 @@ Schema schema_of(const std::vector<std::string>& names) {
 // A dataset as rows, which write(RowWriter&, fields...) makes. One that has no order is sorted by its fields.
 template <class Chain, class... Ts, class Write = WriteFields>
 RowFeed feed_of(const Pipeline<Chain, Ts...>& dataset, Schema schema, Write write = {}) {
-  return {std::move(schema),
-          [dataset, write](RowWriter* rows) { return dataset.edge_to_writer(rows, write); }};
+  return {std::move(schema), [dataset, write = std::move(write)](RowWriter* rows) {
+            return dataset.edge_to_writer(rows, write);
+          }};
 }
 
 Table to_table(Job& job, RowFeed feed);

@@ -43,8 +43,8 @@ std::vector<std::string_view> lines_from(const TableHead& head, std::size_t star
 }
 
 void refuse_line(const TableHead& head, std::string_view line, std::string_view message) {
-  throw Error(
-      fmt::format("{}:{}: {}", head.path, scan::count_line_ends({head.text.data(), line.data()}) + 1, message));
+  throw Error(fmt::format("{}:{}: {}", head.path, scan::count_line_ends({head.text.data(), line.data()}) + 1,
+                          message));
 }
 
 }  // namespace rankfold

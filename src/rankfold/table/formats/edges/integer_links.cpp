@@ -68,8 +68,9 @@ bool may_have_integer_links(const TableLayout& layout, const TableOptions& optio
   const bool takes_all_rows_as_they_are = options.where.empty() && options.na.empty() &&
                                           options.types.empty() && count_leading_digits(layout.comment) == 0;
   const bool has_plain_weights =
-      options.decimal_mark ? options.decimal_mark == '.'
-                           : layout.numbers.size() < 3 || (layout.numbers[2].mark == '.' && !layout.numbers[2].doubted);
+      options.decimal_mark
+          ? options.decimal_mark == '.'
+          : layout.numbers.size() < 3 || (layout.numbers[2].mark == '.' && !layout.numbers[2].doubted);
   return layout.edges && layout.format != TableFormat::kAdjacency && !layout.has_row_names &&
          takes_all_rows_as_they_are &&
          (layout.names.size() == 2 || (layout.names.size() == 3 && has_plain_weights));

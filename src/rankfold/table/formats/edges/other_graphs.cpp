@@ -66,7 +66,8 @@ bool is_metis(Lines lines, bool are_all) {
     }
   }
   if (neighbours.size() > vertices) return false;
-  return are_all ? ends > 0 && mutual == ends && ends == 2 * small_integer(sizes[1]) : mutual > 0 || is_ragged;
+  return are_all ? ends > 0 && mutual == ends && ends == 2 * small_integer(sizes[1])
+                 : mutual > 0 || is_ragged;
 }
 
 // Null if the first lines name none.
@@ -91,13 +92,14 @@ const char* announced_format(Lines lines) {
 void refuse_other_graphs(const TableHead& head, std::size_t start, const TableOptions& options) {
   const std::vector<std::string_view> sample = lines_from(head, start, kMostLines);
   const Lines lines(
-      std::ranges::find_if(sample,
-                           [](std::string_view line) { return !trim(line).empty() && !has_comment_mark(line); }),
+      std::ranges::find_if(
+          sample, [](std::string_view line) { return !trim(line).empty() && !has_comment_mark(line); }),
       sample.end());
   if (lines.empty()) return;
   constexpr std::string_view kWayOut = "Convert it to an edge list, as igraph and NetworkX can";
   if (const char* const format = announced_format(lines))
-    refuse_line(head, lines[0], fmt::format("this is {}, which rankfold does not read. {}.", format, kWayOut));
+    refuse_line(head, lines[0],
+                fmt::format("this is {}, which rankfold does not read. {}.", format, kWayOut));
   // The METIS file of a ring is a well-formed edge list too, so there the user may know better.
   const bool may_be_edges =
       std::ranges::all_of(lines, [](std::string_view line) { return words_of(line).size() == 2; });

@@ -84,7 +84,7 @@ void Hdf5Cells::read_numbers(std::uint64_t first) {
     if constexpr (!std::is_same_v<Stored, Meant>) value &= decoding_.unsigned_mask;
     char* const out = &bytes_[i * kNumberCellRoom];
     const bool is_missing = std::isnan(value) || (has_marks && is_marked(static_cast<long double>(value)));
-    cells_[i] = is_missing ? std::string_view(out, 0) : cell_of(value, out);
+    cells_[i] = is_missing ? std::string_view(out, out) : cell_of(value, out);
   }
 }
 

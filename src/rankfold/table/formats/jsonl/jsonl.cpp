@@ -179,7 +179,8 @@ class JsonlParser final : public RecordParser {
     constexpr std::uint64_t kLinesPerLesson = 32;
     begin_row(text);
     escapes_ = text.find('\\') != std::string_view::npos;
-    teaches_ = ++lines_read_ < kLinesPerLesson || lines_read_ % kLinesPerLesson == 0;
+    ++lines_read_;
+    teaches_ = lines_read_ < kLinesPerLesson || lines_read_ % kLinesPerLesson == 0;
     wanted_.clear();
     with_object(parser_, text, [&](json::document& document, json::object object) {
       document_ = &document;
