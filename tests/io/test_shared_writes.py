@@ -9,6 +9,9 @@ import unittest
 from harness import BUILD
 from meter import MIB, MeterCase, shared_blocks
 
+# A block is written in pieces of this size.
+PIECE = 64 << 10
+
 
 class Blocks(MeterCase):
     def setUp(self):
@@ -36,8 +39,8 @@ class Blocks(MeterCase):
                 ranks = self.metered(*job, "--split-size", "32K", "--memory", "16M", ranks=(2, 3, 7)[number % 3], hosts=2)
                 self.assertEqual(shared_blocks(ranks), [])
                 starts = [start for rank in ranks for name in expected for start, _ in rank.written.get(name, [])]
-                self.assertEqual(len(starts), sum(-(-len(content) // MIB) for content in expected.values()))
-                self.assertEqual({start % MIB for start in starts}, {0})
+                self.assertEqual(len(starts), sum(-(-len(content) // PIECE) for content in expected.values()))
+                self.assertEqual({start % PIECE for start in starts}, {0})
                 self.assertTrue(self.contents() == expected)
             for name in self.contents():
                 (self.dir / name).unlink()

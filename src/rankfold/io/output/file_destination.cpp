@@ -15,6 +15,9 @@ namespace {
 
 // Each aligned block of this size has one writing rank. It is Lustre's usual stripe, and NFS's largest write.
 constexpr std::size_t kBlock = kMiB;
+// For a whole block Linux would seek 1 MiB of contiguous memory, which a virtual machine may first have to
+// get back from its host. That can double a job's time. The file system still sends the pieces together.
+constexpr std::size_t kWriteSize = 64 * kKiB;
 
 // Reads back plain bytes that any rank has written.
 class PlainReader {
@@ -121,7 +124,8 @@ class SharedFiles final : public FileDestination {
 
   void write(Segment block, std::string_view bytes) {
     const File& file = files_->file(block.index);
-    file.write_at(bytes, block.part * kBlock);
+    for (std::size_t at = 0; at < bytes.size(); at += kWriteSize)
+      file.write_at(bytes.substr(at, kWriteSize), (block.part * kBlock) + at);
     if (!block.last_part) file.write_behind(block.part * kBlock, kBlock);
   }
 
