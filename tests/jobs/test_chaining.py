@@ -2,6 +2,8 @@
 
 import unittest
 
+import h5py
+
 from harness import ROOT, TINY, Case, rows
 
 REVISIONS = ROOT / "inputs" / "revisions.csv"
@@ -27,6 +29,11 @@ class Tables(Case):
     def test_spaces_around_a_name_do_not_strip_the_values(self):
         self.output("select", self.file("in.jsonl", '{"k":"a"," v ":" x "}\n{"k":"b"," v ":"x"}\n'), "-o", "out.csv")
         self.assertEqual(rows(self.output("count", "out.csv", "--key", "v")), [[" x ", "1"], ["x", "1"]])
+
+    def test_a_column_without_values_keeps_its_type_in_hdf5(self):
+        self.output("count", self.file("in.csv", "k,v\n"), "--key", "k", "-o", "out.h5", ranks=2)
+        with h5py.File(self.dir / "out.h5") as file:
+            self.assertEqual((file["k"].dtype.kind, file["count"].dtype.kind), ("S", "i"))
 
     def test_json_is_written_as_it_is_read(self):
         self.round_trip(REVISIONS, "out.json")
