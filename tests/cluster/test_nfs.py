@@ -106,11 +106,12 @@ class Nfs(ClusterCase):
         return done.stdout
 
     def compare(self, local, remote):
-        # How a stage's records fall into parts depends on the ranks. The resumed job's output vouches for them.
-        names, found = ([name for name in files_in(folder) if not name.startswith("sort-state.part")] for folder in (local, remote))
+        # How a stage's records fall into parts depends on the ranks, and an index may hold the times of the inputs.
+        # The resumed job's output vouches for both.
+        names, found = ([name for name in files_in(folder) if "-state.part" not in name] for folder in (local, remote))
         with self.subTest(remote.name):
             self.assertEqual(found, names)
-        for name in sorted(set(names) & set(found) - {"sort-state.h5"}):
+        for name in sorted(set(names) & set(found) - {"sort-state.h5", "pagerank-state.stages.h5"}):
             with self.subTest(f"{remote.name}/{name}"):
                 if name.startswith("report."):
                     self.check_report(remote / name)
