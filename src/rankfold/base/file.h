@@ -37,7 +37,6 @@ class File {
   bool is_open() const { return descriptor_ >= 0; }
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
-  void set_name(std::string name) { name_ = std::move(name); }
 
   // Both return fewer than `size` bytes only at the end of the file.
   std::size_t read(char* to, std::size_t size) const;
