@@ -34,7 +34,8 @@ class NearKeys {
   void add_right(Key key);
   void add_left(Key key) {
     for (const std::string_view cell : key) {
-      if (may_be_unplain(cell) && !is_short_integer(cell)) return look_up(key);
+      // A small integer is the commonest kind of key, and a plain one.
+      if (may_be_unplain(cell) && small_integer_of_cell(cell) == kNotSmallInteger) return look_up(key);
     }
     if (right_has_unplain_) look_up(key);
   }
@@ -47,11 +48,6 @@ class NearKeys {
 
   static bool may_be_unplain(std::string_view cell) {
     return !cell.empty() && (cell.front() <= '9' || cell.back() <= ' ');
-  }
-  // The commonest kind of key, and a plain one.
-  static bool is_short_integer(std::string_view cell) {
-    return may_read_past(cell.data(), 8) &&
-           small_integer_padded(opaque(cell.data()), cell.size()) != kNotSmallInteger;
   }
   static Hashes hashes_of(Key key);
 

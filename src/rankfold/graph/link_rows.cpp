@@ -70,8 +70,7 @@ std::optional<std::size_t> choose_weight(std::string_view table, const TableLayo
 std::uint64_t integer_in(CellType type, std::string_view cell) {
   if (type == CellType::kText) {
     if (cell.empty() || !is_digit(cell[0])) return kNotSmallInteger;
-    return may_read_past(cell.data(), 8) ? small_integer_padded(opaque(cell.data()), cell.size())
-                                         : small_integer(cell);
+    return small_integer_of_cell(cell);
   }
   const bool is_int64 = type == CellType::kInteger && cell.size() == sizeof(std::int64_t);
   return is_int64 ? load<std::uint64_t>(cell.data()) : kNotSmallInteger;

@@ -42,4 +42,10 @@ inline std::uint64_t small_integer_padded(const char* id, std::size_t size) {
   return id[0] != '0' || size == 1 ? value : kNotSmallInteger;
 }
 
+// The same for a cell, which is read as padded wherever that is safe.
+inline std::uint64_t small_integer_of_cell(std::string_view cell) {
+  return may_read_past(cell.data(), 8) ? small_integer_padded(opaque(cell.data()), cell.size())
+                                       : small_integer(cell);
+}
+
 }  // namespace rankfold
