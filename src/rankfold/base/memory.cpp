@@ -7,11 +7,13 @@
 
 #include "rankfold/base/bytes.h"
 #include "rankfold/base/error.h"
+#include "rankfold/base/units.h"
 
 namespace rankfold {
 namespace {
 
 constexpr std::size_t kHugePage = 2 * kMiB;
+constexpr std::size_t kOverdraft = 16 * kMiB;
 // A multiple of the system's page size on every supported machine.
 constexpr std::size_t kMappingUnit = 64 * kKiB;
 
@@ -40,6 +42,15 @@ std::size_t Memory::available() const {
   const std::size_t held = used_ - (reclaimer_ != nullptr ? reclaimer_->reclaimable() : 0);
   const std::size_t usable = limit_ - (limit_ / 4);
   return usable > held ? usable - held : 0;
+}
+
+std::size_t Memory::largest_whole() const { return (limit_ / 2) + kOverdraft; }
+
+void Memory::require(std::size_t bytes, std::string_view what) const {
+  if (bytes <= largest_whole()) return;
+  throw Error(fmt::format("{} needs {} at once, which a budget of {} cannot give. Pass --memory {}M or more.",
+                          what, format_bytes(bytes), format_bytes(limit_),
+                          divide_up(2 * (bytes - kOverdraft), kMiB)));
 }
 
 void Memory::take(std::size_t bytes) {

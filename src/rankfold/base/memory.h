@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <utility>
 
 namespace rankfold {
@@ -26,6 +27,13 @@ class Memory {
   // What a step may still plan to hold, if everything else spills. A quarter of the limit is kept back
   // for the pages in flight and the buffers that no step can do without.
   std::size_t available() const;
+
+  // The most that one thing may take if it can neither spill nor be divided: half of the limit, and a part of
+  // the 64 MiB that a rank may use beyond it.
+  std::size_t largest_whole() const;
+  // Refuses such a thing if it is larger, and names the budget that would do. `what` begins the message, as
+  // in "words.txt: the list".
+  void require(std::size_t bytes, std::string_view what) const;
 
   // Spills to make room. Overdraws when that is not enough, so ask available() before a lease that the
   // job can do without.
