@@ -1,8 +1,11 @@
 #include "rankfold/base/memory.h"
 
 #include <fmt/core.h>
+#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include "rankfold/base/bytes.h"
@@ -14,6 +17,9 @@ namespace {
 
 constexpr std::size_t kHugePage = 2 * kMiB;
 constexpr std::size_t kOverdraft = 16 * kMiB;
+// The longest record is a share of the limit, and a share of the 64 MiB that a rank may use beyond it.
+constexpr std::size_t kRecordsInLimit = 32;
+constexpr std::size_t kRecordBeyondLimit = 2 * kMiB;
 // A multiple of the system's page size on every supported machine.
 constexpr std::size_t kMappingUnit = 64 * kKiB;
 
@@ -53,6 +59,21 @@ void Memory::require(std::size_t bytes, std::string_view what) const {
                           divide_up(2 * (bytes - kOverdraft), kMiB)));
 }
 
+std::size_t Memory::longest_record() const {
+  return std::max((limit_ / kRecordsInLimit) + kRecordBeyondLimit, assured_record_);
+}
+
+std::string Memory::record_refusal(std::size_t bytes) const {
+  return fmt::format("of {} is too long for a budget of {}. Pass --memory {}M or more.", format_bytes(bytes),
+                     format_bytes(limit_), mebibytes_for_record(bytes));
+}
+
+// The record that is refused is only the first that is too long, so its length is rounded up.
+std::size_t Memory::mebibytes_for_record(std::size_t bytes) {
+  const std::size_t rounded = std::max(std::bit_ceil(bytes), 2 * kRecordBeyondLimit);
+  return (rounded - kRecordBeyondLimit) / kMiB * kRecordsInLimit;
+}
+
 void Memory::take(std::size_t bytes) {
   if (used_ + bytes > limit_ && reclaimer_ != nullptr) reclaimer_->reclaim(used_ + bytes - limit_);
   used_ += bytes;
@@ -81,7 +102,10 @@ Mapping& Mapping::operator=(Mapping&& other) noexcept {
 }
 
 Mapping::~Mapping() {
-  if (data_ != nullptr) munmap(data_, mapped_);
+  if (data_ == nullptr) return;
+  // A pool's poison would otherwise pass to whatever is mapped here next.
+  ASAN_UNPOISON_MEMORY_REGION(data_, mapped_);
+  munmap(data_, mapped_);
 }
 
 void Mapping::resize(std::size_t bytes) {

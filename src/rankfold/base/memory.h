@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -18,7 +19,9 @@ class Memory {
     virtual void reclaim(std::size_t bytes) = 0;
   };
 
-  explicit Memory(std::size_t limit) : limit_(limit) {}
+  // Records of up to `assured_record` bytes are taken even if the limit is too small for them.
+  explicit Memory(std::size_t limit, std::size_t assured_record = 0)
+      : limit_(limit), assured_record_(assured_record) {}
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
 
@@ -35,6 +38,15 @@ class Memory {
   // in "words.txt: the list".
   void require(std::size_t bytes, std::string_view what) const;
 
+  // A record is never divided, and a step may hold many copies of one. Whatever makes records refuses those
+  // that are longer than this.
+  std::size_t longest_record() const;
+  // Follows "a line" or the like in that refusal: "of 9.5 MiB is too long for a budget of 32 MiB. Pass
+  // --memory 448M or more."
+  std::string record_refusal(std::size_t bytes) const;
+  // A budget, in whole MiB, that takes a record of this length and somewhat longer ones.
+  static std::size_t mebibytes_for_record(std::size_t bytes);
+
   // Spills to make room. Overdraws when that is not enough, so ask available() before a lease that the
   // job can do without.
   void take(std::size_t bytes);
@@ -44,6 +56,7 @@ class Memory {
 
  private:
   std::size_t limit_;
+  std::size_t assured_record_;
   std::size_t used_ = 0;
   Reclaimer* reclaimer_ = nullptr;
 };

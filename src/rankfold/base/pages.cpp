@@ -1,6 +1,7 @@
 #include "rankfold/base/pages.h"
 
 #include <fcntl.h>
+#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@ namespace {
 constexpr std::size_t kSlab = 8 * kMiB;
 constexpr std::size_t kMostSpares = 4;
 constexpr std::size_t kLargestSpare = 2 * kMiB;
+constexpr std::size_t kUnleasedCopies = 4;
 constexpr std::size_t kSmallestPage = 256;
 constexpr std::size_t kLargestPage = 64 * kKiB;
 
@@ -55,6 +57,7 @@ Page PagePool::allocate(std::size_t room) {
     room = buffer.size();
     oversized_.emplace(data, std::move(buffer));
   }
+  ASAN_UNPOISON_MEMORY_REGION(data, room + kPadding);
   Page page;
   page.pool_ = this;
   page.data_ = page.end_ = data;
@@ -89,6 +92,8 @@ char* PagePool::allocate_ordinary() {
 }
 
 Buffer PagePool::allocate_oversized(std::size_t room) {
+  if (room > kLargestSpare)
+    headroom_.resize(std::clamp(kUnleasedCopies * room, headroom_.size(), memory_.limit() / 4));
   const auto spare = std::ranges::find_if(spare_oversized_, [&](const Buffer& buffer) {
     return buffer.size() >= room && buffer.size() <= 2 * room;
   });
@@ -99,6 +104,7 @@ Buffer PagePool::allocate_oversized(std::size_t room) {
 }
 
 void PagePool::recycle(const Page& page) {
+  ASAN_POISON_MEMORY_REGION(page.data(), page.footprint());
   if (page.footprint() == page_size_) {
     free_.push_back(page.data());
   } else {
@@ -211,6 +217,7 @@ void Spool::spill() {
     end += entries_[at].size;
   }
   pool_.scratch_.write_at(pieces, pool_.scratch_end_);
+  pool_.set_aside(end - pool_.scratch_end_);
   pool_.scratch_end_ = end;
   stored_ = entries_.size();
   resident_.clear();
@@ -221,6 +228,7 @@ void Spool::drop_front() {
   const Entry entry = entries_[first_++];
   bytes_ -= entry.size;
   if (entry.size == 0) return;
+  pool_.take_back(entry.size);
   if (entry.offset != spent_.offset + spent_.size || spent_.size >= 64 * kMiB) {
     free_scratch();
     spent_.offset = entry.offset;

@@ -2,6 +2,7 @@
 // that move to scratch when the budget runs out.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -54,7 +55,7 @@ class Page {
   PagePool* pool_ = nullptr;
 };
 
-// Outlives its pages and spools.
+// Outlives its pages and spools. Under AddressSanitizer, the pages that it keeps for reuse are poisoned.
 class PagePool final : private Memory::Reclaimer {
  public:
   // Pages are smaller under a small budget, so that one can be open for each of `ranks` and more.
@@ -68,6 +69,11 @@ class PagePool final : private Memory::Reclaimer {
   // The room in an ordinary page.
   std::size_t page_room() const { return page_size_ - kPadding; }
   std::uint64_t spilled_bytes() const { return scratch_end_; }
+
+  // Counts bytes that are out of memory for want of room: on scratch, or saved by packing a run.
+  void set_aside(std::uint64_t bytes) { most_aside_ = std::max(most_aside_, aside_ += bytes); }
+  void take_back(std::uint64_t bytes) { aside_ -= bytes; }
+  std::uint64_t most_aside() const { return most_aside_; }
 
   // What can still be allocated before a spool spills, other than those that spill first.
   std::size_t room() const;
@@ -84,7 +90,10 @@ class PagePool final : private Memory::Reclaimer {
   friend class Page;
   friend class Spool;
 
-  std::size_t reclaimable() const override { return spooled_ + (free_.size() * page_size_); }
+  // The headroom comes out of the quarter of the budget that no step plans on.
+  std::size_t reclaimable() const override {
+    return spooled_ + (free_.size() * page_size_) + headroom_.size();
+  }
   void reclaim(std::size_t bytes) override;
   bool spill_largest();
   void release_free_pages(std::size_t count);
@@ -100,6 +109,8 @@ class PagePool final : private Memory::Reclaimer {
   std::vector<char*> released_;  // Not resident.
   std::unordered_map<char*, Buffer> oversized_;
   std::vector<Buffer> spare_oversized_;  // Blocks of input come in one size, and fresh memory is slow.
+  // Once a page has held a long record: room for the copies of it that functions keep in their own strings.
+  Lease headroom_{memory_};
 
   std::unordered_set<Spool*> spools_;
   std::size_t spooled_ = 0;
@@ -107,6 +118,8 @@ class PagePool final : private Memory::Reclaimer {
   std::string scratch_folder_;
   File scratch_;
   std::uint64_t scratch_end_ = 0;
+  std::uint64_t aside_ = 0;
+  std::uint64_t most_aside_ = 0;
 };
 
 // Pages in the order they were pushed. The oldest may be on scratch.
