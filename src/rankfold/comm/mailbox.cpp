@@ -11,6 +11,8 @@ namespace {
 constexpr int kLargestTag = 32767;
 // For each tag, the receives that may hold a page at one time.
 constexpr std::size_t kMostReceives = 32;
+// No receive is begun beside one that is longer than this.
+constexpr std::size_t kLongMessage = 128 * kKiB;
 constexpr std::chrono::microseconds kRest(50);
 constexpr std::chrono::milliseconds kPrompt(15);
 
@@ -144,10 +146,13 @@ bool Mailbox::receive(int tag, Inbox& inbox) {
   const auto listener = listeners_.find(tag);
   PagePool* const pool = !discarding_ && listener != listeners_.end() ? listener->second.pool : nullptr;
   const bool is_wanted = pool != nullptr || discarding_ || tag == kAlarmTag;
+  const auto has_room = [&] {
+    return inbox.arriving.empty() ||
+           (inbox.arriving.size() < kMostReceives && inbox.arriving.back().bytes().size() <= kLongMessage);
+  };
   bool any = false;
   for (;; any = true) {
-    for (; is_wanted && !inbox.waiting.empty() && inbox.arriving.size() < kMostReceives; any = true)
-      start_receive(tag, inbox, pool);
+    for (; is_wanted && !inbox.waiting.empty() && has_room(); any = true) start_receive(tag, inbox, pool);
     if (inbox.arriving.empty() || !is_done(inbox.arriving.front().request)) break;
     Message message = std::move(inbox.arriving.front());
     inbox.arriving.pop_front();

@@ -72,16 +72,22 @@ void CacheStep::produce(Outlet& outlet) {
 
 std::string CacheStep::collect() {
   using Pieces = std::vector<std::pair<Segment, std::string>>;
-  mpi_count(context().world.sum(bytes_ended_));
+  constexpr std::size_t kCopies = 3;
+  const std::uint64_t total = context().world.sum(bytes_ended_);
+  mpi_count(total);
+  context().memory.require(kCopies * total, "a dataset that every rank collects");
+  const Lease lease(context().memory, kCopies * total);
   Pieces pieces;
-  replay([&](const Stretch& stretch) { pieces.emplace_back(stretch.segment, ""); },
-         [&](std::string_view records) { pieces.back().second += records; }, [] {});
+  replay(
+      [&](const Stretch& stretch) { pieces.emplace_back(stretch.segment, "").second.reserve(stretch.bytes); },
+      [&](std::string_view records) { pieces.back().second += records; }, [] {});
   std::erase_if(pieces, [](const auto& piece) { return piece.second.empty(); });
   const std::vector<std::string> packed = context().world.all_gather(pack(std::exchange(pieces, {})));
   for (const std::string& bytes : packed)
     std::ranges::move(unpack<Pieces>(bytes), std::back_inserter(pieces));
   std::ranges::sort(pieces, {}, &Pieces::value_type::first);
   std::string all;
+  all.reserve(total + kPadding);
   for (const auto& piece : pieces) all += piece.second;
   return all.append(kPadding, '\0');
 }

@@ -24,6 +24,11 @@ Exchange::Exchange(World& world, PagePool& pool, std::size_t buckets, Scope scop
 
 void Exchange::turn_page(std::size_t bucket, std::size_t size) {
   add_page(bucket, std::exchange(open_[bucket], {}));
+  if (size > pool_.page_room()) {
+    Page& last = open_[long_bucket_];
+    if (last.footprint() > pool_.page_size()) add_page(long_bucket_, std::exchange(last, {}));
+    long_bucket_ = bucket;
+  }
   open_[bucket] = pool_.allocate(size);
 }
 

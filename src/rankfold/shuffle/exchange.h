@@ -99,6 +99,7 @@ class Exchange {
   std::size_t rank_;
   std::size_t ranks_;
   std::vector<Page> open_;
+  std::size_t long_bucket_ = 0;  // No other has an open page that is larger than usual.
   std::vector<std::unique_ptr<Spool>> received_;
   std::optional<Outbox> outbox_;
 };

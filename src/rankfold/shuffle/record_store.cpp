@@ -23,6 +23,9 @@ std::size_t most_samples(const Memory& memory) {
   return std::max(memory.limit() / 16, 2 * kMiB) / kTypicalSample / 2;
 }
 
+// Long keys make long samples, of which fewer are kept.
+std::size_t most_sampled_bytes(const Memory& memory) { return std::max(memory.limit() / 32, 2 * kMiB); }
+
 }  // namespace
 
 RecordStore::RecordStore(PagePool& pool) : pool_(pool) {}
@@ -69,6 +72,7 @@ std::unique_ptr<Spool> RecordStore::take_pages() {
   runs_.reset();
   bytes_in_runs_ = 0;
   samples_.clear();
+  sampled_bytes_ = 0;
   samples_lease_ = Lease(pool_.memory());
   wanted_samples_ = world_ != nullptr ? samples_per_rank(world_->ranks(), pool_) : 0;
   stride_ = kFirstStride;
@@ -100,7 +104,8 @@ void RecordStore::make_run() {
   bytes_in_runs_ += pages().bytes();
   runs_->add(std::exchange(pages_, std::make_unique<Spool>(pool_)));
   wanted_samples_ = std::min(wanted_samples_ + kSamplesPerRun, most_samples(pool_.memory()));
-  samples_lease_.resize(std::min(samples_.size() * kTypicalSample, pool_.memory().limit() / 16));
+  samples_lease_.resize(
+      std::min(std::max(samples_.size() * kTypicalSample, sampled_bytes_), pool_.memory().limit() / 16));
 }
 
 void RecordStore::take_sample(const Record& record) {
@@ -111,9 +116,16 @@ void RecordStore::take_sample(const Record& record) {
     until_sample_ +=
         static_cast<std::int64_t>((stride_ / 2) + scale_hash(scramble(count_ + sample.weight), stride_));
   }
+  sampled_bytes_ += sample.bytes.size();
   samples_.push_back(std::move(sample));
-  if (samples_.size() < 2 * wanted_samples_) return;
-  for (std::size_t pair = 0; pair < wanted_samples_; ++pair) {
+  if (samples_.size() >= 2 * wanted_samples_ || sampled_bytes_ > most_sampled_bytes(pool_.memory()))
+    halve_samples();
+}
+
+// One of each two neighbours stays, and stands for both.
+void RecordStore::halve_samples() {
+  const std::size_t pairs = samples_.size() / 2;
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
     const std::uint64_t first = samples_[2 * pair].weight;
     const std::uint64_t both = first + samples_[(2 * pair) + 1].weight;
     Sample kept =
@@ -121,8 +133,10 @@ void RecordStore::take_sample(const Record& record) {
     kept.weight = both;
     samples_[pair] = std::move(kept);
   }
-  samples_.resize(wanted_samples_);
-  stride_ = std::max(2 * stride_, bytes() / wanted_samples_);
+  const auto kept = static_cast<std::ptrdiff_t>(pairs);
+  samples_.erase(samples_.begin() + kept, samples_.begin() + (2 * kept));
+  sampled_bytes_ = sample_bytes(samples_);
+  stride_ = std::max(2 * stride_, bytes() / pairs);
 }
 
 }  // namespace rankfold

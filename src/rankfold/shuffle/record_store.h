@@ -103,6 +103,7 @@ class RecordStore {
   bool is_time_for_run() const;
   void make_run();
   void take_sample(const Record& record);
+  void halve_samples();
 
   PagePool& pool_;
   Page page_;
@@ -123,8 +124,9 @@ class RecordStore {
   std::uint64_t ordinal_ = 0;
 
   std::vector<Sample> samples_;
+  std::size_t sampled_bytes_ = 0;
   Lease samples_lease_;
-  std::size_t wanted_samples_ = 0;  // Between this many and twice as many are kept.
+  std::size_t wanted_samples_ = 0;  // Between this many and twice as many are kept, unless they are long.
   std::uint64_t stride_ = 0;
   std::int64_t until_sample_ = 0;
 };

@@ -18,6 +18,9 @@ namespace {
 
 constexpr std::size_t kNumberBound = 32;
 constexpr std::size_t kShortCell = 32;
+// The page of a long row has room for the worst escaping. Later rows may not fill that, or all who copy the
+// page would need as much.
+constexpr std::size_t kLongPage = 256 * kKiB;
 constexpr std::uint64_t kOnes = 0x0101010101010101;
 
 constexpr std::uint64_t bytes_below(std::uint64_t word, std::uint8_t limit) {
@@ -334,6 +337,8 @@ void RowWriter::end_row() {
   row_start_ = page_.size();
   column_ = 0;
   ++rows_;
+  if (row_start_ > kLongPage) [[unlikely]]
+    flush();
 }
 
 void RowWriter::append(RowFormat format, std::string_view rows, std::uint64_t count) {

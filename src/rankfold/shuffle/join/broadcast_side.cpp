@@ -7,7 +7,10 @@ namespace rankfold {
 namespace {
 
 std::unique_ptr<Spool> gather_pages(Context& context, RecordStore& store) {
+  // This rank's records, all ranks' as they arrive, and those again by rank.
+  const Lease lease(context.memory, store.bytes() + (2 * context.world.sum(store.bytes())));
   std::string own;
+  own.reserve(store.bytes());
   for (const std::unique_ptr<Spool> pages = store.take_pages(); !pages->empty();) own += pages->pop().bytes();
   auto all = std::make_unique<Spool>(context.pool);
   Page page;

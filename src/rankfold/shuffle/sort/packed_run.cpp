@@ -8,6 +8,8 @@ namespace {
 struct BlockHeader {
   std::uint64_t size;
   std::uint64_t packed_size;
+
+  std::uint64_t saved() const { return size - std::min(size, packed_size); }
 };
 
 // Larger blocks compress better, but a block of every run is in memory at once.
@@ -34,6 +36,7 @@ void PackedRun::Writer::pack_block() {
   if (block_.empty()) return;
   const std::string_view packed = codec_.pack(block_.bytes());
   const BlockHeader header{block_.size(), packed.size()};
+  run_.pool_.set_aside(header.saved());
   append({reinterpret_cast<const char*>(&header), sizeof header});
   append(packed);
   run_.largest_block_ = std::max(run_.largest_block_, block_.size());
@@ -57,6 +60,7 @@ std::string_view PackedRun::Reader::records() {
   }
   BlockHeader header{};
   read(reinterpret_cast<char*>(&header), sizeof header);
+  if (use_ == Use::kConsume) run_.pool_.take_back(header.saved());
   // The page is kept from block to block, unless a long record made it large.
   if (block_.room() < header.size || block_.room() > 2 * std::max(header.size, run_.pool_.page_size()))
     block_ = run_.pool_.allocate(header.size);

@@ -18,10 +18,20 @@ std::size_t round_share(const Memory& memory) {
   return limit <= kOutputBlocks ? limit / 4 : std::max((limit - kOutputBlocks) / 5, limit / 32);
 }
 
+// The search for bounds makes a few copies of the samples. The first 2 MiB of each lie beside the budget.
+std::size_t room_for(const std::vector<Sample>& samples) {
+  constexpr std::size_t kCopies = 3;
+  return kCopies * (std::max(sample_bytes(samples), 2 * kMiB) - (2 * kMiB));
+}
+
 }  // namespace
 
 RoundSource::RoundSource(Context& context, RecordStore& store, std::vector<Sample> samples, Compared compared)
-    : context_(context), compared_(compared), samples_(std::move(samples)), runs_(store.take_runs()) {
+    : context_(context),
+      compared_(compared),
+      samples_(std::move(samples)),
+      samples_lease_(context.memory, room_for(samples_)),
+      runs_(store.take_runs()) {
   pages_ = store.take_pages();
 }
 

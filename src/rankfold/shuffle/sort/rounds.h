@@ -32,6 +32,7 @@ class RoundSource {
   Context& context_;
   Compared compared_;
   std::vector<Sample> samples_;  // The next is last.
+  Lease samples_lease_;
   std::unique_ptr<Spool> pages_;
   std::unique_ptr<SortedRuns> runs_;  // May be null.
 };

@@ -40,6 +40,12 @@ inline std::vector<Sample> compared_parts(std::vector<Sample> samples, Compared 
 
 inline bool holds_whole_key(const Sample& sample) { return sample.key_size <= sample.bytes.size(); }
 
+inline std::size_t sample_bytes(const std::vector<Sample>& samples) {
+  std::size_t bytes = 0;
+  for (const Sample& sample : samples) bytes += sample.bytes.size();
+  return bytes;
+}
+
 inline std::uint64_t weight_of(std::span<const Sample> samples) {
   std::uint64_t weight = 0;
   for (const Sample& sample : samples) weight += sample.weight;

@@ -82,8 +82,9 @@ bool SortedReader::load_run() {
 void SortedReader::divide(Spool& records) {
   const std::size_t buckets =
       std::clamp<std::uint64_t>(records.bytes() / ideal_run(pool_), 4, Exchange::most_buckets(pool_));
-  const Splitters splitters(
-      bounds_at(own_quantiles(sample_pages(records, 8 * buckets, largest_run(pool_)), buckets)));
+  std::vector<Sample> samples = sample_pages(records, 8 * buckets, largest_run(pool_) / 2);
+  const Lease lease(pool_.memory(), 2 * sample_bytes(samples));
+  const Splitters splitters(own_bounds(std::move(samples), buckets));
   Exchange parts(world_, pool_, splitters.buckets(), Exchange::Scope::kThisRank);
   while (!records.empty()) {
     parts.add_all(records.pop().bytes(),

@@ -9,6 +9,16 @@
 #include "rankfold/shuffle/sort/sorted_reader.h"
 
 namespace rankfold {
+namespace {
+
+// The least string after `text`, with no spare capacity.
+std::string successor_of(std::string_view text) {
+  std::string next(text.size() + 1, '\0');
+  text.copy(next.data(), text.size());
+  return next;
+}
+
+}  // namespace
 
 Splitters::Splitters(std::vector<std::string> bounds) : bounds_(std::move(bounds)) {
   if (!bounds_.empty()) shared_ = bounds_.front().substr(0, common_prefix(bounds_.front(), bounds_.back()));
@@ -25,7 +35,8 @@ Splitters::Splitters(std::vector<std::string> bounds) : bounds_(std::move(bounds
 }
 
 bool Splitters::is_uniform(std::size_t bucket) const {
-  return bucket > 0 && bucket < bounds_.size() && bounds_[bucket] == bounds_[bucket - 1] + '\0';
+  return bucket > 0 && bucket < bounds_.size() && bounds_[bucket].size() == bounds_[bucket - 1].size() + 1 &&
+         bounds_[bucket].back() == '\0' && bounds_[bucket].starts_with(bounds_[bucket - 1]);
 }
 
 std::size_t Splitters::break_tie(std::size_t first, std::string_view text) const {
@@ -74,22 +85,30 @@ std::vector<Quantile> find_quantiles(World& world, Memory& memory, std::vector<S
   }
 }
 
-std::vector<Quantile> own_quantiles(std::vector<Sample> samples, std::size_t parts) {
-  QuantileSearch search(weight_of(samples), parts, 0);
-  std::vector<std::string> probes;
-  for (const Sample& sample : samples) probes.push_back(sample.bytes);
-  probes = QuantileSearch::probes_from(std::move(probes));
-  const std::vector<std::uint64_t> weights = SortedSamples(std::move(samples)).weigh(probes);
-  search.learn(std::move(probes), weights);
-  return search.quantiles();
-}
-
 std::vector<std::string> bounds_at(const std::vector<Quantile>& quantiles) {
   std::vector<std::string> bounds;
   for (std::size_t index = 0; index < quantiles.size(); ++index) {
     std::string bound = quantiles[index].bytes;
     if (index > 0 && bound == quantiles[index - 1].bytes) bound += '\0';
     if (bounds.empty() || bounds.back() < bound) bounds.push_back(std::move(bound));
+  }
+  return bounds;
+}
+
+std::vector<std::string> own_bounds(std::vector<Sample> samples, std::size_t parts) {
+  const std::uint64_t weight = weight_of(samples);
+  std::ranges::sort(samples, {}, &Sample::bytes);
+  std::vector<std::string> bounds;
+  std::uint64_t through = 0;
+  std::size_t part = 1;
+  for (auto sample = samples.begin(); sample != samples.end(); ++sample) {
+    through += sample->weight;
+    if (sample + 1 != samples.end() && sample[1].bytes == sample->bytes) continue;
+    const std::size_t first = part;
+    while (part < parts && Uint128{weight} * part / parts < through) ++part;
+    if (part > first && (bounds.empty() || bounds.back() < sample->bytes))
+      bounds.push_back(std::move(sample->bytes));
+    if (part > first + 1) bounds.push_back(successor_of(bounds.back()));
   }
   return bounds;
 }

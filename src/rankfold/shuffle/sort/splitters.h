@@ -74,9 +74,9 @@ Division even_division(std::uint64_t bytes, std::size_t buckets, std::size_t ran
 // Collective.
 std::vector<Quantile> find_quantiles(World& world, Memory& memory, std::vector<Sample> samples,
                                      const Division& division);
-// Of this rank's samples alone.
-std::vector<Quantile> own_quantiles(std::vector<Sample> samples, std::size_t parts);
 // Bounds for Splitters. A string that fills more than one part gets a bucket to itself.
 std::vector<std::string> bounds_at(const std::vector<Quantile>& quantiles);
+// Likewise, from this rank's samples alone. They may be whole records, so none is copied more than once.
+std::vector<std::string> own_bounds(std::vector<Sample> samples, std::size_t parts);
 
 }  // namespace rankfold
