@@ -49,5 +49,3 @@ foreach(script IN LISTS scripts)
                  ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=1:verify_asan_link_order=0)
   endif()
 endforeach()
-# Ranks that lose their cores to other tests look slow, and get shorter runs, which changes the counts.
-set_tests_properties(test_bounds PROPERTIES RUN_SERIAL ON)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rankfold/comm/mailbox.h"
 #include "rankfold/io/input/block.h"
 
 namespace rankfold {
@@ -10,13 +11,16 @@ namespace {
 // A rank asks for its next run at most this many splits before it needs it.
 constexpr std::uint64_t kMostLead = 16;
 
-RunSizer::Limits limits_of(const World& world, const Memory& memory, const ReadRounds& round) {
+RunSizer::Limits limits_of(World& world, const Memory& memory, const ReadRounds& round) {
   RunSizer::Limits limits;
   // A rank holds what it makes of about two runs. Few ranks can afford runs that stay in the cache.
   if (round.keeps_ranks_close)
     limits.cost = std::min(std::clamp(2 * kMiB * world.ranks(), 8 * kMiB, 64 * kMiB), memory.limit() / 8);
   // A pause waits for the runs in hand.
   if (round.should_pause) limits.seconds = 1;
+  // Where all ranks take turns on the same cores, one that looks slow has only missed a few turns.
+  const Hosts& hosts = world.mailbox().hosts;
+  limits.speeds_last = !(hosts.is_only_host() && hosts.is_crowded());
   return limits;
 }
 

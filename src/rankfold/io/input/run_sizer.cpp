@@ -32,7 +32,8 @@ std::uint64_t RunSizer::next(std::size_t rank, Done done, std::uint64_t left) {
   const double half_share = static_cast<double>(left) / static_cast<double>(2 * by_rank_.size());
   const double usual = std::min(std::max(half_share, std::min(share_ / 32, kLongestLast)), longest);
   const double speed = done.cost / done.seconds;
-  const double pace = std::min(1.0, kTolerance * speed * by_all_.seconds / by_all_.cost);
+  const double pace =
+      limits_.speeds_last ? std::min(1.0, kTolerance * speed * by_all_.seconds / by_all_.cost) : 1.0;
   return static_cast<std::uint64_t>(std::min({usual * pace, kGrowth * done.cost, speed * limits_.seconds}));
 }
 

@@ -17,6 +17,8 @@ class RunSizer {
   struct Limits {
     std::uint64_t cost = std::numeric_limits<std::uint64_t>::max();
     double seconds = std::numeric_limits<double>::infinity();
+    // A rank that has been slow is taken to stay so, and gets shorter runs.
+    bool speeds_last = true;
   };
 
   RunSizer(std::size_t ranks, std::uint64_t total, Limits limits);
