@@ -7,6 +7,7 @@ option(RANKFOLD_EXAMPLES "Build the programs in examples/ (the tests do too)" OF
 option(RANKFOLD_INSTALL "Build the shared library, and add the rules for installing and packaging"
        ${PROJECT_IS_TOP_LEVEL})
 option(RANKFOLD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(RANKFOLD_FUZZ "Build the fuzzers (needs Clang; see tools/fuzz)" OFF)
 option(RANKFOLD_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -68,4 +69,8 @@ endif()
 if(RANKFOLD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(RANKFOLD_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -113,15 +113,15 @@ class JsonElements final : public FilterStream {
   bool is_escaped_ = false;
 };
 
-std::unique_ptr<ByteStream> json_elements(std::unique_ptr<ByteStream> text, const std::string& name) {
-  return std::make_unique<JsonElements>(std::move(text), name);
-}
-
 std::string_view after_json_space(std::string_view text) {
   return {std::ranges::find_if_not(text, is_json_space), text.end()};
 }
 
 }  // namespace
+
+std::unique_ptr<ByteStream> json_elements(std::unique_ptr<ByteStream> text, const std::string& name) {
+  return std::make_unique<JsonElements>(std::move(text), name);
+}
 
 TextFilter json_document_filter(const Inputs& inputs, std::size_t file, const TableOptions& options) {
   const std::optional<TableFormat> named = named_format(inputs.files()[file].name(), options);

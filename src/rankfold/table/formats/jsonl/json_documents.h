@@ -10,7 +10,9 @@
 
 namespace rankfold {
 
-// The filter that turns the file into JSON lines, or null if it is not such JSON.
+// The filter that turns such JSON into JSON lines.
+std::unique_ptr<ByteStream> json_elements(std::unique_ptr<ByteStream> text, const std::string& name);
+// That filter, or null if the file is not such JSON.
 TextFilter json_document_filter(const Inputs& inputs, std::size_t file, const TableOptions& options);
 
 }  // namespace rankfold
