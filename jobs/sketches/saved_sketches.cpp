@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "rankfold/api/sketches.h"
+#include "rankfold/sketch/count_min_budget.h"
 
 namespace rankfold {
 namespace {
@@ -53,11 +54,13 @@ Table query_filters(Job& job, const std::shared_ptr<SketchReader>& reader, const
 
 Table query_histograms(Job& job, SketchReader& reader, const Dataset<Name>& keys) {
   const auto histograms = std::make_shared<std::vector<std::pair<std::string, CountMin>>>();
+  const auto budget =
+      std::make_shared<CountMinBudget>(job.context().memory, reader.info(), reader.pieces(), 2);
   for (Count number = 0; number < reader.pieces(); ++number) {
     const SketchPiece piece = reader.piece(number);
     histograms->emplace_back(piece.name, CountMin::decode(piece.data));
   }
-  const auto estimates = keys.flat_map<Name, Name, Estimate>([histograms](Name key, auto& emit) {
+  const auto estimates = keys.flat_map<Name, Name, Estimate>([histograms, budget](Name key, auto& emit) {
     for (const auto& [column, counts] : *histograms) emit(column, key, counts.estimate(key));
   });
   return to_table(job, estimates, {"column", "key", "count", "low", "high"});
@@ -84,6 +87,9 @@ SavedSketches::SavedSketches(Job& job, const std::vector<std::string>& names) : 
 
 SketchPieces SavedSketches::merged() const {
   World& world = job_.context().world;
+  // A sketch is one record, of which a merge holds more copies than a mere report.
+  if (info_.kind == SketchKind::kCountMin)
+    CountMinBudget::check(job_.context().memory, info_, 0, paths_.size() == 1 ? 4 : 8);
   if (paths_.size() == 1) {
     SketchReader reader(paths_.front());
     return job_.range(reader.pieces()).map([&](Count number) { return reader.piece(number); });

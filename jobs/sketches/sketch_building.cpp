@@ -1,26 +1,13 @@
 #include "rankfold/sketching/sketch_building.h"
 
-#include <fmt/core.h>
-
 #include "rankfold/api/sketches.h"
-#include "rankfold/base/units.h"
+#include "rankfold/sketch/count_min_budget.h"
 
 namespace rankfold {
 namespace {
 
 using Count = std::uint64_t;
 using Name = std::string_view;
-
-// What cannot spill may pass the budget by this much, as a rank's fixed costs do.
-constexpr std::size_t kOverdraft = 64 * kMiB;
-
-void require_memory(const Context& context, std::size_t bytes, std::string_view what,
-                    std::string_view remedy) {
-  if (bytes > context.memory.limit() + kOverdraft) {
-    throw Error(fmt::format("{} need {} on each rank, and the budget is {}. Raise --memory, or {}.", what,
-                            format_bytes(bytes), format_bytes(context.memory.limit()), remedy));
-  }
-}
 
 struct BloomRules {
   using Addition = detail::BloomRouter::Addition;
@@ -139,7 +126,7 @@ SketchPieces build_self_sized_filters(Job& job, const Dataset<Name, std::string_
 
   constexpr std::size_t kBytesPerSize = 100;
   const std::size_t bytes = larger.count() * kBytesPerSize;
-  require_memory(job.context(), bytes, "the sizes of the filters", "give them one size with --capacity");
+  job.context().memory.require(bytes, "without --capacity, the list of the filters' sizes");
   const auto sizes = std::make_shared<BloomRouter::Sizes>();
   sizes->lease = Lease(job.context().memory, bytes);
   for (const auto& [group, words] : larger.collect()) sizes->words.emplace(group, words);
@@ -149,41 +136,46 @@ SketchPieces build_self_sized_filters(Job& job, const Dataset<Name, std::string_
 }  // namespace detail
 
 Histograms::Histograms(Job& job, std::vector<std::string> names, const SketchInfo& info)
-    : job_(job), names_(std::move(names)), lease_(job.context().memory) {
-  for (std::size_t i = 0; i < names_.size(); ++i) sketches_.emplace_back(info.width, info.rows);
-  if (sketches_.empty()) return;
-  // Counters take no memory until they are used. Reporting a sketch takes room for two more.
-  require_memory(job.context(), (names_.size() + 2) * sketches_[0].counts().counters().size_bytes(),
-                 "the Count-Min sketches", "lower --width");
-  lease_.resize(names_.size() * sketches_[0].heap_bytes());
+    : job_(job), names_(std::move(names)) {
+  // Reporting a sketch takes room for two more.
+  const auto budget = std::make_shared<CountMinBudget>(job.context().memory, info, names_.size(), 2);
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    sketches_.emplace_back(info.width, info.rows).watch_keys([budget, i](std::size_t held, std::size_t most) {
+      budget->note_keys(i, held, most);
+    });
+  }
 }
 
 SketchPieces Histograms::finish() {
   World& world = job_.context().world;
   const auto sum = [&](std::span<Count> numbers) { world.all_reduce(numbers, World::Op::kSum); };
+  const auto best_of = [&](const HeavyHitters::Bounds& own, Count count) {
+    const auto emit_own = [&own](auto& emit) {
+      for (const auto& [key, bound] : own) emit(key, bound);
+    };
+    return job_.from_ranks<Name, Count>(emit_own, "each rank's frequent keys")
+        .distinct()
+        .top(count, value_descending);
+  };
   const auto best = [&](const HeavyHitters::Bounds& own, Count count) {
-    const auto keys = job_.from_ranks<std::string, Count>(
-                              [&](auto& emit) {
-                                for (const auto& [key, bound] : own) emit(std::string(key), bound);
-                              },
-                              "each rank's frequent keys")
-                          .distinct()
-                          .top(count, value_descending)
-                          .map([](const std::string& key, Count /*bound*/) { return key; })
-                          .collect();
+    const auto keys =
+        best_of(own, count).map([](Name key, Count /*bound*/) { return std::string(key); }).collect();
     return std::vector(keys.begin(), keys.end());
   };
+  const auto best_sizes = [&](const HeavyHitters::Bounds& own, Count count) {
+    const auto sizes =
+        best_of(own, count).map([](Name key, Count /*bound*/) { return Count{key.size()}; }).collect();
+    return std::vector(sizes.begin(), sizes.end());
+  };
   if (world.size() > 1) {
-    for (HeavyHitters& sketch : sketches_) sketch.merge_all(sum, best);
+    for (HeavyHitters& sketch : sketches_) sketch.merge_all(sum, best, best_sizes);
   }
   const SketchPieces pieces =
       job_.range(sketches_.size()).flat_map<SketchPiece>([&](Count index, auto& emit) {
         const std::string bytes = packing::encoded(std::exchange(sketches_[index], HeavyHitters(1)));
-        lease_.resize(0);
         emit({names_[index], bytes.size(), 0, bytes});
       });
   sketches_.clear();
-  lease_.resize(0);
   return pieces;
 }
 

@@ -5,21 +5,23 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <unordered_map>
 
 #include "rankfold/base/units.h"
 #include "rankfold/table/word_list.h"
 
 namespace rankfold {
+namespace {
+
+std::string describe_profiles(std::size_t texts, std::size_t words) {
+  return fmt::format("the table of {} by {}", format_count(texts, "file"), format_count(words, "word"));
+}
+
+}  // namespace
 
 WordProfiles::WordProfiles(Job& job, const Shares& shares, std::size_t texts, std::size_t words)
     : texts_(texts), words_(words), scores_(job.context().memory) {
   const std::size_t bytes = texts * words * sizeof(double);
-  if (bytes > job.context().memory.limit() / 2) {
-    throw Error(fmt::format("the profiles of {} over {} need --memory {}. Raise it, or use fewer words.",
-                            format_count(texts, "file"), format_count(words, "word"),
-                            fmt::format("{}M", divide_up(2 * bytes, kMiB))));
-  }
+  job.context().memory.require(bytes, describe_profiles(texts, words));
   scores_.resize(bytes);
   const std::span<std::uint64_t> cells = scores_.as<std::uint64_t>();
   shares.for_each([&](std::uint64_t text, std::uint64_t word,
@@ -76,7 +78,7 @@ WordProfiles profile_files(Job& job, const std::vector<std::string>& inputs,
   using Word = std::string_view;
   using Use = std::pair<Number, Word>;  // A word in a file.
   const Tokenizer tokenizer;
-  const WordList only(job, only_words, tokenizer);
+  auto only = std::make_unique<WordList>(job, only_words, tokenizer);
   const auto uses = job.read_text(inputs, tokenizer)
                         .flat_map<Use, Count>([&](Text passage, auto& emit) {
                           const auto file = static_cast<Number>(
@@ -94,19 +96,27 @@ WordProfiles profile_files(Job& job, const std::vector<std::string>& inputs,
       throw Error(files[file] + ": the file has no words, and so no style. Leave it out.");
   }
 
-  const auto chosen = uses.map([](const Use& use, Count count) { return std::pair(use.second, count); })
-                          .filter([&](Word word, Count) { return only_words.empty() || only.contains(word); })
-                          .reduce_by_key(std::plus{})
-                          .top(only_words.empty() ? most_frequent : kAll, value_descending)
-                          .collect();
-  std::unordered_map<Word, Number> numbers;
-  for (const auto& [word, count] : chosen) numbers.emplace(word, numbers.size());
+  const Dataset<Word> chosen =
+      uses.map([](const Use& use, Count count) { return std::pair(use.second, count); })
+          .filter([&](Word word, Count) { return only_words.empty() || only->contains(word); })
+          .reduce_by_key(std::plus{})
+          .top(only_words.empty() ? most_frequent : kAll, value_descending)
+          .map([](Word word, Count) { return word; });
+  only.reset();
+  const Count word_count = chosen.count();
+  const WordSet words(job, chosen, describe_profiles(files.size(), word_count),
+                      word_count * (sizeof(std::uint32_t) + (files.size() * sizeof(double))));
+  // A word's number is that of its place.
+  const Buffer numbered(job.context().memory, word_count * sizeof(std::uint32_t));
+  const std::span<std::uint32_t> places = numbered.as<std::uint32_t>();
+  words.for_each([next = places.begin()](Word, std::uint32_t place) mutable { *next++ = place; });
 
   const auto shares = uses.flat_map<Number, Number, double>([&](const Use& use, Count count, auto& emit) {
-    if (const auto word = numbers.find(use.second); word != numbers.end())
-      emit(use.first, word->second, static_cast<double>(count) / static_cast<double>(lengths[use.first]));
+    if (const std::optional<std::uint32_t> place = words.place_of(use.second))
+      emit(use.first, static_cast<Number>(std::ranges::lower_bound(places, *place) - places.begin()),
+           static_cast<double>(count) / static_cast<double>(lengths[use.first]));
   });
-  return {job, shares, files.size(), numbers.size()};
+  return {job, shares, files.size(), word_count};
 }
 
 }  // namespace rankfold

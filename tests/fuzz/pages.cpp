@@ -10,11 +10,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view text(data, size);
   if (find_invalid_utf8(text) != std::string_view::npos) return 0;
   try {
-    for (const PageLink& link :
-         links_of("a/b.md", text, size % 4 == 0 ? PageKind::kHtml : PageKind::kMarkdown)) {
-      if (link.path.starts_with("../") || link.path.starts_with('/')) std::abort();
-      page_candidates(link.path);
-    }
+    for_each_link("a/b.md", text, size % 4 == 0 ? PageKind::kHtml : PageKind::kMarkdown,
+                  [](const PageLink& link) {
+                    if (link.path.starts_with("../") || link.path.starts_with('/')) std::abort();
+                    page_candidates(link.path);
+                  });
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
   }
   return 0;

@@ -107,8 +107,12 @@ class RandomGraphs(GraphCase):
                                       "--personalize", "p", "--damping", 0.6, ranks=[3])
         teleport = {"extra page": 2, links[0][0]: 0.5, "999": 4}
         self.assert_ranks(output, igraph_ranks(links, ["extra page", "6", "999"], 0.6, teleport))
-        for content, message in (("nobody\n", "'nobody'"), ("6 0\n", "no weight"), ("6 -1\n", "p:1: ")):
+        for content, message in (("nobody\n", "'nobody'"), ("6 0\n", "no weight"), ("6 -1\n", "p:1: "),
+                                 ("6\t1\n999\t\n", "p:2: the weight is missing")):
             self.assertIn(message, self.error("pagerank", "g.txt", "--vertices", "v", "--personalize", self.file("p", content)))
+        job = ("pagerank", "g.txt", "--vertices", "v", "--personalize", self.file("p.csv", "page,weight\n6,2\n999,\n"))
+        self.assertIn("p.csv:3: the weight is missing", self.error(*job))
+        self.assertEqual(self.output(*job, "--skip-bad"), self.output(*job[:-1], self.file("p", "6\n")))
 
 
 class Iterations(GraphCase):

@@ -1,4 +1,4 @@
-"""The links that site generators and wikis add to Markdown."""
+"""The links of HTML, and those that site generators and wikis add to Markdown."""
 
 import unittest
 
@@ -29,6 +29,26 @@ class Generators(Case):
         self.assertEqual(self.links(pages), [("a.md", "b.md"), ("a.md", "x/My-Note.md"), ("a.md", "x/y/b.md"),
                                              ("x/My-Note.md", "x/b.md"), ("x/My-Note.md", "a.md")])
         self.assertIn("left out 1 broken link, from 'a.md' to 'gone'", self.launch("links", "site").stderr)
+
+
+class Html(Case):
+    def test_what_is_a_link_and_what_only_looks_like_one(self):
+        no = "<a href=no.html>"
+        cases = (
+            "<A class=x HREF = 'b.html' href=no.html>", '<a title=">"href="b&period;html?x=&quot;">', "<area/href=&#98;.html>",
+            f"<!-- {no} -- > {no} ---><a href=b.html>", f"<!--><a href=b.html><!--{no}--!>",
+            f"<? {no}</ {no}1 < 2<a href=b.html>",
+            f"<p title='{no}'></a href=no.html><abbr href=no.html><a href=b.html>",
+            f"<script>{no}</scripts>{no}</SCRIPT ><a href=b.html>",
+            f"<script><!-- <script></script>{no}--></script><a href=b.html>", "<script><!--</script><a href=b.html>",
+            f"<style>{no}</style><textarea>{no}</textarea><title/>{no}</title><noscript><a href=b.html></noscript>",
+            f"<template><template></template>{no}</template><a href=b.html>",
+            f"<svg><title/><![CDATA[ > {no} ]]><a xlink:href='b.html'/></svg>",
+            "<a href=../b.html><base href=x/><base href=x/y/>", f"<a href=b.html><plaintext></plaintext>{no}",
+            "<a href=b.html><a href='no.html", f"<a href='b.html#{'é' * 5000}&amp;'>")
+        for name, text in ("b", ""), ("no", ""), *((f"{number:02}", text) for number, text in enumerate(cases)):
+            self.file(f"site/{name}.html", text)
+        self.assertEqual(rows(self.output("links", "site")), [[f"{number:02}.html", "b.html"] for number in range(len(cases))])
 
 
 if __name__ == "__main__":

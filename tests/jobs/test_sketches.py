@@ -104,7 +104,7 @@ class Top(SketchCase):
     def test_finds_the_exact_top_of_several_columns(self):
         table = self.edits()
         query = ("top", "edits.csv", "--key", "user", "--key", "hour(time)", "--key", "month(time)", "-n", 20)
-        output = self.same_everywhere(*query, "--approx", ranks=(2, 7))
+        output = self.same_everywhere(*query, "--approx", "--width", 131072, ranks=(2, 7))
         self.assertTrue(output.startswith("column\tvalue\tcount\tlow\thigh\n"))
         self.assertEqual([row[:3] for row in rows(output)], rows(self.output(*query)))
         self.assertEqual(int(rows(output)[0][4]), sum(row[0] == "u1" for row in table))

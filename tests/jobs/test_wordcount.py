@@ -124,6 +124,18 @@ class Wordcount(Case):
         self.file("in.txt", " ".join(words))
         self.assertTrue(rows(self.same_everywhere("wordcount", "in.txt", ranks=(1, 3))) == ranked(words))
 
+    def test_long_runs_of_combining_marks(self):
+        rng = random.Random(5)
+        marks = "\u0301\u0316\u0323\u0334\u0344\u0345\u05b0\u0f73\U0001d165"
+        words = [start + "".join(rng.choices(marks, k=length)) + end for length in (20, 60, 70, 900, 3000)
+                 for start, end in (("a", ""), ("", "e\u0301"), ("\u1f82", "\u1100\u1161"))]
+        text = " ".join([*words, "".join(words)])
+        self.assertEqual({word for word, _ in rows(self.output("wordcount", self.file("in.txt", text)))},
+                         set(unicodedata.normalize("NFC", text).split()))
+        # Ordering these by insertion would take most of an hour.
+        self.file("in.txt", "q" + "\u0301\u0316" * 1_000_000)
+        self.assertTrue(rows(self.output("wordcount", "in.txt")) == [["q" + "\u0316" * 1_000_000 + "\u0301" * 1_000_000, "1"]])
+
     def test_a_100_mb_word_is_refused(self):
         self.file("in.txt", b"one\ntwo " + b"x" * 100_000_000 + b"\n")
         self.assertRegex(self.error("wordcount", "in.txt", "-o", "out.tsv", ranks=2),

@@ -53,7 +53,7 @@ SketchPieces sketch_members(Job& job, const Pairs& pairs, const SketchInfo& info
 // Count-Min sketches with heavy hitters, which each rank fills with its own records.
 class Histograms {
  public:
-  // Throws if they are far larger than the budget.
+  // Throws if they do not fit the budget. So does adding a key that is too long for it.
   Histograms(Job& job, std::vector<std::string> names, const SketchInfo& info);
 
   HeavyHitters& operator[](std::size_t index) { return sketches_[index]; }
@@ -65,7 +65,6 @@ class Histograms {
   Job& job_;
   std::vector<std::string> names_;
   std::vector<HeavyHitters> sketches_;
-  Lease lease_;
 };
 
 // The Histograms of a table's first columns, which have these `names`. A further column holds the weights.

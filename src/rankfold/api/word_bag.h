@@ -11,7 +11,8 @@
 
 namespace rankfold {
 
-// One bag serves any number of texts in turn, without allocating.
+// One bag serves any number of texts in turn, without allocating. A text with very many different words is
+// read several times, each time for a range of their hashes, so the bag stays within a few times its size.
 class WordBag {
  public:
   explicit WordBag(Tokenizer tokenizer = Tokenizer()) : tokenizer_(tokenizer) {}
@@ -19,9 +20,11 @@ class WordBag {
   // Calls f(word, count) for each different word of `text`, and returns the sum of the counts.
   template <class F>
   std::uint64_t for_each(std::string_view text, F&& f) {
-    const std::uint64_t total = fill(text);
-    for (const Entry& entry : entries_) f(word_of(entry), entry.count);
-    return total;
+    for (Hashes hashes;; hashes.first += hashes.span + 1) {
+      const std::uint64_t total = fill(text, hashes);
+      for (const Entry& entry : entries_) f(word_of(entry), entry.count);
+      if (hashes.span == ~hashes.first) return total;
+    }
   }
 
  private:
@@ -32,8 +35,18 @@ class WordBag {
     std::uint64_t count;
   };
 
+  // From `first` to `first + span`.
+  struct Hashes {
+    std::uint64_t first = 0;
+    std::uint64_t span = ~std::uint64_t{0};
+
+    bool contains(std::uint64_t hash) const { return hash - first <= span; }
+  };
+
   std::string_view word_of(const Entry& entry) const { return {letters_.data() + entry.start, entry.size}; }
-  std::uint64_t fill(std::string_view text);
+  // Narrows `hashes` until their words fit.
+  std::uint64_t fill(std::string_view text, Hashes& hashes);
+  std::size_t keep_only(Hashes hashes);
   std::uint32_t& slot_for(std::string_view word, std::uint64_t hash);
   void resize_slots(std::size_t count);
 

@@ -62,7 +62,7 @@ std::optional<std::size_t> choose_weight(std::string_view table, const TableLayo
   throw Error(
       fmt::format("{}:{}: the rows have {} fields. Pass --weight 3 if the third is a weight, --unweighted to "
                   "ignore it, or "
-                  "--format adjacency if each row is a vertex and its targets.",
+                  "--format adjacency if each row is a page and its targets.",
                   table, layout.edges->first_line, layout.names.size()));
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "rankfold/base/memory.h"
 #include "rankfold/io/input/byte_stream.h"
 
 namespace rankfold {
@@ -17,8 +18,10 @@ Compression compression_of(std::string_view path);
 std::string_view without_compression(std::string_view path);
 
 // Reads any number of joined members. Data that is damaged or cut short is an error that names `name`.
+// The decoder's window is leased from `memory`. One that is too large is refused once the data would fill
+// more of it than the budget allows, so a small file can be read whatever window it declares.
 std::unique_ptr<ByteStream> decompressed(std::unique_ptr<ByteStream> source, Compression compression,
-                                         const std::string& name);
+                                         const std::string& name, Memory& memory);
 
 // Output is compressed in members of so many plain bytes, so that its bytes do not depend on the ranks.
 inline constexpr std::size_t kMemberSize = std::size_t{2} << 20;

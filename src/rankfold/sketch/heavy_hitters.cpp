@@ -9,9 +9,49 @@
 #include "rankfold/sketch/packing.h"
 
 namespace rankfold {
+namespace {
+
+// About what a remembered key takes beside its text.
+constexpr std::size_t kCandidateBytes = 64;
+
+}  // namespace
 
 HeavyHitters::HeavyHitters(std::uint64_t width, std::uint64_t rows)
-    : capacity_(std::max({width / 32, 8 * std::min(rows, kGiB), std::uint64_t{64}})), counts_(width) {
+    : capacity_(std::max({width / 32, 8 * std::min(rows, kGiB), std::uint64_t{64}})),
+      least_keys_(2 * std::clamp<std::uint64_t>(rows, 1, kGiB)),
+      counts_(width) {
+  rebuild();
+}
+
+// Up to twice as many bytes of keys are held.
+std::size_t HeavyHitters::key_allowance() const {
+  constexpr std::size_t kUsualKey = 256;
+  return std::max<std::size_t>(std::min(capacity_, 8 * kGiB) * kUsualKey, kMiB);
+}
+
+bool HeavyHitters::has_room(std::size_t keys, std::size_t bytes) const {
+  return keys <= least_keys_ || bytes <= key_allowance();
+}
+
+// Once keys have been forgotten for their length, those that tie with them are still looked at. So the same
+// ones of many equally rare keys are listed, whatever their order.
+void HeavyHitters::count_long(std::string_view key, std::uint64_t hash, std::uint64_t weight) const {
+  constexpr std::size_t kVeryLong = kKiB;
+  count(key, hash, weight);
+  if (kept_bytes_ != 0 && key.size() > kVeryLong && weight != 0 && counts_.upper_bound(hash) == threshold_)
+    remember(key, hash);
+}
+
+void HeavyHitters::forget_long_keys() const {
+  update_bounds();
+  std::sort(candidates_.begin(), candidates_.end());
+  std::size_t kept = 0;
+  kept_bytes_ = 0;
+  while (kept < candidates_.size() && has_room(kept + 1, kept_bytes_ + candidates_[kept].key.size()))
+    kept_bytes_ += candidates_[kept++].key.size();
+  kept_bytes_ = std::max(kept_bytes_, key_allowance());
+  if (kept < candidates_.size()) threshold_ = std::max(threshold_, candidates_[kept].high);
+  candidates_.resize(kept);
   rebuild();
 }
 
@@ -23,8 +63,17 @@ HeavyHitters::Slot& HeavyHitters::find(std::uint64_t hash) const {
 
 void HeavyHitters::remember(std::string_view key, std::uint64_t hash) const {
   if (std::exchange(find(hash).hash, hash) == hash) return;
+  key_bytes_ += key.size();
+  longest_key_ = std::max(longest_key_, key.size());
+  if (const std::size_t held = key_bytes_ + (candidates_.size() * kCandidateBytes);
+      watcher_ && held > watched_bytes_) {
+    const std::size_t text = (2 * std::max(key_allowance(), least_keys_ * longest_key_)) + longest_key_;
+    watched_bytes_ = held + (held / 32);
+    watcher_(held, std::min(text, ((2 * capacity_) + 1) * longest_key_) + (2 * capacity_ * kCandidateBytes));
+  }
   candidates_.push_back({0, hash, std::string(key)});
   if (candidates_.size() > std::min(2 * capacity_, slots_.size() / 2)) rebuild();
+  if (key_bytes_ > 2 * std::max(key_allowance(), kept_bytes_)) forget_long_keys();
 }
 
 void HeavyHitters::flush_pending() const {
@@ -52,7 +101,11 @@ void HeavyHitters::rebuild() const {
   // The most frequent go first, to get the slots that count() looks at.
   std::nth_element(place(0), place(candidates_.size() / 8), candidates_.end());
   slots_.assign(std::max({std::bit_ceil(4 * candidates_.size()), slots_.size(), kLeastSlots}), {});
-  for (const Candidate& candidate : candidates_) find(candidate.hash).hash = candidate.hash;
+  key_bytes_ = 0;
+  for (const Candidate& candidate : candidates_) {
+    find(candidate.hash).hash = candidate.hash;
+    key_bytes_ += candidate.key.size();
+  }
 }
 
 void HeavyHitters::settle() const {
@@ -87,7 +140,7 @@ void HeavyHitters::merge(const HeavyHitters& other) {
   for (const Candidate& candidate : other.candidates_) remember(candidate.key, candidate.hash);
 }
 
-void HeavyHitters::merge_all(const CountMin::Sum& sum, const Best& best) {
+void HeavyHitters::merge_all(const CountMin::Sum& sum, const Best& best, const BestSizes& best_sizes) {
   settle();
   counts_.merge_all(sum);
   sum({&threshold_, 1});
@@ -95,7 +148,24 @@ void HeavyHitters::merge_all(const CountMin::Sum& sum, const Best& best) {
   for (const Candidate& candidate : candidates_)
     own.emplace_back(candidate.key, counts_.upper_bound(candidate.hash));
   // One too many, if there are that many, whose bound then covers all that are left out.
-  const std::vector<std::string> keys = best(own, 2 * capacity_ + 1);
+  std::uint64_t count = 2 * capacity_ + 1;
+  std::uint64_t all_bytes = key_bytes_;
+  sum({&all_bytes, 1});
+  bool is_cut = false;
+  if (all_bytes > 2 * key_allowance()) {
+    const std::vector<std::uint64_t> sizes = best_sizes(own, count);
+    std::size_t fitting = 0;
+    for (std::size_t bytes = 0;
+         fitting < sizes.size() && has_room(fitting + 1, (bytes + sizes[fitting]) / 2);)
+      bytes += sizes[fitting++];
+    is_cut = fitting < sizes.size();
+    if (is_cut) count = fitting + 1;
+  }
+  std::vector<std::string> keys = best(own, count);
+  if (is_cut) {
+    threshold_ = std::max(threshold_, counts_.upper_bound(keys.back()));
+    keys.pop_back();
+  }
   candidates_.clear();
   rebuild();
   for (const std::string& key : keys) remember(key, hash_key(key).first);
@@ -142,11 +212,16 @@ HeavyHitters HeavyHitters::decode(std::string_view bytes) {
   HeavyHitters sketch(1);
   sketch.counts_ = CountMin::take_from(bytes);
   sketch.capacity_ = packing::take<std::uint64_t>(bytes);
+  // The number of rows is not stored, but is at most an eighth of the capacity.
+  sketch.least_keys_ = sketch.capacity_ / 4;
+  // All the keys that were saved stay.
+  sketch.kept_bytes_ = bytes.size();
   sketch.threshold_ = packing::take<std::uint64_t>(bytes);
   while (!bytes.empty()) {
     const std::string_view key = packing::take(bytes, packing::take<std::uint64_t>(bytes));
     sketch.remember(key, hash_key(key).first);
   }
+  sketch.kept_bytes_ = 0;
   return sketch;
 }
 

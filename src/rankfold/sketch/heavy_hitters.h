@@ -20,13 +20,16 @@ class HeavyHitters {
   };
 
   // Remembers a key for every 32 of `width`, and at least 8 for each of the `rows` that top() will list.
+  // Of long keys it remembers fewer, but at least 2 for each row. That depends on no budget.
   explicit HeavyHitters(std::uint64_t width = CountMin::kDefaultWidth, std::uint64_t rows = 10);
 
   void add(std::string_view key, std::uint64_t weight = 1) {
     const std::uint64_t hash = hash_key(key).first;
     counts_.note_addition(weight);
-    // A small table is in the cache, and has most keys, so there is nothing to wait for.
-    if (slots_.size() == kLeastSlots || key.size() > Waiting::kLongestKey) {
+    if (key.size() > Waiting::kLongestKey) {
+      count_long(key, hash, weight);
+    } else if (slots_.size() == kLeastSlots) {
+      // A small table is in the cache, and has most keys, so there is nothing to wait for.
       count(key, hash, weight);
     } else {
       fetch_early(&home_of(hash));
@@ -45,9 +48,11 @@ class HeavyHitters {
 
   // Merges a set of sketches into each of them, without moving any whole. `best` gets this sketch's keys with
   // their upper bounds, and returns the `count` distinct keys of the whole set whose bounds are highest.
+  // `best_sizes` returns only their lengths. Both give the highest first.
   using Bounds = std::vector<std::pair<std::string_view, std::uint64_t>>;
   using Best = std::function<std::vector<std::string>(const Bounds& own, std::uint64_t count)>;
-  void merge_all(const CountMin::Sum& sum, const Best& best);
+  using BestSizes = std::function<std::vector<std::uint64_t>(const Bounds& own, std::uint64_t count)>;
+  void merge_all(const CountMin::Sum& sum, const Best& best, const BestSizes& best_sizes);
 
   // By count descending, then by key.
   std::vector<Row> top(std::uint64_t rows) const;
@@ -58,6 +63,10 @@ class HeavyHitters {
 
   // About what it holds when full, for keys of up to 100 bytes.
   std::size_t heap_bytes() const;
+  // Calls f(held, most) before the keys' memory grows well past what it was at the last call. `most` is what
+  // it can come to with keys of the lengths seen so far. f may throw. Copies of the sketch call it too.
+  using KeyWatcher = std::function<void(std::size_t held, std::size_t most)>;
+  void watch_keys(KeyWatcher f) { watcher_ = std::move(f); }
 
   // The counts' own bytes, then, in 64 bits each, the capacity, the threshold, and each remembered key's
   // length followed by the key.
@@ -107,6 +116,11 @@ class HeavyHitters {
     count({waiting.key.data(), waiting.size}, waiting.hash, waiting.weight);
   }
 
+  void count_long(std::string_view key, std::uint64_t hash, std::uint64_t weight) const;
+
+  std::size_t key_allowance() const;
+  bool has_room(std::size_t keys, std::size_t bytes) const;
+  void forget_long_keys() const;
   Slot& find(std::uint64_t hash) const;
   void remember(std::string_view key, std::uint64_t hash) const;
   void flush_pending() const;
@@ -115,11 +129,17 @@ class HeavyHitters {
   void settle() const;
   void rank() const;
 
-  std::uint64_t capacity_;  // Up to twice as many keys are held.
+  std::uint64_t capacity_;    // Up to twice as many keys are held.
+  std::uint64_t least_keys_;  // So many are kept, however long they are.
+  KeyWatcher watcher_;
   // Reading a sketch first finishes the additions that are under way.
   mutable CountMin counts_;
   mutable std::uint64_t threshold_ = 0;
   mutable std::vector<Candidate> candidates_;
+  mutable std::size_t key_bytes_ = 0;
+  mutable std::size_t kept_bytes_ = 0;  // What forget_long_keys() last left; 0 until it is needed.
+  mutable std::size_t longest_key_ = 0;
+  mutable std::size_t watched_bytes_ = 0;
   mutable std::vector<Slot> slots_;  // Open addressing; a hash of 0 is free.
   mutable std::array<Waiting, 8> queue_{};
   std::size_t queued_ = 0;

@@ -15,17 +15,28 @@ Dataset<std::string_view> read_list(Job& job, const std::string& path,
   return job.read_lines({path}).map([](std::string_view line) { return line; });
 }
 
-WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer) {
+WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer, std::size_t other_bytes) {
   if (path.empty()) return;
-  std::string example;
+  using Word = std::string_view;
+  const Dataset<Word> entries = read_list(job, path, {"word"});
+  const auto can_match = [&](Word word) {
+    bool is_token = word.empty();
+    tokenizer.for_each(word, [&](Word token) { is_token = is_token || token == word; });
+    return is_token;
+  };
   std::uint64_t useless = 0;
-  for (const std::string_view entry : read_list(job, path, {"word"}).collect()) {
-    const std::string& word = *words_.insert(tokenizer.normalize(entry)).first;
-    bool can_match = word.empty();
-    tokenizer.for_each(word, [&](std::string_view token) { can_match = can_match || token == word; });
-    if (!can_match && useless++ == 0) example = excerpt(entry);
-  }
+  const Dataset<Word> words = entries.flat_map<Word>([&](Word entry, auto& emit) {
+    const std::string word = tokenizer.normalize(entry);
+    can_match(word) ? emit(word) : void(++useless);
+  });
+  words_ = WordSet(job, words, path + (other_bytes > 0 ? ": the list, with the other one," : ": the list"),
+                   other_bytes);
+  useless = job.context().world.sum(useless);
   if (useless == 0) return;
+  const std::string example =
+      excerpt(entries.filter([&](Word entry) { return !can_match(tokenizer.normalize(entry)); })
+                  .top(1, [](Word) { return 0; })
+                  .collect()[0]);
   job.warn(fmt::format("{}: the entry {}{} can match no word. Put one word on each line, or see --tokens.",
                        path, example, useless > 1 ? fmt::format(" and {} more", useless - 1) : ""));
 }

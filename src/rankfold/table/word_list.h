@@ -1,12 +1,11 @@
 // Lists from files, such as one of stop words.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 
 #include "rankfold/dataset/job.h"
+#include "rankfold/table/word_set.h"
 
 namespace rankfold {
 
@@ -17,17 +16,14 @@ Dataset<std::string_view> read_list(Job& job, const std::string& path,
 class WordList {
  public:
   // Collective. One word a line, cased and normalised as `tokenizer` does it; a blank line is the empty word.
-  // Without a path the list is empty.
-  WordList(Job& job, const std::string& path, const Tokenizer& tokenizer);
+  // Without a path the list is empty. It must fit the budget beside `other_bytes`, such as another list's.
+  WordList(Job& job, const std::string& path, const Tokenizer& tokenizer, std::size_t other_bytes = 0);
 
-  bool contains(std::string_view word) const { return !words_.empty() && words_.contains(word); }
+  bool contains(std::string_view word) const { return words_.contains(word); }
+  std::size_t bytes() const { return words_.bytes(); }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;  // NOLINT(*-identifier-naming)
-  };
-
-  std::unordered_set<std::string, Hash, std::equal_to<>> words_;
+  WordSet words_;
 };
 
 }  // namespace rankfold

@@ -34,6 +34,7 @@ std::size_t apostrophe_length(std::string_view text) {
 std::string plain_spelling(std::string_view word) {
   constexpr char32_t kNonJoiner = 0x200C, kJoiner = 0x200D;
   std::string plain;
+  plain.reserve(word.size());
   std::size_t size = 0;
   while (!word.empty()) {
     const auto [code, length] = unicode::decode(word);
@@ -173,9 +174,11 @@ std::string Tokenizer::normalize(std::string_view word) const {
 }
 
 std::string Tokenizer::convert(std::string_view word) const {
-  const std::string plain = tokens_ == Tokens::kWords ? plain_spelling(word) : std::string(word);
-  const std::string result = keep_case_ ? plain : unicode::to_lower(plain);
-  return tokens_ == Tokens::kWords ? unicode::to_nfc(result) : result;
+  if (tokens_ != Tokens::kWords) return keep_case_ ? std::string(word) : unicode::to_lower(word);
+  std::string plain = plain_spelling(word);
+  // Each form replaces the last, since a word may be as long as a record.
+  if (!keep_case_) unicode::to_lower(plain).swap(plain);
+  return unicode::to_nfc(plain);
 }
 
 bool Tokenizer::fill(std::string_view& text, Batch& batch) const {
@@ -199,6 +202,7 @@ bool Tokenizer::fill(std::string_view& text, Batch& batch) const {
 }
 
 void Tokenizer::take_long_word(std::string_view word, Batch& batch) const {
+  std::string().swap(batch.long_word);
   batch.long_word = convert(word);
   batch.base = batch.long_word.data();
   batch.stretch = batch.long_word.size();

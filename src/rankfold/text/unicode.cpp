@@ -4,9 +4,12 @@
 #include <unicode/casemap.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/unistr.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "rankfold/base/error.h"
 
@@ -38,6 +41,69 @@ Traits normalization_traits(UChar32 code) {
   if (quick_check == UNORM_NO) return kReplaced;
   if (quick_check == UNORM_MAYBE) return kComposes;
   return u_getCombiningClass(code) != 0 ? kReorders : 0;
+}
+
+// Calls f(combining class, bytes) for each mark that `marks` decompose into.
+template <class F>
+void for_each_mark(std::string_view marks, F f) {
+  const icu::Normalizer2& normalizer = nfc();
+  icu::UnicodeString parts;
+  while (!marks.empty()) {
+    const Character mark = decode(marks);
+    marks.remove_prefix(mark.length);
+    if (normalizer.getDecomposition(static_cast<UChar32>(mark.code), parts) == 0)
+      parts.setTo(static_cast<UChar32>(mark.code));
+    for (std::int32_t at = 0; at < parts.length(); at = parts.moveIndex32(at, 1)) {
+      std::string bytes;
+      f(normalizer.getCombiningClass(parts.char32At(at)),
+        parts.tempSubStringBetween(at, parts.moveIndex32(at, 1)).toUTF8String(bytes));
+    }
+  }
+}
+
+// Appends the marks in canonical order, by a counting sort.
+void append_ordered(std::string_view marks, std::string& to) {
+  std::array<std::size_t, 256> places{};
+  for_each_mark(marks, [&](std::uint8_t kind, std::string_view bytes) { places[kind] += bytes.size(); });
+  std::size_t end = to.size();
+  for (std::size_t& place : places) place = std::exchange(end, end + place);
+  to.resize(end);
+  for_each_mark(marks, [&](std::uint8_t kind, std::string_view bytes) {
+    places[kind] += bytes.copy(to.data() + places[kind], bytes.size());
+  });
+}
+
+// The length of the run of marks that NFC may reorder at the start of `text`.
+std::size_t marks_length(std::string_view text) {
+  constexpr char32_t kFirstMark = 0x300;
+  for (std::size_t length = 0;;) {
+    const Character next = decode(text.substr(length));
+    if (next.code < kFirstMark ||
+        u_getIntPropertyValue(static_cast<UChar32>(next.code), UCHAR_LEAD_CANONICAL_COMBINING_CLASS) == 0)
+      return length;
+    length += next.length;
+  }
+}
+
+// ICU orders marks by insertion, which takes quadratic time. This gives an equivalent text whose long runs of
+// marks are in order already, or nothing if it has none.
+std::optional<std::string> with_ordered_marks(std::string_view text) {
+  constexpr std::size_t kLongRun = 128;
+  std::string ordered;
+  std::size_t copied = 0;
+  for (std::size_t at = 0; at + kLongRun < text.size();) {
+    const std::size_t length = marks_length(text.substr(at));
+    if (length > kLongRun) {
+      ordered.reserve(text.size());
+      ordered += text.substr(copied, at - copied);
+      append_ordered(text.substr(at, length), ordered);
+      copied = at + length;
+    }
+    at += std::max<std::size_t>(length, 1);
+  }
+  if (copied == 0) return std::nullopt;
+  ordered += text.substr(copied);
+  return ordered;
 }
 
 }  // namespace
@@ -95,7 +161,7 @@ const Tables& tables() {
 
 std::string to_lower(std::string_view text) {
   std::string result;
-  icu::StringByteSink<std::string> sink(&result);
+  icu::StringByteSink<std::string> sink(&result, piece(text).length());
   UErrorCode status = U_ZERO_ERROR;
   icu::CaseMap::utf8ToLower("", 0, piece(text), sink, nullptr, status);
   check(status);
@@ -103,8 +169,10 @@ std::string to_lower(std::string_view text) {
 }
 
 std::string to_nfc(std::string_view text) {
+  const std::optional<std::string> ordered = with_ordered_marks(text);
+  if (ordered) text = *ordered;
   std::string result;
-  icu::StringByteSink<std::string> sink(&result);
+  icu::StringByteSink<std::string> sink(&result, piece(text).length());
   UErrorCode status = U_ZERO_ERROR;
   nfc().normalizeUTF8(0, piece(text), sink, nullptr, status);
   check(status);

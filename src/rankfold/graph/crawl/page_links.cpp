@@ -1,15 +1,16 @@
 #include "rankfold/graph/crawl/page_links.h"
 
-#include <gumbo.h>
 #include <md4c.h>
 
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
-#include <memory_resource>
 #include <new>
 
+#include "rankfold/base/bytes.h"
+#include "rankfold/base/error.h"
 #include "rankfold/graph/crawl/generators.h"
+#include "rankfold/graph/crawl/html_links.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/unicode.h"
 
@@ -25,6 +26,7 @@ class MarkdownSkeleton {
  public:
   static std::string of(std::string_view markdown) {
     MarkdownSkeleton skeleton;
+    skeleton.href_room_ = (2 * markdown.size()) + (4 * kMiB);
     MD_PARSER parser{};
     parser.flags = MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS | MD_FLAG_WIKILINKS;
     parser.enter_block = parser.leave_block = [](MD_BLOCKTYPE, void*, void*) { return 0; };
@@ -33,6 +35,9 @@ class MarkdownSkeleton {
     parser.text = text;
     if (md_parse(markdown.data(), static_cast<MD_SIZE>(markdown.size()), &parser, &skeleton) != 0) {
       throw std::bad_alloc();
+    }
+    if (skeleton.href_room_ == 0) {
+      throw BadRecord("the page's references expand to more than twice its size", "Split the page");
     }
     return std::move(skeleton.html_);
   }
@@ -62,6 +67,8 @@ class MarkdownSkeleton {
   }
 
   void add_link(std::string_view mark, const MD_ATTRIBUTE& href) {
+    href_room_ -= std::min<std::size_t>(href_room_, href.size);
+    if (href_room_ == 0) return;
     html_.append("<a href=\"").append(mark);
     for (size_t part = 0; href.size > 0 && href.substr_offsets[part] < href.size; ++part) {
       for (MD_OFFSET at = href.substr_offsets[part]; at < href.substr_offsets[part + 1]; ++at) {
@@ -79,45 +86,9 @@ class MarkdownSkeleton {
   }
 
   std::string html_;
-  int open_images_ = 0;  // An image's description is plain text, whatever it holds.
+  std::size_t href_room_ = 0;  // A reference repeats its address, however long.
+  int open_images_ = 0;        // An image's description is plain text, whatever it holds.
 };
-
-struct Hrefs {
-  std::optional<std::string> base;
-  std::vector<std::string> links;
-};
-
-Hrefs hrefs_of(std::string_view html) {
-  // Gumbo's own clean-up recurses, and a deeply nested page would overflow the stack.
-  std::pmr::monotonic_buffer_resource memory;
-  GumboOptions options = kGumboDefaultOptions;
-  options.userdata = &memory;
-  options.allocator = [](void* from, size_t size) {
-    return static_cast<std::pmr::monotonic_buffer_resource*>(from)->allocate(size, alignof(void*));
-  };
-  options.deallocator = [](void*, void*) {};
-  options.max_errors = 0;
-  // Mending misnested tags makes copies of them, which the author did not write.
-  constexpr unsigned kCopied =
-      GUMBO_INSERTION_RECONSTRUCTED_FORMATTING_ELEMENT | GUMBO_INSERTION_ADOPTION_AGENCY_CLONED;
-
-  Hrefs hrefs;
-  std::vector<const GumboNode*> pending{gumbo_parse_with_options(&options, html.data(), html.size())->root};
-  while (!pending.empty()) {
-    const GumboNode& node = *pending.back();
-    pending.pop_back();
-    if (node.type != GUMBO_NODE_ELEMENT) continue;
-    const GumboElement& element = node.v.element;
-    for (unsigned child = element.children.length; child-- > 0;) {
-      pending.push_back(static_cast<const GumboNode*>(element.children.data[child]));
-    }
-    const GumboAttribute* href = gumbo_get_attribute(&element.attributes, "href");
-    if (href == nullptr || (node.parse_flags & kCopied) != 0) continue;
-    if (element.tag == GUMBO_TAG_A || element.tag == GUMBO_TAG_AREA) hrefs.links.emplace_back(href->value);
-    if (element.tag == GUMBO_TAG_BASE && !hrefs.base) hrefs.base = href->value;
-  }
-  return hrefs;
-}
 
 std::string percent_decoded(std::string_view text) {
   std::string decoded;
@@ -164,25 +135,45 @@ std::optional<PageKind> page_kind(std::string_view path) {
   return std::nullopt;
 }
 
-std::vector<PageLink> links_of(std::string_view path, std::string_view text, PageKind kind) {
-  const Hrefs hrefs = kind == PageKind::kHtml
-                          ? hrefs_of(text)
-                          : hrefs_of(MarkdownSkeleton::of(without_generator_syntax(text)));
-  std::optional<std::string> from(path);
-  if (hrefs.base && !without_anchor(*hrefs.base).empty()) from = resolve(path, without_anchor(*hrefs.base));
-  std::vector<PageLink> links;
-  if (!from) return links;
-  for (const std::string_view link : hrefs.links) {
-    const bool is_name = link.starts_with(kByName);
-    const std::string_view href = without_anchor(link.substr(is_name ? kByName.size() : 0));
-    if (href.empty()) continue;
+void for_each_link(std::string_view path, std::string_view text, PageKind kind,
+                   const std::function<void(const PageLink&)>& f) {
+  const std::string skeleton =
+      kind == PageKind::kHtml ? "" : MarkdownSkeleton::of(without_generator_syntax(text));
+  const std::string_view html = kind == PageKind::kHtml ? text : skeleton;
+  // The first <base> holds for the links before it too.
+  std::optional<std::string> base;
+  for_each_href(html, LinkTag::kBase, [&](std::string_view href) {
+    if (!base) base = without_anchor(href);
+  });
+  const std::optional<std::string> from = base && !base->empty() ? resolve(path, *base) : std::string(path);
+  if (!from) return;
+  for_each_href(html, LinkTag::kAnchor, [&](std::string_view link) {
+    const bool is_name = consume(link, kByName);
+    const std::string_view href = without_anchor(link);
+    if (href.empty()) return;
     if (is_name) {
-      links.push_back({resolve(*from, href).value_or(std::string(href)), wiki_name(href)});
+      f({resolve(*from, href).value_or(std::string(href)), wiki_name(href)});
     } else if (auto target = resolve(*from, href)) {
-      links.push_back({*std::move(target), ""});
+      f({*std::move(target), ""});
     }
+  });
+}
+
+std::uint64_t parsing_bytes(std::string_view text, PageKind kind) {
+  if (kind == PageKind::kHtml) {
+    constexpr std::uint64_t kBytesPerTag = 32;
+    return text.size() + (kBytesPerTag * static_cast<std::uint64_t>(std::ranges::count(text, '<')));
   }
-  return links;
+  // md4c keeps a record of each line, block and mark that may be syntax. A tab may become four spaces.
+  constexpr std::uint64_t kCopies = 8;
+  constexpr std::uint64_t kBytesPerMark = 64;
+  const auto is_mark = [](char c) {
+    return c == '\0' || is_line_break(c) || c == '\t' ||
+           (c > ' ' && c <= '~' && c != ',' && c != '/' && !is_digit(c) &&
+            (to_lower(c) < 'a' || to_lower(c) > 'z'));
+  };
+  return (kCopies * text.size()) +
+         (kBytesPerMark * static_cast<std::uint64_t>(std::ranges::count_if(text, is_mark)));
 }
 
 std::string wiki_name(std::string_view path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,9 +20,13 @@ struct PageLink {
   std::string name;  // For a wiki link, which may mean a page in any folder: as wiki_name() gives it.
 };
 
-// The links of the page at `path`, in its order. Those that leave the folder, and jumps within the page, are
-// left out.
-std::vector<PageLink> links_of(std::string_view path, std::string_view text, PageKind kind);
+// Calls f for the links of the page at `path`, in its order. Those that leave the folder, and jumps within
+// the page, are left out. Throws BadRecord, before any call, for Markdown whose references multiply its size.
+void for_each_link(std::string_view path, std::string_view text, PageKind kind,
+                   const std::function<void(const PageLink&)>& f);
+
+// An upper estimate of the memory that this stretch of a page takes, with its parser's and its links'.
+std::uint64_t parsing_bytes(std::string_view text, PageKind kind);
 
 // The form in which a wiki link and the end of a page's path are compared.
 std::string wiki_name(std::string_view path);

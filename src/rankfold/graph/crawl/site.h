@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "rankfold/graph/build/links.h"
+#include "rankfold/graph/crawl/page_links.h"
 #include "rankfold/io/input/block.h"
 
 namespace rankfold {
@@ -35,12 +36,16 @@ class Site {
   std::optional<std::string> broken_links(World& world) const;
 
  private:
-  std::string text_of(std::size_t page, BadRecords& bad_records) const;
+  void reject(std::size_t page, std::uint64_t line, const BadRecord& cause, BadRecords& bad_records) const;
+  // `lease` gets what parsing the page takes.
+  std::string text_of(std::size_t page, PageKind kind, Lease& lease, BadRecords& bad_records) const;
+  void hold_names(std::size_t bytes);
   std::optional<std::size_t> find(const std::string& path) const;
   std::optional<std::size_t> find_by_name(const std::string& name);
 
   const Inputs& inputs_;
   std::string folder_;  // Empty, or with its final slash.
+  Lease names_lease_;
   std::vector<std::string> names_;
   std::unordered_map<std::string_view, std::size_t> pages_;
   std::unordered_map<std::string, std::size_t> wiki_names_;  // Filled for the first wiki link.

@@ -43,10 +43,11 @@ void for_each_row(Context& context, const Inputs& file, const ListTable& table,
 }
 
 // The lines that are neither blank nor comments. "#tag" may be an id.
-void for_each_listed(Context& context, const Inputs& file, const std::function<void(std::string_view)>& use) {
+void for_each_listed(Context& context, const Inputs& file,
+                     const std::function<void(std::string_view trimmed, std::string_view whole)>& use) {
   for_each_row(context, file, {{.format = TableFormat::kText}, {"line"}}, [&](const Row& row) {
     const std::string_view line = trim(row[0]);
-    if (!line.empty() && !is_remark(line)) use(line);
+    if (!line.empty() && !is_remark(line)) use(line, row[0]);
   });
 }
 
@@ -154,7 +155,7 @@ void read_vertices(Context& context, const Inputs& file, LinkCollector& collecto
       if (!trim(row[0]).empty()) collector.add_vertex(trim(row[0]));
     });
   }
-  for_each_listed(context, file, [&](std::string_view id) {
+  for_each_listed(context, file, [&](std::string_view id, std::string_view /*whole*/) {
     if (id.find('\t') != std::string_view::npos) throw BadRecord("expected one id, found several fields");
     collector.add_vertex(id);
   });
@@ -166,12 +167,14 @@ void read_teleport(Context& context, const Inputs& file, VertexNames& names, con
   if (const std::optional<ListTable> table =
           list_as_table(file, vertex_headings(), {"weight", "rank", "count"})) {
     for_each_row(context, file, *table, [&](const Row& row) {
-      const bool has_weight = row.size() > 1 && !trim(row[1]).empty();
-      values.add(trim(row[0]), has_weight ? read_weight(row[1], row.shape().values[1].numbers) : 1);
+      values.add(trim(row[0]), row.size() > 1 ? read_weight(row[1], row.shape().values[1].numbers) : 1);
     });
   } else {
-    for_each_listed(context, file, [&](std::string_view line) {
-      const auto [id, weight] = id_and_weight(line);
+    for_each_listed(context, file, [&](std::string_view line, std::string_view whole) {
+      // A tab that ends the line announces a weight too.
+      const bool lacks_weight = line.find('\t') == std::string_view::npos &&
+                                whole.find('\t', whole.find(line.front())) != std::string_view::npos;
+      const auto [id, weight] = lacks_weight ? std::pair(line, std::string_view()) : id_and_weight(line);
       if (equal_ignoring_case(weight, "weight") || equal_ignoring_case(weight, "rank")) return;
       values.add(id, read_weight(weight));
       if (id != line) values.add(line, kRivalReading);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "rankfold/base/units.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold {
@@ -28,11 +27,12 @@ void reserve(PagePool& pool, Page& page, std::size_t count) {
 bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
 // Finds the end of the record that crosses `cutter`'s place, reading on through `read_more`, which returns
-// whether it read to the end. Fills in the block's text, from `start`.
+// whether it read to the end. Fills in the block's text, from `start`. `read_past` gives the bytes after the
+// page, for measuring a record that is too long.
 void finish_block(const LoaderContext& context, const Quoting* quoting, RecordCutter cutter, const Page& page,
                   std::size_t start, bool is_all, const std::function<bool(std::size_t)>& read_more,
-                  Block& block) {
-  const std::uint64_t limit = context.inputs.options().max_record;
+                  const std::function<std::size_t(std::span<char>)>& read_past, Block& block) {
+  const std::uint64_t limit = context.inputs.longest_record();
   const std::size_t first_size = page.size();
   std::optional<Cut> cut = cutter.next(page.bytes(), is_all);
   while (!cut && !is_all && page.size() - first_size < limit + kOverlap) {
@@ -51,11 +51,15 @@ void finish_block(const LoaderContext& context, const Quoting* quoting, RecordCu
   for (std::size_t at = 0; block.text.size() - at > limit;) {
     const Cut next = records.next(block.text, true).value_or(Cut{block.text.size(), block.text.size()});
     if (next.begin - at > limit) {
-      context.bad_records.fail(block, block.text.data() + at,
-                               fmt::format("a {} is longer than {}. {}, or raise --max-record.",
-                                           context.framing.record_noun, format_bytes(limit),
-                                           quoting != nullptr ? "Look for a quote that is not closed"
-                                                              : "Check that the file is text"));
+      const std::uint64_t length =
+          next.begin < block.text.size() || is_all
+              ? next.begin - at
+              : records.measure(block.text.substr(at), read_past, context.inputs.options().max_record);
+      const char* const advice =
+          quoting != nullptr ? "Look for a quote that is not closed" : "Check that the file is text";
+      context.bad_records.fail(
+          block, block.text.data() + at,
+          fmt::format("a {} {}", context.framing.record_noun, context.inputs.record_refusal(length, advice)));
     }
     at = next.end;
   }
@@ -118,9 +122,15 @@ LoadedBlock SplitLoader::load(const Split& split, Quoting::State& state) {
   if (quoting != nullptr) state = quoting->advance(state, page.bytes().substr(0, own_size));
   if (!first) return {{}, block};
   block.offset = begin + first->end;
+  std::uint64_t passed = 0;
+  const auto past = [&](std::span<char> to) {
+    const std::size_t count = file_.read_at(to.data(), to.size(), begin + page.size() + passed);
+    passed += count;
+    return count;
+  };
   finish_block(
       context_, quoting, RecordCutter(separator_length, quoting, own_size, state), page, first->end, is_all,
-      [&](std::size_t count) { return read_more(page, begin, count); }, block);
+      [&](std::size_t count) { return read_more(page, begin, count); }, past, block);
   return {std::move(page), block};
 }
 
@@ -208,9 +218,10 @@ LoadedBlock StreamLoader::next() {
     read_more(count);
     return ended_;
   };
-  finish_block(context_, layout_.quoting,
-               RecordCutter(context_.framing.separators_after(filter_), layout_.quoting, from, state), page_,
-               0, ended_, more, loaded.block);
+  finish_block(
+      context_, layout_.quoting,
+      RecordCutter(context_.framing.separators_after(filter_), layout_.quoting, from, state), page_, 0,
+      ended_, more, [&](std::span<char> to) { return stream_->read(to); }, loaded.block);
   take_front(loaded.block.text.size(), loaded);
   loaded.block.segment.last_part = ended_ && page_.empty();
   return loaded;

@@ -42,7 +42,12 @@ class BlockReader {
   }
 
   void run() {
-    for (auto next = streams_.own.begin(); next != streams_.own.end();) read_stream(splits_[next++->first]);
+    // One that pauses keeps the others shut, since each open stream holds its decoder's window.
+    while (!streams_.own.empty()) {
+      const std::uint64_t split = streams_.own.begin()->first;
+      read_stream(splits_[split]);
+      if (streams_.own.contains(split)) break;
+    }
     hand_out_.for_each([&](const Split& split, Run run) {
       if (split.is_stream) {
         read_stream(split);

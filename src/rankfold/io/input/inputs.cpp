@@ -12,6 +12,38 @@
 #include "rankfold/io/input/file_status.h"
 
 namespace rankfold {
+namespace {
+
+struct LongLine {
+  std::uint64_t number = 1;
+  std::uint64_t length = 0;
+};
+
+// The longest of the lines that start in the first `size` bytes, or the first that is longer than `limit`.
+LongLine longest_line(ByteStream& text, std::uint64_t size, std::uint64_t limit) {
+  LongLine longest;
+  LongLine line;
+  std::uint64_t offset = 0;
+  char last = '\n';
+  std::string piece(64 * kKiB, '\0');
+  while (longest.length <= limit) {
+    const std::size_t count = text.read(piece);
+    if (count == 0) break;
+    for (const char c : std::string_view(piece).substr(0, count)) {
+      ++offset;
+      if (c == '\n' || c == '\r' || c == kRecordMark) {
+        if (offset > size) return longest;
+        line = {line.number + (c == '\r' || (c == '\n' && last != '\r') ? 1 : 0), 0};
+      } else if (++line.length > longest.length) {
+        longest = line;
+      }
+      last = c;
+    }
+  }
+  return longest;
+}
+
+}  // namespace
 
 void refuse_binary(const std::string& name, std::string_view head) {
   constexpr std::array<std::pair<std::string_view, const char*>, 6> kKinds{{
@@ -29,11 +61,41 @@ void refuse_binary(const std::string& name, std::string_view head) {
 
 Inputs::Inputs(World& world, Memory& memory, const std::vector<std::string>& names, ReadOptions options,
                const FolderFilter& filter)
-    : options_(std::move(options)), listing_(world, memory, names, filter) {}
+    : memory_(&memory), options_(std::move(options)), listing_(world, memory, names, filter) {}
 
 std::string Inputs::describe() const {
   const std::size_t others = files().size() - 1;
   return files().front().name() + (others > 0 ? " and " + format_count(others, "more file") : "");
+}
+
+std::uint64_t Inputs::longest_record() const {
+  return std::min<std::uint64_t>(options_.max_record, memory_->longest_record());
+}
+
+std::string Inputs::record_refusal(std::uint64_t length, std::string_view advice) const {
+  if (length <= options_.max_record) return memory_->record_refusal(length);
+  return fmt::format("is longer than {}. {}, or raise --max-record.", format_bytes(options_.max_record),
+                     advice);
+}
+
+std::size_t Inputs::larger_head(std::size_t file, std::size_t size, TextFilter filter) const {
+  constexpr std::size_t kSlack = 64 * kKiB;
+  if (size > 2 * longest_record()) {
+    const std::string name = files()[file].name();
+    const LongLine line = files()[file].is_pipe
+                              ? LongLine()
+                              : longest_line(*open_stream(file, filter), size, options_.max_record);
+    if (line.length > longest_record()) {
+      throw Error(fmt::format("{}:{}: a line {}", name, line.number,
+                              record_refusal(line.length, "Check that the file is text")));
+    }
+    throw Error(fmt::format(
+        "{}: its first {} bytes hold no whole row. Look for a quote that is never closed, or {}.", name, size,
+        size > 2 * options_.max_record
+            ? "raise --max-record"
+            : fmt::format("pass --memory {}M", Memory::mebibytes_for_record(options_.max_record))));
+  }
+  return std::min(8 * size, (2 * longest_record()) + kSlack);
 }
 
 bool Inputs::is_stream(std::size_t file) const {
@@ -61,7 +123,9 @@ std::string Inputs::head(std::size_t file, std::size_t size, TextFilter filter) 
   }
   text.resize(filled);
   if (filter != nullptr) std::ranges::replace(text, kRecordMark, '\n');
-  return text.substr(bom_length(text), size);
+  text.erase(0, bom_length(text));
+  text.resize(std::min(text.size(), size));
+  return text;
 }
 
 std::unique_ptr<ByteStream> Inputs::open_stream(std::size_t file, TextFilter filter) const {
@@ -72,7 +136,7 @@ std::unique_ptr<ByteStream> Inputs::open_stream(std::size_t file, TextFilter fil
 std::unique_ptr<ByteStream> Inputs::decoded(std::size_t file, std::unique_ptr<ByteStream> raw,
                                             TextFilter filter) const {
   const InputFile& input = files()[file];
-  auto stream = decompressed(std::move(raw), compression_of(input.path), input.name());
+  auto stream = decompressed(std::move(raw), compression_of(input.path), input.name(), *memory_);
   if (!options_.encoding.empty()) stream = converted(std::move(stream), options_.encoding, input.name());
   return filter != nullptr ? filter(std::move(stream), input.name()) : std::move(stream);
 }

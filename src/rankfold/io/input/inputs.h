@@ -37,12 +37,21 @@ class Inputs {
   // As in "a.csv and 2 more files".
   std::string describe() const;
   const ReadOptions& options() const { return options_; }
+  Memory& memory() const { return *memory_; }
+  // The lesser of what --max-record and the budget allow.
+  std::uint64_t longest_record() const;
+  // Follows "a line" or the like, for one of `length` bytes that is longer than that. `advice` is for one
+  // that is beyond --max-record.
+  std::string record_refusal(std::uint64_t length, std::string_view advice) const;
   // Whether the file can be read only from its start, by one rank.
   bool is_stream(std::size_t file) const;
 
   // The first `size` bytes of text, decompressed, in UTF-8 (unchecked) and without BOM; fewer where the
   // file ends, or where a pipe's copied bytes do. Any rank may call it. With a filter, each record is a line.
   std::string head(std::size_t file, std::size_t size, TextFilter filter = nullptr) const;
+  // For a head of `size` bytes that held too few whole rows: the size to try next. Refuses the file once two
+  // of the longest records would have fitted.
+  std::size_t larger_head(std::size_t file, std::size_t size, TextFilter filter) const;
   // The whole text, likewise, but with its BOM.
   std::unique_ptr<ByteStream> open_stream(std::size_t file, TextFilter filter = nullptr) const;
   // The raw bytes of a file that is not a pipe.
@@ -54,6 +63,7 @@ class Inputs {
   std::unique_ptr<ByteStream> decoded(std::size_t file, std::unique_ptr<ByteStream> raw,
                                       TextFilter filter) const;
 
+  Memory* memory_;
   ReadOptions options_;
   Listing listing_;
 };

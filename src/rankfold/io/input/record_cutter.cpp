@@ -1,11 +1,18 @@
 #include "rankfold/io/input/record_cutter.h"
 
 #include <algorithm>
+#include <string>
+
+#include "rankfold/base/bytes.h"
 
 namespace rankfold {
+namespace {
+
+constexpr std::size_t kLookAhead = 3;
+
+}  // namespace
 
 std::optional<Cut> RecordCutter::next(std::string_view text, bool is_all, std::size_t limit) {
-  constexpr std::size_t kLookAhead = 3;
   limit = std::min(limit, is_all ? text.size() : text.size() - std::min(text.size(), kLookAhead));
   while (at_ < limit) {
     const std::size_t length = separator_at(text);
@@ -21,6 +28,28 @@ std::optional<Cut> RecordCutter::next(std::string_view text, bool is_all, std::s
     return Cut{within_crlf ? begin - 1 : begin, at_};
   }
   return std::nullopt;
+}
+
+std::uint64_t RecordCutter::measure(std::string_view text,
+                                    const std::function<std::size_t(std::span<char>)>& read,
+                                    std::uint64_t limit) const {
+  constexpr std::size_t kStretch = 256 * kKiB;
+  std::string buffer(kStretch + kPadding, '\0');
+  Quoting::State state = Quoting::kRecordStart;
+  std::uint64_t length = 0;
+  for (bool is_all = false; length <= limit;) {
+    if (const auto cut = RecordCutter(separator_length_, quoting_, 0, state).next(text, is_all))
+      return length + cut->begin;
+    if (is_all) return length + text.size();
+    const std::size_t kept = std::min(text.size(), kLookAhead);
+    if (quoting_ != nullptr) state = quoting_->advance(state, text.substr(0, text.size() - kept));
+    length += text.size() - kept;
+    std::ranges::copy(std::string(text.substr(text.size() - kept)), buffer.begin());
+    const std::size_t count = read({buffer.data() + kept, kStretch - kept});
+    text = {buffer.data(), kept + count};
+    is_all = count == 0;
+  }
+  return length;
 }
 
 std::size_t RecordCutter::separator_at(std::string_view text) const {

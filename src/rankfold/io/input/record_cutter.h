@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "rankfold/io/input/quoting.h"
@@ -33,6 +34,11 @@ class RecordCutter {
   std::optional<Cut> next(std::string_view text, bool is_all, std::size_t limit = std::string_view::npos);
   // The same cutter, at the start of a text that starts with a record.
   RecordCutter restarted() const { return {separator_length_, quoting_, 0}; }
+
+  // The length of the record that starts with `text` and goes on in what `read` fills, or some length above
+  // `limit`. It holds only a little of the record at a time.
+  std::uint64_t measure(std::string_view text, const std::function<std::size_t(std::span<char>)>& read,
+                        std::uint64_t limit) const;
 
  private:
   std::size_t separator_at(std::string_view text) const;

@@ -53,7 +53,7 @@ class PlainReader {
       const File& file = files_.file(extent.file);
       std::string packed(extent.size, '\0');
       file.read_exactly(packed.data(), packed.size(), extent.offset);
-      decompressed(file_stream(File(), std::move(packed)), compression_, file.name())
+      decompressed(file_stream(File(), std::move(packed)), compression_, file.name(), pool_.memory())
           ->read(plain_.as<char>());
     }
     return {plain_.data(), plain_.size()};
