@@ -30,15 +30,23 @@ struct LineCommand::State {
 
   // Passes on some of `unsent`, and takes the whole lines that have come back.
   void exchange(std::string_view& unsent, const Take& take) {
-    if (held == output.size()) output.resize(2 * held);
+    output.reserve(held + 1);
     const std::span<char> room = output.as<char>().subspan(held);
     const std::string_view fresh(room.data(), process->exchange(unsent, room));
     const std::size_t last = fresh.rfind('\n');
-    if (held + std::min(fresh.find('\n'), fresh.size()) > context.settings.read.max_record) {
+    const std::size_t length = dropped + held + std::min(fresh.find('\n'), fresh.size());
+    if (length > context.settings.read.max_record) {
       fail("printed a line longer than " + format_bytes(context.settings.read.max_record),
            "Fix the command, or raise --max-record.");
     }
-    if (last == std::string_view::npos) {
+    if (length > context.memory.longest_record()) {
+      if (last != std::string_view::npos || process->is_over()) {
+        throw Error(fmt::format("{}from the {} `{}`, a line {}", place(), role, command,
+                                context.memory.record_refusal(length)));
+      }
+      dropped = length;
+      held = 0;
+    } else if (last == std::string_view::npos) {
       held += fresh.size();
     } else {
       take({output.data(), held + last + 1});
@@ -58,11 +66,12 @@ struct LineCommand::State {
     for (std::string_view unsent(input.data(), end); !unsent.empty();) exchange(unsent, take);
   }
 
+  std::string place() const { return file.empty() ? "" : (file == "-" ? "standard input" : file) + ": "; }
+
   [[noreturn]] void fail(const std::string& cause, const char* remedy) const {
     // The signal that asks the job to stop has probably ended the command too.
     if (context.checkpoint && StopSignals::received()) context.checkpoint->stop();
-    const std::string place = file.empty() ? "" : (file == "-" ? "standard input" : file) + ": ";
-    throw Error(fmt::format("{}the {} `{}` {} on rank {}. {}", place, role, command, cause,
+    throw Error(fmt::format("{}the {} `{}` {} on rank {}. {}", place(), role, command, cause,
                             context.world.rank(), remedy));
   }
 
@@ -73,6 +82,8 @@ struct LineCommand::State {
   Buffer input{context.memory};
   Buffer output{context.memory};
   std::size_t held = 0;  // The start of a line, at the front of `output`.
+  std::size_t dropped =
+      0;  // Of a line that is too long, and is read on only to name the budget that it needs.
   std::optional<ProcessGroup> group;
   std::optional<Subprocess> process;
 };
@@ -109,6 +120,9 @@ void LineCommand::end_run(const Take& take) {
     take({state.output.data(), std::exchange(state.held, 0) + 1});
   }
   state.process.reset();
+  // A long line has made them large.
+  state.input.resize(state.usual_buffer());
+  state.output.resize(state.usual_buffer());
   at_ = end_ = nullptr;
 }
 

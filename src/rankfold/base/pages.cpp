@@ -97,7 +97,13 @@ Buffer PagePool::allocate_oversized(std::size_t room) {
   const auto spare = std::ranges::find_if(spare_oversized_, [&](const Buffer& buffer) {
     return buffer.size() >= room && buffer.size() <= 2 * room;
   });
-  if (spare == spare_oversized_.end()) return Buffer(memory_, room + (room / 16));
+  if (spare == spare_oversized_.end()) {
+    Buffer fresh(memory_, room + (room / 16));
+    // The room for a record is a bound, and huge pages would make its unused part resident too.
+    if (room > std::max(kLargestSpare, memory_.limit() / 16))
+      madvise(fresh.data(), fresh.size() + kPadding, MADV_NOHUGEPAGE);
+    return fresh;
+  }
   Buffer buffer = std::move(*spare);
   spare_oversized_.erase(spare);
   return buffer;

@@ -9,7 +9,8 @@
 namespace rankfold {
 namespace {
 
-constexpr std::size_t kBytesPerCall = 16 * kMiB;
+// MPI may take a buffer of this size, outside the budget.
+constexpr std::size_t kBytesPerCall = 2 * kMiB;
 
 // Turns the order of unsigned numbers into that of signed ones, and back.
 void flip_top_bits(std::span<std::uint64_t> values) {
