@@ -68,7 +68,7 @@ Ranks rank_files(Job& job, GraphInput input, const PageRankOptions& options) {
   std::string label = input.label();
   const auto ranking = std::make_shared<Ranking>(context, options, std::move(input));
   auto read = std::make_shared<RankingStep>(context, std::move(label), nullptr,
-                                            [ranking](Outlet& /*outlet*/) { ranking->read(); });
+                                            [ranking](Outlet& outlet) { outlet.count(ranking->read()); });
   return {job.plan(), steps_after(std::move(read), context, ranking), {}};
 }
 

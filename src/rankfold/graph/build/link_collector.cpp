@@ -118,6 +118,7 @@ void LinkCollector::encode(std::span<const std::string_view> ids, std::span<std:
 }
 
 void LinkCollector::keep(std::span<const CodedLink> links, std::span<const double> weights, bool both_ways) {
+  links_added_ += links.size();
   Batch& batch = batches_.back();
   if (weights.empty() && !both_ways && links.size_bytes() <= open_plain_.room()) {
     open_plain_.append({reinterpret_cast<const char*>(links.data()), links.size_bytes()});

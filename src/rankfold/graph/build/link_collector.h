@@ -54,6 +54,8 @@ class LinkCollector {
   // `ends` is a source, its target, the next source, and so on.
   void add(std::span<const std::string_view> ends, std::span<const double> weights, bool both_ways);
   void add_vertex(std::string_view id);
+  // A link that goes both ways counts once.
+  std::uint64_t links_added() const { return links_added_; }
 
   // Collective. Ends the adding; the functions below are valid after it. A large integer's code is then
   // small_limit() plus its number among them. Returns null if no rank has any.
@@ -79,6 +81,7 @@ class LinkCollector {
   std::size_t table_limit_;
   Buffer bitmap_;
   IdTable table_;
+  std::uint64_t links_added_ = 0;
   Page open_plain_;
   Page open_weighted_;
   std::deque<Batch> batches_;

@@ -86,9 +86,9 @@ JobIdentity Ranking::identity() const {
   return identity;
 }
 
-void Ranking::read() {
+std::uint64_t Ranking::read() {
   if (coordinator_ != nullptr) coordinator_->begin_loop(files_);
-  if (is_graph_saved_) return;
+  if (is_graph_saved_) return 0;
   constexpr std::uint64_t kGuess = 64 * kMiB;
   std::uint64_t bytes = input_ ? 0 : kGuess;
   if (input_) {
@@ -97,6 +97,7 @@ void Ranking::read() {
   collector_ = std::make_unique<LinkCollector>(context_.world, context_.pool, bytes);
   if (input_) input_->read_into(*collector_);
   if (vertices_) read_vertices(context_, *vertices_, *collector_);
+  return collector_->links_added();
 }
 
 std::uint64_t Ranking::build() {

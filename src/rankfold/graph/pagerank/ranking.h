@@ -29,8 +29,8 @@ class Ranking {
   // Opens the ranking's part of the checkpoint, if there is one. `first` is the step that reads the links or
   // takes them in. It is not fed if the graph is saved.
   void enrol(Step& first);
-  // Reads the input, unless a checkpoint has the graph.
-  void read();
+  // Reads the input, unless a checkpoint has the graph. Returns how many links this rank read.
+  std::uint64_t read();
   LinkCollector& collector() { return *collector_; }
   // Both return this rank's share of the work: its links, and those times the passes.
   std::uint64_t build();
