@@ -45,6 +45,8 @@ target_link_libraries(rankfold_library PUBLIC ${rankfold_public_libraries} PRIVA
 include(cmake/embed.cmake)
 rankfold_embed(jobs/geowords/word_map.cpp
                kPage jobs/geowords/map/page.html
+               kData jobs/geowords/map/data.js
+               kView jobs/geowords/map/view.js
                kScript jobs/geowords/map/page.js
                kOutline jobs/geowords/map/outline.txt)
 

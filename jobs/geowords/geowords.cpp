@@ -64,6 +64,11 @@ void summarise(const Table& places, Count words, const Dataset<Tile, Uses>& tota
                     ", and left out " + format_count(unplaced, "article") + " without a place");
 }
 
+std::string filters_of(const GeowordsOptions& options) {
+  return fmt::format("{}--min-count {} and --min-articles {}", options.word.empty() ? "" : "--word, ",
+                     options.min_count, options.min_articles);
+}
+
 std::string why_no_rows(Count words, const GeowordsOptions& options) {
   if (words == 0) return "there are no rows, since no article with a place has a word. Check --text.";
   return fmt::format(
@@ -142,7 +147,7 @@ Table geowords(const Table& articles, const Table& places, const GeowordsOptions
   TileWords scored = score_words(articles, places, normalised);
   if (!options.map.empty()) {
     scored = scored.cache();
-    write_word_map(job, options.map, scored);
+    write_word_map(job, options.map, scored, filters_of(options));
   }
   if (options.by_word)
     return to_table(job, rank_words(scored, options.top.value_or(3)),

@@ -52,7 +52,7 @@ Dataset<Word, Tile, Association> rank_words(const TileWords& words, std::uint64_
       .map([](double, Word word, const Entry& entry) { return std::tuple(word, entry.first, entry.second); });
 }
 
-void write_word_map(Job& job, const std::string& path, const TileWords& words) {
+void write_word_map(Job& job, const std::string& path, const TileWords& words, std::string_view filters) {
   job.context().refuse_shared_name("--map", path);
   const std::uint64_t all = words.count();
   const auto rows =
@@ -63,7 +63,7 @@ void write_word_map(Job& job, const std::string& path, const TileWords& words) {
                })
           .collect();
   if (job.is_planning()) return;
-  WordMapPage page(all);
+  WordMapPage page(all, filters);
   if (job.context().world.is_root()) {
     for (const auto& [place, tile, word, found] : rows) page.add(tile, word, found);
   }

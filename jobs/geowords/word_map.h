@@ -1,4 +1,4 @@
-// The HTML page that draws the words of tiles. Its parts are in word_map/.
+// The HTML page that draws the words of tiles. Its parts are in map/.
 #pragma once
 
 #include <cstdint>
@@ -14,8 +14,8 @@ class WordMapPage {
   static constexpr std::uint64_t kMostRows = 200'000;
   static constexpr std::uint64_t kShownOfTile = 10;
 
-  // `all_rows` counts those that are left out too.
-  explicit WordMapPage(std::uint64_t all_rows);
+  // `all_rows` counts those that are left out too. `filters` is as for write_word_map().
+  WordMapPage(std::uint64_t all_rows, std::string_view filters);
 
   // A tile's words come best first.
   void add(Tile tile, std::string_view word, Association found);

@@ -32,3 +32,29 @@ class BrowserCase(Case):
 
     def element(self, name):
         return self.browser.find_element("id", name)
+
+    def find(self, selector):
+        return self.browser.find_elements("css selector", selector)
+
+    def texts(self, selector):
+        """Also of elements that are folded away or out of view."""
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map((found) => found.textContent.trim())", selector)
+
+    def visit(self, name):
+        self.browser.get((self.dir / name).as_uri())
+
+    def use_phone(self):
+        """Until the test ends, the screen is that of an upright phone, and takes touches."""
+        send = self.browser.execute_cdp_cmd
+        send("Emulation.setDeviceMetricsOverride", {"width": 375, "height": 667, "deviceScaleFactor": 2, "mobile": True})
+        send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+        self.addCleanup(send, "Emulation.clearDeviceMetricsOverride", {})
+        self.addCleanup(send, "Emulation.setTouchEmulationEnabled", {"enabled": False})
+
+    def touch(self, *steps):
+        """Each step has the point (x, y) of every finger. They go down at the first step, and up after the last."""
+        for number, points in enumerate([*steps, ()]):
+            kind = "touchStart" if number == 0 else "touchMove" if points else "touchEnd"
+            self.browser.execute_cdp_cmd(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]})

@@ -19,7 +19,8 @@ TileWords best_of_tiles(const TileWords& words, std::uint64_t count);
 Dataset<std::string_view, Tile, Association> rank_words(const TileWords& words, std::uint64_t count);
 
 // Collective. One HTML page that needs no network. If the words are too many for a browser, it has each
-// tile's best and then the highest scores, and says so.
-void write_word_map(Job& job, const std::string& path, const TileWords& words);
+// tile's best and then the highest scores, and says so. `filters` names what left words out, as in
+// "--min-count 5", for a search that finds nothing.
+void write_word_map(Job& job, const std::string& path, const TileWords& words, std::string_view filters = {});
 
 }  // namespace rankfold
