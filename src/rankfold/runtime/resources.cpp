@@ -20,8 +20,6 @@ namespace rankfold {
 namespace {
 
 constexpr std::uint64_t kUnlimited = std::numeric_limits<std::uint64_t>::max();
-// What a rank uses beside its budget: MPI, the libraries, and buffers of fixed size.
-constexpr std::uint64_t kOverhead = 64 * kMiB;
 
 // 0 if the variable is not a number.
 std::uint64_t number_from_environment(const char* name) {
@@ -77,7 +75,7 @@ std::uint64_t share_of_node(std::uint64_t ranks) {
   const std::uint64_t node =
       std::min({kibibytes_from("/proc/meminfo", "MemAvailable:"), slurm_limit(), cgroup_limit()});
   const std::uint64_t share = std::min(node / ranks / 4 * 3, address_space_left());
-  return share - std::min(share, kOverhead);
+  return share - std::min(share, kBeyondBudget);
 }
 
 // The bytes in use on the file system of `folder`, if it is held in memory.

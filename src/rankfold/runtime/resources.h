@@ -10,6 +10,9 @@
 
 namespace rankfold {
 
+// What a rank uses beside its budget: MPI, the libraries, and buffers of fixed size.
+inline constexpr std::uint64_t kBeyondBudget = 64 * kMiB;
+
 // Collective. The budget of every rank: the least of their `requested` bytes, or where that is 0, of their
 // shares of their nodes. Where `scratch` is held in memory, half of a share is left to it.
 std::uint64_t agree_on_budget(World& world, std::uint64_t requested, const std::string& scratch);
