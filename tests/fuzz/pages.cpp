@@ -1,4 +1,4 @@
-// Any Markdown or HTML gives links, and none of them leaves the site's folder.
+// Any Markdown or HTML gives links, and no path but a wiki link's name leaves the site's folder.
 #include <cstdlib>
 #include <stdexcept>
 
@@ -12,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     for_each_link("a/b.md", text, size % 4 == 0 ? PageKind::kHtml : PageKind::kMarkdown,
                   [](const PageLink& link) {
-                    if (link.path.starts_with("../") || link.path.starts_with('/')) std::abort();
+                    const bool leaves = link.path.starts_with("../") || link.path.starts_with('/');
+                    if (leaves && link.name.empty()) std::abort();
                     page_candidates(link.path);
                   });
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.

@@ -3,7 +3,7 @@
 import dataclasses
 from pathlib import Path
 
-from .runner import Failure
+from .runner import Bench, Failure
 
 GB = 10**9
 LINES = 11_800_000  # 1 GB of generated text.
@@ -24,11 +24,11 @@ class Table:
     columns: dict
 
 
-def zipf(bench, script="latin", lines=LINES):
+def zipf(bench: Bench, script: str = "latin", lines: int = LINES) -> Path:
     return bench.generate(f"{script}.txt", "text", lines, "--words", bench.scaled(3_000_000), "--script", script)
 
 
-def english(bench, size=2 * GB, alphabet=None):
+def english(bench: Bench, size: int = 2 * GB, alphabet: str | None = None) -> Path:
     """A dictionary and the Bible, repeated. With `alphabet`, its letters stand in for a to z."""
     dictionary = Path("/usr/share/dictd/gcide.dict.dz")
     if not dictionary.exists():
@@ -42,19 +42,19 @@ def english(bench, size=2 * GB, alphabet=None):
     return bench.derive("books.txt", f"while cat '{once}'; do :; done | head -c {bench.scaled(size)} | head -n -1 > {{output}}")
 
 
-def repeated_line(bench, line, size=2 * GB):
+def repeated_line(bench: Bench, line: str, size: int = 2 * GB) -> Path:
     return bench.derive("equal.txt", f"yes '{line}' | head -n {bench.scaled(size // (len(line) + 1))} > {{output}}")
 
 
-def keys(bench, rows):
+def keys(bench: Bench, rows: int) -> Path:
     return bench.generate("keys.txt", "keys", rows)
 
 
-def gzipped(bench, path):
+def gzipped(bench: Bench, path: Path) -> Path:
     return bench.derive(path.name.partition("-")[2] + ".gz", f"$(command -v pigz || echo gzip) < '{path}' > {{output}}")
 
 
-def tiny_files(bench, path, has_header):
+def tiny_files(bench: Bench, path: Path, has_header: bool) -> Path:
     """The start of `path` as a hundred folders of files of 40 lines."""
     count, header = bench.scaled(TINY_FILES), int(has_header)
     return bench.derive("files", f"""mkdir {{output}} && cd {{output}} && mkdir $(seq 0 99) && awk '
@@ -64,15 +64,15 @@ def tiny_files(bench, path, has_header):
         {{ print > file }}' '{path}'""")
 
 
-def revisions(bench, name="revisions.csv", *options, rows=ROWS):
+def revisions(bench: Bench, name: str = "revisions.csv", *options: object, rows: int = ROWS) -> Table:
     return Table(bench.generate(name, "revisions", rows, "--users", bench.scaled(USERS), *options), REVISIONS)
 
 
-def users(bench):
+def users(bench: Bench) -> Table:
     return Table(bench.generate("users.csv", "users", USERS), {"contributor": "VARCHAR", "age": "BIGINT", "city": "VARCHAR"})
 
 
-def reshaped(bench, name, table, program, columns=None):
+def reshaped(bench: Bench, name: str, table: Table, program: str, columns: dict[str, str] | None = None) -> Table:
     """`table` through an awk program, which sees its rows but not its header."""
     columns = columns or table.columns
     header = f'print "{",".join(columns)}"; ' if name.endswith(".csv") else ""
@@ -80,21 +80,21 @@ def reshaped(bench, name, table, program, columns=None):
                  columns)
 
 
-def urls(bench):
+def urls(bench: Bench) -> Table:
     """Revisions whose titles and contributors share a prefix of 46 bytes."""
     return reshaped(bench, "urls.csv", revisions(bench, rows=15_000_000), f'{{ print $1, "{SITE}" $2, $3, "{SITE}" $4 }}')
 
 
-def equal_keys(bench):
+def equal_keys(bench: Bench) -> Table:
     return reshaped(bench, "equal.csv", revisions(bench, rows=35_000_000), '{ print $1, $2, $3, "same" }')
 
 
-def sorted_keys(bench):
+def sorted_keys(bench: Bench) -> Table:
     """Revisions in order of their contributors, four rows each."""
     return reshaped(bench, "sorted.csv", revisions(bench, rows=35_000_000), '{ printf "%s,%s,%s,u%09d\\n", $1, $2, $3, NR / 4 }')
 
 
-def wide(bench):
+def wide(bench: Bench) -> Table:
     """Revisions with 200 short numbers between their titles and timestamps."""
     columns = {"id": "BIGINT", "title": "VARCHAR", **{f"c{i}": "BIGINT" for i in range(200)}, **REVISIONS}
     return reshaped(bench, "wide.csv", revisions(bench, rows=2_500_000), """
@@ -102,7 +102,7 @@ def wide(bench):
         { print $1, $2, cells[NR % 997] $3, $4 }""", columns)
 
 
-def nested(bench):
+def nested(bench: Bench) -> Table:
     """Posts as JSON lines: objects within objects, arrays of any length, escapes, and keys that come and go."""
     return reshaped(bench, "nested.jsonl", revisions(bench, rows=7_000_000), r"""{
         tags = ""; for (i = 0; i < NR * 7 % 11 % 4; ++i) tags = tags (i ? "," : "") "{\"tag\":\"" $2 "\",\"at\":[" i "," NR % 90 "]}"
@@ -112,29 +112,29 @@ def nested(bench):
         }""", {"user": "STRUCT(name VARCHAR)"})
 
 
-def articles(bench):
+def articles(bench: Bench) -> Path:
     """Twenty lines of Zipf text each."""
     return bench.derive("articles.csv", f"""awk 'BEGIN {{ print "id,text" }}
         {{ printf "%s%s", NR % 20 == 1 ? (NR > 1 ? "\\n" : "") (NR - 1) / 20 "," : " ", $0 }} END {{ print "" }}' '{zipf(bench)}' > {{output}}""")
 
 
-def places(bench):
+def places(bench: Bench) -> Path:
     """For articles(): a tenth are in one tile and the rest in about 3,000."""
     return bench.derive("places.csv", f"""awk 'BEGIN {{ print "id,lon,lat"; for (id = 0; id < {bench.scaled(LINES) // 20}; ++id)
         printf "%d,%.5f,%.5f\\n", id, id % 10 ? -10.00001 + id * 7919 % 5003 / 100 : -73.97,
                                       id % 10 ? 36 + id * 104729 % 2203 / 100 : 40.78 }}' > {{output}}""")
 
 
-def books(bench):
+def books(bench: Bench) -> Path:
     """1 GB of Zipf text in 100 files."""
     return bench.derive("books", f"mkdir {{output}} && split -n l/100 '{zipf(bench)}' {{output}}/")
 
 
-def graph(bench, shape, *options, part=1):
+def graph(bench: Bench, shape: str, *options: object, part: int = 1) -> Path:
     pages = bench.scaled(PAGES // part)
     return bench.generate(f"{shape}.el", "graph", LINKS // part, "--shape", shape, "--pages", pages, "--no-header", *options)
 
 
-def numbered_links(bench, name, count, link):
+def numbered_links(bench: Bench, name: str, count: int, link: str) -> Path:
     """The links that the awk statement `link` prints for each i below `count`."""
     return bench.derive(name, f"awk -v OFS='\\t' 'BEGIN {{ for (i = 0; i < {bench.scaled(count)}; ++i) {link} }}' > {{output}}")

@@ -14,15 +14,16 @@ import os
 import pkgutil
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from . import cases
-from .runner import Bench, Failure
+from .runner import Bench, Failure, Run
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def all_cases():
+def all_cases() -> dict[str, Callable]:
     """The cases by name, as topic.case, in the order of their definition."""
     found = {}
     for topic in pkgutil.iter_modules(cases.__path__):
@@ -33,7 +34,7 @@ def all_cases():
     return found
 
 
-def make_parser():
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tools/bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
@@ -54,7 +55,7 @@ def make_parser():
     return parser
 
 
-def select(parser, patterns):
+def select(parser: argparse.ArgumentParser, patterns: list[str]) -> dict[str, Callable]:
     available = all_cases()
     selected = {} if patterns else available
     for pattern in patterns:
@@ -65,14 +66,14 @@ def select(parser, patterns):
     return selected
 
 
-def ratio_table(rows):
+def ratio_table(rows: list[tuple[float, str, Run, Run]]) -> str:
     """As TSV, worst first."""
     return "case\tratio\tseconds\tMiB\tpeer\tpeer_seconds\tpeer_MiB\n" + "".join(
         f"{name}\t{ratio:.2f}\t{ours.seconds:.2f}\t{ours.peak_mib:.0f}\t{peer.label}\t{peer.seconds:.2f}\t{peer.peak_mib:.0f}\n"
         for ratio, name, ours, peer in sorted(rows, key=lambda row: row[0]))
 
 
-def main():
+def main() -> int:
     parser = make_parser()
     options = parser.parse_args()
     selected = select(parser, options.cases)

@@ -1,43 +1,47 @@
 """Each job beside the peers' queries for it. The peers are given the schema, so they sniff nothing."""
 
+from pathlib import Path
+
 from .answers import close_ranks
+from .inputs import Table
+from .runner import Bench, Run
 
 PLAIN = ("--tokens", "whitespace", "--keep-case")
 YOUNG = ("--right-where", "age >= 18", "--right-where", "age <= 21")
 POLARS_TYPES = {"BIGINT": "pl.Int64", "VARCHAR": "pl.String", "STRUCT(name VARCHAR)": "pl.Struct({'name': pl.String})"}
 
 
-def _files(path):
+def _files(path: Path) -> Path | str:
     return f"{path}/*/*" if path.is_dir() else path
 
 
-def duckdb_table(table):
+def duckdb_table(table: Table) -> str:
     if ".jsonl" in table.path.name:
         return f"read_json('{table.path}', format = 'newline_delimited', columns = {table.columns})"
     return f"""read_csv('{_files(table.path)}', header = true, auto_detect = false, quote = '"', escape = '"',
                         columns = {table.columns})"""
 
 
-def polars_table(table):
+def polars_table(table: Table) -> str:
     types = ", ".join(f"'{name}': {POLARS_TYPES[kind]}" for name, kind in table.columns.items())
     return f"pl.scan_{'ndjson' if '.jsonl' in table.path.name else 'csv'}('{_files(table.path)}', schema={{{types}}})"
 
 
-def duckdb_lines(path):
+def duckdb_lines(path: Path) -> str:
     return f"""read_csv('{_files(path)}', columns = {{line: 'VARCHAR'}}, delim = '\t', quote = '', escape = '',
                         header = false, auto_detect = false)"""
 
 
-def polars_lines(path):
+def polars_lines(path: Path) -> str:
     return f"pl.scan_csv('{_files(path)}', schema={{'line': pl.String}}, separator='\\t', quote_char=None, has_header=False)"
 
 
-def _polars_column(name):
+def _polars_column(name: str) -> str:
     outer, *inner = name.split(".")
     return f"pl.col('{outer}')" + "".join(f".struct.field('{field}')" for field in inner) + f".alias('{name}')"
 
 
-def wordcount(bench, path, lower=False, at_least=2):
+def wordcount(bench: Bench, path: Path, lower: bool = False, at_least: float | None = 2) -> None:
     """For text with single spaces only, so that the peers get their fastest split, not a regular expression."""
     ours = bench.rankfold("wordcount", path, *(PLAIN[:2] if lower else PLAIN))
     duckdb = bench.duckdb(f"""
@@ -50,7 +54,7 @@ def wordcount(bench, path, lower=False, at_least=2):
     bench.compare(ours, duckdb, polars, at_least=at_least)
 
 
-def count(bench, table, key="contributor", at_least=2):
+def count(bench: Bench, table: Table, key: str = "contributor", at_least: float | None = 2) -> None:
     ours = bench.rankfold("count", table.path, "--key", key)
     duckdb = bench.duckdb(f"""
         SELECT {key} AS "{key}", count(*) AS count FROM {duckdb_table(table)} GROUP BY 1 ORDER BY count DESC, 1""")
@@ -59,7 +63,7 @@ def count(bench, table, key="contributor", at_least=2):
     bench.compare(ours, duckdb, polars, at_least=at_least)
 
 
-def measures(bench, table, key, sql_key, polars_key):
+def measures(bench: Bench, table: Table, key: str, sql_key: str, polars_key: str) -> None:
     ours = bench.rankfold("count", table.path, "--key", key, "--sum", "id", "--max", "id")
     duckdb = bench.duckdb(f"""
         SELECT {sql_key} AS "{key}", count(*) AS count, sum(id) AS sum_id, max(id) AS max_id
@@ -70,7 +74,7 @@ def measures(bench, table, key, sql_key, polars_key):
     bench.compare(ours, duckdb, polars, at_least=2)
 
 
-def top(bench, table, key, at_least=2):
+def top(bench: Bench, table: Table, key: str, at_least: float | None = 2) -> None:
     ours = bench.rankfold("top", table.path, "--key", key)
     duckdb = bench.duckdb(f"""
         SELECT '{key}' AS "column", {key} AS value, count(*) AS count FROM {duckdb_table(table)}
@@ -81,7 +85,7 @@ def top(bench, table, key, at_least=2):
     bench.compare(ours, duckdb, polars, at_least=at_least)
 
 
-def select(bench, table, columns):
+def select(bench: Bench, table: Table, columns: list[str]) -> None:
     """Some columns of the rows whose id is over 1000."""
     ours = bench.rankfold("select", table.path, "--columns", ",".join(columns), "--where", "id > 1000")
     table = type(table)(table.path, {"id": "BIGINT", **table.columns})
@@ -91,7 +95,7 @@ def select(bench, table, columns):
     bench.compare(ours, duckdb, polars, at_least=2)
 
 
-def sort(bench, table, key, at_least=2):
+def sort(bench: Bench, table: Table, key: str, at_least: float | None = 2) -> None:
     """Stably. The table's ids follow input order."""
     column, descending = key.split(":")[0], key.endswith(":desc")
     ours = bench.rankfold("sort", table.path, "--key", key)
@@ -100,7 +104,7 @@ def sort(bench, table, key, at_least=2):
     bench.compare(ours, duckdb, polars, at_least=at_least)
 
 
-def join(bench, revisions, users, young=False):
+def join(bench: Bench, revisions: Table, users: Table, young: bool = False) -> None:
     ours = bench.rankfold("join", revisions.path, users.path, "--on", "contributor", *(YOUNG if young else ()))
     duckdb = bench.duckdb(f"""
         SELECT r.*, age, city FROM {duckdb_table(revisions)} r JOIN {duckdb_table(users)} u
@@ -111,21 +115,21 @@ def join(bench, revisions, users, young=False):
     bench.compare(ours, duckdb, polars, at_least=2)
 
 
-def distinct_lines(bench, path, at_least=2):
+def distinct_lines(bench: Bench, path: Path, at_least: float | None = 2) -> None:
     ours = bench.rankfold("distinct", path)
     duckdb = bench.duckdb(f'SELECT count(*) AS "distinct" FROM (SELECT DISTINCT line FROM {duckdb_lines(path)})')
     polars = bench.polars(f"{polars_lines(path)}.select(distinct=pl.col('line').n_unique())")
     bench.compare(ours, duckdb, polars, at_least=at_least)
 
 
-def distinct_by(bench, table, key, by):
+def distinct_by(bench: Bench, table: Table, key: str, by: str) -> None:
     ours = bench.rankfold("distinct", table.path, "--key", key, "--by", by)
     duckdb = bench.duckdb(f'SELECT {by}, count(DISTINCT {key}) AS "distinct" FROM {duckdb_table(table)} GROUP BY 1 ORDER BY 1')
     polars = bench.polars(f"{polars_table(table)}.select('{by}', '{key}').unique().group_by('{by}').len('distinct').sort('{by}')")
     bench.compare(ours, duckdb, polars, at_least=2)
 
 
-def pagerank(bench, edges, at_least=2, weighted=False, text_ids=False):
+def pagerank(bench: Bench, edges: Path, at_least: float | None = 2, weighted: bool = False, text_ids: bool = False) -> Run:
     """Returns our run. Only igraph ranks the same graph as we do, so only its answer is compared."""
     ours = bench.rankfold("pagerank", edges, *(("--weight", 3) if weighted else ()))
     write = """

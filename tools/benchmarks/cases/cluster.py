@@ -4,31 +4,33 @@ import contextlib
 import json
 import os
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 from .. import inputs
+from ..runner import Bench
 
 KEYS = 20_000_000  # 640 MB.
 GIGABIT = 125e6  # Bytes a second.
 JOBS = {"distinct": ("distinct",), "sort": ("sort", "--key", "line")}
 
 
-def _keys(bench):
+def _keys(bench: Bench) -> Path:
     return inputs.keys(bench, KEYS)
 
 
-def _report(bench, launcher, *args, label):
+def _report(bench: Bench, launcher: list, *args: object, label: str) -> dict:
     """The report of the fastest repeat."""
     return json.loads(bench.launched(label, launcher, *args, "-o", bench.results / "out.tsv",
                                      "--report", "{output}", ending=".json").output.read_text())
 
 
-def _by_rank(stages, figure):
+def _by_rank(stages: list[dict], figure: str) -> list[float]:
     """Each rank's total, since an exchange goes on into the next stage."""
     return [sum(rank[figure] for rank in ranks) for ranks in zip(*(stage["ranks"] for stage in stages))]
 
 
-def balance(bench):
+def balance(bench: Bench) -> None:
     """From 2 to 64 ranks on one input: the busiest rank after the exchange, memory, and collectives."""
     for name, job in JOBS.items():
         for ranks in (2, 8, 64):
@@ -42,7 +44,7 @@ def balance(bench):
 
 
 @contextlib.contextmanager
-def _busy_loops(core, count):
+def _busy_loops(core: int, count: int) -> Iterator[None]:
     loops = [subprocess.Popen(["taskset", "-c", str(core), "sh", "-c", "while :; do :; done"]) for _ in range(count)]
     try:
         yield
@@ -52,14 +54,14 @@ def _busy_loops(core, count):
             loop.wait()
 
 
-def slow_rank(bench):
+def slow_rank(bench: Bench) -> None:
     """The map stage of word count on two ranks, one of which shares its core with two busy loops."""
     text = inputs.zipf(bench)
     cores = sorted(os.sched_getaffinity(0))[:2]
     pinned = ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-np", 2, "sh", "-c",
               f'exec taskset -c $((OMPI_COMM_WORLD_RANK ? {cores[1]} : {cores[0]})) "$@"', "sh"]
 
-    def map_seconds(label):
+    def map_seconds(label: str) -> float:
         return _report(bench, pinned, "wordcount", text, label=label)["stages"][0]["seconds"]
 
     even = map_seconds("even ranks")
@@ -69,7 +71,7 @@ def slow_rank(bench):
 
 
 @contextlib.contextmanager
-def _two_hosts(bench, *rate):
+def _two_hosts(bench: Bench, *rate: str) -> Iterator[list]:
     script, folder = Path(os.environ["RANKFOLD_TOOLS"]) / "netns-hosts.sh", bench.results / "hosts"
     subprocess.run([script, "up", folder, "2", *rate], check=True, stdout=subprocess.DEVNULL)
     try:
@@ -79,7 +81,7 @@ def _two_hosts(bench, *rate):
         subprocess.run([script, "down", folder], check=True)
 
 
-def network(bench):
+def network(bench: Bench) -> None:
     """Shuffles of distinct keys between two hosts at 1 Gbit/s. Needs RANKFOLD_TOOLS, as tests/cluster does."""
     if "RANKFOLD_TOOLS" not in os.environ:
         print("  RANKFOLD_TOOLS is not set")

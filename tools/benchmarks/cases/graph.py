@@ -5,16 +5,17 @@ import re
 import time
 
 from .. import inputs, queries
+from ..runner import Bench, Run
 
 LOAD_ONLY = ("--iterations", 0, "--top", 1)
 STEPS = 40
 
 
-def _count(run, noun):
+def _count(run: Run, noun: str) -> int:
     return int(re.search(rf"([\d,]+) {noun}", run.log.split("ranked")[-1])[1].replace(",", ""))
 
 
-def _against_peers(bench, shape, at_least):
+def _against_peers(bench: Bench, shape: str, at_least: float | None) -> Run:
     edges = inputs.graph(bench, shape)
     ours = queries.pagerank(bench, edges, at_least)
     allowed = 12 * _count(ours, "link") + 64 * _count(ours, "page")
@@ -22,12 +23,12 @@ def _against_peers(bench, shape, at_least):
     return edges, ours
 
 
-def rmat(bench):
+def rmat(bench: Bench) -> None:
     """R-MAT with scrambled ids, 60 million links; from the text file to the written ranks."""
     _against_peers(bench, "rmat", 4)
 
 
-def web(bench):
+def web(bench: Bench) -> None:
     """Sites with 95% of their links inside, 60 million links; from the text file to the written ranks."""
     edges, ours = _against_peers(bench, "web", 2)
     passes = _count(ours, "iteration")
@@ -36,7 +37,7 @@ def web(bench):
     bench.report(f"bound after twice our {passes} passes, if plain", bound / 1e-9, unit="e-9", at_least=1)
 
 
-def iteration(bench):
+def iteration(bench: Bench) -> None:
     """One plain iteration against GAP's pr_spmv."""
     for shape, at_least in (("rmat", 2), ("web", 1.5)):
         edges = inputs.graph(bench, shape)
@@ -50,14 +51,14 @@ def iteration(bench):
             bench.report(f"{shape}: speed against pr_spmv", theirs / ours, at_least=at_least)
 
 
-def urls(bench):
+def urls(bench: Bench) -> None:
     """Loading the web graph with addresses of about 50 bytes as ids, against integer ids."""
     numbers = bench.rankfold("pagerank", inputs.graph(bench, "web"), *LOAD_ONLY, label="integers")
     text = bench.rankfold("pagerank", inputs.graph(bench, "web", "--urls"), *LOAD_ONLY, label="URLs")
     bench.report("cost of text ids", text.seconds / numbers.seconds, at_most=3)
 
 
-def checkpoint(bench):
+def checkpoint(bench: Bench) -> None:
     """A checkpoint after the first, against writing and syncing as many bytes."""
     state = bench.results / "state.h5"
     job = ("pagerank", inputs.graph(bench, "web"), "--top", 1, "--checkpoint", state)
@@ -77,7 +78,7 @@ def checkpoint(bench):
     bench.report(f"against writing and syncing {size >> 20} MiB", later / writing, at_most=3)
 
 
-def streaming(bench):
+def streaming(bench: Bench) -> None:
     """R-MAT under a budget that holds its pages but not its links."""
     edges = inputs.graph(bench, "rmat")
     budget = bench.scaled(300) // bench.ranks + 4

@@ -2,15 +2,18 @@
 
 import itertools
 import math
+from collections.abc import Iterator
+from pathlib import Path
 
 from .. import inputs
 from ..answers import same_rows
+from ..runner import Bench
 
 
-def _same_scores(ours, theirs):
+def _same_scores(ours: Path, theirs: Path) -> str | None:
     """The same words in the same tiles, with nearly the same numbers; rounding may reorder a tile's words."""
 
-    def tiles(path):
+    def tiles(path: Path) -> Iterator[list]:
         with open(path) as lines:
             rows = (line.split("\t") for line in itertools.islice(lines, 1, None))
             yield from (sorted(group) for _, group in itertools.groupby(rows, lambda row: row[0]))
@@ -22,7 +25,7 @@ def _same_scores(ours, theirs):
     return None
 
 
-def user_wordcount(bench):
+def user_wordcount(bench: Bench) -> None:
     """The tutorial's word count against the built-in one, on 1 GB."""
     text = inputs.zipf(bench)
     built_in = bench.rankfold("wordcount", text)
@@ -31,7 +34,7 @@ def user_wordcount(bench):
     bench.report("cost of the user's job", own.seconds / built_in.seconds, at_most=1.1)
 
 
-def user_struct(bench):
+def user_struct(bench: Bench) -> None:
     """The tutorial's job with a tuple key and a struct value, on 35 million revisions."""
     revisions = inputs.revisions(bench, rows=35_000_000).path
     ours = bench.rankfold(revisions, example="editors", label="examples/editors.cpp")
@@ -41,7 +44,7 @@ def user_struct(bench):
         FROM read_csv('{revisions}', types = {{timestamp: 'TIMESTAMP'}}) GROUP BY ALL ORDER BY 1, 2"""), at_least=2)
 
 
-def geowords(bench):
+def geowords(bench: Bench) -> None:
     """1 GB in 590,000 articles of Zipf text."""
     articles, places = inputs.articles(bench), inputs.places(bench)
     job = ("geowords", articles, "--places", places)
@@ -69,7 +72,7 @@ def geowords(bench):
         WHERE k >= 5 AND articles >= 2 ORDER BY tile, score DESC, word"""), at_least=2, difference=_same_scores)
 
 
-def pipe(bench):
+def pipe(bench: Bench) -> None:
     """1 GB of lines through cat, the shuffle and cat again, against GNU sort."""
     text = inputs.zipf(bench)
     ours = bench.rankfold("pipe", text, "--mapper", "cat", "--reducer", "cat")

@@ -1,18 +1,19 @@
 """One input on more and more ranks, whatever the cores. The figures are counts from the meter, not times."""
 
 from .. import inputs
+from ..runner import Bench
 
 RANKS = (2, 8, 32, 64, 128)
 
 
-def _table(bench, *job):
+def _table(bench: Bench, *job: object) -> None:
     """The job's CPU seconds are those between MPI_Init and MPI_Finalize, and start-up's are all the others."""
     print("  ranks  busiest s  sum s  against 2  kernel s  start-up s  MiB sent  messages  root's  switches")
     first = None
     for count in RANKS:
         ranks = bench.metered(*job, ranks=count)
 
-        def total(figure):
+        def total(figure: str, ranks: list = ranks) -> float:
             return sum(getattr(rank, figure) for rank in ranks)
 
         seconds = total("job_cpu_seconds")
@@ -23,16 +24,16 @@ def _table(bench, *job):
               f" {total('switches'):9}")
 
 
-def wordcount(bench):
+def wordcount(bench: Bench) -> None:
     """Word count of 1 GB of Zipf text: the busiest rank's CPU seconds and their sum, on 2 to 128 ranks."""
     _table(bench, "wordcount", inputs.zipf(bench))
 
 
-def sort(bench):
+def sort(bench: Bench) -> None:
     """Likewise, a sort of 1 GB of revisions."""
     _table(bench, "sort", inputs.revisions(bench, rows=inputs.ROWS // 3).path, "--key", "contributor")
 
 
-def pagerank(bench):
+def pagerank(bench: Bench) -> None:
     """Likewise, PageRank of a web graph with 60 million links."""
     _table(bench, "pagerank", inputs.graph(bench, "web"))

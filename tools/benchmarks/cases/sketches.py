@@ -1,17 +1,19 @@
 """HyperLogLog, Count-Min and Bloom filters."""
 
+from pathlib import Path
+
 from .. import inputs, queries
 from ..answers import read_rows
-from ..runner import Failure
+from ..runner import Bench, Failure
 
 KEYS = 120_000_000  # 3.8 GB.
 
 
-def _revisions(bench):
+def _revisions(bench: Bench) -> Path:
     return inputs.revisions(bench, rows=35_000_000).path
 
 
-def distinct(bench):
+def distinct(bench: Bench) -> None:
     """distinct --approx on 120 million keys."""
     keys = inputs.keys(bench, KEYS)
     ours = bench.rankfold("distinct", keys, "--approx")
@@ -24,21 +26,21 @@ def distinct(bench):
     bench.compare(ours, duckdb, polars, at_least=2, difference=None)
 
 
-def precise(bench):
+def precise(bench: Bench) -> None:
     """distinct --approx --bits 20 on 500 million keys, streamed through standard input."""
     rows = bench.scaled(500_000_000)
     run = bench.rankfold("distinct", "-", "--approx", "--bits", 20, ranks=0, stdin=f"seq {rows}")
     bench.report("error", 100 * abs(int(read_rows(run.output)[0][0]) / rows - 1), "%", at_most=0.3)
 
 
-def groups(bench):
+def groups(bench: Bench) -> None:
     """distinct --approx --by on a million groups, against the exact count."""
     query = ("distinct", _revisions(bench), "--key", "title", "--by", "contributor")
     approximate = bench.rankfold(*query, "--approx")
     bench.report("speed against the exact job", bench.rankfold(*query, label="exact").seconds / approximate.seconds)
 
 
-def top(bench):
+def top(bench: Bench) -> None:
     """top --approx on 35 million nearly distinct timestamps, against the peers' exact query."""
     revisions = _revisions(bench)
     ours = bench.rankfold("top", revisions, "--key", "timestamp", "--approx")
@@ -49,7 +51,7 @@ def top(bench):
         pl.scan_csv('{revisions}', infer_schema=False).group_by('timestamp').len('count')
           .sort(['count', 'timestamp'], descending=[True, False]).head(10)""")
 
-    def outside_bounds(our_file, their_file):
+    def outside_bounds(our_file: Path, their_file: Path) -> str | None:
         largest = int(read_rows(their_file)[0][1])
         _, _, _, low, high = read_rows(our_file)[0]
         return None if int(low) <= largest <= int(high) else f"the largest count is {largest}, not {low} to {high}"
@@ -58,7 +60,7 @@ def top(bench):
     bench.report("peak memory of a rank", ours.peak_mib, "MiB", at_most=128)
 
 
-def histograms(bench):
+def histograms(bench: Bench) -> None:
     """Four histograms from one pass against one, and the top 100 contributors against the exact ones."""
     query = ("top", _revisions(bench), "-n", 100)
     exact = bench.rankfold(*query, "--key", "contributor", label="contributor, exact")
@@ -72,7 +74,7 @@ def histograms(bench):
     bench.report("cost of four against contributor alone", four.seconds / author.seconds, at_most=2)
 
 
-def bloom(bench):
+def bloom(bench: Bench) -> None:
     """A Bloom filter of 120 million keys at 2%: its size, its false positives and one query."""
     keys = inputs.keys(bench, KEYS)
     built = bench.rankfold("bloom", keys, "--key", "line", label="build", ending=".h5", output_option="--save")

@@ -2,60 +2,61 @@
 
 from .. import inputs, queries
 from ..inputs import ROWS, Table
+from ..runner import Bench
 
 
-def count(bench):
+def count(bench: Bench) -> None:
     """Revisions by contributor: 3 GB, a million contributors by Zipf's law."""
     queries.count(bench, inputs.revisions(bench))
 
 
-def count_quoted(bench):
+def count_quoted(bench: Bench) -> None:
     """The same, with quotes around one title in four."""
     queries.count(bench, inputs.revisions(bench, "quoted.csv", "--punctuate"))
 
 
-def count_jsonl(bench):
+def count_jsonl(bench: Bench) -> None:
     """The same on half the rows as JSONL."""
     queries.count(bench, Table(inputs.revisions(bench, "revisions.jsonl", rows=ROWS // 2).path, {"contributor": "VARCHAR"}))
 
 
-def count_gzip(bench):
+def count_gzip(bench: Bench) -> None:
     """The same on 2 GB as one gzip file."""
     plain = inputs.revisions(bench, rows=35_000_000)
     queries.count(bench, Table(inputs.gzipped(bench, plain.path), plain.columns))
 
 
-def measures(bench):
+def measures(bench: Bench) -> None:
     """Count, sum and maximum by month."""
     queries.measures(bench, inputs.revisions(bench), "yearmonth(timestamp)", "timestamp[:7]", "pl.col('timestamp').str.head(7)")
 
 
-def top(bench):
+def top(bench: Bench) -> None:
     """The ten most frequent timestamps, where nearly all are distinct."""
     queries.top(bench, inputs.revisions(bench), "timestamp", at_least=2.5)
 
 
-def sort(bench):
+def sort(bench: Bench) -> None:
     """All rows by timestamp."""
     queries.sort(bench, inputs.revisions(bench), "timestamp", at_least=2.5)
 
 
-def join(bench):
+def join(bench: Bench) -> None:
     """Each revision with its user, in key order."""
     queries.join(bench, inputs.revisions(bench), inputs.users(bench))
 
 
-def join_filtered(bench):
+def join_filtered(bench: Bench) -> None:
     """The revisions of the users aged 18 to 21, who are one in twenty."""
     queries.join(bench, inputs.revisions(bench), inputs.users(bench), young=True)
 
 
-def distinct(bench):
+def distinct(bench: Bench) -> None:
     """100 million distinct lines of 31 bytes."""
     queries.distinct_lines(bench, inputs.keys(bench, 100_000_000), at_least=2.5)
 
 
-def memory(bench):
+def memory(bench: Bench) -> None:
     """Each job with ten times as much input as all ranks have memory."""
     path, users = inputs.revisions(bench).path, inputs.users(bench).path
     limit = max(1, path.stat().st_size // (10 * bench.ranks) >> 20)

@@ -3,20 +3,21 @@
 from .. import inputs, queries
 from ..inputs import LINES
 from ..queries import PLAIN
+from ..runner import Bench
 
 
-def _start_up(bench, ranks):
+def _start_up(bench: Bench, ranks: int) -> float:
     """The seconds that a job takes with next to nothing to do."""
     line = bench.derive("line.txt", "echo word > {output}")
     return bench.rankfold("wordcount", line, ranks=ranks, label=f"start-up, {ranks} ranks").seconds
 
 
-def wordcount(bench):
+def wordcount(bench: Bench) -> None:
     """1 GB of Zipf text with 3 million distinct words; all counts sorted and written."""
     queries.wordcount(bench, inputs.zipf(bench), at_least=4)
 
 
-def tokens(bench):
+def tokens(bench: Bench) -> None:
     """The default tokens with lower-casing against plain splitting, and other scripts against Latin."""
     latin = inputs.zipf(bench)
     plain = bench.rankfold("wordcount", latin, *PLAIN, label="Latin, whitespace and keep-case")
@@ -30,7 +31,7 @@ def tokens(bench):
         bench.report(f"cost of a {script.title()} byte against plain Latin", ratio, at_most=3)
 
 
-def scaling(bench):
+def scaling(bench: Bench) -> None:
     """One rank against all, start-up aside."""
     text = inputs.zipf(bench)
     one, many = (bench.rankfold("wordcount", text, *PLAIN, ranks=n, label=f"{n} ranks") for n in (1, bench.ranks))
@@ -39,7 +40,7 @@ def scaling(bench):
     bench.report("speed-up", speed_up, at_least=0.85 * bench.ranks)
 
 
-def distinct_words(bench):
+def distinct_words(bench: Bench) -> None:
     """20 and 40 million distinct words of 31 bytes, start-up aside."""
     half, full = (bench.rankfold("wordcount", inputs.keys(bench, rows), *PLAIN,
                                  label=f"{bench.scaled(rows):,} words") for rows in (20_000_000, 40_000_000))
@@ -47,7 +48,7 @@ def distinct_words(bench):
     bench.report("cost of twice the words", (full.seconds - start_up) / (half.seconds - start_up), at_most=2.3)
 
 
-def memory(bench):
+def memory(bench: Bench) -> None:
     """40 million distinct words of 31 bytes under --memory 128M."""
     keys = inputs.keys(bench, 40_000_000)
     free = bench.rankfold("wordcount", keys, *PLAIN, label="no limit")
@@ -57,7 +58,7 @@ def memory(bench):
     bench.report("cost of the limit", limited.seconds / free.seconds, at_most=2)
 
 
-def small_file(bench):
+def small_file(bench: Bench) -> None:
     """200 KB of text without mpirun."""
     text = bench.generate("small.txt", "text", 2300, "--words", 5000)
     bench.report("in all", bench.rankfold("wordcount", text, ranks=0).seconds, "s", at_most=0.15)
