@@ -1,5 +1,6 @@
 """What a case can do: make inputs, time programs, compare answers and report figures."""
 
+import argparse
 import dataclasses
 import hashlib
 import itertools
@@ -9,12 +10,13 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import meter
 from harness import LAUNCHER
 
-from .answers import same_bytes
+from .answers import Difference, same_bytes
 
 SHORT = 2  # Seconds. Below this, start-up decides the ratio.
 
@@ -30,6 +32,7 @@ class Run:
     peak_mib: float  # Resident memory of the largest process: one rank, or a whole peer.
     output: Path
     log: str  # Standard output and standard error.
+    cpu_seconds: float
 
 
 class Bench:
@@ -38,7 +41,7 @@ class Bench:
     A peer that is not installed gives None in place of a Run, which compare() passes over.
     """
 
-    def __init__(self, options, results):
+    def __init__(self, options: argparse.Namespace, results: Path) -> None:
         self.ranks = options.ranks
         self.scale = options.scale
         self.all_peers = options.all_peers
@@ -51,15 +54,15 @@ class Bench:
             **os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             "POLARS_MAX_THREADS": str(self.ranks), "OMP_NUM_THREADS": str(self.ranks)}
 
-    def scaled(self, size):
+    def scaled(self, size: int) -> int:
         return max(1, round(size * self.scale))
 
-    def generate(self, name, kind, rows, *args):
+    def generate(self, name: str, kind: str, rows: int, *args: object) -> Path:
         """An input from `rankfold generate KIND`, with --scale applied to `rows`. `name` gives the format."""
         arguments = ["generate", kind, "--rows", self.scaled(rows), *args]
         return self.derive(name, self._rankfold_command([*arguments, "-o", "{output}"], self.ranks), key=arguments)
 
-    def derive(self, name, command, key=None):
+    def derive(self, name: str, command: str | Sequence[object], key: object = None) -> Path:
         """An input made by `command`, a list or a shell line, and kept for later runs."""
         digest = hashlib.sha256(repr(key or command).encode()).hexdigest()[:8]
         path = self._options.inputs.resolve() / f"{digest}-{name}"
@@ -67,8 +70,8 @@ class Bench:
             self._run_once(name, command, self.results / name).output.rename(path)
         return path
 
-    def rankfold(self, *args, label="rankfold", ranks=None, ending=".tsv", output_option="-o", stdin=None,
-                 example=None):
+    def rankfold(self, *args: object, label: str = "rankfold", ranks: int | None = None, ending: str = ".tsv",
+                 output_option: str | None = "-o", stdin: str | None = None, example: str | None = None) -> Run:
         """Times rankfold under mpirun, or by itself if `ranks` is 0. `stdin` is a shell line that feeds it.
 
         `example` names a program of examples/ to time instead.
@@ -81,11 +84,19 @@ class Bench:
             command = ["sh", "-c", f'{stdin} | "$@"', "sh", *command]
         return self._time(label, command, ending, self._options.repeat)
 
-    def launched(self, label, launcher, *args, ending):
+    def cpu(self, *args: str | Path, repeat: int | None = None) -> Run:
+        """Runs rankfold as one process. The seconds are its CPU time, the kernel's included, and the least of the repeats."""
+        output = [] if "-o" in args else ["-o", "{output}"]
+        command = self._rankfold_command([*args, *output], 0)
+        runs = [self._run_once(str(args[0]), command, self.results / "cpu.tsv") for _ in range(repeat or self._options.repeat)]
+        return dataclasses.replace(runs[0], seconds=min(run.cpu_seconds for run in runs),
+                                   peak_mib=max(run.peak_mib for run in runs))
+
+    def launched(self, label: str, launcher: Sequence[object], *args: object, ending: str) -> Run:
         """Times rankfold under a launcher of the case's own."""
         return self._time(label, [*launcher, self._options.rankfold.resolve(), *args], ending, self._options.repeat)
 
-    def metered(self, *args, ranks):
+    def metered(self, *args: object, ranks: int) -> meter.Ranks:
         """Each rank's counts in one run under the tests' meter. The ranks may outnumber the cores."""
         program = self._options.rankfold.resolve()
         if not meter.LIBRARY.is_file():
@@ -95,7 +106,7 @@ class Bench:
                                               "-o", "{output}"], Path(counts, "out.tsv"))
             return meter.load(counts, ranks, counts)
 
-    def peer(self, label, program, *args, ending=".tsv"):
+    def peer(self, label: str, program: str, *args: object, ending: str = ".tsv") -> Run | None:
         """Times a program found on --peer-path or PATH."""
         if self._options.peer_repeat == 0:
             return None
@@ -104,14 +115,14 @@ class Bench:
             return self._absent(label)
         return self._time(label, [path, *args], ending, self._options.peer_repeat)
 
-    def duckdb(self, query, label="DuckDB", ordered=False, quote='"'):
+    def duckdb(self, query: str, label: str = "DuckDB", ordered: bool = False, quote: str = '"') -> Run | None:
         """Times a SELECT written as TSV. `ordered` is for a query that relies on input order."""
         return self.peer(label, "duckdb", "-c", f"""
             SET threads = {self.ranks}; SET preserve_insertion_order = {ordered};
             SET temp_directory = '{self.results / "duckdb"}';
             COPY ({query}) TO '{{output}}' (FORMAT csv, DELIMITER '\t', QUOTE '{quote}', HEADER)""")
 
-    def python(self, label, module, script, ending=".tsv"):
+    def python(self, label: str, module: str, script: str, ending: str = ".tsv") -> Run | None:
         """Times a script that needs `module`."""
         python = shutil.which("python3", path=self._peer_path)
         if self._options.peer_repeat == 0:
@@ -120,19 +131,20 @@ class Bench:
             return self._absent(label)
         return self.peer(label, python, "-c", script, ending=ending)
 
-    def polars(self, frame, label="Polars"):
+    def polars(self, frame: str, label: str = "Polars") -> Run | None:
         """Times an expression that gives a LazyFrame, on the streaming engine, written as TSV."""
         return self.python(label, "polars", f"import polars as pl\n({frame}).sink_csv("
                                             "'{output}', separator='\\t', quote_style='never', engine='streaming')")
 
-    def agree(self, ours, *others, difference=same_bytes):
+    def agree(self, ours: Run, *others: Run | None, difference: Difference = same_bytes) -> None:
         """Fails unless `difference(our file, their file)`, one of answers.py, finds none."""
         for other in filter(None, others):
             found = difference(ours.output, other.output)
             if found:
                 raise Failure(f"{ours.label} and {other.label} disagree: {found}")
 
-    def compare(self, ours, *peers, at_least=None, difference=same_bytes):
+    def compare(self, ours: Run, *peers: Run | None, at_least: float | None = None,
+                difference: Difference | None = same_bytes) -> None:
         """Checks the answers, unless `difference` is None, and reports our speed against the fastest peer's."""
         if difference:
             self.agree(ours, *peers, difference=difference)
@@ -145,7 +157,8 @@ class Bench:
         if self._options.alone:
             self.report("behind it", ours.seconds - fastest.seconds, "s", at_most=0.1)
 
-    def report(self, label, value, unit="x", at_least=None, at_most=None):
+    def report(self, label: str, value: float, unit: str = "x", at_least: float | None = None,
+               at_most: float | None = None) -> None:
         target = ""
         if at_least is not None:
             target = f"target >= {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
@@ -153,7 +166,7 @@ class Bench:
             target = f"target <= {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
         print(f"  {label:52} {value:8.2f} {unit:4} {target}".rstrip())
 
-    def _rankfold_command(self, args, ranks, example=None):
+    def _rankfold_command(self, args: Sequence[object], ranks: int, example: str | None = None) -> list[object]:
         # Unbound, the ranks stay on the cores that this process is confined to, as the peers' threads do.
         launcher = ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-np", ranks] if ranks else []
         program = self._options.rankfold.resolve()
@@ -163,10 +176,10 @@ class Bench:
                 raise Failure(f"{program} is missing; configure with -DRANKFOLD_EXAMPLES=ON")
         return [*launcher, program, *args]
 
-    def _absent(self, label):
+    def _absent(self, label: str) -> None:
         print(f"  {label:52} not installed")
 
-    def _time(self, label, command, ending, repeat):
+    def _time(self, label: str, command: str | Sequence[object], ending: str, repeat: int) -> Run:
         output = self.results / f"{next(self._numbers)}{ending}"
         best, peak = None, 0
         for _ in range(repeat):
@@ -181,7 +194,7 @@ class Bench:
         print(f"  {label:52} {best.seconds:8.2f} s    {best.peak_mib:6.0f} MiB in the largest process")
         return best
 
-    def _run_once(self, label, command, output):
+    def _run_once(self, label: str, command: str | Sequence[object], output: Path) -> Run:
         if isinstance(command, str):
             command = ["sh", "-c", command.replace("{output}", shlex.quote(str(output)))]
         command = [str(word).replace("{output}", str(output)) for word in command]
@@ -196,4 +209,4 @@ class Bench:
             text = log.read()
         if process.returncode != 0:
             raise Failure(f"{label} exited with {process.returncode}: {shlex.join(command)}\n{text[-2000:]}")
-        return Run(label, seconds, usage.ru_maxrss / 1024, output, text)
+        return Run(label, seconds, usage.ru_maxrss / 1024, output, text, usage.ru_utime + usage.ru_stime)
