@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <unordered_set>
 #include "rankfold/api/measures.h"
 #include "rankfold/cli/table_command.h"
 
@@ -20,10 +21,9 @@ Measures measures_of(const CountOptions& options) {
 
 // A result can be read again only if its names differ, and a key may be the count of an earlier job.
 Schema with_different_names(Schema schema) {
-  std::vector<std::string> names;
+  std::unordered_set<std::string> names;
   for (Column& column : schema) {
-    while (std::ranges::count(names, column.name) > 0) column.name.insert(0, "new_");
-    names.push_back(column.name);
+    while (!names.insert(column.name).second) column.name.insert(0, "new_");
   }
   return schema;
 }

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "rankfold/base/error.h"
+#include "rankfold/base/hash.h"
+#include "rankfold/table/column_index.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/unicode.h"
 #include "rankfold/text/utf8.h"
@@ -28,11 +30,48 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
 }
 
+// Names that users may give for each other are folded alike.
+std::string folded(std::string_view name) {
+  std::string text(trim(name));
+  if (!is_ascii(text))
+    return find_invalid_utf8(text) == std::string_view::npos ? unicode::to_nfc(unicode::to_lower(text))
+                                                             : text;
+  std::ranges::transform(text, text.begin(), to_lower);
+  return text;
+}
+
 bool same_name(std::string_view left, std::string_view right) {
-  if (is_ascii(left) || is_ascii(right)) return equal_ignoring_case(left, right);
-  const auto fold = [](std::string_view name) { return unicode::to_nfc(unicode::to_lower(name)); };
-  const auto valid = [](std::string_view name) { return find_invalid_utf8(name) == std::string_view::npos; };
-  return valid(left) && valid(right) && fold(left) == fold(right);
+  if (is_ascii(left) || is_ascii(right)) return equal_ignoring_case(trim(left), trim(right));
+  return folded(left) == folded(right);
+}
+
+template <class Positions>
+std::vector<std::size_t> find_among(Positions positions, std::span<const std::string> names,
+                                    std::string_view name) {
+  std::vector<std::size_t> exact;
+  std::vector<std::size_t> alike;
+  for (const std::size_t i : positions) {
+    if (names[i] == name) {
+      exact.push_back(i);
+    } else if (same_name(names[i], name)) {
+      alike.push_back(i);
+    }
+  }
+  return exact.empty() ? alike : exact;
+}
+
+template <class IsColumn>
+ColumnExpression parse_expression(std::string_view text, IsColumn is_column) {
+  text = trim(text);
+  const std::size_t open = text.find('(');
+  if (open != std::string_view::npos && text.ends_with(')') && !is_column(text)) {
+    for (const auto& [function, part] : kTimeFunctions) {
+      if (equal_ignoring_case(trim(text.substr(0, open)), function)) {
+        return {.name = column_name(text.substr(open + 1, text.size() - open - 2)), .part = part};
+      }
+    }
+  }
+  return {.name = std::string(text), .part = std::nullopt};
 }
 
 template <class F>
@@ -54,29 +93,30 @@ std::string listed_name(std::string_view text) {
 }  // namespace
 
 std::vector<std::size_t> find_column(std::span<const std::string> names, std::string_view name) {
-  std::vector<std::size_t> exact;
-  std::vector<std::size_t> alike;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (names[i] == name) {
-      exact.push_back(i);
-    } else if (same_name(trim(names[i]), trim(name))) {
-      alike.push_back(i);
-    }
-  }
-  return exact.empty() ? alike : exact;
+  return find_among(std::views::iota(std::size_t{0}, names.size()), names, name);
 }
 
 ColumnExpression parse_column(std::string_view text, std::span<const std::string> names) {
-  text = trim(text);
-  const std::size_t open = text.find('(');
-  if (open != std::string_view::npos && text.ends_with(')') && find_column(names, text).empty()) {
-    for (const auto& [function, part] : kTimeFunctions) {
-      if (equal_ignoring_case(trim(text.substr(0, open)), function)) {
-        return {.name = column_name(text.substr(open + 1, text.size() - open - 2)), .part = part};
-      }
-    }
-  }
-  return {.name = std::string(text), .part = std::nullopt};
+  return parse_expression(text, [&](std::string_view name) { return !find_column(names, name).empty(); });
+}
+
+std::span<const std::size_t> ColumnIndex::candidates(std::string_view name) {
+  for (; indexed_ < names_.size(); ++indexed_)
+    positions_[hash_bytes(folded(names_[indexed_]))].push_back(indexed_);
+  const auto found = positions_.find(hash_bytes(folded(name)));
+  return found != positions_.end() ? found->second : std::span<const std::size_t>();
+}
+
+std::vector<std::size_t> ColumnIndex::find(std::string_view name) {
+  return find_among(candidates(name), names_, name);
+}
+
+bool ColumnIndex::contains(std::string_view name) {
+  return std::ranges::any_of(candidates(name), [&](std::size_t i) { return same_name(names_[i], name); });
+}
+
+ColumnExpression ColumnIndex::parse(std::string_view text) {
+  return parse_expression(text, [&](std::string_view name) { return contains(name); });
 }
 
 bool has_columns(std::span<const std::string> names, std::span<const std::string> expressions) {
@@ -87,10 +127,11 @@ bool has_columns(std::span<const std::string> names, std::span<const std::string
 
 Schema select_columns(const Schema& schema, std::span<const std::string> expressions) {
   const std::vector<std::string> names = names_of(schema);
+  ColumnIndex index(names);
   Schema selected;
   for (const std::string& expression : expressions) {
-    const ColumnExpression column = parse_column(expression, names);
-    const std::vector<std::size_t> found = find_column(names, column.name);
+    const ColumnExpression column = index.parse(expression);
+    const std::vector<std::size_t> found = index.find(column.name);
     Column& added = selected.emplace_back();
     if (!column.part) added = found.empty() ? Column{"", CellType::kNested} : schema[found.front()];
     added.name = expression;
@@ -101,10 +142,15 @@ Schema select_columns(const Schema& schema, std::span<const std::string> express
 
 std::vector<std::size_t> other_columns(std::span<const std::string> names,
                                        std::span<const std::string> left_out) {
-  std::vector<std::size_t> others(names.size());
-  std::iota(others.begin(), others.end(), 0);
+  const std::vector<std::string> all(names.begin(), names.end());
+  ColumnIndex index(all);
+  std::vector<bool> is_left_out(names.size());
   for (const std::string& name : left_out) {
-    for (const std::size_t column : find_column(names, name)) std::erase(others, column);
+    for (const std::size_t column : index.find(name)) is_left_out[column] = true;
+  }
+  std::vector<std::size_t> others;
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    if (!is_left_out[column]) others.push_back(column);
   }
   return others;
 }
@@ -112,9 +158,14 @@ std::vector<std::size_t> other_columns(std::span<const std::string> names,
 std::vector<std::string> append_columns(std::vector<std::string> names, std::span<const std::string> more,
                                         std::string_view prefix) {
   const std::vector<std::string> first = names;
+  std::vector<std::string> taken = names;
+  taken.insert(taken.end(), more.begin(), more.end());
+  ColumnIndex first_index(first);
+  ColumnIndex taken_index(taken);
   for (std::string name : more) {
-    if (!find_column(first, name).empty()) {
-      while (!find_column(names, name).empty() || !find_column(more, name).empty()) name.insert(0, prefix);
+    if (first_index.contains(name)) {
+      while (taken_index.contains(name)) name.insert(0, prefix);
+      taken.push_back(name);
     }
     names.push_back(std::move(name));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rankfold/table/column_index.h"
 #include "rankfold/table/formats/format.h"
 #include "rankfold/table/reading/scanner.h"
 
@@ -60,9 +61,12 @@ Schema Table::schema() const {
 }
 
 Table Table::selecting(Selection selection) const {
-  for (const std::string& name : columns_ ? TableQuery({}, selection).wanted() : Names()) {
-    if (!has_columns(*columns_, std::span(&name, 1)))
-      throw_no_column("the selection", parse_column(name, *columns_).name, *columns_);
+  if (columns_) {
+    ColumnIndex index(*columns_);
+    for (const std::string& expression : TableQuery({}, selection).wanted()) {
+      const std::string name = index.parse(expression).name;
+      if (!index.contains(name)) throw_no_column("the selection", name, *columns_);
+    }
   }
   selection.where.insert(selection.where.begin(), selection_.where.begin(), selection_.where.end());
   Names names = selection.columns;

@@ -34,6 +34,15 @@ hid_t access_properties() {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   // Many shared file systems cannot lock, and files are complete before they get their name.
   H5Pset_file_locking(access, false, true);
+  // Each open dataset would have a buffer of its own.
+  H5Pset_sieve_buf_size(access, 0);
+  // The cache counts metadata by its size in the file, and in memory it is about twenty times that.
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  H5Pget_mdc_config(access, &cache);
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size = size_t{1} << 18;
+  H5Pset_mdc_config(access, &cache);
   return access;
 }
 
@@ -84,9 +93,7 @@ void Hdf5State::reserve(uint64_t bytes) {
 
 bool Hdf5State::close() {
   if (file < 0) return true;
-  bool closed = true;
-  for (const hid_t dataset : std::exchange(datasets, {})) closed &= H5Dclose(dataset) >= 0;
-  return H5Fclose(std::exchange(file, H5I_INVALID_HID)) >= 0 && closed;
+  return H5Fclose(std::exchange(file, H5I_INVALID_HID)) >= 0;
 }
 
 Hdf5Error Hdf5State::error(std::string_view action, std::string_view object) const {
@@ -184,9 +191,7 @@ std::vector<std::string> Hdf5File::children(const std::string& group) const {
   return names;
 }
 
-Hdf5Dataset Hdf5File::dataset(const std::string& name) const {
-  return {state_, state_->check(H5Dopen2(state_->file, name.c_str(), H5P_DEFAULT), "read", name), name};
-}
+Hdf5Dataset Hdf5File::dataset(const std::string& name) const { return {state_, name}; }
 
 void Hdf5File::set_attribute(const std::string& name, const Hdf5Value& value, const std::string& object) {
   const auto [type, data] = std::visit(

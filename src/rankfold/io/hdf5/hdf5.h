@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -56,8 +57,9 @@ struct Hdf5Type {
 using Hdf5Value = std::variant<int64_t, uint64_t, double, std::string>;
 
 struct Hdf5State;
+struct Hdf5Source;
 
-// A dataset of an open file. Reads are of any size.
+// A dataset of an open file. Reads are of any size. It takes little memory until it is first read.
 class Hdf5Dataset {
  public:
   uint64_t size() const { return size_; }
@@ -75,20 +77,30 @@ class Hdf5Dataset {
   }
 
   void read(uint64_t first, uint64_t count, Hdf5Type type, void* values) const;
-  // Text of fixed or variable length, without its padding.
-  std::vector<std::string> read_text(uint64_t first, uint64_t count) const;
-
+  // Text of fixed or variable length, without its padding. Nothing if it is of variable length, and has more
+  // than `most_bytes`.
+  std::optional<std::vector<std::string>> read_text(uint64_t first, uint64_t count,
+                                                    size_t most_bytes = ~size_t{0}) const;
   // If the elements are compounds: each member's name, and the member as a dataset to read.
   std::vector<std::pair<std::string, Hdf5Dataset>> members() const;
 
+  // A compressed chunk is decoded whole, and the latest is kept. This is its size, or else 0.
+  size_t chunk_bytes() const;
+  // Gives up the memory that reading has taken. The next read opens the dataset again.
+  void rest() const;
+  // The members of a compound share one dataset, and so its chunk.
+  bool is_stored_with(const Hdf5Dataset& other) const { return source_ == other.source_; }
+
  private:
   friend class Hdf5File;
-  Hdf5Dataset(std::shared_ptr<Hdf5State> file, int64_t id, std::string name);
+  Hdf5Dataset(std::shared_ptr<Hdf5State> file, std::string name);
 
-  std::shared_ptr<Hdf5State> file_;  // owns id_
-  int64_t id_;
-  std::string name_;
+  // `type` is an identifier of the library.
+  void read_as(uint64_t first, uint64_t count, int64_t type, void* values) const;
+
+  std::shared_ptr<Hdf5Source> source_;
   std::string member_;  // empty for whole elements
+  unsigned member_number_ = 0;
   uint64_t size_ = 0;
   Hdf5Type type_;
 };

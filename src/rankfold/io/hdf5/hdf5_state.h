@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "rankfold/base/error.h"
@@ -19,6 +20,7 @@ class Hdf5Id {
   explicit Hdf5Id(hid_t id) : id_(id) {}
   Hdf5Id(const Hdf5Id&) = delete;
   Hdf5Id& operator=(const Hdf5Id&) = delete;
+  void reset(hid_t id) { const Hdf5Id old(std::exchange(id_, id)); }
   ~Hdf5Id() {
     if (id_ >= 0) H5Idec_ref(id_);
   }
@@ -53,7 +55,6 @@ struct Hdf5State {
   uint64_t reserved = 0;
   bool has_claimed = false;
   hid_t file = H5I_INVALID_HID;
-  std::vector<hid_t> datasets;
 };
 
 // A new identifier, which the caller owns.

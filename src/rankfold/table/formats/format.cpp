@@ -32,7 +32,7 @@ const std::vector<Format>& formats() {
       {.id = kJsonl,
        .name = "jsonl",
        .endings = {"jsonl", "ndjson", "json"},
-       .text = {is_json_line, detect_jsonl, make_jsonl_parser},
+       .text = {is_json_line, detect_jsonl, make_jsonl_parser, nullptr, kJsonParserCopies},
        .sink = {jsonl_rows, open_text_output},
        .fidelity = Fidelity::kRecords},
       {.id = kAccessLog,

@@ -16,12 +16,19 @@
 namespace rankfold {
 
 class Destination;
+class Memory;
 class PagePool;
 class Quoting;
 class TableScanner;
 class World;
 enum class RowFormat : std::uint8_t;
 struct TableOutput;
+
+struct RowRange {
+  std::uint64_t first;
+  std::uint64_t end;
+  std::uint64_t run_end;  // The rows before this one are likely to be scanned next.
+};
 
 // An open file of a format that is not text. Its splits are ranges of rows.
 class TableFile {
@@ -32,8 +39,9 @@ class TableFile {
   virtual std::uint64_t rows() const = 0;
   // On average, once they are read.
   virtual std::uint64_t bytes_per_row() const = 0;
-  // Passes these rows through `scanner`. With `whole_records`, a row's record holds all its cells.
-  virtual void scan(std::uint64_t first, std::size_t count, bool whole_records, TableScanner& scanner) = 0;
+  // Passes these rows through `scanner`. With `whole_records`, a row's record holds all its cells. Only
+  // the range may differ between calls.
+  virtual void scan(RowRange range, bool whole_records, TableScanner& scanner, Memory& memory) = 0;
   // The number, from 0, of the row that has this record in the current scan().
   virtual std::uint64_t row_of(const char* record) const = 0;
 };
@@ -49,6 +57,8 @@ struct TextSource {
                                                const ParserRequest& request) = nullptr;
   // Where a line end may be part of a record, what tells. It and its result may be null.
   const Quoting* (*quoting)(const TableLayout& layout) = nullptr;
+  // How many times the size of a record the parser's buffers may take.
+  std::size_t parser_copies = 1;
 };
 
 // How a format is written. A RowWriter makes pages of rows, and a Destination puts them in order.

@@ -39,6 +39,14 @@ const Format& format_of_text(const TableHead& head, std::size_t start, TableOpti
 
 }  // namespace
 
+std::uint64_t TableHead::line_at(std::size_t offset) const {
+  return count_line_ends(text.substr(0, offset)) + 1;
+}
+
+void TableHead::refuse_at(std::size_t offset, std::string_view message) const {
+  throw Error(fmt::format("{}:{}: {}", path, line_at(offset), message));
+}
+
 std::vector<std::string_view> marked_lines(std::string_view text, std::size_t& start,
                                            const TableOptions& options, std::string_view marks) {
   std::vector<std::string_view> marked;
@@ -77,8 +85,7 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
   const std::string_view header = head.text.substr(0, layout->data_start);
   if (const std::size_t bad = std::min(find_invalid_utf8(header), header.find('\0'));
       bad != std::string_view::npos) {
-    throw Error(fmt::format("{}:{}: the header is not UTF-8 text. Name the file's encoding with --encoding.",
-                            head.path, count_line_ends(header.substr(0, bad)) + 1));
+    head.refuse_at(bad, "the header is not UTF-8 text. Name the file's encoding with --encoding.");
   }
   layout->totals = options.totals;
   if (layout->comment.empty()) layout->comment = options.comment;

@@ -49,6 +49,11 @@ struct TableHead {
   std::string_view path;
   std::string_view text;
   bool whole = true;
+
+  // The line, from 1, of this byte of the text.
+  std::uint64_t line_at(std::size_t offset) const;
+  // Throws the Error that gives the path and that line, and then `message`.
+  [[noreturn]] void refuse_at(std::size_t offset, std::string_view message) const;
 };
 
 // For a format of text. It depends on the file and the options alone, and never on what a job asks for.

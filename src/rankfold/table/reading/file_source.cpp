@@ -5,6 +5,7 @@
 #include <array>
 #include <iterator>
 #include <optional>
+#include <unordered_map>
 
 #include "rankfold/base/units.h"
 #include "rankfold/dataset/job.h"
@@ -172,11 +173,12 @@ class FileSource final : public TableSource {
     chosen.where.clear();
     const TableLayout first = reader(chosen, {}).first_layout();
     const std::vector<std::optional<CellType>> given = stated.of(first.names);
+    std::unordered_map<std::string_view, std::size_t> uses;
+    for (const std::string& name : first.names) ++uses[name];
     Names columns;
     for (std::size_t field = 0; field < first.names.size(); ++field) {
       const std::string& name = first.names[field];
-      if (first.type_of(field) == CellType::kText && !given[field] &&
-          std::ranges::count(first.names, name) == 1)
+      if (first.type_of(field) == CellType::kText && !given[field] && uses[name] == 1)
         columns.push_back(name);
     }
     if (columns.empty()) return {};

@@ -6,6 +6,7 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/table/cell.h"
+#include "rankfold/table/column_index.h"
 #include "rankfold/table/columns.h"
 #include "rankfold/text/ascii.h"
 
@@ -31,17 +32,19 @@ StatedTypes::StatedTypes(std::span<const std::string> lists) {
   }
 }
 
-std::vector<std::optional<CellType>> StatedTypes::of(std::span<const std::string> names) const {
+std::vector<std::optional<CellType>> StatedTypes::of(const std::vector<std::string>& names) const {
+  ColumnIndex index(names);
   std::vector<std::optional<CellType>> types(names.size());
   for (const Column& column : columns) {
-    for (const std::size_t field : find_column(names, column.name)) types[field] = column.type;
+    for (const std::size_t field : index.find(column.name)) types[field] = column.type;
   }
   return types;
 }
 
-void StatedTypes::require_in(std::string_view path, std::span<const std::string> names) const {
+void StatedTypes::require_in(std::string_view path, const std::vector<std::string>& names) const {
+  ColumnIndex index(names);
   for (const Column& column : columns) {
-    if (find_column(names, column.name).empty())
+    if (!index.contains(column.name))
       throw_no_column(fmt::format("--types for {}", path), column.name, names);
   }
 }

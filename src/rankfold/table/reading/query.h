@@ -24,9 +24,9 @@ struct StatedTypes {
   explicit StatedTypes(std::span<const std::string> lists);
 
   // The type of each of `names`, if it is given one.
-  std::vector<std::optional<CellType>> of(std::span<const std::string> names) const;
+  std::vector<std::optional<CellType>> of(const std::vector<std::string>& names) const;
   // Throws Error if a column that is given a type is not among `names`.
-  void require_in(std::string_view path, std::span<const std::string> names) const;
+  void require_in(std::string_view path, const std::vector<std::string>& names) const;
 
   Schema columns;
   bool is_auto = false;

@@ -37,14 +37,15 @@ TableScanner::TableScanner(const TableQuery& query, std::string_view path, Table
 
   const std::size_t first_test = shape_.names.size();
   std::vector<std::optional<TimePart>> parts(batch_.width());
+  ColumnIndex columns(layout_.names);
   for (const std::string& expression : query.wanted()) {
     const std::size_t index = sources_.size();
     const std::size_t slot = index < query.columns.size() ? index : first_test + index - query.columns.size();
-    const ColumnExpression column = parse_column(expression, layout_.names);
-    sources_.push_back({.field = find_field(path, column.name), .slot = slot});
+    const ColumnExpression column = columns.parse(expression);
+    sources_.push_back({.field = find_field(path, columns, column.name), .slot = slot});
     parts[slot] = column.part;
   }
-  if (!query.all_columns.empty()) bind_all_columns(path);
+  if (!query.all_columns.empty()) bind_all_columns(path, columns);
 
   const std::vector<std::optional<CellType>> stated = query.types.of(layout_.names);
   for (CellSource& source : sources_) {
@@ -111,8 +112,8 @@ void TableScanner::add_test(Condition condition, Conversion cell, std::size_t fi
   tests_.push_back({std::move(condition), std::move(cell)});
 }
 
-std::size_t TableScanner::find_field(std::string_view path, const std::string& name) {
-  const std::vector<std::size_t> found = find_column(layout_.names, name);
+std::size_t TableScanner::find_field(std::string_view path, ColumnIndex& columns, const std::string& name) {
+  const std::vector<std::size_t> found = columns.find(name);
   if (found.size() > 1) {
     throw Error(fmt::format("{}: columns {} and {} are both named {}. Rename one.", path, found[0] + 1,
                             found[1] + 1, excerpt(name)));
@@ -126,7 +127,7 @@ std::size_t TableScanner::find_field(std::string_view path, const std::string& n
   return layout_.names.size() - 1;
 }
 
-void TableScanner::bind_all_columns(std::string_view path) {
+void TableScanner::bind_all_columns(std::string_view path, ColumnIndex& columns) {
   const std::vector<std::string>& all = query_.all_columns;
   const bool same = layout_.names == all;
   const bool json = layout_.has_any_column;
@@ -134,7 +135,8 @@ void TableScanner::bind_all_columns(std::string_view path) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     // JSON keys that differ in case are different columns.
     if (json && !same) layout_.names.push_back(all[i]);
-    const std::size_t field = same ? i : (json ? layout_.names.size() - 1 : find_field(path, all[i]));
+    const std::size_t field =
+        same ? i : (json ? layout_.names.size() - 1 : find_field(path, columns, all[i]));
     sources_.push_back({.field = field, .slot = query_.columns.size() + i});
     if (!json) taken[field] = true;
   }

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "rankfold/table/batch.h"
-#include "rankfold/table/columns.h"
+#include "rankfold/table/column_index.h"
 #include "rankfold/table/formats/layout.h"
 #include "rankfold/table/formats/parser.h"
 #include "rankfold/table/reading/query.h"
@@ -59,8 +59,8 @@ class TableScanner {
     Conversion cell;
   };
 
-  std::size_t find_field(std::string_view path, const std::string& name);
-  void bind_all_columns(std::string_view path);
+  std::size_t find_field(std::string_view path, ColumnIndex& columns, const std::string& name);
+  void bind_all_columns(std::string_view path, ColumnIndex& columns);
   Conversion choose_conversion(CellSource& source, std::optional<TimePart> part,
                                std::optional<CellType> stated);
   void add_test(Condition condition, Conversion cell, std::size_t field);

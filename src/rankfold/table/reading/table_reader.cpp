@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "rankfold/base/units.h"
 #include "rankfold/io/compression.h"
 #include "rankfold/io/input/hand_out.h"
 #include "rankfold/record/codec.h"
@@ -18,6 +19,26 @@ namespace {
 static_assert(kPadding >= kParserPadding);
 constexpr std::size_t kFirstHead = 64 * kKiB;
 constexpr std::size_t kMostRecentFiles = 8;
+constexpr std::size_t kMostRecentBytes = 4 * kMiB;
+
+// What the steps of a job hold for columns of these names, by measurement. Each has its own copies of a
+// name, and JSON's parser has a node for each of its dotted parts.
+std::size_t bytes_for_columns(const std::vector<std::string>& names) {
+  constexpr std::size_t kForEachColumn = 2 * kKiB;
+  constexpr std::size_t kCopiesOfName = 24;
+  constexpr std::size_t kForEachDot = 192;
+  std::size_t bytes = 0;
+  for (const std::string& name : names) {
+    bytes += kForEachColumn + (kCopiesOfName * name.size()) +
+             (kForEachDot * static_cast<std::size_t>(std::ranges::count(name, '.')));
+  }
+  return bytes;
+}
+
+void require_columns(const Memory& memory, std::string_view path, const std::vector<std::string>& names) {
+  memory.require(bytes_for_columns(names),
+                 fmt::format("{}: a table of {}", path, format_count(names.size(), "column")));
+}
 
 class BlockAdapter final : public BlockHandler {
  public:
@@ -46,17 +67,14 @@ TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOp
   if (const Format* const format = binary_format(path, options))
     return format->open_file(path, options)->layout();
   const std::string name = inputs.files()[file].name();
-  for (std::size_t size = kFirstHead;; size *= 8) {
-    const std::string text = inputs.head(file, size, json_document_filter(inputs, file, options));
+  const TextFilter filter = json_document_filter(inputs, file, options);
+  for (std::size_t size = kFirstHead;; size = inputs.larger_head(file, size, filter)) {
+    // A long head's rows are copied as the layout is sought.
+    const Lease lease(inputs.memory(), size > kFirstHead ? 3 * size : 0);
+    const std::string text = inputs.head(file, size, filter);
     refuse_binary(name, text);
     if (auto layout = detect_layout({.path = name, .text = text, .whole = text.size() < size}, options)) {
       return std::move(*layout);
-    }
-    if (size > 2 * inputs.options().max_record) {
-      throw Error(
-          fmt::format("{}: its first {} bytes hold no whole row. Look for a quote that is never closed, or "
-                      "raise --max-record.",
-                      name, size));
     }
   }
 }
@@ -93,13 +111,16 @@ const Format* TableReader::format_of_files() const {
 
 std::unique_ptr<TableReader::OpenFile> TableReader::bind(std::size_t file, TableLayout layout) const {
   const std::string name = inputs_.files()[file].name();
+  require_columns(pool_.memory(), name, layout.names);
   FileRows rows = open_file_ ? open_file_(name, layout) : FileRows{query_, sink_.use};
   // NOLINTNEXTLINE(modernize-make-unique): it is an aggregate that cannot be moved.
-  std::unique_ptr<OpenFile> bound(new OpenFile{file,
-                                               std::move(layout),
-                                               open_file_ ? TableQuery(options_, rows.selection) : query_,
-                                               {std::move(rows.use), sink_.reject},
-                                               std::move(rows.take_lines)});
+  std::unique_ptr<OpenFile> bound(new OpenFile{
+      file,
+      Lease(pool_.memory(), bytes_for_columns(layout.has_any_column ? query_.slots() : layout.names)),
+      std::move(layout),
+      open_file_ ? TableQuery(options_, rows.selection) : query_,
+      {std::move(rows.use), sink_.reject},
+      std::move(rows.take_lines)});
   bound->scanner.emplace(bound->query, name, bound->layout, bound->sink);
   return bound;
 }
@@ -107,7 +128,13 @@ std::unique_ptr<TableReader::OpenFile> TableReader::bind(std::size_t file, Table
 TableReader::OpenFile& TableReader::open(std::size_t file) {
   if (const auto found = std::ranges::find(recent_, file, &OpenFile::file); found != recent_.end())
     return **found;
-  if (recent_.size() == kMostRecentFiles) recent_.pop_front();
+  const auto held = [&] {
+    std::size_t bytes = 0;
+    for (const auto& recent : recent_) bytes += recent->columns.size();
+    return bytes;
+  };
+  while (recent_.size() == kMostRecentFiles || (recent_.size() > 1 && held() > kMostRecentBytes))
+    recent_.pop_front();
   // Bound at once, so that a file without rows is checked for the columns too.
   OpenFile& opened = *recent_.emplace_back(bind(file, layout_of_file(inputs_, file, options_)));
   matrices_.watch(file, opened.layout);
@@ -117,8 +144,11 @@ TableReader::OpenFile& TableReader::open(std::size_t file) {
 TableLayout TableReader::first_layout() {
   format_of_files();  // Refuses files that cannot be read, before a layout is asked of them.
   TableLayout first;
-  for (std::size_t file = 0; world_.is_root() && file < inputs_.files().size() && first.names.empty(); ++file)
+  for (std::size_t file = 0; world_.is_root() && file < inputs_.files().size() && first.names.empty();
+       ++file) {
     first = layout_of_file(inputs_, file, options_);
+    require_columns(pool_.memory(), inputs_.files()[file].name(), first.names);
+  }
   using Shared = std::tuple<TableFormat, std::vector<std::string>, std::vector<CellType>, CellType, bool>;
   std::string packed =
       pack(Shared(first.format, first.names, first.types, first.other_type, first.has_any_column));
@@ -134,6 +164,7 @@ Schema TableReader::find_schema(Reach reach) {
   if (first.has_any_column && reach == Reach::kAllRows &&
       std::ranges::none_of(inputs_.files(), &InputFile::is_pipe))
     first.names = search_json_columns();
+  if (first.has_any_column) require_columns(pool_.memory(), inputs_.describe(), first.names);
   Schema schema;
   for (const std::string& name : first.names) schema.push_back({name, first.type_of(schema.size())});
   return schema;
@@ -152,7 +183,14 @@ void TableReader::for_each_block(BadRecords& bad_records, const RowHandler& hand
                       .data_start = layout.data_start};
   };
   framing.filter = [&](std::size_t file) { return json_document_filter(inputs_, file, options_); };
-  BlockAdapter adapter(handler, use);
+  const std::function<void(const Block&)> use_within_budget = [&](const Block& block) {
+    // The buffers for a block of the usual size are among the 64 MiB beyond the budget.
+    const std::size_t longest = std::min(block.text.size(), pool_.memory().longest_record());
+    const std::size_t copies = format_of(open(block.file).layout.format).text.parser_copies;
+    const Lease parser(pool_.memory(), longest > 2 * kMiB ? copies * longest : 0);
+    use(block);
+  };
+  BlockAdapter adapter(handler, use_within_budget);
   read_blocks(world_, {pool_, inputs_, framing, bad_records}, adapter, handler.rounds);
 }
 
@@ -240,15 +278,17 @@ void TableReader::read_files(const Format& format, BadRecords& bad_records, cons
   ReadRounds only;
   for (ReadRounds& round = handler.rounds != nullptr ? *handler.rounds : only;; round.pause()) {
     HandOut hand_out(world_, pool_, splits, round);
-    hand_out.for_each([&](const Split& split, Run /*run*/) {
+    hand_out.for_each([&](const Split& split, Run run) {
       if (!table || split.file != current.file) {
+        table.reset();
+        bound.reset();
         table = format.open_file(files[split.file].path, options_);
         bound = bind(split.file, table->layout());
       }
       current = split;
       handler.begin_segment({split.number}, hand_out.fraction_done());
-      table->scan(split.begin, std::min(split.end, table->rows()) - split.begin, query_.with_record,
-                  *bound->scanner);
+      const std::uint64_t run_end = split.begin + ((run.end - split.number) * (split.end - split.begin));
+      table->scan({split.begin, split.end, run_end}, query_.with_record, *bound->scanner, pool_.memory());
       handler.end_segment();
       world_.poll();
     });

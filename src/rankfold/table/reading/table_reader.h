@@ -63,6 +63,7 @@ class TableReader {
  private:
   struct OpenFile {
     std::size_t file;
+    Lease columns;
     TableLayout layout;
     TableQuery query;
     RowSink sink;

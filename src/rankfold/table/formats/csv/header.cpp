@@ -101,9 +101,7 @@ class Reading {
                       wide && is_only_numbers(first.cells));
   }
 
-  [[noreturn]] void fail(std::string_view message) const {
-    throw Error(fmt::format("{}:{}: {}", head_->path, line_of(table()[0]), message));
-  }
+  [[noreturn]] void fail(std::string_view message) const { head_->refuse_at(offset_of(table()[0]), message); }
 
   TableLayout layout() const {
     const SampleRow& first = table()[0];
@@ -147,9 +145,7 @@ class Reading {
   std::size_t offset_of(const SampleRow& row) const {
     return static_cast<std::size_t>(row.text.data() - head_->text.data());
   }
-  std::uint64_t line_of(const SampleRow& row) const {
-    return count_line_ends(head_->text.substr(0, offset_of(row))) + 1;
-  }
+  std::uint64_t line_of(const SampleRow& row) const { return head_->line_at(offset_of(row)); }
   bool is_headless() const { return options_->no_header || !options_->names.empty(); }
   bool expects_header() const { return !is_headless() && convention_->is_header == nullptr; }
   bool has_row_names() const { return !is_headless() && lacks_first_name(table(), dialect_.separator); }
@@ -248,6 +244,9 @@ class Reading {
       fail("the header has an unclosed quote, or text after a closing one. Fix the line, or see --quote.");
     if (first.cells.size() > kMostColumns)
       fail(fmt::format("a table may have at most {} columns. Check --delimiter.", kMostColumns));
+    if (has_header && std::ranges::any_of(first.cells, [](auto& cell) { return cell.size() > kLongestName; }))
+      fail(fmt::format("a column's name may have at most {} bytes. Check --delimiter, or pass --no-header.",
+                       kLongestName));
     const std::size_t named = split_columns(options_->names).size();
     const auto has_named = [&](const SampleRow& row) {
       return row.reach <= named && named <= row.cells.size();

@@ -11,10 +11,15 @@ namespace rankfold {
 std::vector<SampleRow> sample_rows(const TableHead& head, std::size_t start, const Dialect& dialect,
                                    std::string_view comment) {
   constexpr std::size_t kSampleRows = 60;
+  // Fewer rows are taken if they are very wide or long.
+  constexpr std::size_t kLeastRows = 3;
+  constexpr std::size_t kMostBytes = std::size_t{8} << 20;
+  std::size_t bytes = 0;
   std::vector<SampleRow> rows;
   RecordSplitter splitter(head.text.substr(start), dialect);
   SplitRecord record;
   for (bool after_blank = false; !splitter.done() && rows.size() < kSampleRows;) {
+    if (bytes > kMostBytes && rows.size() >= kLeastRows) break;
     if (splitter.skip_comment(comment)) continue;
     splitter.split(record, kMostColumns + 1);
     if (record.fault == SplitRecord::Fault::kOpenQuote && !head.whole) break;
@@ -25,10 +30,14 @@ std::vector<SampleRow> sample_rows(const TableHead& head, std::size_t start, con
                                                  .after_blank = was_blank,
                                                  .spaced = dialect.leading_spaces && record.fields.size() > 1,
                                                  .broken = record.fault != SplitRecord::Fault::kNone});
+    row.cells.reserve(record.fields.size());
     for (const Field& field : record.fields) {
       if (!row.cells.empty()) row.spaced = row.spaced && *(field.text.data() - (field.quoted ? 2 : 1)) == ' ';
-      std::string value(field.text.size(), ' ');
-      if (row.cells.emplace_back(trim(field.unescape(value.data()))).empty()) continue;
+      std::string value(field.has_escapes ? field.text.size() : 0, ' ');
+      const std::string_view cell =
+          trim(field.has_escapes ? field.unescape(value.data()) : field.text).substr(0, kLongestName + 1);
+      bytes += sizeof(std::string) + cell.size();
+      if (row.cells.emplace_back(cell).empty()) continue;
       ++row.filled;
       row.reach = row.cells.size();
     }

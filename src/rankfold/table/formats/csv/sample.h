@@ -12,10 +12,11 @@
 namespace rankfold {
 
 inline constexpr std::size_t kMostColumns = 100'000;
+inline constexpr std::size_t kLongestName = 65'536;
 
 struct SampleRow {
   std::string_view text;
-  std::vector<std::string> cells{};  // Trimmed.
+  std::vector<std::string> cells{};  // Trimmed, and cut one byte after kLongestName.
   std::size_t end = 0;               // After its line end.
   std::size_t filled = 0;
   std::size_t reach = 0;  // The number of cells up to the last filled one.

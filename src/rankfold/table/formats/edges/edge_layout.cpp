@@ -212,7 +212,7 @@ std::optional<TableLayout> detect_edges(const TableHead& head, std::size_t start
     layout = detect_separated(head, start, options, edge_convention());
   if (!layout || layout->names.empty()) return layout;
 
-  edges.first_line = scan::count_line_ends(head.text.substr(0, layout->data_start)) + 1;
+  edges.first_line = head.line_at(layout->data_start);
   // Only the parser of tables knows quotes and rows of totals.
   const bool needs_table_parser = layout->dialect.quoted || options.totals == TableOptions::Totals::kSkip;
   layout->format = needs_table_parser ? TableFormat::kCsv : TableFormat::kEdges;

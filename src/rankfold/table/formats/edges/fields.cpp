@@ -1,7 +1,5 @@
 #include "rankfold/table/formats/edges/fields.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "rankfold/base/error.h"
@@ -43,8 +41,7 @@ std::vector<std::string_view> lines_from(const TableHead& head, std::size_t star
 }
 
 void refuse_line(const TableHead& head, std::string_view line, std::string_view message) {
-  throw Error(fmt::format("{}:{}: {}", head.path, scan::count_line_ends({head.text.data(), line.data()}) + 1,
-                          message));
+  head.refuse_at(static_cast<std::size_t>(line.data() - head.text.data()), message);
 }
 
 }  // namespace rankfold

@@ -51,13 +51,22 @@ std::uint64_t Hdf5Cells::bytes_per_row() const {
   return sizeof(std::string_view) + (values_.type().bytes != 0 ? values_.type().bytes : kUnknownText);
 }
 
-void Hdf5Cells::read(std::uint64_t first, std::size_t count, std::vector<std::size_t>& invalid) {
+std::vector<const Hdf5Dataset*> Hdf5Cells::datasets() const {
+  if (offsets_) return {&values_, &*offsets_};
+  return {&values_};
+}
+
+std::size_t Hdf5Cells::read(std::uint64_t first, std::size_t count, std::size_t most_bytes,
+                            std::size_t longest) {
   using enum Hdf5Type::Kind;
-  cells_.resize(count);
+  first_ = first;
+  cells_.clear();
+  invalid_rows_.clear();
   const auto [kind, bytes] = values_.type();
-  if (offsets_ || kind == kText) {
-    take_texts(offsets_ ? read_end_to_end(first) : values_.read_text(first, count), invalid);
-  } else if (kind == kFloat) {
+  if (offsets_) return read_end_to_end(count, most_bytes, longest);
+  if (kind == kText) return read_strings(count, most_bytes, longest);
+  cells_.resize(count);
+  if (kind == kFloat) {
     bytes > sizeof(float) ? read_numbers<double>(first) : read_numbers<float>(first);
   } else if (kind == kUnsigned) {
     read_numbers<std::uint64_t>(first);
@@ -65,6 +74,7 @@ void Hdf5Cells::read(std::uint64_t first, std::size_t count, std::vector<std::si
     decoding_.unsigned_mask != 0 ? read_numbers<std::int64_t, std::uint64_t>(first)
                                  : read_numbers<std::int64_t>(first);
   }
+  return cells_[0].size();
 }
 
 // NaN is how NumPy and pandas leave a number out.
@@ -105,23 +115,45 @@ std::string_view Hdf5Cells::cell_of(T value, char* out) const {
   return put_number_cell(value, out);
 }
 
-std::vector<std::string> Hdf5Cells::read_end_to_end(std::uint64_t first) const {
-  std::vector<std::uint64_t> ends(cells_.size() + 1);
-  if (offsets_) offsets_->read(first, std::span(ends));
+// Only a read shows how long strings of variable length are, so one that finds too much is tried with half.
+std::size_t Hdf5Cells::read_strings(std::size_t count, std::size_t most_bytes, std::size_t longest) {
+  const std::size_t width = values_.type().bytes;
+  if (width > longest) return width;
+  for (count = std::min(count, most_strings_);; count /= 2) {
+    const auto texts = values_.read_text(first_, count, count > 1 ? most_bytes : ~std::size_t{0});
+    if (!texts) continue;
+    if (texts->front().size() <= longest) take_texts(*texts);
+    if (width == 0) most_strings_ = count + divide_up(count, 4);
+    return std::max(width, texts->front().size());
+  }
+}
+
+std::size_t Hdf5Cells::read_end_to_end(std::size_t count, std::size_t most_bytes, std::size_t longest) {
+  std::vector<std::uint64_t> ends(count + 1);
+  if (offsets_) offsets_->read(first_, std::span(ends));
   if (!std::ranges::is_sorted(ends) || ends.back() > values_.size())
     throw Error(place_ + " has damaged offsets. Write the file again.");
+  if (ends[1] - ends[0] > longest) return ends[1] - ends[0];
+  ends.erase(std::upper_bound(ends.begin() + 2, ends.end(), ends[0] + most_bytes), ends.end());
   std::string bytes(ends.back() - ends[0], '\0');
   values_.read(ends[0], std::span(bytes));
   std::vector<std::string> texts;
-  texts.reserve(cells_.size());
-  for (std::size_t i = 0; i < cells_.size(); ++i)
+  texts.reserve(ends.size() - 1);
+  for (std::size_t i = 0; i + 1 < ends.size(); ++i)
     texts.emplace_back(bytes, ends[i] - ends[0], ends[i + 1] - ends[i]);
-  return texts;
+  take_texts(texts);
+  return texts[0].size();
 }
 
 // The zero bytes keep a character that is cut in two from passing the check of the whole.
-void Hdf5Cells::take_texts(const std::vector<std::string>& texts, std::vector<std::size_t>& invalid) {
+void Hdf5Cells::take_texts(const std::vector<std::string>& texts) {
+  cells_.resize(texts.size());
+  std::size_t size = texts.size() + kParserPadding;
+  for (const std::string& text : texts) size += text.size();
+  // Each column may have a long value in some row, and must not keep the room for it.
+  if (size > bytes_.capacity() || size < bytes_.capacity() / 2) std::string().swap(bytes_);
   bytes_.clear();
+  bytes_.reserve(size);
   for (const std::string& text : texts) bytes_.append(text).push_back('\0');
   bytes_.append(kParserPadding, '\0');
   const bool all_valid = find_invalid_utf8(bytes_) == std::string_view::npos;
@@ -129,7 +161,8 @@ void Hdf5Cells::take_texts(const std::vector<std::string>& texts, std::vector<st
   for (std::size_t i = 0; i < texts.size(); next += texts[i++].size() + 1) {
     cells_[i] =
         texts[i] == decoding_.missing_text ? missing_cell(type()) : std::string_view(next, texts[i].size());
-    if (!all_valid && find_invalid_utf8(texts[i]) != std::string_view::npos) invalid.push_back(i);
+    if (!all_valid && find_invalid_utf8(texts[i]) != std::string_view::npos)
+      invalid_rows_.push_back(first_ + i);
   }
 }
 

@@ -72,6 +72,14 @@ Hdf5Columns::Counts Hdf5Columns::choose_widths(World& world, Counts own) {
   return totals;
 }
 
+std::vector<std::size_t> Hdf5Columns::packed() const {
+  std::vector<std::size_t> packed;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (columns_[i].is_packed) packed.push_back(i);
+  }
+  return packed;
+}
+
 // The first offset of packed text is 0, which the file holds wherever nothing is written.
 void Hdf5Columns::add_to(ArrayFile& file, const Counts& totals) {
   std::vector<ArrayFile::Shape> shapes;

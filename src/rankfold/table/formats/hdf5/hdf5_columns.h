@@ -33,8 +33,8 @@ class Hdf5Columns {
   // Collective, once the rows are measured. Returns the counts of the whole table.
   Counts choose_widths(World& world, Counts own);
 
-  // Whether the column's text lies end to end, so that a row's place in it depends on the bytes before.
-  bool is_packed(std::size_t column) const { return columns_[column].is_packed; }
+  // The columns whose text lies end to end, so that a row's place in them depends on the bytes before.
+  std::vector<std::size_t> packed() const;
 
   void add_to(ArrayFile& file, const Counts& totals);
   // Moves `before` past the rows.

@@ -20,31 +20,33 @@ class Hdf5Destination final : public Destination {
 
   void append(Page page) override {
     if (page.empty()) return;
-    columns_.examine(page, open_.counts);
+    columns_.examine(page, own_);
     pages_.push(std::move(page));
-    ++open_.pages;
+    ++open_pages_;
     world_.poll();
   }
 
   void end_segments(SegmentRange range) override {
-    open_.range = range;
-    stretches_.push_back(std::exchange(open_, {{}, 0, columns_.no_rows()}));
+    stretches_.push_back({range, std::exchange(open_pages_, 0), {own_.back() - ended_rows_}});
+    ended_rows_ = own_.back();
   }
 
   void commit() override {
     if (columns_.choose_types(world_)) measure_again();
-    Hdf5Columns::Counts own = columns_.no_rows();
-    for (const Stretch& stretch : stretches_)
-      std::ranges::transform(own, stretch.counts, own.begin(), std::plus());
-    const Hdf5Columns::Counts totals = columns_.choose_widths(world_, own);
-    for (std::size_t i = 0; i < totals.size(); ++i) {
-      if (i + 1 == totals.size() || columns_.is_packed(i)) count_before(i);
-    }
+    const Hdf5Columns::Counts totals = columns_.choose_widths(world_, own_);
+    std::vector<std::size_t> counted = columns_.packed();
+    const Lease lease(pool_.memory(), stretches_.size() * counted.size() * sizeof(std::uint64_t));
+    if (!counted.empty()) measure_stretches(counted);
+    counted.insert(counted.begin(), totals.size() - 1);
+    for (std::size_t i = 0; i < counted.size(); ++i) count_before(i);
+
     ArrayFile file(world_, pool_, pending_.file(), pending_.hidden_path(), ArrayFile::Scope::kAllRanks);
     columns_.add_to(file, totals);
-    for (Stretch& stretch : stretches_) {
+    Hdf5Columns::Counts before = columns_.no_rows();
+    for (const Stretch& stretch : stretches_) {
+      for (std::size_t i = 0; i < counted.size(); ++i) before[counted[i]] = stretch.counts[i];
       for (std::size_t page = 0; page < stretch.pages; ++page, world_.poll())
-        columns_.write(file, pages_.pop(), stretch.counts);
+        columns_.write(file, pages_.pop(), before);
     }
     file.close();
     pending_.commit();
@@ -54,14 +56,22 @@ class Hdf5Destination final : public Destination {
   struct Stretch {
     SegmentRange range;
     std::size_t pages = 0;
-    Hdf5Columns::Counts counts;
+    // Its rows, and later the bytes of each packed column. A count for every column would outgrow the budget.
+    std::vector<std::uint64_t> counts;
   };
 
   void measure_again() {
+    own_ = columns_.no_rows();
+    for (std::size_t page = 0; page < pages_.page_count(); ++page, world_.poll())
+      columns_.measure(pages_.read(page), own_);
+  }
+
+  void measure_stretches(const std::vector<std::size_t>& packed) {
     for (std::size_t page = 0; Stretch & stretch : stretches_) {
-      stretch.counts = columns_.no_rows();
+      Hdf5Columns::Counts counts = columns_.no_rows();
       for (const std::size_t end = page + stretch.pages; page < end; ++page, world_.poll())
-        columns_.measure(pages_.read(page), stretch.counts);
+        columns_.measure(pages_.read(page), counts);
+      for (const std::size_t column : packed) stretch.counts.push_back(counts[column]);
     }
   }
 
@@ -78,7 +88,9 @@ class Hdf5Destination final : public Destination {
   Hdf5Columns columns_;
   PendingFile pending_;
   Spool pages_;
-  Stretch open_{{}, 0, columns_.no_rows()};
+  Hdf5Columns::Counts own_ = columns_.no_rows();
+  std::uint64_t ended_rows_ = 0;  // Those of the stretches.
+  std::size_t open_pages_ = 0;
   std::vector<Stretch> stretches_;
 };
 
@@ -119,9 +131,9 @@ class Hdf5Shards final : public FileDestination {
     columns_.choose_types(world_);
     Hdf5Columns::Counts own = columns_.no_rows();
     for (auto& [number, shard] : shards_) {
-      for (std::size_t page = 0; page < shard.pages.page_count(); ++page, world_.poll())
-        columns_.measure(shard.pages.read(page), shard.counts);
-      std::ranges::transform(own, shard.counts, own.begin(), std::plus());
+      const std::uint64_t before = own.back();
+      measure(shard, own);
+      shard.rows = own.back() - before;
     }
     columns_.choose_widths(world_, own);
     for (auto shard = static_cast<std::uint64_t>(world_.rank()); shard < count; shard += world_.ranks())
@@ -139,14 +151,17 @@ class Hdf5Shards final : public FileDestination {
   using Placed = Stretches<Place, Place>::Placed;
   struct Shard {
     Spool pages;
-    Hdf5Columns::Counts counts;
+    std::uint64_t rows = 0;
     std::map<std::uint64_t, std::size_t> order;  // From a page's number to its place in the spool.
 
-    Shard(PagePool& pool, Hdf5Columns::Counts none) : pages(pool), counts(std::move(none)) {}
+    explicit Shard(PagePool& pool) : pages(pool) {}
   };
 
-  Shard& shard_at(std::uint64_t number) {
-    return shards_.try_emplace(number, pool_, columns_.no_rows()).first->second;
+  Shard& shard_at(std::uint64_t number) { return shards_.try_emplace(number, pool_).first->second; }
+
+  void measure(Shard& shard, Hdf5Columns::Counts& counts) {
+    for (std::size_t page = 0; page < shard.pages.page_count(); ++page, world_.poll())
+      columns_.measure(shard.pages.read(page), counts);
   }
 
   void send(const Placed& stretch) {
@@ -174,7 +189,10 @@ class Hdf5Shards final : public FileDestination {
     Shard& shard = shard_at(number);
     ArrayFile file(world_, pool_, pending_.file(number), pending_.hidden_path(number),
                    ArrayFile::Scope::kThisRank);
-    columns_.add_to(file, shard.counts);
+    Hdf5Columns::Counts totals = columns_.no_rows();
+    if (!columns_.packed().empty()) measure(shard, totals);
+    totals.back() = shard.rows;
+    columns_.add_to(file, totals);
     Hdf5Columns::Counts before = columns_.no_rows();
     for (const auto& [page, place] : shard.order) {
       columns_.write(file, shard.pages.read(place), before);

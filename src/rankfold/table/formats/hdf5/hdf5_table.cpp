@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "rankfold/base/file.h"
+#include "rankfold/base/units.h"
 #include "rankfold/table/formats/hdf5/hdf5_layout.h"
 #include "rankfold/text/ascii.h"
 
@@ -129,13 +130,43 @@ void Hdf5Table::make_records(std::size_t count, bool whole_records) {
   RowBatch texts(0, [] {});
   for (std::size_t row = 0; whole_records && row < count; texts.flush()) {
     for (std::size_t field = 0; field < columns_.size(); ++field)
-      records_.append(text_of(layout_.types[field], cells_of(field)[row], texts)).push_back('\0');
+      records_.append(text_of(layout_.types[field], cells_of(field)[first_ + row], texts)).push_back('\0');
     record_starts_[++row] = records_.size();
   }
   records_.append(kParserPadding, '\0');
 }
 
-void Hdf5Table::scan(std::uint64_t first, std::size_t count, bool whole_records, TableScanner& scanner) {
+// A compressed column stays open, or its chunk would be decoded for every read. Others do while there is
+// room.
+Lease Hdf5Table::lease_datasets(const std::vector<std::size_t>& fields, Memory& memory) {
+  constexpr std::size_t kForOpenDataset = 13 * kKiB;
+  std::size_t needed = 0;
+  std::size_t wanted = 0;
+  std::size_t largest_chunk = 0;
+  const Hdf5Dataset* previous = nullptr;
+  for (const std::size_t field : fields) {
+    for (const Hdf5Dataset* dataset : cells_of(field).datasets()) {
+      if (previous != nullptr && dataset->is_stored_with(*previous)) continue;
+      previous = dataset;
+      if (const std::size_t chunk = dataset->chunk_bytes(); chunk > 0) {
+        needed += kForOpenDataset + chunk;
+        largest_chunk = std::max(largest_chunk, chunk);
+      } else if (wanted < std::max(memory.limit() / 4, kMiB)) {
+        wanted += kForOpenDataset;
+      } else {
+        columns_[field].stays_open = false;
+      }
+    }
+  }
+  // A filter has its input and its output while the last chunk is still kept.
+  needed += 2 * largest_chunk;
+  memory.require(needed, fmt::format("{}: reading {} in compressed chunks of up to {}", path_,
+                                     format_count(fields.size(), "column"), format_bytes(largest_chunk)));
+  return Lease(memory, needed + wanted);
+}
+
+Hdf5Table::Reading Hdf5Table::plan_reading(bool whole_records, const TableScanner& scanner, Memory& memory) {
+  constexpr std::size_t kMostRowsAhead = 1024;
   const std::vector<CellSource>& sources = scanner.sources();
   std::vector<bool> is_read(columns_.size(), whole_records || sources.empty());
   for (const CellSource& source : sources) is_read[source.field] = true;
@@ -144,28 +175,75 @@ void Hdf5Table::scan(std::uint64_t first, std::size_t count, bool whole_records,
     if (is_read[field]) fields.push_back(field);
   }
   const std::uint64_t rows = rows_of(fields);
-  if (first >= rows) return;
-  first_ = first;
-  count = std::min<std::uint64_t>(count, rows - first);
+  if (!whole_records && sources.empty()) fields.clear();
 
-  std::vector<std::size_t> invalid;
-  if (whole_records || !sources.empty()) {
-    for (const std::size_t field : fields) cells_of(field).read(first, count, invalid);
+  Lease datasets = lease_datasets(fields, memory);
+  const std::size_t room = std::clamp(memory.limit() / 8, 4 * kMiB, 32 * kMiB);
+  const std::size_t text_bytes = 4 * kMiB / std::max<std::size_t>(fields.size(), 1);
+  return {std::move(fields),
+          rows,
+          std::min<std::size_t>(room / bytes_per_row(), kMostRowsAhead),
+          text_bytes,
+          std::move(datasets),
+          Lease(memory)};
+}
+
+std::uint64_t Hdf5Table::read_from(RowRange range, Reading& reading, const Memory& memory) {
+  const std::uint64_t wanted_end =
+      std::min(std::max(range.end, std::min(range.first + reading.rows_ahead, range.run_end)), reading.rows);
+  const std::size_t count = wanted_end - range.first;
+  std::uint64_t end = range.end;
+  const std::size_t longest = memory.longest_record();
+  std::size_t row_bytes = 0;
+  for (const std::size_t field : reading.fields) {
+    Hdf5Cells& cells = cells_of(field);
+    if (cells.has(range.first)) {
+      row_bytes += cells[range.first].size();
+    } else {
+      const std::size_t others = reading.cells.size() - cells.held_bytes();
+      const std::size_t most_bytes = std::max<std::size_t>(reading.text_bytes, count * cells.bytes_per_row());
+      row_bytes += cells.read(range.first, count, most_bytes, longest - std::min(row_bytes, longest));
+      reading.cells.resize(others + cells.held_bytes());
+      if (!columns_[field].stays_open) std::ranges::for_each(cells.datasets(), &Hdf5Dataset::rest);
+    }
+    end = std::min(end, cells.end());
   }
-  std::ranges::sort(invalid);
-  make_records(count, whole_records);
+  if (row_bytes > longest)
+    throw Error(fmt::format("{}:{}: a row {}", path_, range.first + 1, memory.record_refusal(row_bytes)));
+  return end;
+}
+
+void Hdf5Table::scan(RowRange range, bool whole_records, TableScanner& scanner, Memory& memory) {
+  if (!reading_) reading_ = plan_reading(whole_records, scanner, memory);
+  for (range.end = std::min(range.end, reading_->rows); range.first < range.end;) {
+    first_ = range.first;
+    range.first = read_from(range, *reading_, memory);
+    make_records(range.first - first_, whole_records);
+    pass_on(range.first - first_, *reading_, scanner);
+  }
+}
+
+void Hdf5Table::pass_on(std::size_t count, const Reading& reading, TableScanner& scanner) {
+  std::vector<bool> is_invalid(count);
+  for (const std::size_t field : reading.fields) {
+    const std::vector<std::uint64_t>& rows = cells_of(field).invalid_rows();
+    for (auto row = std::ranges::lower_bound(rows, first_); row != rows.end() && *row < first_ + count; ++row)
+      is_invalid[*row - first_] = true;
+  }
+  const std::vector<CellSource>& sources = scanner.sources();
   RowBatch& batch = scanner.batch();
   for (std::size_t row = 0; row < count; ++row) {
     const std::string_view record(&records_[record_starts_[row]],
                                   record_starts_[row + 1] - record_starts_[row] - 1);
-    if (std::ranges::binary_search(invalid, row)) {
+    if (is_invalid[row]) {
       batch.reject(record, BadRecord("the text is not UTF-8", "Store it as UTF-8"));
       continue;
     }
     std::string_view* const cells = batch.cells(batch.size());
     for (const CellSource& source : sources) {
       const Hdf5Cells& column = cells_of(source.field);
-      cells[source.slot] = source.is_typed ? column[row] : text_of(column.type(), column[row], batch);
+      const std::string_view cell = column[first_ + row];
+      cells[source.slot] = source.is_typed ? cell : text_of(column.type(), cell, batch);
     }
     batch.commit(record);
   }

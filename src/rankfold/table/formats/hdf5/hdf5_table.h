@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/base/memory.h"
 #include "rankfold/table/formats/hdf5/hdf5_cells.h"
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
 #include "rankfold/table/reading/scanner.h"
@@ -22,14 +23,15 @@ class Hdf5Table final : public TableFile {
   // Of the longest column. A scan passes over the rows that its own columns lack.
   std::uint64_t rows() const override;
   std::uint64_t bytes_per_row() const override;
-  void scan(std::uint64_t first, std::size_t count, bool whole_records, TableScanner& scanner) override;
+  void scan(RowRange range, bool whole_records, TableScanner& scanner, Memory& memory) override;
   std::uint64_t row_of(const char* record) const override;
 
  private:
   struct Column {
     std::string path;  // In the file.
     std::optional<Hdf5Cells> cells{};
-    std::string refusal{};  // Why it has no cells.
+    std::string refusal{};   // Why it has no cells.
+    bool stays_open = true;  // Between reads.
   };
 
   void add_group(const std::string& group, int depth);
@@ -38,13 +40,32 @@ class Hdf5Table final : public TableFile {
   // Both throw Error if the columns make no table.
   Hdf5Cells& cells_of(std::size_t field);
   std::uint64_t rows_of(const std::vector<std::size_t>& fields);
+
+  // How the columns are read, which is the same for all scans.
+  struct Reading {
+    std::vector<std::size_t> fields;  // None if the rows are only counted.
+    std::uint64_t rows;
+    // A call of the library costs as much as hundreds of cells, so wide tables are read ahead of the scan.
+    std::size_t rows_ahead;
+    std::size_t text_bytes;  // What one column may hold of uneven text.
+    Lease datasets;
+    Lease cells;
+  };
+
+  Reading plan_reading(bool whole_records, const TableScanner& scanner, Memory& memory);
+  // Chooses the columns that stay open.
+  Lease lease_datasets(const std::vector<std::size_t>& fields, Memory& memory);
+  // Has the columns hold the first rows of `range`, and returns where those that all hold end.
+  std::uint64_t read_from(RowRange range, Reading& reading, const Memory& memory);
+  void pass_on(std::size_t count, const Reading& reading, TableScanner& scanner);
   void make_records(std::size_t count, bool whole_records);
 
   std::string path_;
   Hdf5File file_;
   TableLayout layout_;
   std::vector<Column> columns_;
-  // The current scan.
+  std::optional<Reading> reading_;
+  // The rows that are being passed on.
   std::uint64_t first_ = 0;
   std::string records_;
   std::vector<std::size_t> record_starts_;

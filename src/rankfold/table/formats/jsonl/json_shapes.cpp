@@ -13,6 +13,8 @@ namespace {
 // Objects that are used as maps have no end of shapes.
 constexpr std::size_t kMostSteps = 2048;
 constexpr std::size_t kMostBranches = 8;
+constexpr std::size_t kMostTextBytes = std::size_t{1} << 19;
+constexpr std::size_t kLongestPath = 256;
 
 inline std::size_t next_stop(const scan::Bitmap& stops, std::size_t from) {
   std::size_t word = from / scan::kBlock;
@@ -94,6 +96,7 @@ std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view line, const std:
       if (!brackets.take(token)) return {};
     } else if (is_wanted || !only_wanted) {
       pieces.push_back({{start, token.data()}, brackets.path(), is_wanted ? next++->slots : nullptr});
+      if (pieces.back().path.size() > kLongestPath) return {};
       start = rest.data();
     }
     if (token == "\"") return {};
@@ -111,7 +114,8 @@ std::uint32_t JsonShapes::state_after(const std::string& path) {
 }
 
 void JsonShapes::learn(std::string_view line, const std::vector<Wanted>& wanted, bool only_wanted) {
-  if (steps_.size() > kMostSteps || line.size() > JsonStops::kLongestLine) return;
+  if (steps_.size() > kMostSteps || text_bytes_ > kMostTextBytes || line.size() > JsonStops::kLongestLine)
+    return;
   for (std::uint32_t at = 0; const Piece& piece : cut(line, wanted, only_wanted)) {
     const std::uint32_t next = state_after(piece.path);
     for (std::size_t branches = 1; !steps_[at].text.empty() && steps_[at].text != piece.text; ++branches) {
@@ -123,6 +127,7 @@ void JsonShapes::learn(std::string_view line, const std::vector<Wanted>& wanted,
       at = steps_[at].other;
     }
     Step& step = steps_[at];
+    if (step.text.empty()) text_bytes_ += piece.text.size();
     step = {{}, {}, std::string(piece.text), piece.slots, next, step.other};
     std::fill_n(step.mask.begin(), piece.text.copy(step.start.data(), step.start.size()), '\xFF');
     at = next;

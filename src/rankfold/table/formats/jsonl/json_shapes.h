@@ -65,6 +65,7 @@ class JsonShapes {
   std::uint32_t state_after(const std::string& path);
 
   bool counts_elements_;
+  std::size_t text_bytes_ = 0;
   std::vector<Step> steps_;  // A state's first step is empty until one is learned.
   std::map<std::string, std::uint32_t> states_;
 };

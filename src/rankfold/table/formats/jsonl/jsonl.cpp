@@ -8,10 +8,13 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <unordered_map>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/io/input/byte_stream.h"
 #include "rankfold/table/formats/jsonl/json_shapes.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
+#include "rankfold/table/formats/jsonl/key_map.h"
 #include "rankfold/table/formats/lines/lines.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
@@ -22,6 +25,9 @@ namespace {
 namespace json = simdjson::ondemand;
 
 static_assert(kParserPadding >= simdjson::SIMDJSON_PADDING);
+
+// simdjson keeps its buffers, which a longer record makes too large to keep.
+constexpr std::size_t kLongRecord = 256 * kKiB;
 
 // Calls `use` with the object that is all of `line`. Throws BadRecord.
 template <class F>
@@ -54,23 +60,6 @@ json::field& field_of(simdjson::simdjson_result<json::field>& result) {
   return result.value_unsafe();
 }
 
-template <class Node>
-struct Edge {
-  std::string key;
-  Node* node;
-};
-
-// Rows mostly have their keys in one order, so the search starts after the last match.
-template <class Node, class Matches>
-Node* follow(const std::vector<Edge<Node>>& edges, std::size_t& next, Matches matches) {
-  for (std::size_t left = edges.size(); left > 0; --left) {
-    const Edge<Node>& edge = edges[next];
-    next = next + 1 == edges.size() ? 0 : next + 1;
-    if (matches(edge.key)) return edge.node;
-  }
-  return nullptr;
-}
-
 bool counts_elements(const TableLayout& layout, const std::vector<CellSource>& sources) {
   return std::ranges::any_of(sources, [&](const CellSource& source) {
     const std::string& path = layout.names[source.field];
@@ -91,6 +80,7 @@ class JsonlParser final : public RecordParser {
     for_each_line(block, [&](std::string_view line) {
       if (!read_known_shape(line)) read_records(line);
     });
+    if (parser_.capacity() > kLongRecord) parser_ = json::parser();
   }
 
   bool has_seen(std::size_t field) const override { return leaves_.at(field)->seen; }
@@ -99,32 +89,32 @@ class JsonlParser final : public RecordParser {
   // A hash of the levels at which a path is cut into keys.
   using Route = std::uint64_t;
 
-  // A path that is asked for, or the start of one.
+  // A path that is asked for, or the start of one. Each step down adds one of its dotted parts.
   struct Node {
     std::string_view path;
     JsonShapes::Slots slots;
-    std::vector<Edge<Node>> edges;
+    JsonKeyMap<Node> parts;
     bool seen = false;
     Route first_route = 0;
     Route filled_by = 0;
     std::uint64_t filled_in = 0;  // As lines_read_ counts.
   };
 
-  // A key may itself hold dots, so each start of the path leads to each longer one.
-  void add_path(const std::string& path, CellSource source) {
-    const std::string dotted = '.' + path;
-    std::vector<std::size_t> starts = {0};
-    for (std::size_t end = 0; end <= path.size(); ++end) {
-      if (end < path.size() && path[end] != '.') continue;
-      const auto [entry, is_new] = nodes_.try_emplace(dotted.substr(0, end + 1));
-      entry->second.path = std::string_view(entry->first).substr(1);
-      for (const std::size_t start : starts) {
-        if (is_new)
-          nodes_[dotted.substr(0, start)].edges.push_back({path.substr(start, end - start), &entry->second});
+  void add_path(const std::string& name, CellSource source) {
+    const std::string_view path = paths_.emplace_back(name);
+    Node* leaf = &root_;
+    for (std::size_t start = 0, end = 0; start <= path.size(); start = end + 1) {
+      end = std::min(path.find('.', start), path.size());
+      const std::string_view part = path.substr(start, end - start);
+      Node* child = leaf->parts.find(part);
+      if (child == nullptr) {
+        child = &nodes_.emplace_back();
+        child->path = path.substr(0, end);
+        leaf->parts.add(part, child);
       }
-      starts.push_back(end + 1);
+      leaf = child;
     }
-    Node* const leaf = leaves_[source.field] = &nodes_[dotted];
+    leaves_[source.field] = leaf;
     (source.is_typed ? leaf->slots.typed : leaf->slots.text).push_back(source.slot);
   }
 
@@ -182,9 +172,10 @@ class JsonlParser final : public RecordParser {
     ++lines_read_;
     teaches_ = lines_read_ < kLinesPerLesson || lines_read_ % kLinesPerLesson == 0;
     wanted_.clear();
+    depth_ = 0;
     with_object(parser_, text, [&](json::document& document, json::object object) {
       document_ = &document;
-      read_object(object, *root_, 0, complete_);
+      read_object(object, root_, 0, complete_);
     });
     if (teaches_) shapes_.learn(text, wanted_, complete_);
   }
@@ -206,35 +197,49 @@ class JsonlParser final : public RecordParser {
     return true;
   }
 
-  void read_object(json::object object, const Node& node, Route route, bool complete) {
-    std::size_t next = 0;
+  // A key may itself hold dots, and then leads several steps down.
+  static Node* follow(Node* node, std::string_view key) {
+    for (std::size_t start = 0, end = 0; node != nullptr && start <= key.size(); start = end + 1) {
+      end = std::min(key.find('.', start), key.size());
+      node = node->parts.find(key.substr(start, end - start));
+    }
+    return node;
+  }
+
+  // Likewise for a key without escapes, which ends at a quote.
+  static Node* follow_raw(Node* node, const char* raw) {
+    for (std::size_t size = 0;; raw += size + 1) {
+      node = node->parts.find(
+          [&](std::string_view part) {
+            size = 0;
+            while (size < part.size() && raw[size] == part[size] && raw[size] != '"') ++size;
+            return size == part.size() && (raw[size] == '"' || raw[size] == '.');
+          },
+          [&] {
+            while (raw[size] != '"' && raw[size] != '.') ++size;
+            return std::string_view(raw, size);
+          });
+      if (node == nullptr || raw[size] == '"') return node;
+    }
+  }
+
+  void read_object(json::object object, Node& node, Route route, bool complete) {
     for (auto&& result : object) {
       json::field& field = field_of(result);
       const char* const raw = field.key().raw();
-      Node* child = nullptr;
-      if (escapes_ || complete) {
-        const std::string_view key =
-            escapes_ ? field.unescaped_key().value() : std::string_view(raw, std::strchr(raw, '"'));
-        child = follow(node.edges, next, [&](const std::string& wanted) { return wanted == key; });
-        if (child == nullptr && complete) refuse_unless_null(field.value(), key);
-      } else {
-        child = follow(node.edges, next, [&](const std::string& wanted) {
-          std::size_t size = 0;
-          while (size < wanted.size() && raw[size] == wanted[size] && raw[size] != '"') ++size;
-          return size == wanted.size() && raw[size] == '"';
-        });
-      }
+      const std::string_view key = escapes_ ? field.unescaped_key().value() : "";
+      Node* const child = escapes_ ? follow(&node, key) : follow_raw(&node, raw);
+      if (child == nullptr && complete)
+        refuse_unless_null(field.value(), escapes_ ? key : std::string_view(raw, std::strchr(raw, '"')));
       if (child != nullptr) read_value(field.value(), *child, route, complete && child->slots.empty());
     }
   }
 
-  void read_array(json::array array, const Node& node, Route route) {
+  void read_array(json::array array, Node& node, Route route) {
     std::size_t index = 0;
-    std::size_t next = 0;
     for (json::value element : array) {
-      if (node.edges.empty()) continue;
-      const std::string key = std::to_string(index++);
-      Node* child = follow(node.edges, next, [&](const std::string& wanted) { return wanted == key; });
+      if (node.parts.empty()) continue;
+      Node* const child = node.parts.find(std::to_string(index++));
       if (child != nullptr) read_value(element, *child, route, false);
     }
   }
@@ -247,11 +252,17 @@ class JsonlParser final : public RecordParser {
     if (complete && !text.starts_with('{')) refuse_unless_null(value, text);
     if (!node.slots.empty()) wanted_.push_back({text, &node.slots});
     if (text.starts_with('{') || text.starts_with('[')) {
+      if (++depth_ >= kDeepestJsonPath) {
+        throw BadRecord(
+            fmt::format("the path {} leads more than {} levels down", excerpt(node.path), kDeepestJsonPath),
+            "Ask for a value that holds it");
+      }
       if (text[0] == '{') {
         read_object(value.get_object(), node, route, complete);
       } else {
         read_array(value.get_array(), node, route);
       }
+      --depth_;
       text = trim({text.data(), document_->current_location().value()});
       set(node.slots, text, text);
     } else if (!node.slots.empty() && escapes_ && text.starts_with('"') &&
@@ -282,9 +293,10 @@ class JsonlParser final : public RecordParser {
 
   bool complete_;
   JsonShapes shapes_;
-  std::map<std::string, Node> nodes_;  // By path, with a dot before each key.
-  Node* root_ = &nodes_[""];
-  std::map<std::size_t, Node*> leaves_;
+  std::deque<std::string> paths_;
+  Node root_;
+  std::deque<Node> nodes_;
+  std::unordered_map<std::size_t, Node*> leaves_;
   json::parser parser_;
   std::uint64_t lines_read_ = 0;  // By simdjson.
   // The row being read.
@@ -292,6 +304,7 @@ class JsonlParser final : public RecordParser {
   RowBatch* batch_ = nullptr;
   json::document* document_ = nullptr;
   std::string_view* cells_ = nullptr;
+  std::size_t depth_ = 0;
   bool escapes_ = false;
   bool teaches_ = false;
 };
@@ -303,7 +316,10 @@ class PathCollector {
     const auto add_record = [&](std::string_view record) {
       try {
         if (trim(record).empty()) return;
-        with_object(parser, trim(record),
+        // Only the last records lack the padding, and so are copied.
+        const bool is_padded = lines.end() - record.end() >= static_cast<std::ptrdiff_t>(kParserPadding);
+        const simdjson::padded_string copy(is_padded ? std::string_view("") : record);
+        with_object(parser, trim(is_padded ? record : std::string_view(copy)),
                     [&](json::document&, json::object object) { add(object, root_, 1); });
       } catch (const BadRecord&) {  // NOLINT(bugprone-empty-catch): reported when the rows are read.
       }
@@ -316,21 +332,22 @@ class PathCollector {
  private:
   struct Node {
     std::size_t path = 0;
-    std::vector<Edge<Node>> edges;
+    std::string key;
+    JsonKeyMap<Node> keys;
   };
 
   void add(json::object& object, Node& node, int depth) {
     constexpr int kDeepest = 16;
-    std::size_t next = 0;
     for (auto&& result : object) {
       json::field& field = field_of(result);
       const std::string_view key = field.unescaped_key();
-      Node* child = follow(node.edges, next, [&](const std::string& known) { return known == key; });
+      Node* child = node.keys.find(key);
       if (child == nullptr) {
-        if (paths.size() > kMostJsonPaths) continue;
-        child = &nodes_.emplace_back(Node{.path = paths.size(), .edges = {}});
-        node.edges.push_back({std::string(key), child});
+        if (has_too_many_paths(paths.size(), path_bytes_)) continue;
+        child = &nodes_.emplace_back(Node{.path = paths.size(), .key = std::string(key), .keys = {}});
+        node.keys.add(child->key, child);
         paths.push_back({depth == 1 ? std::string(key) : fmt::format("{}.{}", paths[node.path].path, key)});
+        path_bytes_ += paths.back().path.size();
       }
       const std::string_view token = trim(field.value().raw_json_token());
       if (token.starts_with('{') && depth < kDeepest) {
@@ -344,14 +361,14 @@ class PathCollector {
 
   Node root_;
   std::deque<Node> nodes_;
+  std::size_t path_bytes_ = 0;
 };
 
 }  // namespace
 
 std::vector<JsonPath> json_paths(std::string_view lines) {
-  const simdjson::padded_string padded(lines);
   PathCollector collector;
-  collector.add_lines({padded.data(), padded.size()});
+  collector.add_lines(lines);
   return std::move(collector.paths);
 }
 

@@ -192,15 +192,13 @@ std::optional<TableLayout> detect_access_log(const TableHead& head, std::size_t 
                                              const TableOptions& options) {
   marked_lines(head.text, start, options, "#");
   const std::string_view line = trim(head.text.substr(start, head.text.find_first_of("\r\n", start) - start));
-  const std::string_view above = head.text.substr(0, start);
   if (!options.format && line.starts_with('{') && line.ends_with('}')) {
-    throw Error(fmt::format("{}:{}: this is JSON, and not an access log. Pass --format jsonl.", head.path,
-                            count_line_ends(above) + 1));
+    head.refuse_at(start, "this is JSON, and not an access log. Pass --format jsonl.");
   }
   return TableLayout{.format = TableFormat::kAccessLog,
                      .names = {kAccessLogColumns.begin(), kAccessLogColumns.end()},
                      .data_start = start,
-                     .above = lines_above(above, options, "#")};
+                     .above = lines_above(head.text.substr(0, start), options, "#")};
 }
 
 std::unique_ptr<RecordParser> make_access_log_parser(const TableLayout& layout,
