@@ -53,7 +53,13 @@ BloomShape BloomRouter::shape_of(std::string_view group) const {
 std::uint64_t BloomRouter::turn_to(std::string_view group) {
   last_group_ = group;
   shape_ = shape_of(group);
-  return bloom_pieces(shape_) > 1 && announced_.insert(*last_group_).second ? bloom_pieces(shape_) : 0;
+  if (bloom_pieces(shape_) <= 1) return 0;
+  // Announcing a group again does no harm, so only so many are remembered, and by their 128-bit hashes.
+  constexpr std::size_t kMostRemembered = 100'000;
+  if (announced_.size() == kMostRemembered) announced_.clear();
+  std::string hash;
+  packing::append(hash, hash_key(group));
+  return announced_.insert(std::move(hash)).second ? bloom_pieces(shape_) : 0;
 }
 
 std::unique_ptr<Folder> bloom_folder() {

@@ -30,6 +30,11 @@ class Generators(Case):
                                              ("x/My-Note.md", "x/b.md"), ("x/My-Note.md", "a.md")])
         self.assertIn("left out 1 broken link, from 'a.md' to 'gone'", self.launch("links", "site").stderr)
 
+    def test_lists_nest_2000_deep(self):
+        self.assertEqual(self.links({"a.md": "- " * 2000 + "[a](a.md)\n\n" + "1.5 " * 5000}), [("a.md", "a.md")])
+        self.file("site/a.md", "a\n\n" + "1. > - " * 2000 + "a")
+        self.assertIn("line 3 has a list item more than 4000 columns in", self.error("links", "site"))
+
 
 class Html(Case):
     def test_what_is_a_link_and_what_only_looks_like_one(self):

@@ -103,6 +103,11 @@ class Sketches(PeakCase):
         self.assertEqual(rows(self.fits_when_told("--width", 16, "sketch", "merge", "s.h5", "t.h5"))[0][:3], ["k", "a", "4"])
         self.assertEqual(rows(self.fits_when_told("--width", 16, "sketch", "query", "s.h5", "a"))[0][:3], ["k", "a", "2"])
 
+    def test_filters_of_groups_with_long_names(self):
+        self.file("t.csv", "g,k\n" + "".join(f"{number:03}{'x' * 200_000},1\n" for number in range(400)))
+        self.fits(16, "bloom", "t.csv", "--key", "k", "--by", "g", "--capacity", 20_000, "--save", "s.h5", "-o", "out.tsv")
+        self.assertEqual([int(row[0][:3]) for row in rows((self.dir / "out.tsv").read_text())], list(range(400)))
+
 
 class Articles(PeakCase):
     def test_a_million_different_words(self):
@@ -115,6 +120,14 @@ class Articles(PeakCase):
 
 
 class Pages(PeakCase):
+    def test_long_ids_and_lists_of_them(self):
+        ids = [f"{number:03}{'x' * 500_000}" for number in range(200)]
+        self.file("g.tsv", f"source\ttarget\n{ids[0]}\t{ids[1]}\n")
+        self.file("ids.txt", "\n".join(ids))
+        output = self.fits(32, "pagerank", "g.tsv", "--vertices", "ids.txt", "--personalize", "ids.txt", "--top", 1)
+        self.assertTrue(rows(output)[0][0] == ids[1])
+        self.assertAlmostEqual(float(rows(output)[0][1]), 1.85 / 200.85, places=5)
+
     def test_html_of_any_nesting(self):
         self.file("site/b.html", "")
         for markup in ("<div>" * 500_000, "<p " + " ".join(different_words(500_000)) + ">",

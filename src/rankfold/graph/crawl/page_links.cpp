@@ -1,5 +1,6 @@
 #include "rankfold/graph/crawl/page_links.h"
 
+#include <fmt/core.h>
 #include <md4c.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "rankfold/graph/crawl/generators.h"
 #include "rankfold/graph/crawl/html_links.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/lines.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold {
@@ -90,6 +92,37 @@ class MarkdownSkeleton {
   int open_images_ = 0;        // An image's description is plain text, whatever it holds.
 };
 
+// At least as many lists as `line` lies in, if it starts an item; otherwise 0.
+std::size_t list_depth(std::string_view line) {
+  std::size_t columns = 0;
+  std::size_t depth = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char c = line[at];
+    columns += c == '\t' ? 4 : 1;
+    if (c == ' ' || c == '\t' || c == '>') continue;
+    const std::size_t digits = count_leading_digits(line.substr(at));
+    at += digits;
+    if (line.substr(at, 1).find_first_of(digits > 0 ? ".)" : "-+*") != 0 ||
+        !trim(line.substr(at + 1, 1)).empty())
+      break;
+    depth = (columns + 1) / 2;
+  }
+  return depth;
+}
+
+// md4c looks at every open list for each blank line.
+void refuse_deep_lists(std::string_view markdown) {
+  constexpr std::size_t kDeepest = 2000;
+  std::size_t number = 0;
+  for_each_line(markdown, [&](std::string_view line) {
+    ++number;
+    if (list_depth(line) > kDeepest) {
+      throw BadRecord(fmt::format("line {} has a list item more than {} columns in", number, 2 * kDeepest),
+                      "Fix the page");
+    }
+  });
+}
+
 std::string percent_decoded(std::string_view text) {
   std::string decoded;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -137,6 +170,7 @@ std::optional<PageKind> page_kind(std::string_view path) {
 
 void for_each_link(std::string_view path, std::string_view text, PageKind kind,
                    const std::function<void(const PageLink&)>& f) {
+  if (kind == PageKind::kMarkdown) refuse_deep_lists(text);
   const std::string skeleton =
       kind == PageKind::kHtml ? "" : MarkdownSkeleton::of(without_generator_syntax(text));
   const std::string_view html = kind == PageKind::kHtml ? text : skeleton;

@@ -21,7 +21,8 @@ struct PageLink {
 };
 
 // Calls f for the links of the page at `path`, in its order. Those that leave the folder, and jumps within
-// the page, are left out. Throws BadRecord, before any call, for Markdown whose references multiply its size.
+// the page, are left out. Throws BadRecord, before any call, for Markdown whose references multiply its size,
+// or whose lists are thousands deep.
 void for_each_link(std::string_view path, std::string_view text, PageKind kind,
                    const std::function<void(const PageLink&)>& f);
 
