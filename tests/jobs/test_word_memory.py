@@ -51,6 +51,13 @@ class Input(PeakCase):
                                              "count", name, "--key", "k", "--skip-bad", ranks=3)
                 self.assertEqual(dict(rows(output)), {"a": str(above), "b": "2"})
 
+    def test_splits_that_are_too_large(self):
+        text = b"k,v\n" + (b"a," + b"x" * 1021 + b"\n") * 70_000
+        for name in self.file("t.csv", text), self.file("t.csv.gz", gzip.compress(text, 1)):
+            output = self.fits_when_told("--split-size of 64 MiB", 16,
+                                         "count", name, "--key", "k", "--split-size", "64M", ranks=2)
+            self.assertEqual(rows(output), [["a", "70000"]])
+
     def test_long_words(self):
         word = "Éa" * (2 * MIB // 3)
         self.file("t.txt", f"{word} b {word}\n")
