@@ -10,15 +10,18 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import meter
 from harness import LAUNCHER
 
-from .answers import Difference, same_bytes
+from .answers import same_bytes
 
 SHORT = 2  # Seconds. Below this, start-up decides the ratio.
+
+# Describes how our file differs from theirs, or returns None.
+Difference = Callable[[Path, Path], str | None]
 
 
 class Failure(Exception):
