@@ -52,9 +52,10 @@ Page PagePool::allocate(std::size_t room) {
     room = page_room();
     data = allocate_ordinary();
   } else {
-    Buffer buffer = allocate_oversized(room);
+    // The padding is leased too, so that a page's footprint is what it takes from the budget.
+    Buffer buffer = allocate_oversized(room + kPadding);
     data = buffer.data();
-    room = buffer.size();
+    room = buffer.size() - kPadding;
     oversized_.emplace(data, std::move(buffer));
   }
   ASAN_UNPOISON_MEMORY_REGION(data, room + kPadding);
