@@ -10,11 +10,25 @@ namespace {
 
 constexpr std::size_t kLookAhead = 3;
 
+// Where the next line end is, or `limit`. It looks in stretches, since one kind of line end may never come.
+std::size_t skip_to_line_end(std::string_view text, std::size_t at, std::size_t limit) {
+  while (at < limit) {
+    const std::string_view stretch = text.substr(at, std::min<std::size_t>(limit - at, 1024));
+    const std::size_t feed = stretch.find('\n');
+    const std::size_t end = std::min(feed, stretch.substr(0, feed).find('\r'));
+    if (end != std::string_view::npos) return at + end;
+    at += stretch.size();
+  }
+  return at;
+}
+
 }  // namespace
 
 std::optional<Cut> RecordCutter::next(std::string_view text, bool is_all, std::size_t limit) {
   limit = std::min(limit, is_all ? text.size() : text.size() - std::min(text.size(), kLookAhead));
   while (at_ < limit) {
+    if (!separator_length_) at_ = skip_to_line_end(text, at_, limit);
+    if (at_ == limit) break;
     const std::size_t length = separator_at(text);
     const std::size_t begin = at_;
     at_ += std::max<std::size_t>(length, 1);
