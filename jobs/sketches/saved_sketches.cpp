@@ -92,7 +92,8 @@ SketchPieces SavedSketches::merged() const {
     CountMinBudget::check(job_.context().memory, info_, 0, paths_.size() == 1 ? 4 : 8);
   if (paths_.size() == 1) {
     SketchReader reader(paths_.front());
-    return job_.range(reader.pieces()).map([&](Count number) { return reader.piece(number); });
+    return detail::cache_now(
+        job_.range(reader.pieces()).map([&](Count number) { return reader.piece(number); }));
   }
   // Histograms are named by columns, whose case does not matter, and stay in the order of their first file.
   const bool are_histograms = info_.kind == SketchKind::kCountMin;
@@ -108,16 +109,19 @@ SketchPieces SavedSketches::merged() const {
       }
     }
   };
-  return job_.from_ranks<Place, Part>(read_own_files, "read sketches")
-      .reduce_by_key(
-          [&](Part a, Part b) { return merge_parts(info_.kind, paths_, std::move(a), std::move(b)); })
-      .map([&](const Place& place, const Part& part) {
-        return std::pair(are_histograms ? part.number : 0,
-                         SketchPiece{part.name, part.sketch_bytes, place.second, part.data});
-      })
-      .sort_by(
-          [](Count order, const SketchPiece& piece) { return std::tuple(order, piece.name, piece.offset); })
-      .map([](Count /*order*/, const SketchPiece& piece) { return piece; });
+  return detail::cache_now(job_.from_ranks<Place, Part>(read_own_files, "read sketches")
+                               .reduce_by_key([&](Part a, Part b) {
+                                 return merge_parts(info_.kind, paths_, std::move(a), std::move(b));
+                               })
+                               .map([&](const Place& place, const Part& part) {
+                                 return std::pair(
+                                     are_histograms ? part.number : 0,
+                                     SketchPiece{part.name, part.sketch_bytes, place.second, part.data});
+                               })
+                               .sort_by([](Count order, const SketchPiece& piece) {
+                                 return std::tuple(order, piece.name, piece.offset);
+                               })
+                               .map([](Count /*order*/, const SketchPiece& piece) { return piece; }));
 }
 
 Table SavedSketches::look_up(const Dataset<Name>& keys) const {

@@ -36,7 +36,7 @@ Table sketch_query(Job& job, const SketchQueryOptions& options) {
   const SavedSketches sketches(job, {options.file});
   if (keys.empty()) return sketches.look_up(read_list(job, options.keys, {"key", sketches.info().key}));
   return sketches.look_up(
-      job.range(keys.size()).map([&](std::uint64_t i) { return std::string_view(keys[i]); }));
+      job.range(keys.size()).map([keys](std::uint64_t i) { return std::string_view(keys[i]); }));
 }
 
 const Registered<OnOptions<SketchShowOptions, sketch_show>> kShow("sketch show",

@@ -109,7 +109,7 @@ SketchSaving WholeFilter::saving() {
 }
 
 SketchPieces WholeFilter::finish() {
-  return job_.range(merge_ranks()).map([&](Count number) { return piece(number); });
+  return cache_now(job_.range(merge_ranks()).map([&](Count number) { return piece(number); }));
 }
 
 SketchPieces build_self_sized_filters(Job& job, const Dataset<Name, std::string_view>& packed,
@@ -177,10 +177,10 @@ SketchPieces Histograms::finish() {
     for (HeavyHitters& sketch : sketches_) sketch.merge_all(sum, best, best_sizes);
   }
   const SketchPieces pieces =
-      job_.range(sketches_.size()).flat_map<SketchPiece>([&](Count index, auto& emit) {
+      detail::cache_now(job_.range(sketches_.size()).flat_map<SketchPiece>([&](Count index, auto& emit) {
         const std::string bytes = packing::encoded(std::exchange(sketches_[index], HeavyHitters(1)));
         emit({names_[index], bytes.size(), 0, bytes});
-      });
+      }));
   sketches_.clear();
   return pieces;
 }

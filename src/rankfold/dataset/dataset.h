@@ -114,6 +114,9 @@ class Pipeline {
       return aggregate_by_key(ExactSum(), add, add).map([](const Key& key, const ExactSum& sum) {
         return std::pair<const Key&, Value>(key, static_cast<Value>(sum.value()));
       });
+    } else if constexpr (detail::Plus<Reduce, Value> && std::signed_integral<Value>) {
+      return fold_by_key<detail::SignedSum>("reduce_by_key", detail::SignedSumRules())
+          .template then<Key, Value>("", detail::NarrowSum<Value>());
     } else if constexpr (detail::reduces<Reduce, Value>()) {
       return fold_by_key<Value>("reduce_by_key", detail::ReduceRules<Value, Reduce>{std::move(reduce)});
     } else {

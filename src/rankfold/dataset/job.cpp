@@ -25,13 +25,18 @@ Pipeline<detail::Passages, Text> Job::read_text(const std::vector<std::string>& 
                                                 const Tokenizer& tokenizer) {
   Framing framing;
   // What --skip-bad skips is a line, so then lines stay whole.
-  if (!context().settings.read.skip_bad) {
+  const Settings& settings = context().settings;
+  if (!settings.read.skip_bad) {
     framing.separator_length = [tokenizer](std::string_view text) {
       return tokenizer.separator_length(text);
     };
     framing.record_noun = "word";
   }
-  return {plan_, std::make_shared<TextStep>(context(), "read", context().list_inputs(names), framing), {}};
+  // A function that throws BadRecord must then lose no more than a line. The built-in ones throw none.
+  const auto unit =
+      settings.read.skip_bad && !settings.is_built_in ? TextStep::Unit::kLine : TextStep::Unit::kPassage;
+  return {
+      plan_, std::make_shared<TextStep>(context(), "read", context().list_inputs(names), framing, unit), {}};
 }
 
 Pipeline<detail::Lines, Text> Job::read_lines(const std::vector<std::string>& names) {

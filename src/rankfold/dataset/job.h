@@ -30,7 +30,8 @@ class Job {
   // Throws if one is not UTF-8, and so cannot be written.
   std::vector<std::string> list_files(const std::vector<std::string>& names) const;
 
-  // Passages of text that end between the words of `tokenizer`, in order. Lines may be of any length.
+  // Passages of text that end between the words of `tokenizer`, in order. Lines may be of any length. A
+  // function that throws BadRecord gets the file and line added, as after read_lines().
   Pipeline<detail::Passages, Text> read_text(const std::vector<std::string>& names,
                                              const Tokenizer& tokenizer = Tokenizer());
   // Lines without their ends, in order. A function that throws BadRecord gets the file and line added.

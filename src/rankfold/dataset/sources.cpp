@@ -12,6 +12,16 @@ namespace {
 
 constexpr std::size_t kPassage = 128 * kKiB;
 
+void emit_each_line(const Passage& passage, Outlet& outlet) {
+  std::array<Passage, 256> batch;
+  std::size_t count = 0;
+  for_each_line(passage.text, [&](std::string_view line) {
+    batch[count++] = {Text(line, passage.text.file), passage.block, true};
+    if (count == batch.size()) outlet.emit(std::span(batch).first(std::exchange(count, 0)));
+  });
+  outlet.emit(std::span(batch).first(count));
+}
+
 }  // namespace
 
 BlockStep::BlockStep(Context& context, const std::string& verb, std::shared_ptr<const Inputs> files,
@@ -47,9 +57,21 @@ void TextStep::parse(const Block& block, Outlet& outlet) {
     const Cut cut = RecordCutter(framing().separator_length, nullptr, start + kPassage)
                         .next(block.text, true)
                         .value_or(Cut{block.text.size() - block.last_separator, block.text.size()});
-    const std::array passage{Passage{Text(block.text.substr(start, cut.begin - start), file), &block}};
-    outlet.emit(std::span(passage));
+    emit_passage({Text(block.text.substr(start, cut.begin - start), file), &block}, outlet);
     start = cut.end;
+  }
+}
+
+void TextStep::emit_passage(const Passage& passage, Outlet& outlet) const {
+  if (unit_ == Unit::kLine) return emit_each_line(passage, outlet);
+  try {
+    outlet.emit(std::span(&passage, 1));
+  } catch (const BadRecord& error) {
+    // The job fails, so no harm is done by giving the text out again to find the line that is to blame.
+    emit_each_line(passage, outlet);
+    passage.block->bad_records->fail(
+        *passage.block, passage.text.data(),
+        fmt::format("{}. The fault is on this line or a later one.", error.what()));
   }
 }
 

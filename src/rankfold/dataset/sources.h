@@ -46,15 +46,23 @@ class BlockStep : public Step {
 struct Passage {
   Text text;
   const Block* block;
+  bool is_line = false;  // Or a part of one. Only then can a BadRecord be placed, and skipped.
 };
 
 // Gives out Passages that are short enough to stay in the cache.
 class TextStep final : public BlockStep {
  public:
-  using BlockStep::BlockStep;
+  enum class Unit : std::uint8_t { kPassage, kLine };
+
+  TextStep(Context& context, const std::string& verb, std::shared_ptr<const Inputs> files, Framing framing,
+           Unit unit = Unit::kPassage)
+      : BlockStep(context, verb, std::move(files), std::move(framing)), unit_(unit) {}
 
  private:
   void parse(const Block& block, Outlet& outlet) override;
+  void emit_passage(const Passage& passage, Outlet& outlet) const;
+
+  Unit unit_;
 };
 
 // Gives out each segment's number, on the ranks in turn.
@@ -78,7 +86,12 @@ namespace detail {
 struct Passages : Root<Passage> {
   template <class Emit>
   void operator()(const Passage& passage, Emit& emit) const {
-    emit(passage.text);
+    try {
+      emit(passage.text);
+    } catch (const BadRecord& error) {
+      if (!passage.is_line) throw;
+      passage.block->reject(passage.text.data(), error);
+    }
   }
 };
 

@@ -44,6 +44,8 @@ class Plan {
   void run_now(std::shared_ptr<Step> target);
   // Collective. The targets that `body` asks for share their passes.
   void together(const std::function<void()>& body);
+  // Collective. Runs now what together() has put off so far.
+  void run_pending();
   // Records work that is done outside the steps, such as iterating, as a stage of its own.
   void run_stage(const std::string& label, const std::function<std::uint64_t()>& work_and_count_items);
 
@@ -51,7 +53,6 @@ class Plan {
   const PlanDrawing& drawing() const { return drawing_; }
 
  private:
-  void run_pending();
   void find_unfed(Step& step, std::set<const Step*>& seen, std::vector<Outlet::Reader>& unfed) const;
   std::vector<Outlet::Reader> choose_pass(const std::vector<Outlet::Reader>& unfed) const;
   void run_pass(Step& from, const std::vector<Outlet::Reader>& readers);

@@ -26,6 +26,10 @@ struct Settings {
   CheckpointOptions checkpoint;
   // The job's own options as they were given. A checkpoint is resumed only with the same.
   std::vector<std::string> job_options;
+  std::vector<std::string> config_files;  // Where options were read from, which no output may replace.
+  // Whether the job is a command of a release, whose results later releases keep. A checkpoint of any other
+  // job is resumed only by the same program.
+  bool is_built_in = false;
 
   bool quiet = false;
   std::string plan;    // If set, the job writes its plan there and reads no data.

@@ -78,20 +78,30 @@ Table distinct_counts(Job& job, const SketchInfo& info, const SketchPieces& piec
                    with_group_column(info, {{"distinct", kInteger}, {"low", kInteger}, {"high", kInteger}})));
 }
 
-// Histograms are few, so they all lie in the first segment, on the root, whose notes make the summary.
 Table histograms(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
-  const auto rows = pieces.flat_map<Name, Name, Estimate>([&job, info](const SketchPiece& piece, auto& emit) {
+  using Values = std::vector<std::pair<std::string, Estimate>>;
+  const Dataset<Name, Count, Values> tops = pieces.map([&job, info](const SketchPiece& piece) {
     const HeavyHitters sketch = HeavyHitters::decode(piece.data);
-    for (const HeavyHitters::Row& row : sketch.top(info.rows)) emit(piece.name, row.key, row.count);
-    job.note(fmt::format("{}: no value with a count above {} can have been missed", piece.name,
-                         sketch.threshold()));
     if (sketch.is_too_small_for(info.rows)) {
       job.warn(
           fmt::format("{}: the sketch is too small to tell the top {} from noise. Raise --width "
                       "from {}, or leave out --approx.",
                       piece.name, format_count(info.rows, "row"), info.width));
     }
+    Values values;
+    for (const HeavyHitters::Row& row : sketch.top(info.rows)) values.emplace_back(row.key, row.count);
+    return std::tuple(piece.name, Count{sketch.threshold()}, std::move(values));
   });
+  // Any rank may have a sketch, and only the root's notes make the summary.
+  const auto thresholds =
+      tops.map([](Name column, Count threshold, const Values&) { return std::pair(column, threshold); })
+          .collect();
+  for (const auto& [column, threshold] : thresholds)
+    job.note(fmt::format("{}: no value with a count above {} can have been missed", column, threshold));
+  const auto rows =
+      tops.flat_map<Name, Name, Estimate>([](Name column, Count, const Values& values, auto& emit) {
+        for (const auto& [value, count] : values) emit(column, value, count);
+      });
   return to_table(job, rows, {"column", "value", "count", "low", "high"});
 }
 

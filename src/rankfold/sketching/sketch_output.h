@@ -15,6 +15,18 @@ namespace rankfold {
 // In the order of their file.
 using SketchPieces = Dataset<SketchPiece>;
 
+namespace detail {
+
+// A cache() that Job::together() does not put off, for pieces whose functions refer to what will not last.
+template <class Pieces>
+SketchPieces cache_now(const Pieces& pieces) {
+  SketchPieces cached = pieces.cache();
+  pieces.plan().run_pending();
+  return cached;
+}
+
+}  // namespace detail
+
 // The first column of a table about sketches, which is there only if they are grouped.
 struct GroupCell {
   bool is_grouped;
