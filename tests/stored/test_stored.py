@@ -10,6 +10,8 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
+import h5py
+
 from harness import Case, rows
 
 STORED = Path(__file__).parent / "version-1"
@@ -183,6 +185,15 @@ class Version2(Stored):
 
     def test_a_ranking_between_stages(self):
         self.program = "tests/rank_stages"
+        self.assertIn("other code", self.error("posts.csv", "--split-size", "1K", "--checkpoint", "stages.h5"))
+        # Only the build that saved them may resume from these files, so they are passed off as this build's.
+        self.output("posts.csv", "--checkpoint", "new.h5", "--keep-checkpoint")
+        with h5py.File(self.dir / "new.h5") as new:
+            code = new.attrs["code"]
+        self.folder = shutil.copytree(self.folder, self.dir / "adopted")
+        for path in self.folder.glob("stages*"):
+            with h5py.File(path, "r+") as file:
+                file.attrs["code"] = code
         self.resume("stages.h5", "posts.csv", reads=0)
 
 

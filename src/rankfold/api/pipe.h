@@ -111,6 +111,7 @@ struct PartitionedLines : Root<Record> {
 // Messages and the plan call it `role`.
 template <class Chain>
 auto through(const Pipeline<Chain, Text>& lines, const std::string& role, const std::string& command) {
+  lines.context().add_command(command);
   return lines.template then<Text>(role + " " + command, detail::LineCommand(lines.context(), role, command));
 }
 

@@ -16,6 +16,7 @@
 #include "rankfold/cli/completion.h"
 #include "rankfold/cli/mpi_session.h"
 #include "rankfold/io/output/hidden_path.h"
+#include "rankfold/runtime/checkpoint/stop_signals.h"
 
 namespace rankfold {
 namespace {
@@ -62,12 +63,14 @@ std::string program_name(const char* path) { return std::filesystem::path(path).
 
 // Under a launcher even --help starts MPI, so that one rank speaks, and no rank is killed before it has.
 int execute(const std::string& program, const std::function<Request()>& read_request) {
+  const EarlyWarning warning;
   // Past `ulimit -f`, a write then fails as it does on a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   std::optional<MpiSession> session;
   try {
     if (is_launched()) session.emplace();
     const Request request = read_request();
+    if (request.settings.checkpoint.path.empty()) warning.release();
     if (!request.text.empty()) {
       if (!session || session->is_root()) fmt::print("{}", request.text);
       return 0;
@@ -93,6 +96,7 @@ Request request_for(const std::string& program, const Command& command, Words wo
   request.text = std::move(parsed.help);
   request.settings = std::move(parsed.settings);
   request.settings.name = command.name.empty() ? program : command.name;
+  request.settings.is_built_in = command.is_built_in;
   return request;
 }
 

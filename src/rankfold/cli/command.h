@@ -17,6 +17,7 @@ struct Command {
   std::string example;  // Arguments, shown in --help.
   // Declares the options, and returns the job that uses them.
   std::function<std::function<void(Job&)>(Arguments&)> declare;
+  bool is_built_in = false;  // See Settings.
 };
 
 // T has `void declare(Arguments&)` and `void run(Job&)`.

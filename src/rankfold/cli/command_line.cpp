@@ -270,6 +270,7 @@ CommandLine parse_command_line(const std::string& invocation, const std::string&
     parsed.settings.job_options.push_back(option->get_name() + " " +
                                           CLI::detail::join(option->results(), as_written, " "));
   }
+  parsed.settings.config_files = app.get_config_ptr()->results();
   const std::string& report = parsed.settings.report;
   if (!report.empty() && !has_ending(report, ".json") && !has_ending(report, ".html")) {
     throw UsageError(fmt::format("--report {}: end the name in .json or .html.", report));

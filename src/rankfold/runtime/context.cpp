@@ -14,12 +14,15 @@ namespace rankfold {
 Context::Context(World& ranks, Settings job_settings)
     : world(ranks),
       settings(std::move(job_settings)),
-      memory(agree_on_budget(ranks, settings.memory, choose_scratch(settings.scratch))),
+      memory(agree_on_budget(ranks, settings.memory, choose_scratch(settings.scratch)),
+             settings.memory == 0 ? settings.read.max_record : 0),
       pool(memory, choose_scratch(settings.scratch), ranks.ranks()),
       progress(settings.name, ranks.is_root() && !settings.quiet),
       coordinator(std::make_unique<Coordinator>(*this)) {
   // A mistyped folder would otherwise show only at the first spill, hours later.
   if (!settings.scratch.empty()) File::scratch(settings.scratch);
+  for (const std::string& path : {settings.output, settings.report, settings.plan})
+    refuse_checkpoint_name(path);
 }
 
 Context::~Context() = default;
@@ -43,14 +46,26 @@ std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string
   return listings.at(key);
 }
 
+void Context::add_command(const std::string& command) {
+  const std::vector<NamedFiles> named = world.is_root() ? files_named_by(command) : std::vector<NamedFiles>();
+  for (const NamedFiles& files : named)
+    command_files_.insert(command_files_.end(), files.paths.begin(), files.paths.end());
+  if (!settings.report.empty()) refuse_to_replace_input(settings.report);
+  coordinator->add_code(named);
+}
+
 Checkpoint& Context::open_checkpoint(JobIdentity identity) {
-  refuse_to_replace_input(settings.checkpoint.path);
+  refuse_if_read(settings.checkpoint.path);
+  for (const std::string& path : identity.files) {
+    if (Checkpoint::uses_name(settings.checkpoint.path, path))
+      throw UsageError(path + ": --checkpoint uses the name of this input too. Choose another --checkpoint.");
+  }
   const ReadOptions& read = settings.read;
   if (!read.encoding.empty()) identity.options.push_back("--encoding " + read.encoding);
   // Then the limit decides which records are skipped.
   if (read.skip_bad) identity.options.push_back("--skip-bad --max-record " + std::to_string(read.max_record));
   checkpoint = std::make_unique<Checkpoint>(world, pool, settings.checkpoint, std::move(identity),
-                                            std::vector{settings.output, settings.report});
+                                            coordinator->describe_code());
   return *checkpoint;
 }
 
@@ -68,12 +83,32 @@ void Context::refuse_checkpoint_within(const std::vector<std::string>& names) co
   }
 }
 
+void Context::refuse_checkpoint_name(const std::string& path) const {
+  const std::string& main = settings.checkpoint.path;
+  if (is_same_path(main, path) || Checkpoint::uses_name(main, path))
+    throw UsageError(path + ": --checkpoint uses this name too. Give the output another.");
+}
+
 void Context::refuse_to_replace_input(const std::string& path) {
+  refuse_checkpoint_name(path);
+  refuse_if_read(path);
+}
+
+void Context::refuse_if_read(const std::string& path) {
   using Paths = std::vector<std::filesystem::path>;
   const Paths replaced = !world.is_root()     ? Paths()
                          : names_shards(path) ? existing_shards(path)
                                               : Paths{path};
   for (const std::filesystem::path& file : replaced) {
+    const auto is_this_file = [&](const std::string& other) {
+      std::error_code ignored;
+      return std::filesystem::is_regular_file(file, ignored) &&
+             std::filesystem::equivalent(file, other, ignored);
+    };
+    if (std::ranges::any_of(settings.config_files, is_this_file))
+      throw Error(file.native() + ": this is also the job's --config. Write to another file.");
+    if (std::ranges::any_of(command_files_, is_this_file))
+      throw Error(file.native() + ": one of the job's commands names this file too. Write to another file.");
     if (std::ranges::none_of(listings, [&](const auto& named) { return named.second->includes(file); }))
       continue;
     throw Error(file.native() +

@@ -32,12 +32,14 @@ struct Context {
   // Likewise, with a filter, which `kind` tells from other filters.
   std::shared_ptr<const Inputs> list_inputs(const std::vector<std::string>& names, const std::string& kind,
                                             const Inputs::FolderFilter& filter);
+  // Collective. Notes the files that a shell command names, as inputs and as the job's code.
+  void add_command(const std::string& command);
   // Collective. Opens the one that the settings name, and adds to `identity` how they have files read. It is
   // removed when the job has succeeded.
   Checkpoint& open_checkpoint(JobIdentity identity);
   // Throws if the next run would find the checkpoint's files in one of these folders, and read them as input.
   void refuse_checkpoint_within(const std::vector<std::string>& names) const;
-  // Collective. Throws if writing `path` would replace a file that the job reads.
+  // Collective. Throws if writing `path` would replace a file that the job reads, or one of its checkpoint.
   void refuse_to_replace_input(const std::string& path);
   // Throws if `path`, which `option` names, is also the job's output, report or checkpoint.
   void refuse_shared_name(const std::string& option, const std::string& path) const;
@@ -54,6 +56,12 @@ struct Context {
   std::map<std::vector<std::string>, std::shared_ptr<const Inputs>> listings;
   std::unique_ptr<Checkpoint> checkpoint;  // Once it is open.
   const std::unique_ptr<Coordinator> coordinator;
+
+ private:
+  void refuse_checkpoint_name(const std::string& path) const;
+  void refuse_if_read(const std::string& path);
+
+  std::vector<std::string> command_files_;  // On the root.
 };
 
 }  // namespace rankfold

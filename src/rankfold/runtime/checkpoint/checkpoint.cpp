@@ -10,6 +10,7 @@
 
 #include "rankfold/io/input/file_status.h"
 #include "rankfold/io/output/pending_file.h"
+#include "rankfold/runtime/checkpoint/code.h"
 
 namespace rankfold {
 namespace {
@@ -37,6 +38,33 @@ std::string describe_difference(const std::string& saved, const std::string& cur
   return now.empty() ? "with " + then : fmt::format("with {}, not {}", then, now);
 }
 
+// What the names of all parts begin with.
+std::string stem_of(const std::string& main) {
+  return main.substr(0, main.size() - (main.ends_with(".h5") ? 3 : 0)) + '.';
+}
+
+// Whether `name` is `word` and then a number from 1 up.
+bool is_numbered(std::string_view name, std::string_view word) {
+  const std::string_view number = name.substr(std::min(word.size(), name.size()));
+  return name.starts_with(word) && number.find_first_of("123456789") == 0 &&
+         number.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool is_part_name(std::string_view part) {
+  constexpr std::string_view kGraph = ".graph";
+  if (part.ends_with(kGraph)) return is_numbered(part.substr(0, part.size() - kGraph.size()), "pagerank");
+  return part == "graph" || part == "stages" || is_numbered(part, "part") || is_numbered(part, "pagerank");
+}
+
+bool is_checkpoint(const Hdf5File& file) {
+  return file.has_attribute("format") && file.attribute<std::string>("format") == kFormat;
+}
+
+// Another job's main file may have the name of a part. Version 1 tells them apart only by what they hold.
+bool is_part(const Hdf5File& file) {
+  return is_checkpoint(file) && (file.has_attribute("part") || file.has("records") || file.has("id_end"));
+}
+
 }  // namespace
 
 CheckpointInterval CheckpointInterval::parse(std::string_view text) {
@@ -54,32 +82,57 @@ CheckpointInterval CheckpointInterval::parse(std::string_view text) {
 }
 
 Checkpoint::Checkpoint(World& world, PagePool& pool, CheckpointOptions options, JobIdentity identity,
-                       std::vector<std::string> outputs)
+                       std::string code)
     : world_(world),
       pool_(pool),
       options_(std::move(options)),
       job_(std::move(identity.job)),
-      input_(world, pool.memory(), std::move(identity.files)),
-      outputs_(std::move(outputs)) {
+      code_(std::move(code)),
+      input_(world, pool.memory(), std::move(identity.files)) {
   for (const std::string& option : identity.options) job_options_ += option + "\n";
   if (world.is_root()) lock_.emplace(options_.path);
   // Reading the input for its fingerprint can wait only if a saved one may still hold.
-  if (!world.any(world.is_root() && fs::exists(options_.path))) input_.contents();
+  if (world.any(world.is_root() && fs::exists(options_.path))) return;
+  input_.contents();
+  if (world.is_root()) remove_old_parts();
+  world.sync();
+}
+
+bool Checkpoint::uses_name(const std::string& main, const std::string& path) {
+  if (main.empty()) return false;
+  const std::string name = fs::path(path).filename();
+  const std::string stem = fs::path(stem_of(main)).filename();
+  if (name.ends_with(".lock")) return is_same_path(path, main + ".lock");
+  if (!name.starts_with(stem) || !name.ends_with(".h5") || name.size() < stem.size() + 3) return false;
+  return is_part_name(std::string_view(name).substr(stem.size(), name.size() - stem.size() - 3)) &&
+         is_same_path(path, stem_of(main) + name.substr(stem.size()));
+}
+
+// A refusal tells the user to remove the main file alone.
+void Checkpoint::remove_old_parts() {
+  std::vector<fs::path> old;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry :
+       fs::directory_iterator(fs::absolute(options_.path).parent_path(), ignored)) {
+    if (!uses_name(options_.path, entry.path()) || !entry.is_regular_file(ignored)) continue;
+    keep_alive();
+    try {
+      if (const Hdf5File file = Hdf5File::open(entry.path()); is_part(file) && find_mismatch(file))
+        old.push_back(entry.path());
+    } catch (const Hdf5Error&) {
+      continue;  // It may be anybody's, so it stays, and open() refuses it.
+    }
+  }
+  for (const fs::path& path : old) fs::remove(path);
 }
 
 std::string Checkpoint::path_of(std::string_view part) const {
   if (part == kMain) return options_.path;
-  const std::size_t ending = options_.path.ends_with(".h5") ? 3 : 0;
-  return fmt::format("{}.{}.h5", options_.path.substr(0, options_.path.size() - ending), part);
+  return fmt::format("{}{}.h5", stem_of(options_.path), part);
 }
 
 std::optional<Hdf5File> Checkpoint::open(std::string_view part, Saved saved) {
   const std::string path = paths_.emplace_back(path_of(part));
-  for (const std::string& output : outputs_) {
-    if (is_same_path(output, path)) {
-      throw UsageError(fmt::format("{}: --checkpoint uses this name too. Give the output another.", output));
-    }
-  }
   // Every rank asks, since its NFS client may remember that there was no such file, or an older one.
   const bool is_seen = StatusReader().read(path).has_value();
   const bool exists = world_.any(world_.is_root() && is_seen);
@@ -101,23 +154,29 @@ Error Checkpoint::refusal(const std::string& path, const std::string& cause) {
       "{}: cannot resume: {}. Choose another --checkpoint, or remove it to start afresh.", path, cause));
 }
 
-void Checkpoint::check(const Hdf5File& file, const std::string& path) {
-  if (!file.has_attribute("format") || file.attribute<std::string>("format") != kFormat) {
-    throw refusal(path, "it is not a checkpoint");
+// Why the file is not this job's. Collective, unless the input's contents are known.
+std::optional<std::string> Checkpoint::find_mismatch(const Hdf5File& file) {
+  if (!is_checkpoint(file)) return "it is not a checkpoint";
+  const std::uint64_t version = version_of(file);
+  if (version < 1 || version > kFormatVersion) {
+    return fmt::format("it has format version {}, and this rankfold reads versions 1 to {}", version,
+                       kFormatVersion);
   }
-  if (const auto version = version_of(file); version < 1 || version > kFormatVersion) {
-    throw refusal(path, fmt::format("it has format version {}, and this rankfold reads versions 1 to {}",
-                                    version, kFormatVersion));
-  }
-  if (const auto job = file.attribute<std::string>("job"); job != job_) {
-    throw refusal(path, fmt::format("it was saved by {}, not {}", job, job_));
-  }
+  if (const auto job = file.attribute<std::string>("job"); job != job_)
+    return fmt::format("it was saved by {}, not {}", job, job_);
   const std::string difference = describe_difference(file.attribute<std::string>("options"), job_options_);
-  if (!difference.empty()) throw refusal(path, "it was saved " + difference);
+  if (!difference.empty()) return "it was saved " + difference;
+  const std::string code = file.has_attribute("code") ? file.attribute<std::string>("code") : "";
+  if (const auto changed = find_changed_code(code, code_); changed && version > 1)
+    return fmt::format("it was saved by other code ({} has changed)", *changed);
   const auto contents = file.attribute<std::uint64_t>("input_contents");
   if (file.attribute<std::uint64_t>("input_stamps") == input_.stamps()) input_.assume_contents(contents);
-  if (contents != input_.contents())
-    throw refusal(path, "it was saved from other input, or the input has changed");
+  if (contents != input_.contents()) return "it was saved from other input, or the input has changed";
+  return std::nullopt;
+}
+
+void Checkpoint::check(const Hdf5File& file, const std::string& path) {
+  if (const auto mismatch = find_mismatch(file)) throw refusal(path, *mismatch);
   if (const auto array = find_damaged_array(world_, pool_.memory(), file)) {
     throw refusal(path, fmt::format("it is damaged ({} does not match its checksum)", *array));
   }
@@ -132,6 +191,8 @@ void Checkpoint::save(std::string_view part, const std::function<void(Checkpoint
   writer.set("format_version", kFormatVersion);
   writer.set("job", job_);
   writer.set("options", job_options_);
+  if (!code_.empty()) writer.set("code", code_);
+  if (part != kMain) writer.set("part", std::string(part));
   writer.set("input_stamps", input_.stamps());
   writer.set("input_contents", input_.contents());
   fill(writer);

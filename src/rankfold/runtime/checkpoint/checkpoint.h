@@ -13,12 +13,11 @@
 #include "rankfold/runtime/checkpoint/checkpoint_lock.h"
 #include "rankfold/runtime/checkpoint/checkpoint_options.h"
 #include "rankfold/runtime/checkpoint/fingerprint.h"
-#include "rankfold/runtime/checkpoint/stop_signals.h"
 
 namespace rankfold {
 
 // A checkpoint is its main file, FILE.h5, and any parts that are saved less often, FILE.PART.h5. All
-// functions but path_of() and keep_alive() are collective.
+// functions are collective unless they are const or static, but for keep_alive().
 class Checkpoint {
  public:
   static constexpr std::uint64_t kFormatVersion = 2;  // docs/checkpoints.md says what version 1 lacks.
@@ -26,10 +25,9 @@ class Checkpoint {
 
   enum class Saved : std::uint8_t { kOnce, kAgainAndAgain };
 
-  // Takes the lock. From now on SIGUSR1 and SIGTERM ask for a save. None of
-  // its files may be one of the job's `outputs`.
-  Checkpoint(World& world, PagePool& pool, CheckpointOptions options, JobIdentity identity,
-             std::vector<std::string> outputs);
+  // Takes the lock. If the main file is gone, removes the parts that another job has left under its name.
+  // code.h says what `code` is.
+  Checkpoint(World& world, PagePool& pool, CheckpointOptions options, JobIdentity identity, std::string code);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
   ~Checkpoint() = default;
@@ -40,6 +38,11 @@ class Checkpoint {
     return file.attribute<std::uint64_t>("format_version");
   }
 
+  // Whether a checkpoint whose main file is `main` may write `path` besides.
+  static bool uses_name(const std::string& main, const std::string& path);
+
+  // Whether results of a user's code are in `file`, with nothing to tell whether it is still the same code.
+  bool has_unknown_code(const Hdf5File& file) const { return !code_.empty() && version_of(file) == 1; }
   std::string path_of(std::string_view part) const;
 
   // Nothing if the file is not there. Throws, and leaves it as it is, if it is damaged or another job's. A
@@ -60,17 +63,18 @@ class Checkpoint {
   void finish();
 
  private:
+  std::optional<std::string> find_mismatch(const Hdf5File& file);
+  void remove_old_parts();
   void check(const Hdf5File& file, const std::string& path);
 
-  StopSignals signals_;
   World& world_;
   PagePool& pool_;
   CheckpointOptions options_;
   std::string job_;
   std::string job_options_;  // One a line.
+  std::string code_;
   InputFingerprint input_;
   std::optional<CheckpointLock> lock_;  // On the root.
-  std::vector<std::string> outputs_;
   std::vector<std::string> paths_;
 };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "rankfold/base/hash.h"
+#include "rankfold/runtime/checkpoint/code.h"
 #include "rankfold/runtime/checkpoint/journal_file.h"
 
 namespace rankfold {
@@ -39,6 +40,14 @@ JobIdentity Coordinator::job_identity() const {
   return identity;
 }
 
+void Coordinator::add_code(const std::vector<NamedFiles>& files) {
+  if (is_on()) (context_.checkpoint ? late_code_ : early_code_) += describe_files(context_.world, files);
+}
+
+std::string Coordinator::describe_code() {
+  return (context_.settings.is_built_in ? "" : describe_program(context_.world)) + early_code_;
+}
+
 void Coordinator::open_index() {
   if (index_name_) return;
   const bool is_main = !context_.checkpoint;
@@ -55,6 +64,13 @@ void Coordinator::open_index() {
   const std::string name(is_main ? Checkpoint::kMain : "stages");
   const std::optional<Hdf5File> index = checkpoint().open(name);
   if (index) load_index(*index);
+  if (index && checkpoint().has_unknown_code(*index)) {
+    inputs_.clear();
+    context_.progress.note(
+        fmt::format("redid the job from its first stage on, since {} is of format version 1, which does not "
+                    "say what code made it",
+                    options().path));
+  }
   // A run that was killed in mid-save may have left a part that the index does not count.
   while (checkpoint().open(part_name(parts_opened_++), Checkpoint::Saved::kOnce))
     earlier_parts_ = std::min(parts_opened_, parts_);
@@ -108,9 +124,10 @@ bool Coordinator::can_tell_input() const {
   });
 }
 
-// Files that the job named after the checkpoint was opened are known by their sizes and times.
+// Files that the job named after the checkpoint was opened are known by their sizes and times, and
+// code by its contents.
 std::uint64_t Coordinator::signature_of(const std::string& description) const {
-  std::uint64_t signature = hash_bytes(description, seed_);
+  std::uint64_t signature = hash_bytes(description + late_code_, seed_);
   for (const auto& [names, listing] : context_.listings) {
     if (fingerprinted_.contains(listing.get())) continue;
     for (const InputFile& file : listing->files())
@@ -143,9 +160,10 @@ void Coordinator::enrol(Step& step, std::set<const Step*>& seen) {
 }
 
 void Coordinator::note_redone(const std::string& stage) const {
-  context_.progress.note(fmt::format(
-      "redid the job from the stage \"{}\" on, since {} was saved with another stage, input or output there",
-      stage, options().path));
+  context_.progress.note(
+      fmt::format("redid the job from the stage \"{}\" on, since {} was saved with another stage, input, "
+                  "output or code there",
+                  stage, options().path));
 }
 
 std::uint64_t Coordinator::position_of(const Edge& edge) const {
@@ -312,7 +330,12 @@ void Coordinator::between_iterations(std::uint64_t done, const std::function<voi
 }
 
 void Coordinator::poll() {
-  if (!index_name_ || is_saving_ || !running_loops_.empty() || !StopSignals::received()) return;
+  if (!is_on() || is_saving_ || !running_loops_.empty() || !StopSignals::received()) return;
+  if (!context_.checkpoint) {
+    throw Error("stopped by a signal, with nothing new to save. Run the same command to resume.",
+                ExitCode::kStopped);
+  }
+  if (!index_name_) return;
   if (!signalled_at_) signalled_at_ = Clock::now();
   const bool has_unsaved_work = !journals_.empty();
   if (!has_unsaved_work || Clock::now() > *signalled_at_ + kPatience) checkpoint().stop();

@@ -16,7 +16,9 @@
 
 #include "rankfold/io/input/read_rounds.h"
 #include "rankfold/runtime/checkpoint/checkpoint.h"
+#include "rankfold/runtime/checkpoint/command_files.h"
 #include "rankfold/runtime/checkpoint/journal.h"
+#include "rankfold/runtime/checkpoint/stop_signals.h"
 #include "rankfold/runtime/step.h"
 
 namespace rankfold {
@@ -39,10 +41,18 @@ class Coordinator {
     }
   };
 
-  explicit Coordinator(Context& context) : context_(context) {}
+  // From now on SIGUSR1 and SIGTERM ask for a save. Not collective.
+  explicit Coordinator(Context& context) : context_(context) {
+    if (is_on()) signals_.emplace();
+  }
 
   bool is_on() const { return !options().path.empty() && context_.settings.plan.empty(); }
   const CheckpointOptions& options() const { return context_.settings.checkpoint; }
+
+  // Makes what is saved from now on depend on these files, which the root gives.
+  void add_code(const std::vector<NamedFiles>& files);
+  // All the user's code so far, as code.h describes it.
+  std::string describe_code();
 
   // Numbers the inputs that can be saved among those that `target` depends on. The numbers are the same in
   // every run of the job.
@@ -107,6 +117,10 @@ class Coordinator {
   void save_index();
 
   Context& context_;
+  std::optional<StopSignals> signals_;
+  // Of the files that commands named before the checkpoint was opened, and after.
+  std::string early_code_;
+  std::string late_code_;
   std::optional<std::string> index_name_;  // Once the index is open.
   std::set<const Inputs*> fingerprinted_;
   std::vector<Input> inputs_;

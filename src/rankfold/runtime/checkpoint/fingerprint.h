@@ -27,7 +27,7 @@ class InputFingerprint {
   std::uint64_t stamps() const { return stamps_; }
   // Of the names and the bytes. The first call reads them all, unless the result has been given.
   std::uint64_t contents();
-  void assume_contents(std::uint64_t contents) { contents_ = contents; }
+  void assume_contents(std::uint64_t contents) { contents_ = contents_.value_or(contents); }
 
  private:
   World& world_;
