@@ -109,19 +109,19 @@ SketchPieces SavedSketches::merged() const {
       }
     }
   };
-  return detail::cache_now(job_.from_ranks<Place, Part>(read_own_files, "read sketches")
-                               .reduce_by_key([&](Part a, Part b) {
-                                 return merge_parts(info_.kind, paths_, std::move(a), std::move(b));
-                               })
-                               .map([&](const Place& place, const Part& part) {
-                                 return std::pair(
-                                     are_histograms ? part.number : 0,
-                                     SketchPiece{part.name, part.sketch_bytes, place.second, part.data});
-                               })
-                               .sort_by([](Count order, const SketchPiece& piece) {
-                                 return std::tuple(order, piece.name, piece.offset);
-                               })
-                               .map([](Count /*order*/, const SketchPiece& piece) { return piece; }));
+  const auto pieces =
+      job_.from_ranks<Place, Part>(read_own_files, "read sketches")
+          .reduce_by_key(
+              [&](Part a, Part b) { return merge_parts(info_.kind, paths_, std::move(a), std::move(b)); })
+          .map([&](const Place& place, const Part& part) {
+            return std::pair(are_histograms ? part.number : 0,
+                             SketchPiece{part.name, part.sketch_bytes, place.second, part.data});
+          })
+          .sort_by([](Count order, const SketchPiece& piece) {
+            return std::tuple(order, piece.name, piece.offset);
+          })
+          .map([](Count /*order*/, const SketchPiece& piece) { return piece; });
+  return detail::cache_now(pieces);
 }
 
 Table SavedSketches::look_up(const Dataset<Name>& keys) const {

@@ -166,8 +166,9 @@ class EarlySignal(Resuming):
 
     def test_a_job_with_a_checkpoint_exits_75(self):
         self.file("c.toml", 'checkpoint = "c.h5"\n')
-        for ranks, job in zip(RANKS, (("wordcount", "in"), ("pagerank", "in"), ("pipe", "in", "--mapper", "cat"), ("links", "site"))):
-            self.file("site/a.md", "[a](a.md)")
+        self.file("site/a.md", "[a](a.md)")
+        jobs = (("wordcount", "in"), ("pagerank", "in"), ("pipe", "in", "--mapper", "cat"), ("links", "site"))
+        for ranks, job in zip(RANKS, jobs):
             done = self.launch(*job, "--config", "c.toml", ranks=ranks, prefix=self.SIGNALLED)
             self.assertEqual((done.returncode, done.stdout), (75, ""), done.stderr)
             self.assertEqual(self.output(*job, "--config", "c.toml"), self.output(*job))
