@@ -94,6 +94,7 @@ class JsonlParser final : public RecordParser {
     std::string_view path;
     JsonShapes::Slots slots;
     JsonKeyMap<Node> parts;
+    bool takes_dotted_keys = false;  // A part has parts of its own.
     bool seen = false;
     Route first_route = 0;
     Route filled_by = 0;
@@ -112,6 +113,7 @@ class JsonlParser final : public RecordParser {
         child->path = path.substr(0, end);
         leaf->parts.add(part, child);
       }
+      leaf->takes_dotted_keys = leaf->takes_dotted_keys || end < path.size();
       leaf = child;
     }
     leaves_[source.field] = leaf;
@@ -199,6 +201,7 @@ class JsonlParser final : public RecordParser {
 
   // A key may itself hold dots, and then leads several steps down.
   static Node* follow(Node* node, std::string_view key) {
+    if (Node* const part = node->parts.find(key); part != nullptr || !node->takes_dotted_keys) return part;
     for (std::size_t start = 0, end = 0; node != nullptr && start <= key.size(); start = end + 1) {
       end = std::min(key.find('.', start), key.size());
       node = node->parts.find(key.substr(start, end - start));
