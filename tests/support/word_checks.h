@@ -40,28 +40,33 @@ inline Words reference_split(std::string_view text, std::string_view separators)
   return parts;
 }
 
+inline bool is_invisible(UChar32 code) {
+  return u_charType(code) == U_FORMAT_CHAR &&
+         u_hasBinaryProperty(code, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0 &&
+         u_getIntPropertyValue(code, UCHAR_WORD_BREAK) != U_WB_OTHER;
+}
+
 inline Words reference_runs(const std::string& text) {
   const auto all = icu::UnicodeString::fromUTF8(text);
   const auto is_word = [&](std::int32_t i) {
     return i >= 0 && i < all.length() &&
            ((U_GET_GC_MASK(all.char32At(i)) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) != 0 ||
-            std::u16string_view(u"\u00ad\u200c\ufeff").find(all[i]) != std::u16string_view::npos);
+            is_invisible(all.char32At(i)));
   };
   Words runs(1);
   for (std::int32_t i = 0; i < all.length(); i = all.moveIndex32(i, 1)) {
     if (is_word(i)) {
-      icu::UnicodeString(all.char32At(i)).toUTF8String(runs.back());
+      const bool is_joiner = all[i] == u'\u200c' || all[i] == u'\u200d';
+      if (is_joiner || !is_invisible(all.char32At(i)))
+        icu::UnicodeString(all.char32At(i)).toUTF8String(runs.back());
     } else if ((all[i] == u'\'' || all[i] == u'’') && is_word(i - 1) && is_word(i + 1)) {
       runs.back() += '\'';
     } else {
       runs.emplace_back();
     }
   }
-  static const RE2 kDropped("\u00ad|\ufeff"), kEdges("^['\u200c]+|['\u200c]+$");
-  for (std::string& run : runs) {
-    RE2::GlobalReplace(&run, kDropped, "");
-    RE2::GlobalReplace(&run, kEdges, "");
-  }
+  static const RE2 kEdges("^['\u200c\u200d]+|['\u200c\u200d]+$");
+  for (std::string& run : runs) RE2::GlobalReplace(&run, kEdges, "");
   return runs;
 }
 

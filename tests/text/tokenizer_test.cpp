@@ -32,7 +32,8 @@ std::string random_text(std::mt19937& random, std::size_t size) {
       "|\t|\v|\f|\x1f|\x7f|“|—|\u00a0|×|²|É|é|ß|İ|ẞ|Ⱥ|\u212a|\u212b|ǅ|Σ|Σ|"
       "Α|ς|ά|ʰ|Я|я|東|。|Ａ|Ⓐ|Ế|\u0301|\u030c|\u0323|\u0316|\u0345|\u0344|\u0958|क|\u094d|\u093c|न|ক|\u09c7|"
       "\u09be|"
-      "\u1100|\u1161|\u11a8|가|٣|😀|𐐀|𠀀|\U0001d160|\U0001d165|\ufb2c|\ufeff|\u00ad|\u200c|\u200b",
+      "\u1100|\u1161|\u11a8|가|٣|😀|𐐀|𠀀|\U0001d160|\U0001d165|\ufb2c|\ufeff|\u00ad|\u200c|\u200b|\u200d|"
+      "\u200f",
       "|");
   Words pieces(1 + random() % 14);
   for (std::string& piece : pieces) {
