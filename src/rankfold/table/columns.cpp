@@ -9,7 +9,7 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/base/hash.h"
-#include "rankfold/table/column_index.h"
+#include "rankfold/table/reading/column_index.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/unicode.h"
 #include "rankfold/text/utf8.h"

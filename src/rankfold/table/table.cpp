@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "rankfold/table/column_index.h"
 #include "rankfold/table/formats/format.h"
+#include "rankfold/table/reading/column_index.h"
 #include "rankfold/table/reading/scanner.h"
 
 namespace rankfold {

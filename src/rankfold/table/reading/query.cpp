@@ -6,8 +6,8 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/table/cell.h"
-#include "rankfold/table/column_index.h"
 #include "rankfold/table/columns.h"
+#include "rankfold/table/reading/column_index.h"
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "rankfold/table/batch.h"
-#include "rankfold/table/column_index.h"
 #include "rankfold/table/formats/layout.h"
 #include "rankfold/table/formats/parser.h"
+#include "rankfold/table/reading/column_index.h"
 #include "rankfold/table/reading/query.h"
 #include "rankfold/table/row.h"
 
