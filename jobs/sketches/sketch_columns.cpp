@@ -1,5 +1,5 @@
 #include "rankfold/api/sketches.h"
-#include "rankfold/table/table_keys.h"
+#include "rankfold/table/keys/table_keys.h"
 
 namespace rankfold {
 

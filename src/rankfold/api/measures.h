@@ -3,4 +3,4 @@
 #pragma once
 
 #include "rankfold/api/table.h"
-#include "rankfold/table/measures.h"  // IWYU pragma: export
+#include "rankfold/table/measures/measures.h"  // IWYU pragma: export

@@ -15,11 +15,11 @@
 #include <vector>
 
 #include "rankfold/dataset/job.h"
-#include "rankfold/table/columns.h"    // IWYU pragma: export
-#include "rankfold/table/row.h"        // IWYU pragma: export
-#include "rankfold/table/row_cells.h"  // IWYU pragma: export
-#include "rankfold/table/row_key.h"    // IWYU pragma: export
-#include "rankfold/table/source.h"     // IWYU pragma: export
+#include "rankfold/table/columns.h"       // IWYU pragma: export
+#include "rankfold/table/keys/row_key.h"  // IWYU pragma: export
+#include "rankfold/table/row.h"           // IWYU pragma: export
+#include "rankfold/table/row_cells.h"     // IWYU pragma: export
+#include "rankfold/table/source.h"        // IWYU pragma: export
 
 namespace rankfold {
 namespace detail {

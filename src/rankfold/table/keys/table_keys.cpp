@@ -1,4 +1,4 @@
-#include "rankfold/table/table_keys.h"
+#include "rankfold/table/keys/table_keys.h"
 
 #include <fmt/core.h>
 

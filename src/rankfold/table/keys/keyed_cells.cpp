@@ -1,4 +1,4 @@
-#include "rankfold/table/keyed_cells.h"
+#include "rankfold/table/keys/keyed_cells.h"
 
 namespace rankfold {
 

@@ -1,4 +1,4 @@
-#include "rankfold/table/measures.h"
+#include "rankfold/table/measures/measures.h"
 
 #include <fmt/core.h>
 

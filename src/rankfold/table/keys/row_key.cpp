@@ -1,4 +1,4 @@
-#include "rankfold/table/row_key.h"
+#include "rankfold/table/keys/row_key.h"
 
 #include <array>
 #include <cmath>
