@@ -19,7 +19,9 @@ find_package(BZip2 REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(rankfold_packages REQUIRED IMPORTED_TARGET GLOBAL
-                  libhwy libhwy-contrib libxxhash libisal libdeflate libzstd liblzma re2 md4c gumbo)
+                  libhwy libhwy-contrib libxxhash libisal libdeflate libzstd liblzma re2 md4c gumbo thrift snappy liblz4
+                  libbrotlidec)
+find_program(THRIFT_COMPILER thrift REQUIRED)
 
 set(rankfold_public_libraries MPI::MPI_CXX)
 set(rankfold_private_libraries

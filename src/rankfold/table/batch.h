@@ -10,10 +10,23 @@
 #include <utility>
 #include <vector>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/base/error.h"
 #include "rankfold/table/passed_over.h"
 
 namespace rankfold {
+
+// Says that all cells of a slot are entries of one dictionary, so that a job can work on their indices. The
+// missing cell is an entry too.
+struct CellDictionary {
+  std::uint64_t id = 0;  // No two on a rank are the same. 0 stands for no dictionary.
+  std::uint32_t size = 0;
+
+  // An entry's bytes follow its index.
+  static std::uint32_t index_of(std::string_view cell) {
+    return load<std::uint32_t>(cell.data() - sizeof(std::uint32_t));
+  }
+};
 
 class RowBatch {
  public:
@@ -24,7 +37,8 @@ class RowBatch {
 
   // `drain` uses the rows and the faults, which are then dropped.
   RowBatch(std::size_t width, std::function<void()> drain)
-      : width_(width),
+      : dictionaries(width),
+        width_(width),
         capacity_(std::clamp<std::size_t>(kMostCells / std::max<std::size_t>(width, 1), 1, kMostRows)),
         cells_(capacity_ * width),
         records_(capacity_),
@@ -67,6 +81,8 @@ class RowBatch {
     arena_.release();
   }
 
+  // For each slot. A source sets them for each batch, and whoever changes a slot's cells clears its own.
+  std::vector<CellDictionary> dictionaries;
   std::vector<Fault> faults;
   PassedOver passed_over;  // The parser adds to it, and the reader takes it.
 

@@ -37,6 +37,21 @@ std::string_view format_number(CellType type, std::string_view cell, char* out) 
           })};
 }
 
+constexpr std::size_t kLongestPackedDecimal = 280;
+
+std::string_view format_packed_decimal(std::string_view cell, char* out) {
+  const auto coefficient = load<std::int64_t>(cell.data());
+  const std::size_t scale = load<std::uint8_t>(cell.data() + sizeof coefficient);
+  const fmt::format_int magnitude(coefficient < 0 ? 0 - static_cast<std::uint64_t>(coefficient)
+                                                  : static_cast<std::uint64_t>(coefficient));
+  const std::string_view digits(magnitude.data(), magnitude.size());
+  const std::size_t whole = digits.size() - std::min(digits.size(), scale);
+  char* end = coefficient < 0 ? store(out, '-') : out;
+  end = copy_bytes(end, whole > 0 ? digits.substr(0, whole) : "0");
+  if (scale > 0) end = std::fill_n(store(end, '.'), scale + whole - digits.size(), '0');
+  return {out, copy_bytes(end, digits.substr(whole))};
+}
+
 void write_json(RowWriter& row, std::string_view json) {
   if (json.starts_with('"')) {
     std::string unescaped(json.find('\\') != std::string_view::npos ? json.size() : 0, '\0');
@@ -122,6 +137,10 @@ void write_cell(RowWriter& row, CellType type, std::string_view cell) {
           row.real(value);
         }
       });
+    case kDecimal: {
+      std::array<char, kLongestPackedDecimal> digits;  // NOLINT(*-member-init)
+      return row.spelled(type, is_packed_decimal(cell) ? format_packed_decimal(cell, digits.data()) : cell);
+    }
     case kNested:
       return row.keeps_json() ? row.spelled(kNested, cell) : write_json(row, cell);
     default:
@@ -137,6 +156,11 @@ NumberStatus number_of(CellType type, std::string_view cell, Decimal& number) {
                                  : __int128_t{load<std::uint64_t>(cell.data())}};
     return NumberStatus::kNumber;
   }
+  if (type == kDecimal && is_packed_decimal(cell)) {
+    number = {.coefficient = load<std::int64_t>(cell.data()),
+              .exponent = -load<std::uint8_t>(cell.data() + sizeof(std::int64_t))};
+    return NumberStatus::kNumber;
+  }
   // A double counts as its shortest digits, so that sums are the same from any format.
   std::array<char, kLongestNumber> digits{};
   return read_number(type == kDouble ? format_number(type, cell, digits.data()) : cell,
@@ -146,6 +170,10 @@ NumberStatus number_of(CellType type, std::string_view cell, Decimal& number) {
 std::string_view text_of(CellType type, std::string_view cell, RowBatch& batch) {
   if (cell == missing_cell(type) || (type == kNested && cell == "null")) return "";
   if (type == kInteger || type == kDouble) return format_number(type, cell, batch.allocate(kLongestNumber));
+  if (type == kDecimal && is_packed_decimal(cell)) {
+    std::array<char, kLongestPackedDecimal> digits;  // NOLINT(*-member-init)
+    return batch.keep(format_packed_decimal(cell, digits.data()));
+  }
   if (type != kNested || !cell.starts_with('"')) return cell;
   return json_string_value(cell,
                            cell.find('\\') != std::string_view::npos ? batch.allocate(cell.size()) : nullptr);

@@ -3,7 +3,7 @@
 //   text      Its UTF-8 bytes, or kMissingText.
 //   integer   An int64, or from 2^63 on a uint64 and a zero byte.
 //   double    A double, or a float if its source has those, which keeps its shortest digits.
-//   decimal   Its digits, as JSON spells numbers.
+//   decimal   Its digits, as JSON spells numbers; or packed, as pack_decimal() makes it.
 //   boolean   true or false.
 //   date      2004-05-29.
 //   time      2004-05-29T06:20:10Z, with any fraction of a second before the Z.
@@ -17,6 +17,7 @@
 #include <optional>
 #include <string_view>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/base/cell_type.h"
 #include "rankfold/text/numbers.h"
 
@@ -30,6 +31,17 @@ class TimeReader;
 inline constexpr std::string_view kMissingText = "\xC0";
 
 constexpr std::string_view missing_cell(CellType type) { return type == CellType::kText ? kMissingText : ""; }
+
+// A decimal that was never text: coefficient * 10^-scale, which is printed with `scale` digits after the
+// point.
+inline constexpr std::size_t kPackedDecimalSize = 10;
+inline constexpr char kPackedDecimalMark = '\xC1';
+inline std::string_view pack_decimal(std::int64_t coefficient, std::uint8_t scale, char* room) {
+  return {room, store(store(store(room, coefficient), scale), kPackedDecimalMark)};
+}
+inline bool is_packed_decimal(std::string_view cell) {
+  return cell.size() == kPackedDecimalSize && cell.back() == kPackedDecimalMark;
+}
 
 std::string_view name_of(CellType type);
 std::optional<CellType> type_named(std::string_view name);

@@ -21,7 +21,8 @@ enum class TableFormat : std::uint8_t {
   kAdjacency,
   kMatrixMarket,
   kPages,
-  kDataset
+  kDataset,
+  kParquet
 };
 
 // What is not set is worked out for each file.
@@ -48,7 +49,9 @@ struct TableOptions {
   std::vector<std::string> na{};     // Cells that are missing.
   std::vector<std::string> types{};  // Each is COLUMN:TYPE[,...], or "auto".
   std::string time_format{};
-  std::vector<std::string> where{};  // Each is "COLUMN OP VALUE".
+  std::vector<std::string> where{};   // Each is "COLUMN OP VALUE".
+  std::vector<std::string> let{};     // Each is "NAME=EXPRESSION".
+  std::vector<std::string> filter{};  // Each is an expression.
 
   bool operator==(const TableOptions&) const = default;
 };

@@ -13,7 +13,7 @@ namespace rankfold {
 struct CellForm {
   enum class Kind : std::uint8_t {
     kText,
-    kNumber,  // Typed if the source holds integers or doubles, and else as text.
+    kNumber,  // Typed if the source holds numbers, and else as text.
     kTyped,
   };
 

@@ -74,7 +74,8 @@ TableScanner::Conversion TableScanner::choose_conversion(CellSource& source, std
   if (part || stated == own) stated.reset();
   const CellType type = part ? kText : stated.value_or(own);
   const CellForm form = query_.form_of(source.slot);
-  const bool keeps_number = form.kind == CellForm::Kind::kNumber && (type == kInteger || type == kDouble);
+  const bool keeps_number =
+      form.kind == CellForm::Kind::kNumber && (type == kInteger || type == kDouble || type == kDecimal);
   const bool is_typed = form.kind == CellForm::Kind::kTyped;
   const CellType wanted = is_typed ? form.type : (keeps_number ? type : kText);
   // On its way to text, only a typed cell tells whether it is missing or empty.
@@ -145,6 +146,10 @@ void TableScanner::bind_all_columns(std::string_view path, ColumnIndex& columns)
         fmt::format("{}: has the column {}, which the first input lacks. Name the columns with --columns.",
                     path, excerpt(layout_.names[static_cast<std::size_t>(extra - taken.begin())])));
   }
+}
+
+bool TableScanner::may_pass(const std::function<CellRange(std::size_t field)>& /*range_of*/) const {
+  return true;
 }
 
 bool TableScanner::has_seen(std::size_t index) const {

@@ -25,6 +25,15 @@ struct RowSink {
   std::function<void(const char* record, const BadRecord& cause)> reject;
 };
 
+// What a file says of one column in some of its rows. The bounds are cells of the column's own type, and need
+// not occur in it. A NaN lies outside them, and may always occur.
+struct CellRange {
+  std::optional<std::string> least{};
+  std::optional<std::string> greatest{};
+  bool may_be_missing = true;
+  bool may_have_values = true;
+};
+
 class TableScanner {
  public:
   // Throws Error if the file lacks a column. `query` and `sink` outlive the scanner.
@@ -37,6 +46,9 @@ class TableScanner {
   // For a format that is not text: the caller fills the batch from sources(), and flushes it.
   RowBatch& batch() { return batch_; }
   const std::vector<CellSource>& sources() const { return sources_; }
+
+  // False only if no row can pass the tests, given the range of each field of the layout.
+  bool may_pass(const std::function<CellRange(std::size_t field)>& range_of) const;
 
   // Whether any row so far has had column `index` of the query's wanted().
   bool has_seen(std::size_t index) const;
