@@ -42,6 +42,7 @@ target_include_directories(rankfold_library PUBLIC $<BUILD_INTERFACE:${PROJECT_S
                                                    $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_link_libraries(rankfold_library PUBLIC ${rankfold_public_libraries} PRIVATE ${rankfold_private_libraries})
 
+include(cmake/unity.cmake)
 include(cmake/thrift.cmake)
 include(cmake/embed.cmake)
 rankfold_embed(jobs/geowords/word_map.cpp
