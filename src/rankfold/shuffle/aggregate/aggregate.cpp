@@ -24,7 +24,7 @@ std::size_t bucket_of(std::uint64_t hash, unsigned level, std::size_t buckets) {
 AggregateStep::AggregateStep(Context& context, std::string label, std::unique_ptr<Folder> folder)
     : Step(context, std::move(label)), staging_(context.memory), folder_(std::move(folder)) {
   send_ = [this](std::span<const Record> records, const std::uint64_t* hashes) {
-    Exchange& exchange = *exchange_;
+    Exchange& exchange = exchanges_.back();
     const std::size_t buckets = exchange.buckets();
     std::array<std::size_t, KeyTable::kLargestBatch> targets;
     for (std::size_t i = 0; i < records.size(); ++i) {
@@ -37,12 +37,14 @@ AggregateStep::AggregateStep(Context& context, std::string label, std::unique_pt
   };
 }
 
-void AggregateStep::open(std::size_t /*input*/) {
+void AggregateStep::open(std::size_t input) {
   World& world = context().world;
   PagePool& pool = context().pool;
   const std::size_t each =
       std::max<std::size_t>(1, std::min(kBuckets, Exchange::most_buckets(pool)) / world.ranks());
-  exchange_.emplace(world, pool, each * world.ranks(), Exchange::Scope::kAllRanks);
+  if (input == 0) exchanges_.clear();
+  exchanges_.emplace_back(world, pool, each * world.ranks(), Exchange::Scope::kAllRanks);
+  folder_->begin_dataset(input);
   table_.emplace(pool, *folder_, std::min(kLargestCombiner, pool.memory().limit() / 2));
   policy_ = {};
   cursor_ = {batch_.data(), batch_.data()};
@@ -62,16 +64,31 @@ void AggregateStep::grow_table() {
   table_->grow([this] { context().world.poll(); });
 }
 
+void AggregateStep::make_room_in_table() {
+  KeyTable& table = *table_;
+  if (table.has_room()) return;
+  if (table.can_grow() && policy_.should_grow(table.size(), table.slot_bytes())) {
+    grow_table();
+  } else {
+    policy_.note_flush(table.size());
+    table.drain(send_);
+  }
+}
+
+void AggregateStep::add(std::span<KeyedBytes> batch) {
+  for (std::size_t done = 0; done < batch.size(); done += table_->batch_size())
+    combine(batch.subspan(done, std::min(table_->batch_size(), batch.size() - done)));
+}
+
+void AggregateStep::add_to_states(Folder::Updates adds) {
+  policy_.note_records(adds.size());
+  folder_->fold_inputs({}, adds);
+  make_room_in_table();
+}
+
 void AggregateStep::combine(std::span<KeyedBytes> batch) {
   KeyTable& table = *table_;
-  if (!table.has_room()) {
-    if (table.can_grow() && policy_.should_grow(table.size(), table.slot_bytes())) {
-      grow_table();
-    } else {
-      policy_.note_flush(table.size());
-      table.drain(send_);
-    }
-  }
+  make_room_in_table();
   try {
     if (policy_.should_bypass(batch.size())) {
       table.pass_through(batch, send_);
@@ -97,7 +114,8 @@ void AggregateStep::restore(std::size_t /*input*/, const Record& record) {
   copy_bytes(staging_.data() + SlotKey::kSizeField, record.key);
   SlotKey key = SlotKey::unsettled(staging_.data(), record.key.size());
   key.settle();
-  exchange_->add(bucket_of(key.hash(), 0, exchange_->buckets()), record);
+  Exchange& exchange = exchanges_.back();
+  exchange.add(bucket_of(key.hash(), 0, exchange.buckets()), record);
 }
 
 void AggregateStep::close(std::size_t input) {
@@ -105,7 +123,7 @@ void AggregateStep::close(std::size_t input) {
   table_.reset();
   combine_within_host();
   staging_.resize(0);
-  exchange_->close();
+  exchanges_.back().close();
 }
 
 void AggregateStep::start_merging() {
@@ -114,15 +132,16 @@ void AggregateStep::start_merging() {
 
 // The ranks of a host often hold the same keys, which then need to cross a lagging network only once.
 void AggregateStep::combine_within_host() {
+  Exchange& exchange = exchanges_.back();
   bool pays = true;
-  for (const auto& [bucket, pages] : exchange_->gather_within_host()) {
+  for (const auto& [bucket, pages] : exchange.gather_within_host()) {
     if (!table_) start_merging();
     const std::uint64_t before = pages->bytes();
     std::uint64_t after = 0;
-    while (!pays && !pages->empty()) exchange_->add_page(bucket, pages->pop());
+    while (!pays && !pages->empty()) exchange.add_page(bucket, pages->pop());
     reduce(*pages, 1, [&, to = bucket](std::span<const Record> records, const std::uint64_t* /*hashes*/) {
       for (const Record& record : records) {
-        exchange_->add(to, record);
+        exchange.add(to, record);
         after += framing::framed_bound(record);
       }
     });
@@ -134,16 +153,21 @@ void AggregateStep::combine_within_host() {
 
 void AggregateStep::produce(Outlet& outlet) {
   start_merging();
-  for (const std::size_t bucket : exchange_->own_buckets()) {
-    outlet.begin_segment({bucket}, static_cast<double>(bucket) / static_cast<double>(exchange_->buckets()));
-    reduce(*exchange_->take(bucket), 1,
+  Exchange& first = exchanges_.front();
+  for (const std::size_t bucket : first.own_buckets()) {
+    outlet.begin_segment({bucket}, static_cast<double>(bucket) / static_cast<double>(first.buckets()));
+    const std::unique_ptr<Spool> pages = first.take(bucket);
+    for (auto other = std::next(exchanges_.begin()); other != exchanges_.end(); ++other) {
+      for (const std::unique_ptr<Spool> more = other->take(bucket); !more->empty();) pages->push(more->pop());
+    }
+    reduce(*pages, 1,
            [&](std::span<const Record> records, const std::uint64_t* /*hashes*/) { outlet.emit(records); });
     outlet.end_segment();
   }
   table_.reset();
   staging_.resize(0);
-  exchange_->finish();
-  exchange_.reset();
+  for (Exchange& exchange : exchanges_) exchange.finish();
+  exchanges_.clear();
 }
 
 // Calls f(batch, the batch's records) for the records of a page.

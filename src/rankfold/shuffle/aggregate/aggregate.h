@@ -4,6 +4,7 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <optional>
 
@@ -14,7 +15,8 @@
 
 namespace rankfold {
 
-// Gives out Records: the key in Form::kKeyTail and its state in Form::kValue.
+// Gives out Records: the key in Form::kKeyTail and its state in Form::kValue. It takes its inputs one after
+// the other.
 class AggregateStep final : public Step {
  public:
   AggregateStep(Context& context, std::string label, std::unique_ptr<Folder> folder);
@@ -76,7 +78,14 @@ class AggregateStep final : public Step {
     Adder borrow() const { return Adder(*step); }
   };
 
+  // In place of an Adder, for a caller that makes whole batches. Their bytes need to last only for the call.
+  void add(std::span<KeyedBytes> batch);
+  // Likewise for inputs whose states the caller has from table().find(). The states may move afterwards.
+  void add_to_states(Folder::Updates adds);
+  const KeyTable& table() const { return *table_; }
+
   bool is_ordered() const override { return false; }
+  bool can_open(std::size_t input) const override { return input == 0 || input == exchanges_.size(); }
   void open(std::size_t input) override;
   void close(std::size_t input) override;
   void produce(Outlet& outlet) override;
@@ -90,6 +99,7 @@ class AggregateStep final : public Step {
  private:
   void turn_batch(KeyedBytes* end, std::size_t bound);
   void combine(std::span<KeyedBytes> batch);
+  void make_room_in_table();
   void grow_table();
   void start_merging();
   void combine_within_host();
@@ -104,7 +114,7 @@ class AggregateStep final : public Step {
   std::unique_ptr<Folder> folder_;
   std::optional<KeyTable> table_;
   CombiningPolicy policy_;
-  std::optional<Exchange> exchange_;
+  std::list<Exchange> exchanges_;  // One for each input so far.
   StateSink send_;
   Journal* journal_ = nullptr;
 };

@@ -37,6 +37,13 @@ class Folder {
   // many.
   virtual std::size_t encode(std::span<char* const> states, Buffer& bytes, Record* records) = 0;
 
+  // For an aggregation of several datasets, whose inputs may differ in form: those that follow are of this
+  // one.
+  virtual void begin_dataset(std::size_t /*index*/) {}
+  // A folder may keep parts of its states in memory that it leases. They go when the table is empty again.
+  virtual std::size_t leased_bytes() const { return 0; }
+  virtual void forget_states() {}
+
   // Called only if owns_heap(). destroy() leaves zero bytes, and does nothing to them.
   virtual std::size_t heap_bytes(const char* /*state*/) const { return 0; }
   virtual void destroy(char* /*state*/) {}

@@ -59,7 +59,9 @@ void KeyTable::allocate(unsigned bits) {
   bits_ = bits;
 }
 
-std::size_t KeyTable::bytes() const { return slots_.size() + page_bytes_ + heap_.size(); }
+std::size_t KeyTable::bytes() const {
+  return slots_.size() + page_bytes_ + heap_.size() + folder_.leased_bytes();
+}
 
 bool KeyTable::has_room() const {
   if (size_ + batch_size_ > capacity() / 4 * 3) return false;
@@ -78,6 +80,7 @@ void KeyTable::grow(const std::function<void()>& poll) {
   Buffer old(pool_.memory(), stride_ << grown(bits_));
   std::swap(old, slots_);
   bits_ = grown(bits_);
+  ++moves_;
   const Homes home_of = homes();
   for_each_slot(old, [&, moved = std::size_t{0}](char* slot) mutable {
     copy_bytes(probe(home_of(key_at(slot)), key_at(slot)), {slot, stride_});
@@ -95,6 +98,11 @@ char* KeyTable::probe(char* slot, SlotKey key) const {
     if (held.high == key.high && (held.low == key.low || (key.is_long() && held.bytes() == key.bytes())))
       return slot;
   }
+}
+
+char* KeyTable::find(SlotKey key) const {
+  char* const slot = probe(homes()(key), key);
+  return key_at(slot).high != 0 ? state_at(slot) : nullptr;
 }
 
 // Most keys are in one of their first two slots, and are found without a branch or a store to an address that
@@ -194,6 +202,8 @@ void KeyTable::empty_pages() {
   long_keys_.clear();
   large_states_.clear();
   page_bytes_ = 0;
+  folder_.forget_states();
+  ++moves_;
 }
 
 void KeyTable::fold_inputs(std::span<KeyedBytes> batch) {

@@ -90,6 +90,10 @@ class KeyTable {
   // since pouring one table into another that agrees with it takes quadratic time.
   void set_level(unsigned level) { multiplier_ = scramble(2 * level) | 1; }
 
+  // The state of a settled key, or null. It stays in its place for as long as moves() is the same.
+  char* find(SlotKey key) const;
+  std::uint64_t moves() const { return moves_; }
+
   // These settle the keys.
   void fold_inputs(std::span<KeyedBytes> batch);
   void merge_states(std::span<KeyedBytes> batch);
@@ -145,6 +149,7 @@ class KeyTable {
   unsigned bits_ = 0;
   Buffer slots_;
   std::size_t size_ = 0;
+  std::uint64_t moves_ = 0;
   std::vector<Page> long_keys_;
   std::vector<Page> large_states_;
   std::size_t page_bytes_ = 0;  // Of both.

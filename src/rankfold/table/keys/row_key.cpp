@@ -1,43 +1,21 @@
 #include "rankfold/table/keys/row_key.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
 
 #include "rankfold/table/columns.h"
+#include "rankfold/table/keys/key_text.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
 
 namespace rankfold {
 namespace {
 
-// UTF-8 has no byte above 0xF4, so adding to each byte frees a low one to end the cell, without escapes.
-constexpr char kEnd = 1;
-constexpr char kShift = 2;
 constexpr char kMissingLast = '\xFF';
 // A typed cell starts with one of these, since a column of JSON may hold both numbers and text.
 enum TypedStart : char { kMinusInfinity = 1, kFinite, kInfinity, kAnyText };
-
-constexpr std::size_t kAtOnce = 16;
-
-// Writes change(byte) for each byte, and returns the end. It may write kAtOnce bytes more, since cells are
-// too short for a loop that stops exactly to use vectors.
-template <class Change>
-char* recode(std::string_view text, char* out, Change change) {
-  std::size_t at = 0;
-  for (; at < text.size() && (at + kAtOnce <= text.size() || may_read_past(&text[at], kAtOnce));
-       at += kAtOnce) {
-    auto bytes = load<std::array<char, kAtOnce>>(opaque(&text[at]));
-    for (char& byte : bytes) byte = change(byte);
-    store(out + at, bytes);
-  }
-  for (; at < text.size(); ++at) out[at] = change(text[at]);
-  return out + text.size();
-}
-
-char* put_text(char* out, std::string_view text) {
-  return store(recode(text, out, [](char byte) { return static_cast<char>(byte + kShift); }), kEnd);
-}
 
 // These two return null for a missing cell.
 char* put_number(char* out, const Row& row, std::size_t column) {
@@ -64,7 +42,7 @@ std::size_t size_of_number(std::string_view key, char flip) {
 std::size_t size_of_typed(std::string_view key, char flip) {
   const auto start = static_cast<char>(key.front() ^ flip);
   if (start == kFinite) return 1 + size_of_number(key.substr(1), flip);
-  return start == kAnyText ? key.find(static_cast<char>(kEnd ^ flip)) + 1 : 1;
+  return start == kAnyText ? key.find(static_cast<char>(kKeyTextEnd ^ flip)) + 1 : 1;
 }
 
 }  // namespace
@@ -104,8 +82,12 @@ std::vector<CellForm> RowKey::order_by_types(const Schema& schema) {
   return forms;
 }
 
+bool RowKey::is_plain() const {
+  return std::ranges::all_of(orders_, [](Order order) { return order.by == By::kText && !order.descending; });
+}
+
 std::string_view RowKey::join(const Row& row) {
-  std::size_t bound = (orders_.size() * (Decimal::kKeyBound + 1)) + kAtOnce;
+  std::size_t bound = (orders_.size() * (Decimal::kKeyBound + 1)) + kKeyTextSlack;
   for (const std::string_view cell : row.cells().first(orders_.size())) bound += cell.size();
   if (bytes_.size() < bound) bytes_.resize(bound);
   char* out = bytes_.data();
@@ -113,7 +95,7 @@ std::string_view RowKey::join(const Row& row) {
     const auto [by, descending] = orders_[i];
     char* const start = out;
     if (by == By::kText) {
-      out = put_text(out, row[i]);
+      out = put_key_text(out, row[i]);
     } else if (by == By::kNumber) {
       out = put_number(out, row, i);
     } else {
@@ -136,7 +118,7 @@ char* RowKey::put_typed(char* out, const Row& row, std::size_t column) {
   if (cell.empty() || (type == kNested && cell == "null")) return nullptr;
   if (type == kNested && cell.starts_with('"')) {
     unescaped_.resize(std::max(unescaped_.size(), cell.size()));
-    return put_text(store(out, kAnyText), json_string_value(cell, unescaped_.data()));
+    return put_key_text(store(out, kAnyText), json_string_value(cell, unescaped_.data()));
   }
   if (type == kInteger || type == kDecimal || type == kDouble || type == kNested) {
     Decimal number;
@@ -150,7 +132,7 @@ char* RowKey::put_typed(char* out, const Row& row, std::size_t column) {
   }
   // Without its Z, a whole second comes before its fractions.
   if (type == kTime) cell.remove_suffix(1);
-  return put_text(store(out, kAnyText), cell);
+  return put_key_text(store(out, kAnyText), cell);
 }
 
 std::span<const std::string_view> RowKey::texts_of(std::string_view key) {
@@ -159,7 +141,7 @@ std::span<const std::string_view> RowKey::texts_of(std::string_view key) {
     cells_[0] = key;
     return cells_;
   }
-  if (bytes_.size() < key.size() + kAtOnce) bytes_.resize(key.size() + kAtOnce);
+  if (bytes_.size() < key.size() + kKeyTextSlack) bytes_.resize(key.size() + kKeyTextSlack);
   char* out = bytes_.data();
   for (std::size_t i = 0; i < orders_.size(); ++i) {
     const char flip = orders_[i].descending ? '\xFF' : '\0';
@@ -170,10 +152,10 @@ std::span<const std::string_view> RowKey::texts_of(std::string_view key) {
       key.remove_prefix(key.front() == kMissingLast ? 1 : size_of(key, flip));
       continue;
     }
-    const std::string_view cell = key.substr(0, key.find(static_cast<char>(kEnd ^ flip)));
-    cells_[i] = {out, cell.size()};
-    out = recode(cell, out, [flip](char byte) { return static_cast<char>((byte ^ flip) - kShift); });
-    key.remove_prefix(cell.size() + 1);
+    const std::size_t size = take_key_text(key, flip, out);
+    cells_[i] = {out, size};
+    out += size;
+    key.remove_prefix(size + 1);
   }
   return cells_;
 }

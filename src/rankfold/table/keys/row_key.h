@@ -33,6 +33,8 @@ class RowKey {
   std::string_view operator()(const Row& row) { return is_cell_ ? row[0] : join(row); }
   // Whether the key keeps the cell's text. The others come back empty from texts_of().
   bool is_text(std::size_t cell) const { return orders_[cell].by == By::kText; }
+  // Whether all cells are ascending text, so that the key is a lone cell, or else is made by put_key_text().
+  bool is_plain() const;
   std::span<const std::string_view> texts_of(std::string_view key);
   Cells split(std::string_view key) { return Cells(texts_of(key)); }
 
