@@ -11,13 +11,14 @@
 namespace rankfold {
 
 class TableWriter;
+struct Column;
 
 class WriteStep final : public Step {
  public:
-  // Collective. Fails at once if the table cannot be written there. `types` serve for columns that get no
-  // value.
+  // Collective. Fails at once if the table cannot be written there. `schema` is that of the columns, if it is
+  // known.
   WriteStep(Context& context, std::string path, std::vector<std::string> columns,
-            std::vector<CellType> types = {});
+            const std::vector<Column>* schema = nullptr);
   ~WriteStep() override;
 
   // Null under --plan.

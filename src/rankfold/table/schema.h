@@ -1,12 +1,23 @@
 // The names and types of a table's columns.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "rankfold/base/cell_type.h"
+#include "rankfold/text/numbers.h"
 
 namespace rankfold {
+
+// Where a column comes from. An output that finds the types of text columns goes by it.
+struct ColumnOrigin {
+  std::optional<CellType> type{};  // That which a typed file or --types gave it, even if it is now a key.
+  NumberStyle numbers{};
+  bool has_usual_marks = false;  // NA, NULL and the like are missing where a value is needed.
+
+  bool operator==(const ColumnOrigin&) const = default;
+};
 
 struct Column {
   std::string name;
@@ -15,6 +26,7 @@ struct Column {
   bool is_record = false;
   // It is text, but its format says that the cells are times, as in a log.
   bool spells_times = false;
+  ColumnOrigin origin{};
 
   bool operator==(const Column&) const = default;
 };

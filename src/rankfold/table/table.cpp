@@ -127,10 +127,8 @@ void Table::write(const std::string& path) const {
     passed = feed_of(table.rows.map(table.cells()), table.schema, table.writer());
     feed = &passed;
   }
-  std::vector<CellType> types;
-  for (const Column& column : feed->schema) types.push_back(column.type);
   auto step = std::make_shared<WriteStep>(
-      context(), path, feed->is_plain_lines ? Names() : names_of(feed->schema), std::move(types));
+      context(), path, feed->is_plain_lines ? Names() : names_of(feed->schema), &feed->schema);
   step->add_input(feed->edge_to(step->rows()));
   plan().run(std::move(step));
 }

@@ -28,7 +28,8 @@ std::string label_of(const Inputs& files, const Selection& selection) {
 Schema with_types(Schema schema, const StatedTypes& stated) {
   const std::vector<std::optional<CellType>> types = stated.of(names_of(schema));
   for (std::size_t i = 0; i < schema.size(); ++i) {
-    if (const std::optional<CellType> type = types[i]) schema[i] = {schema[i].name, *type};
+    if (const std::optional<CellType> type = types[i])
+      schema[i] = {.name = schema[i].name, .type = *type, .origin = {type}};
   }
   return schema;
 }
@@ -113,7 +114,8 @@ class FileSource final : public TableSource {
     for (const std::string& name : first.names)
       own.push_back({.name = name,
                      .type = first.type_of(own.size()),
-                     .spells_times = spells_times(first.format, name)});
+                     .spells_times = spells_times(first.format, name),
+                     .origin = origin_of(first, own.size(), chosen)});
     return with_types(select_columns(own, columns), types(chosen));
   }
 

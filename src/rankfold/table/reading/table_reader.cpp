@@ -12,6 +12,7 @@
 #include "rankfold/record/codec.h"
 #include "rankfold/table/formats/jsonl/json_documents.h"
 #include "rankfold/table/formats/jsonl/json_search.h"
+#include "rankfold/table/reading/type_search.h"
 
 namespace rankfold {
 namespace {
@@ -166,7 +167,11 @@ Schema TableReader::find_schema(Reach reach) {
     first.names = search_json_columns();
   if (first.has_any_column) require_columns(pool_.memory(), inputs_.describe(), first.names);
   Schema schema;
-  for (const std::string& name : first.names) schema.push_back({name, first.type_of(schema.size())});
+  for (const std::string& name : first.names) {
+    const std::size_t field = schema.size();
+    schema.push_back(
+        {.name = name, .type = first.type_of(field), .origin = origin_of(first, field, options_)});
+  }
   return schema;
 }
 

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "rankfold/comm/world.h"
+#include "rankfold/table/formats/format.h"
 #include "rankfold/text/json_string.h"
 
 namespace rankfold {
@@ -47,6 +48,14 @@ bool has_type(CellType type, std::string_view cell, const ValueReader& values) {
 }
 
 }  // namespace
+
+ColumnOrigin origin_of(const TableLayout& layout, std::size_t field, const TableOptions& options) {
+  if (format_of(layout.format).fidelity != Fidelity::kText) return {.type = layout.type_of(field)};
+  ColumnOrigin origin{.has_usual_marks = options.na.empty()};
+  if (field < layout.numbers.size()) origin.numbers = layout.numbers[field];
+  if (options.decimal_mark) origin.numbers = {.mark = *options.decimal_mark, .stated = true};
+  return origin;
+}
 
 void TypeSearch::add(const Rows& rows) {
   constexpr std::uint64_t kAll = (std::uint64_t{1} << kCandidates.size()) - 1;

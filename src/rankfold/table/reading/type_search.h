@@ -11,6 +11,10 @@
 namespace rankfold {
 
 class World;
+struct TableLayout;
+struct TableOptions;
+
+ColumnOrigin origin_of(const TableLayout& layout, std::size_t field, const TableOptions& options);
 
 // A cell has a type if it is spelled as that type is written, and so would lose nothing by it.
 class TypeSearch {

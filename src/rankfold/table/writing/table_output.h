@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/base/cell_type.h"
 #include "rankfold/io/output/shard_cutter.h"
+#include "rankfold/table/schema.h"
 
 namespace rankfold {
 
@@ -18,9 +18,9 @@ struct TableOutput {
   bool omit_header = false;
   ShardSize shard_size{};  // Applies if the name holds {}.
   bool is_direct = false;  // It is standard output, a device or a pipe.
-  // Of the columns, if they are known. Cells carry their types, so these count only for columns without
-  // values.
-  std::vector<CellType> types{};
+  Schema schema{};         // Of the columns, if it is known. Each cell carries its own type.
+
+  Column column(std::size_t index) const { return index < schema.size() ? schema[index] : Column(); }
 
   // Both throw UsageError. The second is for formats that find a cell by its column's name.
   void refuse_spreadsheet() const;

@@ -19,7 +19,7 @@ ShardSize shard_size_of(const Settings& settings) {
 }  // namespace
 
 WriteStep::WriteStep(Context& context, std::string path, std::vector<std::string> columns,
-                     std::vector<CellType> types)
+                     const Schema* schema)
     : Step(context, "write " + shown(path)), path_(std::move(path)) {
   const Settings& settings = context.settings;
   if (!settings.plan.empty()) return;
@@ -30,7 +30,7 @@ WriteStep::WriteStep(Context& context, std::string path, std::vector<std::string
                                                       .for_spreadsheet = settings.for_spreadsheet,
                                                       .omit_header = settings.omit_header,
                                                       .shard_size = shard_size_of(settings),
-                                                      .types = std::move(types)});
+                                                      .schema = schema != nullptr ? *schema : Schema()});
   rows_ = &writer_->rows();
 }
 

@@ -10,11 +10,8 @@ namespace rankfold {
 
 Hdf5Columns::Hdf5Columns(const TableOutput& output)
     : traits_(output.columns.size()), widths_(output.columns.size()) {
-  for (const std::string& name : output.columns) {
-    const std::size_t column = columns_.size();
-    columns_.push_back(
-        {hdf5_column_name(name), column < output.types.size() ? output.types[column] : CellType::kText});
-  }
+  for (const std::string& name : output.columns)
+    columns_.push_back({hdf5_column_name(name), output.column(columns_.size()).type});
 }
 
 template <class F>
