@@ -69,4 +69,52 @@ struct GenerateUsersOptions {
 
 Table generate_users(Job& job, const GenerateUsersOptions& options);
 
+struct GenerateGroupsOptions {
+  std::uint64_t rows = 0;
+  std::uint64_t seed = 1;
+  bool no_header = false;
+  std::uint64_t groups = 100;
+
+  void declare(Arguments& add);
+};
+
+Table generate_groups(Job& job, const GenerateGroupsOptions& options);
+
+struct GenerateJoinsOptions {
+  enum class Which : std::uint8_t { kLeft, kSmall, kMedium, kBig };
+
+  std::uint64_t rows = 0;  // Of the left table, from which the others' follow.
+  std::uint64_t seed = 1;
+  bool no_header = false;
+  Which table = Which::kLeft;
+
+  void declare(Arguments& add);
+};
+
+Table generate_joins(Job& job, const GenerateJoinsOptions& options);
+
+struct GenerateWeatherOptions {
+  std::uint64_t rows = 0;
+  std::uint64_t seed = 1;
+  bool no_header = false;
+  std::uint64_t stations = 413;
+  bool semicolons = false;
+
+  void declare(Arguments& add);
+};
+
+Table generate_weather(Job& job, const GenerateWeatherOptions& options);
+
+struct GenerateSalesOptions {
+  std::uint64_t rows = 0;
+  std::uint64_t seed = 1;
+  bool no_header = false;
+
+  void declare(Arguments& add);
+};
+
+Table generate_lineitem(Job& job, const GenerateSalesOptions& options);
+Table generate_orders(Job& job, const GenerateSalesOptions& options);
+Table generate_customer(Job& job, const GenerateSalesOptions& options);
+
 }  // namespace rankfold

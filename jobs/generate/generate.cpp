@@ -1,8 +1,10 @@
 #include "rankfold/jobs/generate.h"
 
 #include "rankfold/cli/table_command.h"
+#include "rankfold/jobs/generate/analyses.h"
 #include "rankfold/jobs/generate/graphs.h"
 #include "rankfold/jobs/generate/revisions.h"
+#include "rankfold/jobs/generate/sales.h"
 
 namespace rankfold {
 namespace {
@@ -24,6 +26,14 @@ Table table_of(Job& job, const Pipeline<Chain, Ts...>& rows, const std::vector<s
                const auto& options) {
   RowFeed feed = feed_of(rows, schema_of<Ts...>(names));
   feed.is_plain_lines = options.no_header;
+  return to_table(job, std::move(feed));
+}
+
+// `count` rows, whose cells come from write(row, its number).
+Table numbered_rows(Job& job, std::uint64_t count, Schema schema, bool no_header,
+                    std::function<void(RowWriter&, Number)> write) {
+  RowFeed feed = feed_of(job.range(count), std::move(schema), std::move(write));
+  feed.is_plain_lines = no_header;
   return to_table(job, std::move(feed));
 }
 
@@ -106,6 +116,76 @@ Table generate_users(Job& job, const GenerateUsersOptions& options) {
   return table_of(job, users, {"contributor", "age", "city"}, options);
 }
 
+void GenerateGroupsOptions::declare(Arguments& add) {
+  declare_rows(add, *this);
+  add.option("--groups", groups, "How many values the coarse keys have, and how many rows a fine one")
+      .between(1, kMost);
+}
+
+Table generate_groups(Job& job, const GenerateGroupsOptions& options) {
+  return numbered_rows(
+      job, options.rows, synthetic::groups_schema(), options.no_header,
+      [options](RowWriter& row, Number number) { synthetic::write_groups_row(options, number, row); });
+}
+
+void GenerateJoinsOptions::declare(Arguments& add) {
+  using enum Which;
+  declare_rows(add, *this);
+  add.choice("--table", table, {{"left", kLeft}, {"small", kSmall}, {"medium", kMedium}, {"big", kBig}},
+             "The table of --rows rows, or one to join it with, of a millionth, a thousandth or as many");
+}
+
+Table generate_joins(Job& job, const GenerateJoinsOptions& options) {
+  return numbered_rows(
+      job, synthetic::rows_of(options), synthetic::joins_schema(options), options.no_header,
+      [options](RowWriter& row, Number number) { synthetic::write_joins_row(options, number, row); });
+}
+
+void GenerateWeatherOptions::declare(Arguments& add) {
+  declare_rows(add, *this);
+  add.option("--stations", stations, "How many stations there are").between(1, 10'000);
+  add.flag("--semicolons", semicolons, "Write plain lines of STATION;TEMPERATURE, and no header");
+}
+
+Table generate_weather(Job& job, const GenerateWeatherOptions& options) {
+  synthetic::Weather weather(options);
+  if (options.semicolons) {
+    return to_plain_lines(
+        job, job.range(options.rows).map([weather, line = std::string()](Number row) mutable -> Line {
+          const auto [station, temperature] = weather.reading(row);
+          return line.assign(station).append(";").append(temperature);
+        }));
+  }
+  return numbered_rows(job, options.rows, {{"station"}, {"temperature", CellType::kDecimal}},
+                       options.no_header, [weather](RowWriter& row, Number number) mutable {
+                         const auto [station, temperature] = weather.reading(number);
+                         row.text(station);
+                         row.number(temperature);
+                       });
+}
+
+void GenerateSalesOptions::declare(Arguments& add) { declare_rows(add, *this); }
+
+Table generate_lineitem(Job& job, const GenerateSalesOptions& options) {
+  return numbered_rows(
+      job, options.rows, synthetic::lineitem_schema(), options.no_header,
+      [options](RowWriter& row, Number number) { synthetic::write_lineitem(options.seed, number, row); });
+}
+
+Table generate_orders(Job& job, const GenerateSalesOptions& options) {
+  return numbered_rows(job, options.rows, synthetic::orders_schema(), options.no_header,
+                       [options](RowWriter& row, Number number) {
+                         synthetic::write_order(options.seed, number, std::max<Number>(options.rows / 10, 1),
+                                                row);
+                       });
+}
+
+Table generate_customer(Job& job, const GenerateSalesOptions& options) {
+  return numbered_rows(
+      job, options.rows, synthetic::customer_schema(), options.no_header,
+      [options](RowWriter& row, Number number) { synthetic::write_customer(options.seed, number, row); });
+}
+
 const Registered<OnOptions<GenerateTextOptions, generate_text>> kText(
     "generate text", "Write lines of words that follow Zipf's law", "--rows 1000000 -o zipf.txt");
 const Registered<OnOptions<GenerateKeysOptions, generate_keys>> kKeys("generate keys",
@@ -117,5 +197,19 @@ const Registered<OnOptions<GenerateRevisionsOptions, generate_revisions>> kRevis
     "generate revisions", "Write a table of edits", "--rows 1000000 -o revisions.csv");
 const Registered<OnOptions<GenerateUsersOptions, generate_users>> kUsers(
     "generate users", "Write the table of the edits' contributors", "--rows 1000000 -o users.csv");
+const Registered<OnOptions<GenerateGroupsOptions, generate_groups>> kGroups(
+    "generate groups", "Write a table like that of db-benchmark's group-bys", "--rows 1000000 -o groups.csv");
+const Registered<OnOptions<GenerateJoinsOptions, generate_joins>> kJoins(
+    "generate joins", "Write a table like those of db-benchmark's joins",
+    "--rows 1000000 --table medium -o medium.csv");
+const Registered<OnOptions<GenerateWeatherOptions, generate_weather>> kWeather(
+    "generate weather", "Write temperatures like those of the One Billion Row Challenge",
+    "--rows 1000000 -o weather.csv");
+const Registered<OnOptions<GenerateSalesOptions, generate_lineitem>> kLineitem(
+    "generate lineitem", "Write a table like TPC-H's lineitem", "--rows 600000 -o lineitem.csv");
+const Registered<OnOptions<GenerateSalesOptions, generate_orders>> kOrders(
+    "generate orders", "Write a table like TPC-H's orders", "--rows 150000 -o orders.csv");
+const Registered<OnOptions<GenerateSalesOptions, generate_customer>> kCustomer(
+    "generate customer", "Write a table like TPC-H's customer", "--rows 15000 -o customer.csv");
 
 }  // namespace rankfold

@@ -18,6 +18,8 @@ class Random {
 
   // Uniform in [0, size).
   std::uint64_t below(std::uint64_t size) { return scale_hash(next(), size); }
+  // Uniform in [least, most].
+  std::uint64_t between(std::uint64_t least, std::uint64_t most) { return least + below(most - least + 1); }
 
   // In [0, size), where k has a probability proportional to 1 / (k + 1). Draws a power of two, then a
   // number up to the next one, and keeps that in proportion to its weight.

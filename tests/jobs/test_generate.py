@@ -10,7 +10,8 @@ from harness import Case, rows
 
 class Generate(Case):
     def test_bytes_depend_on_the_seed_alone(self):
-        for kind, ranks in (("text", 2), ("keys", 3), ("graph", 7), ("revisions", 2), ("users", 3)):
+        for kind, ranks in (("text", 2), ("keys", 3), ("graph", 7), ("revisions", 2), ("users", 3), ("groups", 2),
+                            ("joins", 3), ("weather", 2), ("lineitem", 3), ("orders", 2), ("customer", 2)):
             output = self.same_everywhere("generate", kind, "--rows", 20000, ranks=[ranks])
             self.assertNotEqual(output, self.output("generate", kind, "--rows", 20000, "--seed", 2))
 
@@ -72,6 +73,40 @@ class Generate(Case):
         edits = collections.Counter(row["contributor"] for row in revisions)
         self.assertEqual(set(edits), set(users))
         self.assertEqual(edits.most_common(1)[0][0], users[0])
+
+    def table(self, kind, count, *options):
+        self.output("generate", kind, "--rows", count, *options, "-o", "table.csv")
+        with open(self.dir / "table.csv", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def test_groups_have_coarse_and_fine_keys(self):
+        table = self.table("groups", 5000, "--groups", 20)
+        self.assertEqual({name: len({row[name] for row in table}) for name in table[0] if name != "v3"},
+                         {"id1": 20, "id2": 20, "id3": 250, "id4": 20, "id5": 20, "id6": 250, "v1": 5, "v2": 15})
+
+    def test_nine_in_ten_keys_of_a_join_match(self):
+        left = self.table("joins", 3000)
+        for name, key, count in (("small", "id1", 10), ("medium", "id2", 100), ("big", "id3", 3000)):
+            keys = [row[key] for row in self.table("joins", 3000, "--table", name)]
+            self.assertEqual((len(keys), len(set(keys))), (count, count))
+            self.assertEqual(len(set(keys) & {row[key] for row in left}), count * 9 // 10)
+
+    def test_weather_is_the_same_with_semicolons(self):
+        lines = self.output("generate", "weather", "--rows", 9000, "--semicolons").splitlines()
+        self.assertEqual(lines, [f"{row['station']};{row['temperature']}" for row in self.table("weather", 9000)])
+        self.assertEqual(len({line.split(";")[0] for line in lines}), 413)
+        for line in lines:
+            self.assertRegex(line, r";-?\d?\d\.\d$")
+
+    def test_lines_orders_and_customers_belong_together(self):
+        orders = {row["o_orderkey"]: row for row in self.table("orders", 700)}
+        totals = collections.Counter()
+        for row in self.table("lineitem", 2800):
+            self.assertLess(orders[row["l_orderkey"]]["o_orderdate"], row["l_shipdate"])
+            totals[row["l_orderkey"]] += float(row["l_extendedprice"]) * (1 - float(row["l_discount"])) * (1 + float(row["l_tax"]))
+        for key, order in orders.items():
+            self.assertAlmostEqual(float(order["o_totalprice"]), totals[key], delta=0.07)
+        self.assertEqual({row["o_custkey"] for row in orders.values()}, {row["c_custkey"] for row in self.table("customer", 70)})
 
     def test_wrong_command_lines(self):
         self.assertIn("--rows", self.error("generate", "text", code=2))
