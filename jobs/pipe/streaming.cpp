@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 
 #include "rankfold/base/units.h"
@@ -11,6 +12,15 @@
 #include "rankfold/runtime/subprocess.h"
 
 namespace rankfold::detail {
+namespace {
+
+// As rfind('\n'), which goes byte by byte through a long line.
+std::size_t last_line_end(std::string_view text) {
+  const auto* const found = static_cast<const char*>(memrchr(text.data(), '\n', text.size()));
+  return found == nullptr ? std::string_view::npos : static_cast<std::size_t>(found - text.data());
+}
+
+}  // namespace
 
 struct LineCommand::State {
   State(Context& job_context, std::string job_role, std::string shell_command)
@@ -33,7 +43,7 @@ struct LineCommand::State {
     output.reserve(held + 1);
     const std::span<char> room = output.as<char>().subspan(held);
     const std::string_view fresh(room.data(), process->exchange(unsent, room));
-    const std::size_t last = fresh.rfind('\n');
+    const std::size_t last = last_line_end(fresh);
     const std::size_t length = dropped + held + std::min(fresh.find('\n'), fresh.size());
     if (length > context.settings.read.max_record) {
       fail("printed a line longer than " + format_bytes(context.settings.read.max_record),
