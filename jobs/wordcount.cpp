@@ -15,7 +15,7 @@ using Word = std::string_view;
 // `texts` are records of a group and a text.
 Table count_words(Job& job, const auto& texts, const Tokenizer& tokenizer, const WordcountOptions& options) {
   const auto stop = std::make_shared<WordList>(job, options.stop_words, tokenizer);
-  const auto only = std::make_shared<WordList>(job, options.only_words, tokenizer, stop->bytes());
+  const auto only = std::make_shared<WordList>(job, options.only_words, tokenizer);
   const auto is_wanted = [stop, only, least = options.min_count, takes_all = options.only_words.empty()](
                              Word word, Count count) {
     return count >= least && !stop->contains(word) && (takes_all || only->contains(word));

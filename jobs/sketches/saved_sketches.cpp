@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "rankfold/api/sketches.h"
 #include "rankfold/sketch/count_min_budget.h"
 
@@ -41,6 +43,16 @@ Part merge_parts(SketchKind kind, const std::vector<std::string>& paths, Part a,
   return a;
 }
 
+SavedCountMinBudget budget_for(Job& job, const SketchInfo& info, SavedCountMinBudget::Use use,
+                               const std::vector<std::string>& paths) {
+  std::vector<SavedCountMinBudget::File> files;
+  for (const std::string& path : paths) {
+    const SketchReader reader(path);
+    files.push_back({reader.pieces(), reader.data_bytes()});
+  }
+  return {job.context().memory, info, use, files};
+}
+
 Table query_filters(Job& job, const std::shared_ptr<SketchReader>& reader, const Dataset<Name>& keys) {
   const auto filters = std::make_shared<SavedFilters>(*reader, job.context().memory);
   const auto answers = keys.flat_map<GroupCell, Name, bool>([reader, filters](Name key, auto& emit) {
@@ -53,6 +65,7 @@ Table query_filters(Job& job, const std::shared_ptr<SketchReader>& reader, const
 }
 
 Table query_histograms(Job& job, SketchReader& reader, const Dataset<Name>& keys) {
+  budget_for(job, reader.info(), SavedCountMinBudget::Use::kQuery, {reader.path()});
   const auto histograms = std::make_shared<std::vector<std::pair<std::string, CountMin>>>();
   const auto budget =
       std::make_shared<CountMinBudget>(job.context().memory, reader.info(), reader.pieces(), 2);
@@ -87,9 +100,10 @@ SavedSketches::SavedSketches(Job& job, const std::vector<std::string>& names) : 
 
 SketchPieces SavedSketches::merged() const {
   World& world = job_.context().world;
-  // A sketch is one record, of which a merge holds more copies than a mere report.
+  using enum SavedCountMinBudget::Use;
+  std::optional<SavedCountMinBudget> budget;
   if (info_.kind == SketchKind::kCountMin)
-    CountMinBudget::check(job_.context().memory, info_, 0, paths_.size() == 1 ? 4 : 8);
+    budget.emplace(budget_for(job_, info_, paths_.size() == 1 ? kShow : kMerge, paths_));
   if (paths_.size() == 1) {
     SketchReader reader(paths_.front());
     return detail::cache_now(
@@ -111,8 +125,10 @@ SketchPieces SavedSketches::merged() const {
   };
   const auto pieces =
       job_.from_ranks<Place, Part>(read_own_files, "read sketches")
-          .reduce_by_key(
-              [&](Part a, Part b) { return merge_parts(info_.kind, paths_, std::move(a), std::move(b)); })
+          .reduce_by_key([&](Part a, Part b) {
+            if (budget) budget->check_merge(a.data.size(), b.data.size());
+            return merge_parts(info_.kind, paths_, std::move(a), std::move(b));
+          })
           .map([&](const Place& place, const Part& part) {
             return std::pair(are_histograms ? part.number : 0,
                              SketchPiece{part.name, part.sketch_bytes, place.second, part.data});

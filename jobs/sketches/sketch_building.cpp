@@ -143,8 +143,8 @@ SketchPieces build_self_sized_filters(Job& job, const Dataset<Name, std::string_
 
 Histograms::Histograms(Job& job, std::vector<std::string> names, const SketchInfo& info)
     : job_(job), names_(std::move(names)) {
-  // Reporting a sketch takes room for two more.
-  const auto budget = std::make_shared<CountMinBudget>(job.context().memory, info, names_.size(), 2);
+  const auto budget = std::make_shared<CountMinBudget>(job.context().memory, info, names_.size(),
+                                                       CountMinBudget::kCopiesToReport);
   for (std::size_t i = 0; i < names_.size(); ++i) {
     sketches_.emplace_back(info.width, info.rows).watch_keys([budget, i](std::size_t held, std::size_t most) {
       budget->note_keys(i, held, most);

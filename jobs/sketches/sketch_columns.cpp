@@ -1,4 +1,6 @@
 #include "rankfold/api/sketches.h"
+#include "rankfold/base/claims.h"
+#include "rankfold/sketch/count_min_budget.h"
 #include "rankfold/table/keys/table_keys.h"
 
 namespace rankfold {
@@ -12,6 +14,9 @@ SketchPieces sketch_columns(Job& job, const Table& table, const std::vector<std:
     for (std::size_t column = 0; column < count; ++column) emit({column, row[column]}, weight);
   });
   Histograms histograms(job, names, info);
+  const KeyClaim claim([&](std::size_t longest) {
+    return CountMinBudget::for_keys(info, names.size(), CountMinBudget::kCopiesToReport, longest);
+  });
   const auto add = [&](const Value& value, Count weight) {
     histograms[value.first].add(value.second, weight);
   };

@@ -291,6 +291,37 @@ class Memory(PeakCase):
         self.assertRegex(self.check(["pipe", self.file("t.txt", "a\n"), "--mapper", mapper], 8, 1),
                          r"t\.txt: from the mapper .*, a line of 5.* too long for a budget of 8")
 
+    def test_saved_sketches_of_long_keys(self):
+        rng = random.Random(2)
+        for name in "abc":
+            self.file("t.csv", "k\n" + "".join(piece(rng, 2 * MIB) + "\n" for _ in range(12)))
+            self.output("top", "t.csv", "--key", "k", "--approx", "-n", 12, "--save", f"{name}.h5", "-o", "top.tsv",
+                        "--memory", f"{LARGE_BUDGET}M")
+        for args, ranks in ((["show", "a.h5"], 1), (["query", "a.h5", "x"], 1),
+                            (["merge", "a.h5", "b.h5", "c.h5", "--save", "out.saved.h5"], 2)):
+            with self.subTest(args[0]):
+                self.assertRegex(self.check(["sketch", *args, "-o", "out.tsv"], 8, ranks), "the Count-Min sketches need")
+
+    def test_a_long_record_names_the_budget_for_sketches_of_it(self):
+        rng = random.Random(3)
+        self.file("t.csv", "k,v\n" + "".join(f"a,{piece(rng, 4 * MIB - 100)}\n" for _ in range(12)))
+        top = ["top", "t.csv", "--approx", "-n", 2, "-o", "out.tsv", "--key"]
+        for ranks in 1, 3:
+            self.assertRegex(self.check([*top, "v"], 16, ranks), "too long .*, or 64M if the keys are short")
+        self.fits(64, *top, "k")
+
+    def test_what_is_whole_counts_together(self):
+        """Each of the lists, the window and the split fits a budget of 128M alone."""
+        self.file("list.txt", "".join(f"{'x' * 1000}{number}\n" for number in range(75_000)))
+        text = b"some words\n" * (7 * MIB)
+        self.file("t.txt", text)
+        self.file("t.txt.zst", b"".join(zstd_frame(text, 26)))
+        for more, refused in ((["t.txt.zst"], "its zstd window"), (["t.txt", "--split-size", "48M"], "reading with"),
+                              (["t.txt", "--only-words", "list.txt"], "the list")):
+            with self.subTest(refused):
+                self.assertRegex(self.check(["wordcount", *more, "--stop-words", "list.txt"], 128, 1),
+                                 refused + ".* beside the .* that the job holds")
+
     def test_a_default_budget_takes_the_longest_record(self):
         row = f"b\t{'x' * (64 * MIB - 2)}\n"
         self.file("t.tsv", f"k\tv\n{row}a\t1\n")

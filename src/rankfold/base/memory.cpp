@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "rankfold/base/bytes.h"
+#include "rankfold/base/claims.h"
 #include "rankfold/base/error.h"
 #include "rankfold/base/units.h"
 
@@ -17,6 +18,9 @@ namespace {
 
 constexpr std::size_t kHugePage = 2 * kMiB;
 constexpr std::size_t kOverdraft = 16 * kMiB;
+// Things that are whole may take more together than one may alone: an eighth of the limit, and this. So the
+// budget that is named for one of them has room for a split and a window of the usual sizes.
+constexpr std::size_t kMoreTogether = 12 * kMiB;
 // The longest record is a share of the limit, and a share of the 64 MiB that a rank may use beyond it.
 constexpr std::size_t kRecordsInLimit = 32;
 constexpr std::size_t kRecordBeyondLimit = 2 * kMiB;
@@ -42,6 +46,11 @@ char* map_aligned(std::size_t bytes) {
   return start + before;
 }
 
+// The record that is refused is only the first that is too long, so its length is rounded up.
+std::size_t rounded_record(std::size_t bytes) {
+  return std::max(std::bit_ceil(bytes), 2 * kRecordBeyondLimit);
+}
+
 }  // namespace
 
 std::size_t Memory::available() const {
@@ -50,13 +59,21 @@ std::size_t Memory::available() const {
   return usable > held ? usable - held : 0;
 }
 
-std::size_t Memory::largest_whole() const { return (limit_ / 2) + kOverdraft; }
+std::size_t Memory::largest_whole() const {
+  const std::size_t alone = (limit_ / 2) + kOverdraft;
+  const std::size_t together = alone + (limit_ / 8) + kMoreTogether;
+  return std::min(alone, together - std::min(together, WholeClaim::total()));
+}
 
 void Memory::require(std::size_t bytes, std::string_view what) const {
   if (bytes <= largest_whole()) return;
-  throw Error(fmt::format("{} needs {} at once, which a budget of {} cannot give. Pass --memory {}M or more.",
-                          what, format_bytes(bytes), format_bytes(limit_),
-                          divide_up(2 * (bytes - kOverdraft), kMiB)));
+  const std::size_t held = WholeClaim::total();
+  const bool fits_alone = bytes <= (limit_ / 2) + kOverdraft;
+  throw Error(
+      fmt::format("{} needs {} at once{}, which a budget of {} cannot give. Pass --memory {}M or more.", what,
+                  format_bytes(bytes),
+                  fits_alone ? fmt::format(" beside the {} that the job holds", format_bytes(held)) : "",
+                  format_bytes(limit_), divide_up(2 * (bytes + held - kOverdraft), kMiB)));
 }
 
 std::size_t Memory::longest_record() const {
@@ -64,14 +81,15 @@ std::size_t Memory::longest_record() const {
 }
 
 std::string Memory::record_refusal(std::size_t bytes) const {
-  return fmt::format("of {} is too long for a budget of {}. Pass --memory {}M or more.", format_bytes(bytes),
-                     format_bytes(limit_), mebibytes_for_record(bytes));
+  const std::size_t for_record = mebibytes_for_record(bytes);
+  const std::size_t for_keys = divide_up(KeyClaim::budget_for(rounded_record(bytes)), kMiB);
+  return fmt::format("of {} is too long for a budget of {}. Pass --memory {}M or more{}.",
+                     format_bytes(bytes), format_bytes(limit_), std::max(for_record, for_keys),
+                     for_keys > for_record ? fmt::format(", or {}M if the keys are short", for_record) : "");
 }
 
-// The record that is refused is only the first that is too long, so its length is rounded up.
 std::size_t Memory::mebibytes_for_record(std::size_t bytes) {
-  const std::size_t rounded = std::max(std::bit_ceil(bytes), 2 * kRecordBeyondLimit);
-  return (rounded - kRecordBeyondLimit) / kMiB * kRecordsInLimit;
+  return (rounded_record(bytes) - kRecordBeyondLimit) / kMiB * kRecordsInLimit;
 }
 
 void Memory::take(std::size_t bytes) {

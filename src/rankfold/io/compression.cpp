@@ -14,6 +14,7 @@
 #include <optional>
 
 #include "rankfold/base/bytes.h"
+#include "rankfold/base/claims.h"
 #include "rankfold/base/error.h"
 #include "rankfold/base/units.h"
 
@@ -108,10 +109,12 @@ class Decompressor : public FilterStream {
   // job's tables do not count on it.
   void lease_window() {
     const std::uint64_t touched = std::min(window(), decoded_);
-    if (touched > memory_.largest_whole())
-      memory_.require(window(), fmt::format("{}: its {} window", name_, format_));
-    const std::uint64_t held =
-        decoded_ < kPiece ? touched : std::min<std::uint64_t>(window(), memory_.largest_whole());
+    // The window must not count against itself.
+    claim_.resize(0);
+    const std::size_t largest = memory_.largest_whole();
+    if (touched > largest) memory_.require(window(), fmt::format("{}: its {} window", name_, format_));
+    claim_.resize(touched);
+    const std::uint64_t held = decoded_ < kPiece ? touched : std::min<std::uint64_t>(window(), largest);
     if (held > lease_.size()) lease_.resize(held);
   }
 
@@ -125,6 +128,7 @@ class Decompressor : public FilterStream {
   const char* format_;
   Memory& memory_;
   Lease lease_;
+  WholeClaim claim_;
   std::uint64_t decoded_ = 0;  // Of the current member.
   bool in_member_ = false;
   bool any_member_ = false;

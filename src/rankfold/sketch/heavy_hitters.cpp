@@ -29,6 +29,11 @@ std::size_t HeavyHitters::key_allowance() const {
   return std::max<std::size_t>(std::min(capacity_, 8 * kGiB) * kUsualKey, kMiB);
 }
 
+std::size_t HeavyHitters::most_key_bytes(std::size_t longest) const {
+  const std::size_t text = (2 * std::max(key_allowance(), least_keys_ * longest)) + longest;
+  return std::min(text, ((2 * capacity_) + 1) * longest) + (2 * capacity_ * kCandidateBytes);
+}
+
 bool HeavyHitters::has_room(std::size_t keys, std::size_t bytes) const {
   return keys <= least_keys_ || bytes <= key_allowance();
 }
@@ -67,9 +72,8 @@ void HeavyHitters::remember(std::string_view key, std::uint64_t hash) const {
   longest_key_ = std::max(longest_key_, key.size());
   if (const std::size_t held = key_bytes_ + (candidates_.size() * kCandidateBytes);
       watcher_ && held > watched_bytes_) {
-    const std::size_t text = (2 * std::max(key_allowance(), least_keys_ * longest_key_)) + longest_key_;
     watched_bytes_ = held + (held / 32);
-    watcher_(held, std::min(text, ((2 * capacity_) + 1) * longest_key_) + (2 * capacity_ * kCandidateBytes));
+    watcher_(held, most_key_bytes(longest_key_));
   }
   candidates_.push_back({0, hash, std::string(key)});
   if (candidates_.size() > std::min(2 * capacity_, slots_.size() / 2)) rebuild();

@@ -63,6 +63,8 @@ class HeavyHitters {
 
   // About what it holds when full, for keys of up to 100 bytes.
   std::size_t heap_bytes() const;
+  // The most that the remembered keys can take, if none is longer than `longest`.
+  std::size_t most_key_bytes(std::size_t longest) const;
   // Calls f(held, most) before the keys' memory grows well past what it was at the last call. `most` is what
   // it can come to with keys of the lengths seen so far. f may throw. Copies of the sketch call it too.
   using KeyWatcher = std::function<void(std::size_t held, std::size_t most)>;

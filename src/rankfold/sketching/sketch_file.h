@@ -47,6 +47,8 @@ class SketchReader {
   const std::string& path() const { return path_; }
   const SketchInfo& info() const { return info_; }
   std::uint64_t pieces() const { return pieces_; }
+  // Of all the pieces' data.
+  std::uint64_t data_bytes() const { return datasets_ ? datasets_->data.size() : data_.size(); }
 
   // Valid until the next call. Runs of small pieces are read ahead.
   SketchPiece piece(std::uint64_t number);

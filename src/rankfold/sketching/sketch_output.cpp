@@ -89,7 +89,7 @@ Table histograms(Job& job, const SketchInfo& info, const SketchPieces& pieces) {
                       piece.name, format_count(info.rows, "row"), info.width));
     }
     Values values;
-    for (const HeavyHitters::Row& row : sketch.top(info.rows)) values.emplace_back(row.key, row.count);
+    for (HeavyHitters::Row& row : sketch.top(info.rows)) values.emplace_back(std::move(row.key), row.count);
     return std::tuple(piece.name, Count{sketch.threshold()}, std::move(values));
   });
   // Any rank may have a sketch, and only the root's notes make the summary.

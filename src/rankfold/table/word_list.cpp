@@ -15,7 +15,7 @@ Dataset<std::string_view> read_list(Job& job, const std::string& path,
   return job.read_lines({path}).map([](std::string_view line) { return line; });
 }
 
-WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer, std::size_t other_bytes) {
+WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer) {
   if (path.empty()) return;
   using Word = std::string_view;
   const Dataset<Word> entries = read_list(job, path, {"word"});
@@ -29,8 +29,8 @@ WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer
     const std::string word = tokenizer.normalize(entry);
     can_match(word) ? emit(word) : void(++useless);
   });
-  words_ = WordSet(job, words, path + (other_bytes > 0 ? ": the list, with the other one," : ": the list"),
-                   other_bytes);
+  words_ = WordSet(job, words, path + ": the list");
+  claim_.resize(words_.bytes());
   useless = job.context().world.sum(useless);
   if (useless == 0) return;
   const std::string example =

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "rankfold/base/claims.h"
 #include "rankfold/dataset/job.h"
 #include "rankfold/table/word_set.h"
 
@@ -16,14 +17,14 @@ Dataset<std::string_view> read_list(Job& job, const std::string& path,
 class WordList {
  public:
   // Collective. One word a line, cased and normalised as `tokenizer` does it; a blank line is the empty word.
-  // Without a path the list is empty. It must fit the budget beside `other_bytes`, such as another list's.
-  WordList(Job& job, const std::string& path, const Tokenizer& tokenizer, std::size_t other_bytes = 0);
+  // Without a path the list is empty. It must fit the budget beside what else is held whole.
+  WordList(Job& job, const std::string& path, const Tokenizer& tokenizer);
 
   bool contains(std::string_view word) const { return words_.contains(word); }
-  std::size_t bytes() const { return words_.bytes(); }
 
  private:
   WordSet words_;
+  WholeClaim claim_;
 };
 
 }  // namespace rankfold

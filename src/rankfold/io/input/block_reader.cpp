@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "rankfold/base/claims.h"
 #include "rankfold/base/units.h"
 #include "rankfold/comm/sequencer.h"
 #include "rankfold/io/input/block_sharing.h"
@@ -193,21 +194,21 @@ std::vector<std::uint64_t> find_filtered_files(World& world, const LoaderContext
 }
 
 // A split is held whole. It is copied for a moment if its last record is long, and the ranks that help with a
-// stream have several in hand.
-void require_splits(const Inputs& inputs) {
+// stream have several in hand. Returns the bytes that this takes.
+std::size_t require_splits(const Inputs& inputs) {
   const std::uint64_t size = inputs.options().split_size;
-  if (2 * size <= inputs.memory().largest_whole()) return;
   std::uint64_t bytes = 0;
   for (std::size_t file = 0; file < inputs.files().size(); ++file)
     bytes = std::max(bytes,
                      inputs.is_stream(file) ? 2 * size : std::min(size, inputs.files()[file].size) * 3 / 2);
   inputs.memory().require(bytes, "reading with a --split-size of " + format_bytes(size));
+  return bytes;
 }
 
 }  // namespace
 
 void read_blocks(World& world, const LoaderContext& context, BlockHandler& handler, ReadRounds* rounds) {
-  require_splits(context.inputs);
+  const WholeClaim splits_in_hand(require_splits(context.inputs));
   ReadRounds only;
   ReadRounds& round = rounds != nullptr ? *rounds : only;
   Streams streams;
