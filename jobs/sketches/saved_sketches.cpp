@@ -14,8 +14,8 @@ using Name = std::string_view;
 // A piece on its way to being merged.
 struct Part {
   Count file;
-  Count number;  // In that file.
-  std::string name;
+  Count number;        // In that file.
+  std::string column;  // Of a histogram, in the case that it has there.
   Count sketch_bytes;
   std::string data;
 };
@@ -65,7 +65,6 @@ Table query_filters(Job& job, const std::shared_ptr<SketchReader>& reader, const
 }
 
 Table query_histograms(Job& job, SketchReader& reader, const Dataset<Name>& keys) {
-  budget_for(job, reader.info(), SavedCountMinBudget::Use::kQuery, {reader.path()});
   const auto histograms = std::make_shared<std::vector<std::pair<std::string, CountMin>>>();
   const auto budget =
       std::make_shared<CountMinBudget>(job.context().memory, reader.info(), reader.pieces(), 2);
@@ -100,6 +99,7 @@ SavedSketches::SavedSketches(Job& job, const std::vector<std::string>& names) : 
 
 SketchPieces SavedSketches::merged() const {
   World& world = job_.context().world;
+  const Memory& memory = job_.context().memory;
   using enum SavedCountMinBudget::Use;
   std::optional<SavedCountMinBudget> budget;
   if (info_.kind == SketchKind::kCountMin)
@@ -107,41 +107,47 @@ SketchPieces SavedSketches::merged() const {
   if (paths_.size() == 1) {
     SketchReader reader(paths_.front());
     return detail::cache_now(
-        job_.range(reader.pieces()).map([&](Count number) { return reader.piece(number); }));
+        job_.range(reader.pieces()).map([&](Count number) { return reader.piece_within(memory, number); }));
   }
   // Histograms are named by columns, whose case does not matter, and stay in the order of their first file.
   const bool are_histograms = info_.kind == SketchKind::kCountMin;
-  using Place = std::pair<std::string, Count>;
+  using Place = std::pair<Name, Count>;
   const auto read_own_files = [&](auto& emit) {
     for (auto file = static_cast<Count>(world.rank()); file < paths_.size(); file += world.ranks()) {
       SketchReader reader(paths_[file]);
       for (Count number = 0; number < reader.pieces(); ++number, world.poll()) {
-        const SketchPiece piece = reader.piece(number);
-        const std::string name(piece.name);
-        emit({are_histograms ? folded_column(name) : name, piece.offset},
-             {file, number, name, piece.sketch_bytes, std::string(piece.data)});
+        const SketchPiece piece = reader.piece_within(memory, number);
+        const std::string column(are_histograms ? piece.name : "");
+        const std::string folded = folded_column(column);
+        emit({are_histograms ? Name(folded) : piece.name, piece.offset},
+             {file, number, column, piece.sketch_bytes, std::string(piece.data)});
       }
     }
   };
-  const auto pieces =
-      job_.from_ranks<Place, Part>(read_own_files, "read sketches")
-          .reduce_by_key([&](Part a, Part b) {
-            if (budget) budget->check_merge(a.data.size(), b.data.size());
-            return merge_parts(info_.kind, paths_, std::move(a), std::move(b));
-          })
-          .map([&](const Place& place, const Part& part) {
-            return std::pair(are_histograms ? part.number : 0,
-                             SketchPiece{part.name, part.sketch_bytes, place.second, part.data});
-          })
-          .sort_by([](Count order, const SketchPiece& piece) {
-            return std::tuple(order, piece.name, piece.offset);
-          })
-          .map([](Count /*order*/, const SketchPiece& piece) { return piece; });
+  const auto pieces = job_.from_ranks<Place, Part>(read_own_files, "read sketches")
+                          .reduce_by_key([&](Part a, Part b) {
+                            if (budget) budget->check_merge(a.data.size(), b.data.size());
+                            return merge_parts(info_.kind, paths_, std::move(a), std::move(b));
+                          })
+                          .map([&](const Place& place, const Part& part) {
+                            return std::pair(are_histograms ? part.number : 0,
+                                             SketchPiece{are_histograms ? Name(part.column) : place.first,
+                                                         part.sketch_bytes, place.second, part.data});
+                          })
+                          .sort_by([](Count order, const SketchPiece& piece) {
+                            return std::tuple(order, piece.name, piece.offset);
+                          })
+                          .map([](Count /*order*/, const SketchPiece& piece) { return piece; });
   return detail::cache_now(pieces);
+}
+
+void SavedSketches::require_room_to_look_up() const {
+  if (info_.kind == SketchKind::kCountMin) budget_for(job_, info_, SavedCountMinBudget::Use::kQuery, paths_);
 }
 
 Table SavedSketches::look_up(const Dataset<Name>& keys) const {
   if (paths_.size() != 1) throw UsageError("a query takes one file of sketches. Merge them first.");
+  require_room_to_look_up();
   const auto reader = std::make_shared<SketchReader>(paths_.front());
   if (info_.kind == SketchKind::kBloom) return query_filters(job_, reader, keys);
   if (info_.kind == SketchKind::kCountMin) return query_histograms(job_, *reader, keys);

@@ -34,6 +34,7 @@ Table sketch_query(Job& job, const SketchQueryOptions& options) {
   if (keys.empty() && options.keys.empty())
     throw UsageError("no key is given. Name keys after the file, or pass --keys FILE.");
   const SavedSketches sketches(job, {options.file});
+  sketches.require_room_to_look_up();
   if (keys.empty()) return sketches.look_up(read_list(job, options.keys, {"key", sketches.info().key}));
   return sketches.look_up(
       job.range(keys.size()).map([keys](std::uint64_t i) { return std::string_view(keys[i]); }));

@@ -302,6 +302,22 @@ class Memory(PeakCase):
             with self.subTest(args[0]):
                 self.assertRegex(self.check(["sketch", *args, "-o", "out.tsv"], 8, ranks), "the Count-Min sketches need")
 
+    def test_saved_groups_of_long_names(self):
+        rng = random.Random(4)
+        for length, is_refused in ((5 * MIB // 2 - 100, False), (4 * MIB - 100, True)):
+            self.file("t.csv", "k,v\n" + "".join(f"a,{piece(rng, length)}\n" for _ in range(20)))
+            for name in "ab":
+                self.output(*GROUPS, "t.csv", "--key", "k", "--save", f"{name}.h5", "-o", "groups.tsv", "--memory", "1G")
+            refusal = self.check(["sketch", "merge", "a.h5", "b.h5", "--save", "out.saved.h5", "-o", "out.csv"], 16, 3)
+            self.assertEqual("a group's name" in (refusal or ""), is_refused)
+            self.check(["sketch", "show", "a.h5", "-o", "out.csv"], 16, 1)
+
+    def test_queries_of_filters_with_long_names(self):
+        rng = random.Random(5)
+        self.file("t.csv", "k,v\n" + "".join(f"a,{piece(rng, MIB)}\n" for _ in range(80)))
+        self.output("bloom", "t.csv", "--key", "k", "--by", "v", "--save", "f.h5", "-o", "filters.tsv", "--memory", "1G")
+        self.assertIsNone(self.check(["sketch", "query", "f.h5", "a", "-o", "out.tsv"], 8, 1))
+
     def test_a_long_record_names_the_budget_for_sketches_of_it(self):
         rng = random.Random(3)
         self.file("t.csv", "k,v\n" + "".join(f"a,{piece(rng, 4 * MIB - 100)}\n" for _ in range(12)))

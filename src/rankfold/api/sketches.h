@@ -84,6 +84,8 @@ class SavedSketches {
 
   // Looks each key up in the one file, in order.
   Table look_up(const Dataset<std::string_view>& keys) const;
+  // Refuses what look_up() would for lack of memory. Call it to learn that before the keys are opened.
+  void require_room_to_look_up() const;
   // Likewise, and writes the answers to the job's output.
   void query(const Dataset<std::string_view>& keys) const { look_up(keys).write(); }
 

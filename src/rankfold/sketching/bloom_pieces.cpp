@@ -66,17 +66,23 @@ double bloom_error_share(const SketchPiece& piece, std::uint32_t hashes) {
   return sum * static_cast<double>(shape.block_words()) / static_cast<double>(shape.words);
 }
 
-SavedFilters::SavedFilters(SketchReader& reader, Memory& memory) : reader_(reader), lease_(memory) {
+SavedFilters::SavedFilters(SketchReader& reader, Memory& memory)
+    : reader_(reader), memory_(memory), lease_(memory) {
   const std::size_t slot_bytes = kBloomPieceWords * kWordBytes + sizeof(Loaded);
   const std::size_t affordable = std::bit_floor(std::max<std::size_t>(memory.available() / slot_bytes, 2));
   slots_.resize(std::min(affordable, std::bit_ceil(reader.pieces())));
 }
 
 const SavedFilters::Loaded& SavedFilters::piece(std::uint64_t number) {
-  Loaded& slot = slots_[number & (slots_.size() - 1)];
-  if (slot.number == number) return slot;
-  SketchPiece read = reader_.piece(number);
-  lease_.resize(lease_.size() + read.data.size() - slot.words.size() * kWordBytes);
+  Loaded& own = slots_[number & (slots_.size() - 1)];
+  if (own.number == number) return own;
+  if (passing_.number == number) return passing_;
+  SketchPiece read = reader_.piece_within(memory_, number);
+  Loaded& slot = read.name.size() > std::max(memory_.available(), own.name.size()) ? passing_ : own;
+  lease_.resize(lease_.size() + read.name.size() + read.data.size() - slot.name.size() -
+                (slot.words.size() * kWordBytes));
+  // Assigning a short name would keep a long one's memory.
+  std::string().swap(slot.name);
   slot = {number,
           std::string(read.name),
           {read.sketch_bytes / kWordBytes, static_cast<std::uint32_t>(reader_.info().hashes)},

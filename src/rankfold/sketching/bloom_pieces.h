@@ -90,7 +90,9 @@ class SavedFilters {
   const Loaded& piece(std::uint64_t number);
 
   SketchReader& reader_;
+  const Memory& memory_;
   std::vector<Loaded> slots_;  // A piece's slot is the low bits of its number.
+  Loaded passing_;             // The last piece whose name there was no room to keep.
   Lease lease_;
 };
 

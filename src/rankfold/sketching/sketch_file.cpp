@@ -131,6 +131,13 @@ SketchPiece SketchReader::piece(std::uint64_t number) {
   return loaded_[number - first_];
 }
 
+SketchPiece SketchReader::piece_within(const Memory& memory, std::uint64_t number) {
+  const SketchPiece read = piece(number);
+  if (read.name.size() > memory.longest_record())
+    throw Error(fmt::format("{}: a group's name {}", path_, memory.record_refusal(read.name.size())));
+  return read;
+}
+
 void SketchReader::read_from(std::uint64_t number) {
   if (!datasets_ || number >= pieces_) throw_damaged();
   std::vector<std::uint64_t> index(std::min(pieces_ - number, kReadAheadPieces) * kFields);
@@ -142,7 +149,8 @@ void SketchReader::read_from(std::uint64_t number) {
   if (start.name_bytes > datasets_->names.size() || start.data_bytes > datasets_->data.size())
     throw_damaged();
   SketchExtent end = start;
-  while (end.pieces < index.size() / kFields && end.data_bytes - start.data_bytes < kReadAheadBytes) {
+  while (end.pieces < index.size() / kFields &&
+         (end.name_bytes - start.name_bytes) + (end.data_bytes - start.data_bytes) < kReadAheadBytes) {
     const IndexRow next = row(end.pieces);
     if (next[kNameStart] != end.name_bytes || next[kNameSize] > datasets_->names.size() - end.name_bytes ||
         next[kDataStart] != end.data_bytes || next[kDataSize] > datasets_->data.size() - end.data_bytes) {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/base/memory.h"
 #include "rankfold/io/hdf5/array_file.h"
 #include "rankfold/io/hdf5/hdf5.h"
 #include "rankfold/sketch/sketch_info.h"
@@ -52,6 +53,8 @@ class SketchReader {
 
   // Valid until the next call. Runs of small pieces are read ahead.
   SketchPiece piece(std::uint64_t number);
+  // Likewise, but refuses a name that is too long a record for the budget. A larger one may have saved it.
+  SketchPiece piece_within(const Memory& memory, std::uint64_t number);
 
  private:
   struct Datasets {
