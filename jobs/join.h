@@ -12,10 +12,11 @@ namespace rankfold {
 class Arguments;
 
 struct JoinOptions {
-  enum class How : std::uint8_t { kInner, kLeft, kSemi, kAnti };
+  enum class How : std::uint8_t { kInner, kLeft, kSemi, kAnti, kOuter };
 
   std::vector<std::string> on{};
   How how = How::kInner;
+  std::vector<std::string> columns{};
 
   void declare(Arguments& add);
 };

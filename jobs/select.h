@@ -1,6 +1,8 @@
 // Keeps some of a table's columns, in input order. Table::where() picks the rows.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,7 @@ class Arguments;
 
 struct SelectOptions {
   std::vector<std::string> columns{};
+  std::optional<std::uint64_t> limit{};
 
   void declare(Arguments& add);
 };

@@ -1,30 +1,56 @@
 #include "rankfold/jobs/sort.h"
 
 #include "rankfold/cli/table_command.h"
+#include "rankfold/rankfold.h"
 
 namespace rankfold {
+namespace {
+
+using Bytes = std::string_view;
+
+RowFeed sorted_rows(const WholeTable& whole, const RowKey& key, std::uint64_t count) {
+  KeyedCells keyed(key, whole);
+  const auto rows = whole.rows.map([keyed](const Row& row) mutable { return keyed.marked(row); });
+  if (!keyed.marks_any()) return feed_of(rows.values_by_key(count), whole.schema, whole.writer());
+  return feed_of(
+      rows.sort_by_key(count), whole.schema,
+      [keyed](RowWriter& row, Bytes bytes, const Cells& cells) mutable { keyed.write(row, bytes, cells); });
+}
+
+// A row's keys are those of `key`, and then those of `group`.
+RowFeed top_rows_of_groups(const WholeTable& whole, RowKey key, RowKey group, std::uint64_t count) {
+  const auto rows = whole.rows.map([key, group, cells = whole.cells()](const Row& row) mutable {
+    return std::tuple(group(Row(&row.cells()[key.columns().size()], row.shape())), key(row), cells(row));
+  });
+  return feed_of(
+      top_of_each_group(rows, count), whole.schema,
+      [write = whole.writer()](RowWriter& row, Bytes, Bytes, const Cells& cells) { write(row, cells); });
+}
+
+}  // namespace
 
 void SortOptions::declare(Arguments& add) {
   add.option("--key", key, "The columns to sort by: by their types, or with :n as numbers and :t as times")
       .shown_as("COLUMN[:n|:t][:desc][,...]")
       .required();
   add.option("--columns", columns, "Only these columns, in this order").shown_as("COLUMN[,...]");
+  add.option("--top", top, "Only the first N rows");
+  add.option("--by", by, "With --top: the first N rows of each group that these columns form")
+      .shown_as("COLUMN[,...]")
+      .needs("--top");
 }
 
 Table sort(const Table& table, const SortOptions& options) {
   RowKey key = RowKey::for_sorting(split_columns(options.key));
   const std::vector<CellForm> forms = key.order_by_types(table.select(key.columns()).schema());
-  return to_table(
-      table.job(), [table, key, forms, columns = split_columns(options.columns)](Fidelity fidelity) {
-        const WholeTable whole = table.whole(key.columns(), fidelity, columns, forms);
-        KeyedCells keyed(key, whole);
-        const auto rows = whole.rows.map([keyed](const Row& row) mutable { return keyed.marked(row); });
-        if (!keyed.marks_any()) return feed_of(rows.values_by_key(), whole.schema, whole.writer());
-        return feed_of(rows.sort_by_key(), whole.schema,
-                       [keyed](RowWriter& row, std::string_view bytes, const Cells& cells) mutable {
-                         keyed.write(row, bytes, cells);
-                       });
-      });
+  return to_table(table.job(), [table, key, forms, columns = split_columns(options.columns),
+                                by = split_columns(options.by),
+                                count = options.top.value_or(kAll)](Fidelity fidelity) {
+    std::vector<std::string> keys = key.columns();
+    keys.insert(keys.end(), by.begin(), by.end());
+    const WholeTable whole = table.whole(keys, fidelity, columns, forms);
+    return by.empty() ? sorted_rows(whole, key, count) : top_rows_of_groups(whole, key, RowKey(by), count);
+  });
 }
 
 const Registered<OnTable<SortOptions, sort>> kSort("sort", "Sort a table's rows",

@@ -1,6 +1,8 @@
 // Sorts a table's rows. Rows with equal keys stay in input order.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,8 @@ class Arguments;
 struct SortOptions {
   std::vector<std::string> key{};
   std::vector<std::string> columns{};
+  std::optional<std::uint64_t> top{};
+  std::vector<std::string> by{};
 
   void declare(Arguments& add);
 };

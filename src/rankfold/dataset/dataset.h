@@ -181,18 +181,22 @@ class Pipeline {
     return sorted("sort_by", std::move(key), kAll);
   }
 
-  // Records of a key and a value, in key order. Unlike sort_by(by_key), it moves each key once.
-  auto sort_by_key() const {
-    return Pipeline<detail::StoredPairs<Key, Value>, Key, Value>(*plan_, sort_of_pairs(), {{}, is_ordered()});
+  // Records of a key and a value, in key order. Unlike sort_by(by_key), it moves each key once. It
+  // keeps the first `count`, as top() does.
+  auto sort_by_key(std::uint64_t count = kAll) const {
+    return Pipeline<detail::StoredPairs<Key, Value>, Key, Value>(*plan_, sort_of_pairs(count),
+                                                                 {{}, is_ordered()});
   }
 
   // Likewise, but the values alone.
-  auto values_by_key() const { return Dataset<Value>(*plan_, sort_of_pairs(), {{}, is_ordered()}); }
+  auto values_by_key(std::uint64_t count = kAll) const {
+    return Dataset<Value>(*plan_, sort_of_pairs(count), {{}, is_ordered()});
+  }
 
   // The first `count` records of sort_by(key), without sorting the rest.
   template <class F>
   Dataset<Ts...> top(std::uint64_t count, F key) const {
-    return sorted(count == kAll ? "sort_by" : "top " + std::to_string(count), std::move(key), count);
+    return sorted(label_of_sort(count), std::move(key), count);
   }
 
   // Computes the dataset now and keeps it, in memory or on scratch, for any number of uses.
@@ -338,10 +342,14 @@ class Pipeline {
     return {*plan_, std::move(step), {{}, is_ordered()}};
   }
 
-  std::shared_ptr<Step> sort_of_pairs() const {
+  static std::string label_of_sort(std::uint64_t count) {
+    return count == kAll ? "sort_by" : "top " + std::to_string(count);
+  }
+
+  std::shared_ptr<Step> sort_of_pairs(std::uint64_t count) const {
     static_assert(sizeof...(Ts) == 2,
                   "rankfold: this needs records of a key and a value. Use map() to make them.");
-    auto step = std::make_shared<SortStep>(context(), "sort_by");
+    auto step = std::make_shared<SortStep>(context(), label_of_sort(count), count);
     feed(*step, [&store = step->store()](const Ts&... fields) { store.add(fields...); });
     return step;
   }

@@ -23,10 +23,15 @@ struct Joined : Root<Match> {
     Decoder left_bytes(match.left.value);
     Decoder right_bytes(match.right);
     const auto key = decode<Form::kKey, Key>(key_bytes);
-    const auto left = RecordStore::decode_fields<Left>(left_bytes, left_has_positions);
+    const auto left = [&] {
+      if constexpr (kKind == JoinKind::kOuter) {
+        if (match.left.value.data() == nullptr) return Left();
+      }
+      return RecordStore::decode_fields<Left>(left_bytes, left_has_positions);
+    }();
     if constexpr (kKind == JoinKind::kInner) {
       emit(key, left, RecordStore::decode_fields<Right>(right_bytes, right_has_positions));
-    } else if constexpr (kKind == JoinKind::kLeft) {
+    } else if constexpr (kKind == JoinKind::kLeft || kKind == JoinKind::kOuter) {
       std::optional<Right> right;
       if (match.right.data() != nullptr)
         right.emplace(RecordStore::decode_fields<Right>(right_bytes, right_has_positions));
@@ -69,6 +74,16 @@ template <class LeftChain, class RightChain, class Key, class Left, class Right>
 auto left_join(const Pipeline<LeftChain, Key, Left>& left, const Pipeline<RightChain, Key, Right>& right,
                JoinOrder order = JoinOrder::kAny) {
   return detail::join_as<JoinKind::kLeft, std::optional<Right>>("left_join", left, right, order);
+}
+
+// Likewise, but both values are optional, and a right record without a match has no left one.
+template <class LeftChain, class RightChain, class Key, class Left, class Right>
+auto outer_join(const Pipeline<LeftChain, Key, Left>& left, const Pipeline<RightChain, Key, Right>& right,
+                JoinOrder order = JoinOrder::kAny) {
+  // This also gives every left record a value of at least one byte, on which the shuffle relies.
+  const auto present = left.template then<Key, std::optional<Left>>(
+      "", [](const Key& key, const Left& value, auto& emit) { emit(key, value); });
+  return detail::join_as<JoinKind::kOuter, std::optional<Right>>("outer_join", present, right, order);
 }
 
 // The left records whose key is the first field of some right record.

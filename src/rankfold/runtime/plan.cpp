@@ -85,6 +85,7 @@ void Plan::run_pass(Step& from, const Readers& readers) {
     ReadRounds unbroken;
     ReadRounds* const pausing = context_.coordinator->begin_pass(readers);
     ReadRounds& rounds = pausing != nullptr ? *pausing : unbroken;
+    if (readers.size() == 1) readers.front().step->plan_rounds(rounds);
     Outlet outlet(context_, readers, &rounds);
     rounds.keeps_ranks_close = outlet.waits_for_earlier_segments();
     if (!is_saved) from.produce(outlet);

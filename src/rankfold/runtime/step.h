@@ -130,6 +130,8 @@ class Step {
   virtual void close(std::size_t /*input*/) {}
   // Whether it holds a segment until all earlier ones are in, so that the ranks should read close together.
   virtual bool waits_for_earlier_segments() const { return false; }
+  // Lets it pause the reading, and end it early. Called only if no other step shares the pass.
+  virtual void plan_rounds(ReadRounds& /*rounds*/) {}
 
   // For checkpoints, while an input is open. A step that can be saved adds to the journal what it takes in,
   // at the latest in flush_journal(), and restore() takes such a record in again, on any rank.

@@ -6,10 +6,13 @@
 namespace rankfold {
 namespace {
 
-void emit_framed(std::string_view bytes, Outlet& outlet) {
+// Gives out no more than `left`, and counts that down.
+void emit_framed(std::string_view bytes, std::uint64_t& left, Outlet& outlet) {
   std::array<Record, 256> batch;
   std::size_t count = 0;
   framing::for_each(bytes, [&](const Record& record, std::string_view /*framed*/) {
+    if (left == 0) return;
+    --left;
     batch[count++] = record;
     if (count == batch.size()) outlet.emit(std::span(batch).first(std::exchange(count, 0)));
   });
@@ -29,7 +32,8 @@ void CacheStep::begin_segment(std::size_t /*input*/, Segment segment) {
 void CacheStep::end_segment(std::size_t /*input*/, Segment segment) {
   if (store_.journal != nullptr) store_.journal->end_segment(segment);
   segment.index += segments_;
-  stretches_.push_back({segment, store_.bytes() - bytes_ended_});
+  stretches_.push_back({segment, store_.bytes() - bytes_ended_, store_.count() - records_ended_});
+  records_ended_ = store_.count();
   bytes_ended_ = store_.bytes();
 }
 
@@ -46,28 +50,30 @@ void CacheStep::replay(Begin begin, Take take, End end) {
   std::string_view rest;
   std::size_t next_page = 0;
   for (const Stretch& stretch : stretches_) {
-    begin(stretch);
+    if (!stretch.is_dropped) begin(stretch);
     for (std::uint64_t left = stretch.bytes; left > 0;) {
       if (rest.empty()) {
         page = store_.pages().read(next_page++);
         rest = page.bytes();
       }
       const std::string_view piece = rest.substr(0, left);
-      take(piece);
+      if (!stretch.is_dropped) take(piece);
       rest.remove_prefix(piece.size());
       left -= piece.size();
     }
-    end();
+    if (!stretch.is_dropped) end();
   }
 }
 
 void CacheStep::produce(Outlet& outlet) {
+  std::uint64_t left = 0;
   replay(
       [&](const Stretch& stretch) {
+        left = stretch.records;
         outlet.begin_segment(stretch.segment,
                              static_cast<double>(stretch.segment.index) / static_cast<double>(segments_));
       },
-      [&](std::string_view records) { emit_framed(records, outlet); }, [&] { outlet.end_segment(); });
+      [&](std::string_view records) { emit_framed(records, left, outlet); }, [&] { outlet.end_segment(); });
 }
 
 std::string CacheStep::collect() {

@@ -11,7 +11,7 @@
 namespace rankfold {
 
 // Gives out the stored Records, which have no key or position: those of its first input, then the next.
-class CacheStep final : public Step {
+class CacheStep : public Step {
  public:
   CacheStep(Context& context, std::string label, bool is_ordered)
       : Step(context, std::move(label)), store_(context.pool), is_ordered_(is_ordered) {}
@@ -35,12 +35,17 @@ class CacheStep final : public Step {
   // Collective. Every rank's framed records, in order, and then kPadding bytes. For small datasets.
   std::string collect();
 
- private:
+ protected:
   struct Stretch {
     Segment segment;
     std::uint64_t bytes;
+    std::uint64_t records;  // So many are given out, which may be fewer than the bytes hold.
+    bool is_dropped = false;
   };
 
+  std::vector<Stretch>& stretches() { return stretches_; }
+
+ private:
   // For each stretch, calls begin(stretch), take(framed records) as often as needed, and end().
   template <class Begin, class Take, class End>
   void replay(Begin begin, Take take, End end);
@@ -49,6 +54,7 @@ class CacheStep final : public Step {
   bool is_ordered_;
   std::vector<Stretch> stretches_;
   std::uint64_t bytes_ended_ = 0;
+  std::uint64_t records_ended_ = 0;
   std::size_t closed_inputs_ = 0;
   std::uint64_t segments_ = 0;  // Of the closed inputs.
 };

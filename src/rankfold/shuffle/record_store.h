@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "rankfold/base/pages.h"
@@ -38,11 +39,18 @@ class RecordStore {
 
   template <class Key, class... Fields>
   void add(const Key& key, const Fields&... fields) {
-    const std::size_t bound = encoded_bound(key, fields...) + kPositionBound;
+    add_ranked(key, std::tuple(), fields...);
+  }
+  // The value begins with `rank`, in Form::kKey, which so orders the records of one key.
+  template <class Key, class Rank, class... Fields>
+  void add_ranked(const Key& key, const Rank& rank, const Fields&... fields) {
+    const std::size_t bound = encoded_bound(key, rank, fields...) + kPositionBound;
     char* const start = make_room(framing::framed_bound(bound));
     char* const end = framing::put(
         start, bound, [&](char* out) { return encode<Form::kKey>(out, key); },
-        [&](char* out) { return encode<Form::kKeyTail>(put_position(out), fields...); });
+        [&](char* out) {
+          return encode<Form::kKeyTail>(put_position(encode<Form::kKey>(out, rank)), fields...);
+        });
     if (commit(start, end) && journal != nullptr) journal->add(framing::get(start));
   }
   void add_encoded(const Record& record) {

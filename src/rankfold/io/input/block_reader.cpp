@@ -220,7 +220,7 @@ void read_blocks(World& world, const LoaderContext& context, BlockHandler& handl
   const Splits splits(context.pool.memory(), context.inputs.files().size(), [&](std::size_t file) {
     return Splits::by_bytes(context.inputs, file, ((filtered[file / 64] >> (file % 64)) & 1) != 0);
   });
-  for (;; round.pause()) {
+  for (; !round.has_enough; round.pause()) {
     BlockReader reader(world, context, splits, handler, round, streams);
     reader.run();
     if (!round.should_pause || !reader.find_next_round()) return;

@@ -26,6 +26,8 @@ struct ReadRounds {
   std::function<bool(std::uint64_t count)> should_pause;
   // Called on all ranks, with the fields above brought up to date.
   std::function<void()> pause;
+  // Set by pause() to end the read there.
+  bool has_enough = false;
   // Set where a segment is held until all earlier ones are in.
   bool keeps_ranks_close = false;
 };

@@ -31,7 +31,9 @@ void JoinStep::close(std::size_t input) {
   // An ordered result moves the left side anyway, so there a broadcast gains less. A side that is small
   // enough has not been sorted into runs.
   const std::size_t most = std::min(context().memory.limit() / 16, is_ordered() ? 4 * kMiB : 64 * kMiB);
-  strategy_ = context().world.sum(right().bytes()) <= most ? broadcast_join(sides_) : shuffle_join(sides_);
+  // No rank could tell alone which records of a broadcast side have no match.
+  const bool is_small = sides_.kind != JoinKind::kOuter && context().world.sum(right().bytes()) <= most;
+  strategy_ = is_small ? broadcast_join(sides_) : shuffle_join(sides_);
 }
 
 void JoinStep::produce(Outlet& outlet) {

@@ -18,13 +18,25 @@ bool MergeMatcher::match(const Record& left) {
   return group_start_ != page_.end();
 }
 
+void MergeMatcher::advance_rights() {
+  if (rights_.is_last_of_batch() && owns_unmatched) matches_.flush();
+  rights_.advance();
+}
+
+void MergeMatcher::pass_rights_before(std::optional<std::string_view> key) {
+  for (; !rights_.at_end() && (!key || rights_.record().key < *key); advance_rights()) {
+    if (owns_unmatched && owns_unmatched(rights_.record().key))
+      matches_.add_unmatched_right(rights_.record());
+  }
+}
+
 void MergeMatcher::load_group(std::string_view key) {
   has_group_ = true;
   key_ = key;
   if (!earlier_.empty()) earlier_.clear();
   group_start_ = page_.end();
-  while (!rights_.at_end() && rights_.record().key < key) rights_.advance();
-  for (; rights_.is_at(key); rights_.advance()) {
+  pass_rights_before(key);
+  for (; rights_.is_at(key); advance_rights()) {
     const std::size_t size = framing::framed_bound(rights_.record());
     if (page_.room() < size) {
       matches_.flush();

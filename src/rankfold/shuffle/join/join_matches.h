@@ -4,6 +4,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,12 +14,12 @@
 
 namespace rankfold {
 
-enum class JoinKind : std::uint8_t { kInner, kLeft, kSemi, kAnti };
+enum class JoinKind : std::uint8_t { kInner, kLeft, kSemi, kAnti, kOuter };
 
-constexpr bool keeps_unmatched(JoinKind kind) { return kind == JoinKind::kLeft || kind == JoinKind::kAnti; }
+constexpr bool keeps_unmatched(JoinKind kind) { return kind != JoinKind::kInner && kind != JoinKind::kSemi; }
 
 struct Match {
-  Record left;
+  Record left;             // Its value is null if an outer join has none.
   std::string_view right;  // The value of the right record; null if there is none.
 };
 
@@ -29,6 +31,7 @@ class Matches {
   void add_unmatched(const Record& left) {
     if (keeps_unmatched(kind_)) add({left, {}});
   }
+  void add_unmatched_right(const Record& right) { add({{right.key, {}}, right.value}); }
   // `rights` are framed records. A semi join has at most one a key.
   void add_matched(const Record& left, std::string_view rights) {
     if (kind_ == JoinKind::kAnti) return;
@@ -63,9 +66,18 @@ class MergeMatcher {
   void start(std::unique_ptr<Spool> rights);
   // Returns whether `left` has any match here.
   bool match(const Record& left);
+  // After the last left record.
+  void finish() {
+    if (owns_unmatched) pass_rights_before(std::nullopt);
+  }
+
+  // Set for an outer join: whether the right records of a key that has no left ones here are to be given out.
+  std::function<bool(std::string_view key)> owns_unmatched;
 
  private:
   void load_group(std::string_view key);
+  void pass_rights_before(std::optional<std::string_view> key);
+  void advance_rights();
 
   PagePool& pool_;
   Matches& matches_;

@@ -29,6 +29,7 @@ class JoinRanges {
   JoinRanges(Context& context, const std::vector<Sample>& left, const std::vector<Sample>& right);
 
   std::size_t buckets() const { return splitters_.buckets(); }
+  std::string_view start_of(std::size_t bucket) const { return splitters_.start_of(bucket); }
   // The buckets that each get a copy of the record.
   BucketSpan buckets_of(const Record& record, Side side) const;
   // The buckets over which the right records of this bucket's key are sliced; as a rule, just itself.

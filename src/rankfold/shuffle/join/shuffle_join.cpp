@@ -31,8 +31,8 @@ class ShuffleJoin final : public JoinStep::Strategy {
   }
 
   void close_left() override {
-    // A right record without a match never matters; a left one does in some joins.
-    std::optional<JoinFilter> right_filter = JoinFilter::build(context_, sides_.left, sides_.right);
+    std::optional<JoinFilter> right_filter =
+        is_outer() ? std::nullopt : JoinFilter::build(context_, sides_.left, sides_.right);
     std::optional<JoinFilter> left_filter =
         keeps_unmatched(sides_.kind) ? std::nullopt : JoinFilter::build(context_, sides_.right, sides_.left);
     strategy_ = left_filter || right_filter ? "shuffled both sides, the larger through a Bloom filter"
@@ -51,6 +51,8 @@ class ShuffleJoin final : public JoinStep::Strategy {
   }
 
  private:
+  bool is_outer() const { return sides_.kind == JoinKind::kOuter; }
+
   void send_round() {
     const RangeEnd end = rounds_->end();
     ranges_.emplace(context_, lefts_->source.take_samples(end), rights_->source.take_samples(end));
@@ -97,18 +99,25 @@ class ShuffleJoin final : public JoinStep::Strategy {
       const double fraction = rounds_->fraction_before(bucket, ranges_->buckets());
       lefts.start(lefts_->exchange->take(bucket));
       matcher.start(rights_->exchange->take(bucket));
+      if (is_outer()) matcher.owns_unmatched = owner_of_unmatched(bucket);
       if (slices.count == 1) {
         outlet.begin_segment({segment}, fraction);
         for (; !lefts.at_end(); lefts.advance()) {
           if (!matcher.match(lefts.record())) matches.add_unmatched(lefts.record());
           if (lefts.is_last_of_batch()) matches.flush();
         }
+        matcher.finish();
         outlet.end_segment();
         continue;
       }
       // Each left record meets every slice in turn, so each meeting is a part. An empty part ends them.
       const std::size_t slice = bucket - slices.first;
       std::uint64_t part = slice;
+      if (is_outer() && lefts.at_end()) {
+        outlet.begin_segment({segment, std::exchange(part, part + slices.count), false}, fraction);
+        matcher.finish();
+        outlet.end_segment();
+      }
       for (; !lefts.at_end(); lefts.advance(), part += slices.count) {
         outlet.begin_segment({segment, part, false}, fraction);
         matcher.match(lefts.record());
@@ -123,6 +132,21 @@ class ShuffleJoin final : public JoinStep::Strategy {
       flow->exchange->finish();
       flow->exchange.reset();
     }
+  }
+
+  // The right records of a key are copied to each bucket and round that may have left ones. Only the last of
+  // these gives them out as unmatched, and only if no earlier one has a left record. Its start tells that: no
+  // left record comes before the key and a zero byte, and a later bound within the key is made from one.
+  std::function<bool(std::string_view)> owner_of_unmatched(std::size_t bucket) const {
+    const bool is_sliced = ranges_->right_slices(bucket).count > 1;
+    std::string_view start;
+    std::string_view next;
+    if (!is_sliced) start = bucket == 0 ? rounds_->start() : ranges_->start_of(bucket);
+    if (!is_sliced && bucket + 1 < ranges_->buckets()) next = ranges_->start_of(bucket + 1);
+    return [start, next, end = rounds_->end().value_or("")](std::string_view key) {
+      const bool follows_lefts = start.starts_with(key) && start.substr(key.size()) > std::string_view("", 1);
+      return !follows_lefts && !next.starts_with(key) && !end.starts_with(key);
+    };
   }
 
   // The segment of each bucket of the round. Slices of the right side share one, as their results interleave.

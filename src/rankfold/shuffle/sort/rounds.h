@@ -43,7 +43,8 @@ class Rounds {
   // Collective. Divides the records of all sources together.
   Rounds(Context& context, std::initializer_list<RoundSource*> sources);
 
-  // Where the current round ends.
+  // Where the current round starts, and where it ends.
+  std::string_view start() const { return round_ == 0 ? std::string_view() : ends_[round_ - 1]; }
   RangeEnd end() const { return is_last() ? RangeEnd() : ends_[round_]; }
   bool is_last() const { return round_ == ends_.size(); }
   void advance() { ++round_; }

@@ -20,6 +20,10 @@ class Splitters {
   explicit Splitters(std::vector<std::string> bounds = {});
 
   std::size_t buckets() const { return bounds_.size() + 1; }
+  // Empty for the first bucket.
+  std::string_view start_of(std::size_t bucket) const {
+    return bucket == 0 ? std::string_view() : bounds_[bucket - 1];
+  }
   // Whether the bucket can hold only one string, and so needs no sorting.
   bool is_uniform(std::size_t bucket) const;
   // How many buckets can hold strings that begin with `prefix`, given the bucket of `prefix` itself.

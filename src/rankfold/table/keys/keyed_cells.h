@@ -42,6 +42,16 @@ class KeyedCells {
     for_each_restored(key, cells, [&](std::string_view cell) { row.text(cell); });
   }
 
+  template <class F>
+  void for_each_restored(std::string_view key, const Cells& cells, F f) {
+    const auto texts = marks_any() ? key_.texts_of(key) : std::span<const std::string_view>();
+    cells.for_each([&](std::string_view cell) {
+      const std::size_t mark =
+          cell.size() == 1 ? static_cast<std::uint8_t>(cell.front() - kMarks.front()) : kNone;
+      f(mark < std::min(texts.size(), kNone) ? texts[mark] : cell);
+    });
+  }
+
  private:
   // The mark of each of a key's first cells. Checkpoints hold them.
   static constexpr std::string_view kMarks = "\xF5\xF6\xF7\xF8\xF9\xFA\xFB\xFC\xFD\xFE\xFF";
@@ -52,15 +62,6 @@ class KeyedCells {
     return text.size() > 1 && cell.size() == text.size() && (cell.data() == text.data() || cell == text);
   }
 
-  template <class F>
-  void for_each_restored(std::string_view key, const Cells& cells, F f) {
-    const auto texts = marks_any() ? key_.texts_of(key) : std::span<const std::string_view>();
-    cells.for_each([&](std::string_view cell) {
-      const std::size_t mark =
-          cell.size() == 1 ? static_cast<std::uint8_t>(cell.front() - kMarks.front()) : kNone;
-      f(mark < std::min(texts.size(), kNone) ? texts[mark] : cell);
-    });
-  }
   void write_typed(RowWriter& row, std::string_view key, const Cells& cells);
 
   RowKey key_;
