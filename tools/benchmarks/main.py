@@ -1,8 +1,9 @@
 """Times rankfold and each installed peer in turn on the same cores, from file to written result,
 start-up included, and checks that their answers agree.
 
-The peers are conda-forge's:
+The peers are conda-forge's, and ClickHouse is npm's chdb:
   micromamba create -p DIR -c conda-forge duckdb-cli polars networkit python-igraph
+  npm install --prefix DIR/bin chdb
   tools/bench --peer-path DIR/bin
 """
 
@@ -48,7 +49,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--alone", action="store_true", help="run rankfold without mpirun, as for small inputs")
     add("--table", type=Path, metavar="FILE", help="write the ratios there as TSV, worst first")
     add("--peer-path", type=Path, action="append", default=[], metavar="DIR",
-        help="look for the peers' programs and their python3 here before PATH; repeatable")
+        help="look for the peers' programs, their python3 and node_modules here before PATH; repeatable")
     add("--inputs", type=Path, default=Path(tempfile.gettempdir()) / "rankfold-bench", metavar="DIR",
         help="where inputs are made and kept, and results written (default: %(default)s)")
     add("--rankfold", type=Path, default=ROOT / "build" / "rankfold", metavar="FILE", help="the program to time")

@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import hashlib
 import itertools
+import json
 import os
 import shlex
 import shutil
@@ -55,7 +56,9 @@ class Bench:
         self._peer_path = os.pathsep.join([*(str(path.resolve()) for path in options.peer_path), os.environ["PATH"]])
         self._environment = {
             **os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-            "POLARS_MAX_THREADS": str(self.ranks), "OMP_NUM_THREADS": str(self.ranks)}
+            "POLARS_MAX_THREADS": str(self.ranks), "OMP_NUM_THREADS": str(self.ranks),
+            "NODE_PATH": os.pathsep.join([*(str(path.resolve() / "node_modules") for path in options.peer_path),
+                                          *filter(None, [os.environ.get("NODE_PATH")])])}
 
     def scaled(self, size: int) -> int:
         return max(1, round(size * self.scale))
@@ -86,6 +89,12 @@ class Bench:
         if stdin:
             command = ["sh", "-c", f'{stdin} | "$@"', "sh", *command]
         return self._time(label, command, ending, self._options.repeat)
+
+    def rankfold_chain(self, commands: Sequence[Sequence[object]]) -> Run:
+        """Times commands that follow each other. Only the first has much input, so the others run without mpirun."""
+        ranks = [0 if self._options.alone else self.ranks] + [0] * (len(commands) - 1)
+        lines = (shlex.join(map(str, self._rankfold_command(args, count))) for args, count in zip(commands, ranks))
+        return self._time("rankfold", ["sh", "-c", " && ".join(lines)], ".tsv", self._options.repeat)
 
     def cpu(self, *args: str | Path, repeat: int | None = None) -> Run:
         """Runs rankfold as one process. The seconds are its CPU time, the kernel's included, and the least of the repeats."""
@@ -125,6 +134,29 @@ class Bench:
             SET temp_directory = '{self.results / "duckdb"}';
             COPY ({query}) TO '{{output}}' (FORMAT csv, DELIMITER '\t', QUOTE '{quote}', HEADER)""")
 
+    def required(self, program: str) -> str:
+        """The path of a peer without which the case cannot run."""
+        path = shutil.which(program, path=self._peer_path)
+        if path is None:
+            raise Failure(f"{program} is missing; pass its folder as --peer-path")
+        return path
+
+    def ask_duckdb(self, query: str) -> list[str]:
+        """The cells of a query's one row. It is not timed."""
+        command = [self.required("duckdb"), "-csv", "-noheader", "-nullvalue", "", "-c", query]
+        return self._run_once("DuckDB", command, self.results / "unused").log.strip().split(",")
+
+    def clickhouse(self, query: str, delimiter: str = ",", label: str = "ClickHouse") -> Run | None:
+        """Times a SELECT written as TSV, through npm's chdb. `delimiter` is that of the CSV that it reads."""
+        node = shutil.which("node", path=self._peer_path)
+        if self._options.peer_repeat == 0:
+            return None
+        if node is None or subprocess.run([node, "-e", "require.resolve('chdb')"], capture_output=True, env=self._environment).returncode:
+            return self._absent(label)
+        statement = f"""INSERT INTO FUNCTION file('{{output}}', TSVWithNames)
+                        SETTINGS max_threads = {self.ranks}, format_csv_delimiter = '{delimiter}' {query}"""
+        return self.peer(label, node, "-e", f"require('chdb').query({json.dumps(statement)}, 'CSV')")
+
     def python(self, label: str, module: str, script: str, ending: str = ".tsv") -> Run | None:
         """Times a script that needs `module`."""
         python = shutil.which("python3", path=self._peer_path)
@@ -147,8 +179,11 @@ class Bench:
                 raise Failure(f"{ours.label} and {other.label} disagree: {found}")
 
     def compare(self, ours: Run, *peers: Run | None, at_least: float | None = None,
-                difference: Difference | None = same_bytes) -> None:
-        """Checks the answers, unless `difference` is None, and reports our speed against the fastest peer's."""
+                difference: Difference | None = same_bytes, short: float = SHORT) -> None:
+        """Checks the answers, unless `difference` is None, and reports our speed against the fastest peer's.
+
+        The target holds if that peer takes more than `short` seconds.
+        """
         if difference:
             self.agree(ours, *peers, difference=difference)
         fastest = min(filter(None, peers), key=lambda run: run.seconds, default=None)
@@ -156,7 +191,7 @@ class Bench:
             return
         self.comparison = ours, fastest
         self.report(f"speed against {fastest.label}", fastest.seconds / ours.seconds,
-                    at_least=at_least if fastest.seconds > SHORT else None)
+                    at_least=at_least if fastest.seconds > short else None)
         if self._options.alone:
             self.report("behind it", ours.seconds - fastest.seconds, "s", at_most=0.1)
 
