@@ -22,9 +22,9 @@ Table estimate(const Table& table, const Names& columns, const TopOptions& optio
 template <class Amount>
 Table list_values(const Table& table, const Names& columns, std::uint64_t limit, const Measures& measures,
                   Amount amount) {
-  const Table rows = table.select_numbers(measures.columns_after(columns), columns.size());
+  const Table rows = measures.select(table, columns);
   const auto list = [&](std::size_t i) {
-    return measures.by_key(rows, [i](const Row& row) { return row[i]; })
+    return measures.by_key(rows, KeySource::cell(i))
         .map([column = columns[i], amount](Cell value, Totals totals) {
           return std::tuple(Cell(column), value, amount(totals));
         })

@@ -159,8 +159,7 @@ class KnownFaults(TableCase):
     def test_sums_are_exact(self):
         self.assertEqual(self.sums("k,v\na,1e16\na,1\na,-1e16\na,1\nb,9223372036854775800\nb,10\nc,0.1\nc,0.2\n,1\n,2\n"),
                          {"a": "2", "b": "9223372036854775810", "c": "0.3", "": "3"})
-        self.file("t.csv", "k,v\na,1e200\na,1\n")
-        self.assertIn("overflows", self.error("count", "t.csv", "--key", "k", "--sum", "v", ranks=2))
+        self.assertEqual(self.sums("k,v\na,1e200\na,1\n"), {"a": str(10**200 + 1)})
 
     def test_each_file_has_its_own_column_order(self):
         self.file("a.csv", "k,v\n1,10\n")

@@ -68,13 +68,14 @@ class Stored(Case):
 
 class Version1(Stored):
     def test_a_count_that_was_stopped(self):
+        """Its totals have another encoding now, as do those of the next test and of version 2."""
         counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", "--mean", "id",
-                              "--min", "score", "--max", "id", reads=209)
+                              "--min", "score", "--max", "id", reads=400, is_redone=True)
         self.assertEqual({row[0]: int(row[1]) for row in counted}, self.users)
         self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())
 
     def test_a_count_that_was_kept(self):
-        counted = self.resume("count-whole.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=0)
+        counted = self.resume("count-whole.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=400, is_redone=True)
         self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())
 
     def test_a_sort_that_was_stopped(self):
@@ -145,7 +146,7 @@ class Version2(Stored):
             self.assertEqual((self.dir / "out.jsonl").read_bytes(), (self.folder / "table.jsonl").read_bytes())
 
     def test_a_reduction(self):
-        counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=209)
+        counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=400, is_redone=True)
         self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())
 
     def test_a_sort(self):

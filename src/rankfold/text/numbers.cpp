@@ -9,6 +9,7 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/short_numbers.h"
 
 namespace rankfold {
 namespace {
@@ -107,14 +108,19 @@ NumberStatus read_any_number(std::string_view text, NumberStyle style, Decimal& 
 
 // Digits with perhaps a minus and a mark take the short way.
 NumberStatus detail::read_plain_number(std::string_view text, NumberStyle style, Decimal& number) {
-  constexpr std::size_t kFitsIn64Bits = 18;
+  constexpr std::size_t kLongestPlain = 40;
   if (text.empty()) return NumberStatus::kEmpty;
-  if (text.size() > kFitsIn64Bits) return read_any_number(text, style, number);
+  if (ShortNumber quick; read_short_number<16>(text, style.mark, quick) && !style.doubted) {
+    number = {.coefficient = quick.coefficient, .exponent = -static_cast<std::int32_t>(quick.scale)};
+    return NumberStatus::kNumber;
+  }
+  if (text.size() > kLongestPlain) return read_any_number(text, style, number);
   const std::size_t first = text[0] == '-' && text.size() > 1 ? 1 : 0;
   std::int64_t value = 0;
   std::size_t fraction = 0;
   for (std::size_t i = first; i < text.size(); ++i) {
-    if (const auto digit = static_cast<unsigned char>(text[i] - '0'); digit < 10) {
+    if (const auto digit = static_cast<unsigned char>(text[i] - '0');
+        digit < 10 && value < kPowersOfTen[17]) {
       value = (value * 10) + digit;
     } else if (text[i] == style.mark && fraction == 0 && i + 1 < text.size()) {
       fraction = text.size() - i - 1;

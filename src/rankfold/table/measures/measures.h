@@ -1,24 +1,34 @@
-// The count, and any number of exact sums, means, minima and maxima, for each key of a table, in one pass.
+// The count, and any number of exact statistics, for each key of a table, from one reading of it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "rankfold/table/keys/key_source.h"  // IWYU pragma: export
 #include "rankfold/table/table.h"
 
 namespace rankfold {
 
+struct MeasureLayout;
+
 struct Measure {
-  enum class Kind : std::uint8_t { kSum, kMin, kMax, kMean };
+  enum class Kind : std::uint8_t { kSum, kMin, kMax, kMean, kMedian, kQuantile, kSd, kCorr, kDistinct };
 
   Kind kind;
   std::string column;
+  std::string other{};  // For kCorr: the second column.
+  Decimal fraction{};   // For kQuantile: from 0 to 1.
 
-  // As in "sum_bytes".
+  // From the values of that kind's option. Each is a comma-separated list of COLUMN, or of COLUMN:FRACTION
+  // for kQuantile, or of COLUMN:COLUMN for kCorr. Throws UsageError.
+  static std::vector<Measure> parse(Kind kind, std::span<const std::string> lists);
+
+  // As in "sum_bytes", "p90_bytes" or "corr_bytes_age".
   std::string name() const;
 };
 
@@ -28,70 +38,45 @@ struct Totals {
   std::string_view accumulators;
 };
 
-class Measures;
-
-// What one row adds. Its cells are read as it is encoded, which may throw BadRecord.
-struct Terms {
-  const Measures* measures;
-  const Row* row;
-};
-
-template <>
-struct Codec<Terms>;
-
-// Missing cells are left out. Any other cell must be a number, or for a minimum or maximum may be a time.
+// Missing cells are left out. Any other cell must be a number, but for a minimum or maximum it may be a time,
+// and for kDistinct any text.
 class Measures {
  public:
-  // Written as a cell for each measure, which is empty where the key had no values.
+  using ByKey = Pipeline<detail::KeysAndStates<std::string_view, Totals>, std::string_view, Totals>;
+
+  // Written as a cell for each measure, which is empty where the key has too few values for it.
   struct Results {
-    std::string_view kinds;  // A byte each.
+    std::string_view outputs;  // How each cell comes of the accumulators.
+    std::uint64_t count;
     std::string_view accumulators;
 
     void write_cells(RowWriter& row) const;
   };
 
-  explicit Measures(std::vector<Measure> measures);
+  // Throws UsageError if a quantile's fraction is out of range.
+  explicit Measures(const std::vector<Measure>& measures);
 
+  // Collective. Gives each minimum and maximum the type that its column has in `table`, unless that is text.
+  void keep_types_of(const Table& table);
+
+  // The rows that by_key() needs: `keys`, and then the measures' columns, each in its quickest form.
+  Table select(const Table& table, std::vector<std::string> keys) const;
   // Each returns `before`, followed by: the columns that rows must end with; the names of the results.
   std::vector<std::string> columns_after(std::vector<std::string> before) const;
   std::vector<std::string> names_after(std::vector<std::string> before) const;
   Schema schema_after(Schema before) const;
 
-  // Records of key(row), which is text, and its Totals.
-  template <class Key>
-  auto by_key(const Table& table, Key key) const {
-    return table
-        .then<std::string_view, Terms>("",
-                                       [key, measures = *this](const Row& row, auto& emit) mutable {
-                                         emit(key(row), Terms{&measures, &row});
-                                       })
-        .template fold_by_key<Totals>(list_.empty() ? "count by key" : "measure by key", make_folder());
-  }
+  // Records of each key, which is text, and its Totals. A RowKey of no columns gives one record, even if
+  // there are no rows.
+  ByKey by_key(const Table& table, const KeySource& key) const;
 
-  Results results(Totals totals) const { return {kinds_, totals.accumulators}; }
+  Results results(Totals totals) const { return {outputs_, totals.count, totals.accumulators}; }
   // The sum behind a kSum or kMean measure; 0 where the key had no values.
   Decimal sum(Totals totals, std::size_t measure) const;
 
  private:
-  friend struct Codec<Terms>;
-
-  char* put_terms(char* out, const Row& row) const;
-  std::unique_ptr<Folder> make_folder() const;
-
-  std::vector<Measure> list_;
-  std::vector<std::size_t> offsets_;  // Of each accumulator, and of their end.
-  std::string kinds_;
-  std::size_t terms_size_;
-};
-
-// Without a size, which the measures know.
-template <>
-struct Codec<Terms> {
-  static std::size_t bound(const Terms& terms) { return terms.measures->terms_size_; }
-  template <Form>
-  static char* put(char* out, const Terms& terms) {
-    return bound(terms) == 0 ? out : terms.measures->put_terms(out, *terms.row);
-  }
+  std::shared_ptr<const MeasureLayout> layout_;
+  std::string_view outputs_;  // Of layout_.
 };
 
 }  // namespace rankfold
