@@ -6,6 +6,7 @@
 
 #include "rankfold/api/measures.h"
 #include "rankfold/cli/table_command.h"
+#include "rankfold/table/writing/keyed_result.h"
 
 namespace rankfold {
 namespace {
@@ -70,8 +71,8 @@ Table count(const Table& table, const CountOptions& options) {
                           .map([key, measures](std::string_view bytes, Totals totals) mutable {
                             return std::tuple(key.split(bytes), totals.count, measures.results(totals));
                           });
-  return to_table(table.job(),
-                  feed_of(counts, with_different_names(measures.schema_after(std::move(schema)))));
+  return keyed_result(table, key.columns(),
+                      feed_of(counts, with_different_names(measures.schema_after(std::move(schema)))));
 }
 
 const Registered<OnTable<CountOptions, count>> kCount(

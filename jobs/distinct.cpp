@@ -1,6 +1,7 @@
 #include "rankfold/jobs/distinct.h"
 
 #include "rankfold/cli/table_command.h"
+#include "rankfold/table/writing/keyed_result.h"
 
 namespace rankfold {
 
@@ -34,7 +35,8 @@ Table distinct(const Table& table, const DistinctOptions& options) {
                           .map([](Cell group, Cell) { return std::pair(group, Count{1}); })
                           .reduce_by_key(std::plus{})
                           .sort_by(by_key);
-  return to_table(job, counts, {column_name(options.by), "distinct"});
+  return keyed_result(table, {column_name(options.by)},
+                      feed_of(counts, schema_of<Cell, Count>({column_name(options.by), "distinct"})));
 }
 
 const Registered<OnTable<DistinctOptions, distinct>> kDistinct("distinct",

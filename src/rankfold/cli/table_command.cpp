@@ -18,6 +18,9 @@ TableOptions merged(TableOptions both, const TableOptions& side) {
   std::apply([&](auto... members) { (overrule(members), ...); }, kMembers);
   if (side.header || side.no_header)
     std::tie(both.header, both.no_header) = std::tie(side.header, side.no_header);
+  // Computed columns and filters add up.
+  both.let.insert(both.let.end(), side.let.begin(), side.let.end());
+  both.filter.insert(both.filter.end(), side.filter.begin(), side.filter.end());
   return both;
 }
 

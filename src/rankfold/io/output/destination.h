@@ -38,6 +38,8 @@ class FileDestination : public Destination {
  public:
   // For shards: the rows that follow go into the next file.
   virtual void begin_file() = 0;
+  // For a format that stores rows in groups: those that follow go into the file's next one.
+  virtual void begin_group() {}
 };
 
 // All are collective. Each file starts with `header`.

@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "rankfold/base/error.h"
+#include "rankfold/io/output/tagged_cells.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
 #include "rankfold/text/row_marks.h"
@@ -128,10 +129,6 @@ char* put_json(char* out, std::string_view cell) {
                                     : store(copy_bytes(store(out, '"'), cell), '"');
 }
 
-// A kTagged cell is its type or this, its size, and its bytes.
-constexpr char kMissingTag = 127;
-using TaggedSize = std::uint32_t;
-
 template <class T>
 std::string_view bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
@@ -201,6 +198,8 @@ void RowWriter::text(std::string_view cell) {
   if (is_delimited_ && cell.size() <= kShortCell && may_read_past(cell.data(), kShortCell) && !cell.empty() &&
       page_.room() >= kShortCell + 3 && copy_if_plain(page_.end(), cell, separator_)) [[likely]] {
     end_cell(page_.end() + cell.size());
+  } else if (format_ == RowFormat::kTagged) {
+    put_tagged(static_cast<char>(CellType::kText), cell);
   } else {
     any_text(cell);
   }
@@ -242,7 +241,6 @@ void RowWriter::start_quoting() {
 }
 
 void RowWriter::awkward_text(std::string_view cell) {
-  if (format_ == RowFormat::kTagged) return spelled(CellType::kText, cell);
   if (format_ == RowFormat::kTsv) {
     if (!breaks_tsv(cell)) {
       end_cell(copy_bytes(begin_cell(cell.size()), cell));
@@ -253,7 +251,14 @@ void RowWriter::awkward_text(std::string_view cell) {
   end_cell(put_delimited(begin_cell(quoted_bound(cell)), cell, format_, columns_ == 1));
 }
 
-void RowWriter::put_tagged(char tag, std::string_view cell) {
+[[gnu::noinline]] void RowWriter::put_tagged(char tag, std::string_view cell) {
+  constexpr std::size_t kAround = 1 + sizeof(TaggedSize) + 3;
+  if (cell.size() <= kShortCell && may_read_past(cell.data(), kShortCell) && !cell.empty() &&
+      page_.room() >= kAround + kShortCell) [[likely]] {
+    char* const out = store(store(page_.end(), tag), static_cast<TaggedSize>(cell.size()));
+    std::memcpy(out, opaque(cell.data()), kShortCell);
+    return end_cell(out + cell.size());
+  }
   char* const out = begin_cell(1 + sizeof(TaggedSize) + cell.size());
   end_cell(copy_bytes(store(store(out, tag), static_cast<TaggedSize>(cell.size())), cell));
 }
@@ -384,10 +389,10 @@ bool RowWriter::header_needs_quotes(const std::vector<std::string>& columns) {
 }
 
 RowWriter::TaggedCell RowWriter::take_tagged_cell(std::string_view& rows) {
-  const char tag = rows[0];
-  const std::string_view cell = rows.substr(1 + sizeof(TaggedSize), load<TaggedSize>(rows.data() + 1));
-  rows.remove_prefix(1 + sizeof(TaggedSize) + cell.size() + 1);
-  return {tag == kMissingTag ? std::nullopt : std::optional(static_cast<CellType>(tag)), cell};
+  const char* at = rows.data();
+  const TaggedCell cell = take_tagged(at);
+  rows.remove_prefix(static_cast<std::size_t>(at - rows.data()));
+  return cell;
 }
 
 std::string_view RowWriter::take_row(RowFormat format, std::string_view& rows) {

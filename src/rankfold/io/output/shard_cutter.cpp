@@ -3,10 +3,11 @@
 namespace rankfold {
 
 ShardCutter::ShardCutter(World& world, PagePool& pool, RowFormat format, ShardSize size,
-                         std::unique_ptr<FileDestination> files)
+                         std::unique_ptr<FileDestination> files, Makes makes)
     : pool_(pool),
       format_(format),
       size_(size),
+      makes_(makes),
       files_(std::move(files)),
       pages_(pool),
       stretches_(world, pool, 0, add_counts, [this](const Placed& stretch) { pass_on(stretch); }) {}
@@ -29,6 +30,11 @@ void ShardCutter::append(Page page) {
   stretches_.add_page(lengths_.back());
 }
 
+void ShardCutter::begin_file() {
+  lengths_.push_back(0);
+  stretches_.add_page(0);
+}
+
 void ShardCutter::commit() {
   stretches_.finish();
   files_->commit();
@@ -41,26 +47,33 @@ void ShardCutter::replay(Destination& next, const std::function<Page(Page)>& cha
 
 void ShardCutter::pass_on(const Placed& stretch) {
   std::uint64_t first = stretch.place;
+  bool begins_file = first == 0;
   for (std::size_t count = 0; count < stretch.pages; ++count, lengths_.pop_front()) {
+    if (lengths_.front() == 0) {
+      files_->begin_file();
+      begins_file = true;
+      continue;
+    }
     Page page = pages_.pop();
     if (has_cut(first, lengths_.front())) {
-      cut(page.bytes(), first);
+      cut(page.bytes(), first, begins_file);
     } else {
       files_->append(std::move(page));
     }
     first += lengths_.front();
+    begins_file = false;
   }
   files_->end_segments(stretch.range);
 }
 
-void ShardCutter::cut(std::string_view rows, std::uint64_t first) {
+void ShardCutter::cut(std::string_view rows, std::uint64_t first, bool begins_file) {
   const char* start = rows.data();
   while (!rows.empty()) {
     const std::string_view row = RowWriter::take_row(format_, rows);
     const std::uint64_t length = size_.unit == ShardSize::Unit::kBytes ? row.size() : 1;
-    if (first > 0 && has_cut(first, length)) {
+    if (!std::exchange(begins_file, false) && has_cut(first, length)) {
       files_->append(pool_.copy_of({std::exchange(start, row.data()), row.data()}));
-      files_->begin_file();
+      makes_ == Makes::kFiles ? files_->begin_file() : files_->begin_group();
     }
     first += length;
   }

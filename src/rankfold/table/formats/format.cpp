@@ -12,6 +12,7 @@
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
 #include "rankfold/table/formats/lines/lines.h"
+#include "rankfold/table/formats/parquet/parquet.h"
 #include "rankfold/table/writing/table_output.h"
 #include "rankfold/text/ascii.h"
 
@@ -59,6 +60,12 @@ const std::vector<Format>& formats() {
        .open_file = open_hdf5_table,
        .sink = {hdf5_rows, open_hdf5_output},
        .fidelity = Fidelity::kTypes},
+      {.id = kParquet,
+       .name = "parquet",
+       .title = "Parquet",
+       .endings = {"parquet", "pq"},
+       .sink = {parquet_rows, open_parquet_output},
+       .fidelity = Fidelity::kTypes},
       {.id = kEdges, .name = "edges", .text = {nullptr, detect_edges, make_edge_parser}},
       {.id = kAdjacency, .name = "adjacency", .text = {nullptr, detect_adjacency, make_edge_parser}},
       {.id = kPages, .name = "pages", .text = {nullptr, refuse_pages}},
@@ -68,10 +75,9 @@ const std::vector<Format>& formats() {
 }
 
 // A result under one of these endings would be taken for what it is not.
-constexpr std::array<std::string_view, 25> kForeignEndings{
-    "arrow", "avro",   "db",  "dta", "duckdb",  "feather", "mat", "mtx", "nc",
-    "npy",   "npz",    "ods", "orc", "parquet", "pkl",     "pq",  "rds", "sas7bdat",
-    "sav",   "sqlite", "tar", "xls", "xlsx",    "xml",     "zip"};
+constexpr std::array<std::string_view, 23> kForeignEndings{
+    "arrow", "avro", "db",  "dta",      "duckdb", "feather", "mat", "mtx", "nc",   "npy", "npz", "ods",
+    "orc",   "pkl",  "rds", "sas7bdat", "sav",    "sqlite",  "tar", "xls", "xlsx", "xml", "zip"};
 
 // The ending that tells the format, in lower case: "log" for access.log.2.gz and access.log-20240131.
 std::string ending_of(std::string_view path) {
@@ -135,7 +141,8 @@ const Format& output_format(std::string_view path) {
   const std::string ending = ending_of(path);
   if (std::ranges::count(kForeignEndings, ending) > 0) {
     throw UsageError(fmt::format(
-        "{}: rankfold does not write .{} files. End the name in .tsv, .csv, .jsonl or .h5.", path, ending));
+        "{}: rankfold does not write .{} files. End the name in .tsv, .csv, .jsonl, .parquet or .h5.", path,
+        ending));
   }
   const Format* const format = format_with_ending(ending);
   return format != nullptr && format->sink.open != nullptr ? *format : format_of(kTsv);

@@ -150,13 +150,14 @@ TableLayout TableReader::first_layout() {
     first = layout_of_file(inputs_, file, options_);
     require_columns(pool_.memory(), inputs_.files()[file].name(), first.names);
   }
-  using Shared = std::tuple<TableFormat, std::vector<std::string>, std::vector<CellType>, CellType, bool>;
-  std::string packed =
-      pack(Shared(first.format, first.names, first.types, first.other_type, first.has_any_column));
+  using Shared = std::tuple<TableFormat, std::vector<std::string>, std::vector<CellType>, CellType, bool,
+                            std::vector<NumberStyle>>;
+  std::string packed = pack(
+      Shared(first.format, first.names, first.types, first.other_type, first.has_any_column, first.numbers));
   world_.broadcast(packed);
   TableLayout shared;
-  std::tie(shared.format, shared.names, shared.types, shared.other_type, shared.has_any_column) =
-      unpack<Shared>(packed);
+  std::tie(shared.format, shared.names, shared.types, shared.other_type, shared.has_any_column,
+           shared.numbers) = unpack<Shared>(packed);
   return shared;
 }
 

@@ -16,7 +16,56 @@ struct TableOptions;
 
 ColumnOrigin origin_of(const TableLayout& layout, std::size_t field, const TableOptions& options);
 
-// A cell has a type if it is spelled as that type is written, and so would lose nothing by it.
+// A number as JSON spells it, of at most 18 digits and without an exponent. Most numbers are such.
+struct ShortNumber {
+  std::int64_t coefficient = 0;
+  std::uint8_t whole_digits = 0;  // 0 if the text is no such number.
+  std::uint8_t scale = 0;
+
+  explicit operator bool() const { return whole_digits != 0; }
+};
+
+namespace detail {
+ShortNumber read_any_short_number(std::string_view text);
+}  // namespace detail
+
+inline ShortNumber read_short_number(std::string_view text) {
+  if (text.size() - 1 < 8 && may_read_past(text.data(), 8) && text[0] != '0') {
+    if (const std::uint64_t value = read_eight_digits(opaque(text.data()), text.size()); value != kNotDigits)
+      return {static_cast<std::int64_t>(value), static_cast<std::uint8_t>(text.size()), 0};
+  }
+  return detail::read_any_short_number(text);
+}
+
+// Whether every ShortNumber has the same value in this style.
+inline bool reads_short_numbers(NumberStyle style) { return style.mark == '.' && !style.doubted; }
+
+// Whether the text is 2004-05-29, or 2004-05-29T06:20:10Z with up to nine digits of a fraction.
+bool is_written_date(std::string_view text);
+bool is_written_time(std::string_view text);
+
+// The types that all cells of a text column have. A cell has a type if it is spelled as that type is written,
+// and so would lose nothing by it.
+struct TypeCandidates {
+  static constexpr std::uint64_t bit(CellType type) {
+    return std::uint64_t{1} << static_cast<unsigned>(type);
+  }
+
+  // The union of the cells'. No cell has all types, so a column that has ruled out none has no values.
+  std::uint64_t ruled_out = 0;
+
+  // Neither takes a missing cell.
+  void add(std::string_view cell, const ValueReader& values);
+  void add(ShortNumber number) {
+    ruled_out |= ~(bit(CellType::kDecimal) | (number.scale == 0 ? bit(CellType::kInteger) : 0));
+  }
+
+  bool are_none() const { return ruled_out == ~std::uint64_t{0}; }
+  bool has(CellType type) const { return (ruled_out & bit(type)) == 0; }
+  // Nothing if the column is to stay text.
+  std::optional<CellType> best() const;
+};
+
 class TypeSearch {
  public:
   explicit TypeSearch(std::vector<std::string> columns)
@@ -28,7 +77,7 @@ class TypeSearch {
 
  private:
   std::vector<std::string> columns_;
-  std::vector<std::uint64_t> ruled_out_;  // A bit for each candidate.
+  std::vector<std::uint64_t> ruled_out_;  // As in TypeCandidates.
 };
 
 }  // namespace rankfold

@@ -25,6 +25,20 @@ void TableOutput::check_named_columns() const {
   }
 }
 
+void TableOutput::check_typed_file(std::string_view title) const {
+  if (columns.empty()) {
+    throw UsageError(fmt::format("{}: the result is plain lines, which {} cannot hold. End the name in .txt.",
+                                 path, title));
+  }
+  check_named_columns();
+}
+
+void TableOutput::require_plain_file(std::string_view title, std::string_view ending) const {
+  if (!is_direct && compression_of(path) == Compression::kNone) return;
+  throw UsageError(fmt::format("{}: {} can be written only as a plain file. Name one that ends in .{}.", path,
+                               title, ending));
+}
+
 std::unique_ptr<Destination> open_text_output(World& world, PagePool& pool, const TableOutput& output,
                                               RowFormat rows) {
   const Compression compression = compression_of(output.path);

@@ -25,6 +25,9 @@ struct TableOutput {
   // Both throw UsageError. The second is for formats that find a cell by its column's name.
   void refuse_spreadsheet() const;
   void check_named_columns() const;
+  // Likewise, for the formats that are not text. `title` names one in messages.
+  void check_typed_file(std::string_view title) const;
+  void require_plain_file(std::string_view title, std::string_view ending) const;
 };
 
 // Collective. For the formats whose rows are text.

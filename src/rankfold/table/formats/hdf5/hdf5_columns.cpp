@@ -17,9 +17,7 @@ Hdf5Columns::Hdf5Columns(const TableOutput& output)
 template <class F>
 void Hdf5Columns::for_each_cell(const Page& rows, F f) {
   texts_.flush();
-  std::string_view rest = rows.bytes();
-  for (std::size_t column = 0; !rest.empty(); column = column + 1 == columns_.size() ? 0 : column + 1)
-    f(column, RowWriter::take_tagged_cell(rest));
+  for_each_tagged(rows.bytes(), columns_.size(), f);
 }
 
 void Hdf5Columns::add_size(std::size_t column, std::size_t size, Counts& counts) {

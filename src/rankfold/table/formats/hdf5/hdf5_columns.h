@@ -61,7 +61,7 @@ class Hdf5Columns {
 
   RowBatch texts_{0, [] {}};  // Holds the respelled cells of a page.
   std::vector<Column> columns_;
-  std::vector<Hdf5Storage::Traits> traits_;
+  std::vector<CellTraits> traits_;
   std::vector<std::uint64_t> widths_;
 };
 

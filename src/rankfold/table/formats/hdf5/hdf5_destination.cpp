@@ -1,10 +1,9 @@
 // Writes a table as HDF5. The rows wait in a spool until the columns' types and lengths are known.
 #include <algorithm>
-#include <map>
 
+#include "rankfold/io/output/dealer.h"
 #include "rankfold/io/output/destination.h"
 #include "rankfold/io/output/pending_shards.h"
-#include "rankfold/io/output/stretches.h"
 #include "rankfold/table/formats/hdf5/hdf5_columns.h"
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
 #include "rankfold/table/writing/table_output.h"
@@ -98,136 +97,77 @@ class Hdf5Destination final : public Destination {
 class Hdf5Shards final : public FileDestination {
  public:
   Hdf5Shards(World& world, PagePool& pool, const TableOutput& output)
-      : world_(world),
-        pool_(pool),
-        columns_(output),
-        pending_(world, output.path),
-        pages_(pool),
-        stretches_(
-            world, pool, Place{},
-            [](Place before, const Place& length, int /*rank*/) { return before += length; },
-            [this](const Placed& stretch) { send(stretch); }),
-        channel_(world, pool, [this](int /*sender*/, Page page) { collect(std::move(page)); }) {}
+      : world_(world), pool_(pool), columns_(output), pending_(world, output.path), dealer_(world, pool) {}
 
   void append(Page page) override {
-    if (page.empty()) return;
     Hdf5Columns::Counts unused = columns_.no_rows();
     columns_.examine(page, unused);
-    begins_file_.push_back(false);
-    pages_.push(std::move(page));
-    stretches_.add_page({0, 1});
+    dealer_.append(std::move(page));
   }
 
-  void begin_file() override {
-    begins_file_.push_back(true);
-    stretches_.add_page({1, 0});
-  }
-
-  void end_segments(SegmentRange range) override { stretches_.end_stretch(range); }
+  void begin_file() override { dealer_.begin_file(); }
+  void end_segments(SegmentRange range) override { dealer_.end_segments(range); }
 
   void commit() override {
-    const std::uint64_t count = world_.max(stretches_.finish().shard + 1);
-    channel_.close();
+    const std::uint64_t count = dealer_.finish();
+    Dealer::Groups& shards = dealer_.groups();
     columns_.choose_types(world_);
     Hdf5Columns::Counts own = columns_.no_rows();
-    for (auto& [number, shard] : shards_) {
+    std::vector<std::uint64_t> rows;
+    for (auto& [number, shard] : shards) {
       const std::uint64_t before = own.back();
       measure(shard, own);
-      shard.rows = own.back() - before;
+      rows.push_back(own.back() - before);
     }
     columns_.choose_widths(world_, own);
-    for (auto shard = static_cast<std::uint64_t>(world_.rank()); shard < count; shard += world_.ranks())
-      write(shard);
+    for (const std::uint64_t rows_of_shard : rows) {
+      write(shards.begin()->second, rows_of_shard);
+      shards.erase(shards.begin());
+    }
     pending_.commit(count);
   }
 
  private:
-  struct Place {
-    std::uint64_t shard = 0;
-    std::uint64_t page = 0;  // In the whole table.
-
-    Place& operator+=(const Place& later) { return *this = {shard + later.shard, page + later.page}; }
-  };
-  using Placed = Stretches<Place, Place>::Placed;
-  struct Shard {
-    Spool pages;
-    std::uint64_t rows = 0;
-    std::map<std::uint64_t, std::size_t> order;  // From a page's number to its place in the spool.
-
-    explicit Shard(PagePool& pool) : pages(pool) {}
-  };
-
-  Shard& shard_at(std::uint64_t number) { return shards_.try_emplace(number, pool_).first->second; }
-
-  void measure(Shard& shard, Hdf5Columns::Counts& counts) {
-    for (std::size_t page = 0; page < shard.pages.page_count(); ++page, world_.poll())
-      columns_.measure(shard.pages.read(page), counts);
+  void measure(Dealer::Group& shard, Hdf5Columns::Counts& counts) {
+    shard.rows.for_each([&](const Page& page) {
+      columns_.measure(page, counts);
+      world_.poll();
+    });
   }
 
-  void send(const Placed& stretch) {
-    Place at = stretch.place;
-    for (std::size_t count = 0; count < stretch.pages; ++count, begins_file_.pop_front()) {
-      if (begins_file_.front()) {
-        ++at.shard;
-        continue;
-      }
-      Page page = pages_.pop();
-      push_trailer(page, at);
-      channel_.send(static_cast<int>(at.shard % world_.ranks()), std::move(page));
-      ++at.page;
-    }
-  }
-
-  void collect(Page page) {
-    const auto place = pop_trailer<Place>(page);
-    Shard& shard = shard_at(place.shard);
-    shard.order.emplace(place.page, shard.pages.page_count());
-    shard.pages.push(std::move(page));
-  }
-
-  void write(std::uint64_t number) {
-    Shard& shard = shard_at(number);
+  void write(Dealer::Group& shard, std::uint64_t rows) {
+    const std::uint64_t number = shard.place.file;
     ArrayFile file(world_, pool_, pending_.file(number), pending_.hidden_path(number),
                    ArrayFile::Scope::kThisRank);
     Hdf5Columns::Counts totals = columns_.no_rows();
     if (!columns_.packed().empty()) measure(shard, totals);
-    totals.back() = shard.rows;
+    totals.back() = rows;
     columns_.add_to(file, totals);
     Hdf5Columns::Counts before = columns_.no_rows();
-    for (const auto& [page, place] : shard.order) {
-      columns_.write(file, shard.pages.read(place), before);
+    shard.rows.for_each([&](const Page& page) {
+      columns_.write(file, page, before);
       world_.poll();
-    }
+    });
     file.close();
-    shards_.erase(number);
   }
 
   World& world_;
   PagePool& pool_;
   Hdf5Columns columns_;
   PendingShards pending_;
-  // What waits for its place.
-  Spool pages_;
-  std::deque<bool> begins_file_;
-  std::map<std::uint64_t, Shard> shards_;
-  Stretches<Place, Place> stretches_;
-  Channel channel_;
+  Dealer dealer_;
 };
 
 }  // namespace
 
 RowFormat hdf5_rows(const TableOutput& output) {
-  if (output.columns.empty())
-    throw UsageError(output.path +
-                     ": the result is plain lines, which HDF5 cannot hold. End the name in .txt.");
-  output.check_named_columns();
+  output.check_typed_file("HDF5");
   return RowFormat::kTagged;
 }
 
 std::unique_ptr<Destination> open_hdf5_output(World& world, PagePool& pool, const TableOutput& output,
                                               RowFormat rows) {
-  if (output.is_direct || compression_of(output.path) != Compression::kNone)
-    throw UsageError(output.path + ": HDF5 can be written only as a plain file. Name one that ends in .h5.");
+  output.require_plain_file("HDF5", "h5");
   if (!names_shards(output.path)) return std::make_unique<Hdf5Destination>(world, pool, output);
   return std::make_unique<ShardCutter>(world, pool, rows, output.shard_size,
                                        std::make_unique<Hdf5Shards>(world, pool, output));

@@ -6,22 +6,17 @@
 #include <string_view>
 
 #include "rankfold/io/hdf5/hdf5.h"
-#include "rankfold/io/output/row_writer.h"
+#include "rankfold/table/writing/cell_traits.h"
 
 namespace rankfold {
 
-class RowBatch;
-
 class Hdf5Storage {
  public:
-  // Bits that say what a cell is, and what it cannot be stored as. Those of a column are the union of its
-  // cells'.
-  using Traits = std::uint64_t;
-  static Traits traits_of(const RowWriter::TaggedCell& cell);
+  static CellTraits traits_of(const TaggedCell& cell);
 
   Hdf5Storage() = default;
   // `declared` counts only if no cell has a value.
-  Hdf5Storage(Traits traits, CellType declared);
+  Hdf5Storage(CellTraits traits, CellType declared);
 
   // Text has no width yet.
   Hdf5Type type() const { return type_; }
@@ -35,17 +30,17 @@ class Hdf5Storage {
   std::optional<std::string_view> missing_text() const { return missing_text_; }
 
   // For a column of text. The result lasts as long as the cell and the rows in `batch`.
-  std::string_view text(const RowWriter::TaggedCell& cell, RowBatch& batch) const {
+  std::string_view text(const TaggedCell& cell, RowBatch& batch) const {
     if (!cell.type) return missing_text_.value_or("");
     return respells_ ? respelled(*cell.type, cell.bytes, batch)
                      : std::string_view(cell.bytes.data(), cell.bytes.size());
   }
   // For any other: writes one element.
-  void put_number(const RowWriter::TaggedCell& cell, char* out) const;
+  void put_number(const TaggedCell& cell, char* out) const;
 
  private:
-  bool choose_number(Traits traits);
-  void choose_text(Traits traits);
+  bool choose_number(CellTraits traits);
+  void choose_text(CellTraits traits);
   std::string_view respelled(CellType type, std::string_view cell, RowBatch& batch) const;
 
   Hdf5Type type_ = Hdf5Type::text(0);
