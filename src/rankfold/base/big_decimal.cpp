@@ -49,6 +49,16 @@ void scale_up(BigInteger& value, int power) {
                                         : mp::pow(BigInteger(10), static_cast<unsigned>(power));
 }
 
+// Boost's str() draws a false warning from GCC 12.
+std::string digits_of(BigInteger magnitude) {
+  constexpr std::uint64_t kLimb = 1'000'000'000'000'000'000;
+  std::vector<std::uint64_t> limbs;
+  for (; !magnitude.is_zero(); magnitude /= kLimb) limbs.push_back(mp::integer_modulus(magnitude, kLimb));
+  std::string digits;
+  for (; !limbs.empty(); limbs.pop_back()) digits += fmt::format("{:018}", limbs.back());
+  return digits;
+}
+
 // The floor of a positive quotient times 2^shift, and whether that is all of it.
 std::pair<Uint128, bool> divide_shifted(BigInteger dividend, BigInteger divisor, int shift) {
   (shift >= 0 ? dividend : divisor) <<= static_cast<unsigned>(std::abs(shift));
@@ -158,7 +168,8 @@ Decimal BigDecimal::to_decimal() const {
 std::string BigDecimal::to_string() const {
   if (!rest_ && bits_of(near_.coefficient) <= kNearBits) return near_.to_string();
   const Long number = whole();
-  return digits_to_string(number.coefficient.sign() < 0, mp::abs(number.coefficient).str(), number.exponent);
+  return digits_to_string(number.coefficient.sign() < 0, digits_of(mp::abs(number.coefficient)),
+                          number.exponent);
 }
 
 double nearest_quotient(const BigDecimal& dividend, const BigDecimal& divisor) {

@@ -16,14 +16,15 @@ class BigDecimal {
   BigDecimal() = default;
   explicit BigDecimal(const Decimal& number) : near_(number) {}
 
-  BigDecimal& operator+=(const Decimal& term) {
+  // Adds the term only if that takes one addition, and says whether it did.
+  bool add_if_aligned(const Decimal& term) {
     __int128_t sum = 0;
     if (term.exponent != near_.exponent || __builtin_add_overflow(near_.coefficient, term.coefficient, &sum))
-        [[unlikely]]
-      return add_unaligned(term);
+      return false;
     near_.coefficient = sum;
-    return *this;
+    return true;
   }
+  BigDecimal& operator+=(const Decimal& term) { return add_if_aligned(term) ? *this : add_unaligned(term); }
   BigDecimal& operator+=(const BigDecimal& other);
   friend BigDecimal operator*(const BigDecimal& left, const BigDecimal& right);
   friend BigDecimal operator-(BigDecimal left, const BigDecimal& right);

@@ -26,56 +26,87 @@ struct ShortNumber {
   unsigned scale = 0;
 };
 
-namespace detail {
+// The bytes of a text of up to 8 or 16. Reading it takes nothing but arithmetic on words, so a loop over many
+// can become vector code.
+struct ShortText {
+  // The size is 0 if the text is too long, or lies where it cannot be loaded.
+  template <std::size_t kBytes>
+  [[gnu::always_inline]] static ShortText of(std::string_view text) {
+    if (text.size() - 1 >= kBytes || !may_read_past(text.data(), 8)) [[unlikely]]
+      return {};
+    const char* const first = opaque(text.data());
+    return {load<std::uint64_t>(first), load<std::uint64_t>(first + head_size<kBytes>(text.size())),
+            text.size()};
+  }
 
-struct DigitRun {
-  std::uint64_t value;
-  std::uint64_t faults;  // Zero if it is nothing but digits and at most one mark.
-  unsigned marks;        // 0 or 1.
-  unsigned scale;
+  // Returns zero if it is a minus or none, and then digits with at most one `mark`, which is not the last.
+  template <std::size_t kBytes>
+  [[gnu::always_inline]] std::uint64_t read(char mark, std::int64_t& coefficient,
+                                            std::uint64_t& scale) const {
+    constexpr std::uint64_t kMinusToZero = '-' ^ '0';
+    const std::uint64_t minus = ((kBytes > 8 ? head : tail) & 0xFF) == '-' ? ~std::uint64_t{0} : 0;
+    const std::uint64_t before = head_size<kBytes>(size);
+    Run run = read_run(tail ^ (before == 0 ? minus & kMinusToZero : 0), size - before, mark);
+    run.faults |= (size + minus == 0 ? 1 : 0) | (run.scale == 0 ? run.marks : 0);
+    if constexpr (kBytes > 8) {
+      const Run first = read_run(head ^ (minus & kMinusToZero), before, mark);
+      run.value += first.value * (run.marks != 0 ? 10'000'000 : 100'000'000);
+      run.faults |= first.faults | (first.marks & run.marks);
+      run.scale += first.scale + (8 * first.marks);
+    }
+    coefficient = static_cast<std::int64_t>((run.value ^ minus) - minus);
+    scale = run.scale;
+    return run.faults;
+  }
+
+  std::uint64_t head = 0;  // The first eight bytes.
+  std::uint64_t tail = 0;  // The last eight, or the first if there are fewer.
+  std::uint64_t size = 0;
+
+ private:
+  struct Run {
+    std::uint64_t value;
+    std::uint64_t faults;  // Zero if it is nothing but digits and at most one mark.
+    std::uint64_t marks;   // 0 or 1.
+    std::uint64_t scale;
+  };
+
+  template <std::size_t kBytes>
+  static std::uint64_t head_size(std::uint64_t size) {
+    // A mask, since sizes around 8 would make a branch unpredictable.
+    return kBytes > 8 ? (size - 8) & (((size - 8) >> 63) - 1) : 0;
+  }
+
+  // Of the first `size` bytes.
+  [[gnu::always_inline]] static Run read_run(std::uint64_t bytes, std::uint64_t size, char mark) {
+    constexpr std::uint64_t kOnes = 0x0101010101010101;
+    const std::uint64_t half_shift = 32 - (4 * size);
+    std::uint64_t digits = (bytes ^ (kOnes * '0')) << half_shift << half_shift;
+    // The lowest bit of each byte that is no digit.
+    const std::uint64_t others = ((digits | (digits + (kOnes * 0x76))) >> 7) & kOnes;
+    const std::uint64_t marks = others != 0 ? 1 : 0;
+    const std::uint64_t mark_bytes = (others << 8) - others;
+    digits ^= mark_bytes & (kOnes * static_cast<std::uint8_t>(mark ^ '0'));
+    const std::uint64_t before = others - marks;
+    const std::uint64_t faults = (others & before) | (digits & mark_bytes);
+    // The digits before the mark move up into its place.
+    digits += (digits & before) * 0xFF;
+    digits = (digits * ((10 << 8) + 1)) >> 8 & 0x00FF00FF00FF00FF;
+    digits = (digits * ((100 << 16) + 1)) >> 16 & 0x0000FFFF0000FFFF;
+    digits = (digits * ((std::uint64_t{10000} << 32) + 1)) >> 32;
+    // The product's top byte is the number of bytes after the mark.
+    return {digits, faults, marks, (others * 0x0706050403020100) >> 56};
+  }
 };
 
-// Reads eight bytes, of which `size` count.
-inline DigitRun read_digit_run(const char* text, std::size_t size, char mark) {
-  const std::size_t half_shift = 32 - (4 * size);
-  std::uint64_t digits = (load<std::uint64_t>(text) ^ 0x3030303030303030) << half_shift << half_shift;
-  // The lowest bit of each byte that is no digit.
-  const std::uint64_t others = ((digits | (digits + 0x7676767676767676)) >> 7) & 0x0101010101010101;
-  const unsigned marks = others != 0 ? 1 : 0;
-  digits ^= others * static_cast<std::uint8_t>(mark ^ '0');
-  const std::uint64_t before = others - marks;
-  const std::uint64_t faults = (others & before) | (digits & (others * 0xFF));
-  // The digits before the mark move up into its place.
-  digits += (digits & before) * 0xFF;
-  digits = (digits * ((10 << 8) + 1)) >> 8 & 0x00FF00FF00FF00FF;
-  digits = (digits * ((100 << 16) + 1)) >> 16 & 0x0000FFFF0000FFFF;
-  digits = (digits * ((std::uint64_t{10000} << 32) + 1)) >> 32;
-  return {digits, faults, marks,
-          7 - (static_cast<unsigned>(std::countr_zero(others | std::uint64_t{1} << 56)) / 8)};
-}
-
-}  // namespace detail
-
-// Reads a minus, if there is one, and then up to `kBytes` bytes of digits and one `mark`, which is not the
-// last. Returns false for any other text. kBytes is 8 or 16.
+// Whether ShortText reads it. kBytes is 8 or 16.
 template <std::size_t kBytes>
 bool read_short_number(std::string_view text, char mark, ShortNumber& number) {
-  if (text.empty() || !may_read_past(text.data(), kBytes + 1)) return false;
-  const std::size_t minus = text[0] == '-' ? 1 : 0;
-  const char* const first = opaque(text.data()) + minus;
-  const std::size_t size = text.size() - minus;
-  if (size - 1 >= kBytes) return false;
-  const std::size_t head_size = kBytes > 8 && size > 8 ? size - 8 : 0;
-  detail::DigitRun run = detail::read_digit_run(first + head_size, size - head_size, mark);
-  run.faults |= run.marks > run.scale ? 1 : 0;
-  if constexpr (kBytes > 8) {
-    const detail::DigitRun head = detail::read_digit_run(first, head_size, mark);
-    run.value += head.value * static_cast<std::uint64_t>(kPowersOfTen[8 - run.marks]);
-    run.faults |= head.faults | (head.marks & run.marks);
-    run.scale += head.scale + (8 * head.marks);
-  }
-  number = {static_cast<std::int64_t>((run.value ^ (0 - minus)) + minus), run.scale};
-  return run.faults == 0;
+  std::uint64_t scale = 0;
+  const std::uint64_t faults =
+      ShortText::of<kBytes>(text).template read<kBytes>(mark, number.coefficient, scale);
+  number.scale = static_cast<unsigned>(scale);
+  return faults == 0;
 }
 
 // The largest scale whose power of ten is exact as a Float.
@@ -93,7 +124,9 @@ bool is_short_number(Float value, double power, std::int64_t& coefficient) {
   const double whole = shifted - kRounder;
   coefficient = static_cast<std::int64_t>(std::bit_cast<std::uint64_t>(shifted) -
                                           std::bit_cast<std::uint64_t>(kRounder));
-  return std::abs(whole) < kLimit && static_cast<Float>(whole / power) == value;
+  const bool rounds_back = static_cast<Float>(whole / power) == value;
+  const bool is_few = std::abs(whole) < kLimit;
+  return rounds_back && is_few;
 }
 
 inline constexpr unsigned kMostWrittenScale = 18;

@@ -112,11 +112,13 @@ std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<Keye
   const Homes home_of = homes();
   const std::size_t stride = stride_;
   const std::size_t count = batch.size();
+  const bool has_two_lines = 2 * stride > 64;
   Folder::Update* const adds = adds_.data();
   const auto fetch = [&](std::size_t i) {
     batch[i].key.settle();
     char* const home = home_of(batch[i].key);
     __builtin_prefetch(home, 1);
+    if (has_two_lines) __builtin_prefetch(home + stride, 1);
     adds[i] = {home + sizeof(SlotKey), batch[i].bytes};
   };
   const auto is_at = [&](std::size_t i, char* slot) {

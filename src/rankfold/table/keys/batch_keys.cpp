@@ -87,7 +87,7 @@ void BatchKeys::for_each(const RowInputs& inputs, const Take& take) {
   }
 }
 
-bool BatchKeys::find_codes(const Rows& rows) {
+bool BatchKeys::take_dictionaries(const Rows& rows) {
   if (source_.function) return false;
   const auto dictionaries = std::span(rows.batch->dictionaries).subspan(source_.first, source_.cells);
   std::size_t combinations = 1;
@@ -101,32 +101,27 @@ bool BatchKeys::find_codes(const Rows& rows) {
     dictionaries_.assign(dictionaries.begin(), dictionaries.end());
   }
   states_.resize(std::max(states_.size(), combinations));
-  codes_.assign(rows.size, 0);
-  const std::string_view* cells = rows.cells + source_.first;
-  const std::size_t stride = rows.stride;
-  for (const CellDictionary dictionary : dictionaries) {
-    std::size_t at = 0;
-    for (std::uint32_t& code : codes_) {
-      code = (code * dictionary.size) + CellDictionary::index_of(cells[at]);
-      at += stride;
-    }
-    ++cells;
-  }
   return true;
 }
 
-Folder::Updates BatchKeys::take_known(RowInputs& inputs, const KeyTable& table) {
-  follow(table);
-  known_.resize(std::max(known_.size(), inputs.chosen.size()));
-  unknown_rows_.resize(known_.size());
+std::size_t BatchKeys::code_of(const std::string_view* cells) const {
+  std::size_t code = 0;
+  for (const CellDictionary& dictionary : dictionaries_)
+    code = (code * dictionary.size) + CellDictionary::index_of(*cells++);
+  return code;
+}
+
+template <class Code>
+Folder::Updates BatchKeys::divide_rows(RowInputs& inputs, Code code_of) {
   const char* const first = inputs.first;
   const std::size_t stride = inputs.stride;
+  const std::string_view* const cells = inputs.rows->cells + source_.first;
+  const std::size_t width = inputs.rows->stride;
   char* const* const states = states_.data();
-  const std::uint32_t* const codes = codes_.data();
   Folder::Update* known = known_.data();
   std::uint32_t* unknown = unknown_rows_.data();
   for (const std::uint32_t row : inputs.chosen) {
-    if (char* const state = states[codes[row]]) [[likely]] {
+    if (char* const state = states[code_of(cells + (row * width))]) [[likely]] {
       *known++ = {state, first + (row * stride)};
     } else {
       *unknown++ = row;
@@ -136,10 +131,26 @@ Folder::Updates BatchKeys::take_known(RowInputs& inputs, const KeyTable& table) 
   return {known_.data(), known};
 }
 
-void BatchKeys::remember(std::span<const KeyedBytes> keys, const std::uint32_t* rows, const KeyTable& table) {
+Folder::Updates BatchKeys::take_known(RowInputs& inputs, const KeyTable& table) {
+  follow(table);
+  known_.resize(std::max(known_.size(), inputs.chosen.size()));
+  unknown_rows_.resize(known_.size());
+  if (dictionaries_.size() == 1)
+    return divide_rows(inputs,
+                       [](const std::string_view* cells) { return CellDictionary::index_of(cells[0]); });
+  if (dictionaries_.size() == 2) {
+    return divide_rows(inputs, [size = dictionaries_[1].size](const std::string_view* cells) {
+      return (CellDictionary::index_of(cells[0]) * size) + CellDictionary::index_of(cells[1]);
+    });
+  }
+  return divide_rows(inputs, [this](const std::string_view* cells) { return code_of(cells); });
+}
+
+void BatchKeys::remember(const Rows& rows, std::span<const KeyedBytes> keys, const std::uint32_t* chosen,
+                         const KeyTable& table) {
   follow(table);
   for (const KeyedBytes& keyed : keys) {
-    const std::uint32_t code = codes_[*rows++];
+    const auto code = static_cast<std::uint32_t>(code_of(rows[*chosen++].cells().data() + source_.first));
     if (states_[code] != nullptr) continue;
     states_[code] = table.find(keyed.key);
     if (states_[code] != nullptr) known_codes_.push_back(code);

@@ -38,11 +38,11 @@ class BatchKeys {
   // keys come in small dictionaries, each combination of entries is looked up only once.
   template <class Step>
   void feed(RowInputs inputs, Step& step) {
-    const bool has_codes = find_codes(*inputs.rows);
+    const bool has_codes = take_dictionaries(*inputs.rows);
     if (has_codes) step.add_to_states(take_known(inputs, step.table()));
     for_each(inputs, [&](std::span<KeyedBytes> keys, const std::uint32_t* rows) {
       step.add(keys);
-      if (has_codes) remember(keys, rows, step.table());
+      if (has_codes) remember(*inputs.rows, keys, rows, step.table());
     });
   }
   // Must be called before another table is fed.
@@ -51,10 +51,14 @@ class BatchKeys {
  private:
   template <class Make>
   void make_keys(const RowInputs& inputs, const Take& take, Make make);
-  bool find_codes(const Rows& rows);
+  bool take_dictionaries(const Rows& rows);
   // Leaves the other rows in `inputs`.
   Folder::Updates take_known(RowInputs& inputs, const KeyTable& table);
-  void remember(std::span<const KeyedBytes> keys, const std::uint32_t* rows, const KeyTable& table);
+  template <class Code>
+  Folder::Updates divide_rows(RowInputs& inputs, Code code_of);
+  std::size_t code_of(const std::string_view* cells) const;
+  void remember(const Rows& rows, std::span<const KeyedBytes> keys, const std::uint32_t* chosen,
+                const KeyTable& table);
   void follow(const KeyTable& table);
 
   KeySource source_;
@@ -64,7 +68,6 @@ class BatchKeys {
 
   // A code stands for an entry of each of the key's dictionaries.
   std::vector<CellDictionary> dictionaries_;
-  std::vector<std::uint32_t> codes_;        // Of each row.
   std::vector<char*> states_;               // Of each code, or null.
   std::vector<std::uint32_t> known_codes_;  // Those that have a state.
   std::uint64_t table_moves_ = 0;

@@ -1,11 +1,14 @@
 // How a text cell is written within a key of several cells.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <utility>
 
 #include "rankfold/base/bytes.h"
 
@@ -14,7 +17,7 @@ namespace rankfold {
 // UTF-8 has no byte above 0xF4, so adding to each byte frees a low one to end the cell, without escapes.
 inline constexpr char kKeyTextEnd = 1;
 inline constexpr std::uint8_t kKeyTextShift = 2;
-// Both functions may write this many bytes more, since cells are too short for a loop that stops exactly to
+// These functions may write this many bytes more, since cells are too short for a loop that stops exactly to
 // use vectors.
 inline constexpr std::size_t kKeyTextSlack = 16;
 
@@ -48,6 +51,36 @@ inline std::size_t take_key_text(std::string_view key, char flip, char* out) {
   for (; at < key.size() && (key[at] ^ flip) != kKeyTextEnd; ++at)
     out[at] = static_cast<char>((key[at] ^ flip) - kKeyTextShift);
   return at;
+}
+
+// For a key that is nothing but ascending texts: writes them all, and sets a cell for each.
+inline void take_key_texts(std::string_view key, char* out, std::span<std::string_view> cells) {
+  auto cell = cells.begin();
+  constexpr std::size_t kStretch = 64;
+  const char* start = out;
+  for (std::size_t first = 0; first < key.size(); first += kStretch) {
+    const std::size_t size = std::min(kStretch, key.size() - first);
+    std::uint64_t ends = 0;
+    for (std::size_t at = 0; at < size; at += kKeyTextSlack) {
+      KeyTextLanes bytes{};
+      if (may_load_lanes(key, first + at)) [[likely]] {
+        bytes = load<KeyTextLanes>(opaque(&key[first + at]));
+      } else {
+        std::memcpy(&bytes, &key[first + at], size - at);
+      }
+      store(out + first + at, bytes - kKeyTextShift);
+      // The product's top byte has a bit for each byte that is set.
+      const auto bits = [](std::uint64_t word) {
+        return ((word & 0x8040201008040201) * 0x0101010101010101) >> 56;
+      };
+      const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(bytes == kKeyTextEnd);
+      ends |= (bits(low) | bits(high) << 8) << at;
+    }
+    for (ends &= ~std::uint64_t{0} >> (kStretch - size); ends != 0 && cell != cells.end(); ends &= ends - 1) {
+      const char* const end = out + first + std::countr_zero(ends);
+      *cell++ = {std::exchange(start, end + 1), end};
+    }
+  }
 }
 
 }  // namespace rankfold

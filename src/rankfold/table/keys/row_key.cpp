@@ -142,6 +142,10 @@ std::span<const std::string_view> RowKey::texts_of(std::string_view key) {
     return cells_;
   }
   if (bytes_.size() < key.size() + kKeyTextSlack) bytes_.resize(key.size() + kKeyTextSlack);
+  if (is_plain()) {
+    take_key_texts(key, bytes_.data(), cells_);
+    return cells_;
+  }
   char* out = bytes_.data();
   for (std::size_t i = 0; i < orders_.size(); ++i) {
     const char flip = orders_[i].descending ? '\xFF' : '\0';

@@ -24,7 +24,6 @@ ShortNumber fraction_of(const Measure& measure) {
 
 class LayoutBuilder {
   using Accumulator = MeasureLayout::Accumulator;
-  using Op = Accumulator::Op;
   using Output = MeasureLayout::Output;
 
  public:
@@ -36,23 +35,20 @@ class LayoutBuilder {
       return Output{parts, measure.kind, type};
     };
     if (measure.kind == kDistinct) return output(CellType::kInteger, {distinct(measure.column)});
-    const bool is_extreme = measure.kind == kMin || measure.kind == kMax;
-    const std::uint32_t x = term(measure.column, is_extreme);
-    // Unless its column has a type, a least or greatest value may be a number or a time.
-    if (is_extreme)
-      return output(CellType::kNested, {shared({measure.kind == kMin ? Op::kMin : Op::kMax, x, x})});
+    const std::uint32_t x = term(measure.column, measure.kind == kMin || measure.kind == kMax);
+    if (measure.kind == kCorr) return output(CellType::kDouble, pair(x, term(measure.other, false)));
     if (measure.kind == kMedian || measure.kind == kQuantile)
       return output(CellType::kDecimal, {quantile(x, fraction_of(measure))});
 
-    const std::uint32_t y = measure.kind == kCorr ? term(measure.other, false) : x;
-    const std::uint32_t sum = shared({Op::kSum, x, y});
-    if (measure.kind == kSum) return output(CellType::kDecimal, {sum});
-    const std::uint32_t missing = shared({Op::kMissing, x, y});
-    if (measure.kind == kMean) return output(CellType::kDouble, {sum, missing});
-    const std::uint32_t squares = shared({Op::kProduct, x, y, x});
-    if (measure.kind == kSd) return output(CellType::kDouble, {sum, missing, squares});
-    return output(CellType::kDouble, {sum, missing, squares, shared({Op::kSum, y, x}),
-                                      shared({Op::kProduct, y, x, y}), shared({Op::kProduct, x, y, y})});
+    MeasureLayout::NumberColumn& column = layout_.number_columns[x];
+    // Unless its column has a type, a least or greatest value may be a number or a time.
+    if (measure.kind == kMin)
+      return output(CellType::kNested, {shared(column.min, {Accumulator::Merge::kMin, x})});
+    if (measure.kind == kMax)
+      return output(CellType::kNested, {shared(column.max, {Accumulator::Merge::kMax, x})});
+    if (measure.kind == kSum) return output(CellType::kDecimal, {shared(column.sum)});
+    if (measure.kind == kMean) return output(CellType::kDouble, {shared(column.sum), shared(column.missing)});
+    return output(CellType::kDouble, {shared(column.sum), shared(column.missing), shared(column.squares)});
   }
 
  private:
@@ -71,23 +67,30 @@ class LayoutBuilder {
     if (!takes_times) layout_.number_columns[place].takes_times = false;
     return place;
   }
-  std::uint32_t shared(Accumulator accumulator) {
-    return place_of(accumulators_, accumulator, layout_.accumulators, [&] { return accumulator; });
-  }
-  std::uint32_t partial() {
-    layout_.accumulators.push_back({Op::kPartial});
+  std::uint32_t added(Accumulator accumulator = {}) {
+    layout_.accumulators.push_back(accumulator);
     return static_cast<std::uint32_t>(layout_.accumulators.size() - 1);
+  }
+  std::uint32_t shared(std::uint32_t& place, Accumulator accumulator = {}) {
+    if (place == MeasureLayout::kUnwanted) place = added(accumulator);
+    return place;
+  }
+  std::array<std::uint32_t, Output::kParts> pair(std::uint32_t x, std::uint32_t y) {
+    std::array<std::uint32_t, Output::kParts> parts{};
+    for (std::uint32_t& part : parts) part = added();
+    layout_.pairs.push_back({x, y, parts[0]});
+    return parts;
   }
   std::uint32_t distinct(const std::string& name) {
     const std::uint32_t place = place_of(distinct_, name, layout_.distinct_columns,
-                                         [&] { return MeasureLayout::DistinctColumn{name, partial()}; });
+                                         [&] { return MeasureLayout::DistinctColumn{name, added()}; });
     return layout_.distinct_columns[place].accumulator;
   }
   std::uint32_t quantile(std::uint32_t term, ShortNumber fraction) {
     const std::uint32_t place =
         place_of(ranked_, term, layout_.ranked_columns, [&] { return MeasureLayout::RankedColumn{term}; });
     return layout_.ranked_columns[place]
-        .quantiles.emplace_back(MeasureLayout::Quantile{fraction, partial()})
+        .quantiles.emplace_back(MeasureLayout::Quantile{fraction, added()})
         .accumulator;
   }
 
@@ -95,7 +98,6 @@ class LayoutBuilder {
   std::map<std::string, std::uint32_t> terms_;
   std::map<std::string, std::uint32_t> distinct_;
   std::map<std::uint32_t, std::uint32_t> ranked_;
-  std::map<Accumulator, std::uint32_t> accumulators_;
 };
 
 }  // namespace

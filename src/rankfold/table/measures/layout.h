@@ -14,31 +14,34 @@
 namespace rankfold {
 
 struct MeasureLayout {
-  // Each gives a row a term.
+  // A key's state has a word for each accumulator. The others here name them by their places.
+  struct Accumulator {
+    enum class Merge : std::uint8_t { kAdd, kMin, kMax };
+
+    Merge merge = Merge::kAdd;
+    std::uint32_t term = 0;  // Of a minimum or maximum.
+  };
+  static constexpr std::uint32_t kUnwanted = ~std::uint32_t{0};
+
+  // Each gives a row a term, which goes into these accumulators.
   struct NumberColumn {
     std::string name;
     bool takes_times = true;
+    std::uint32_t sum = kUnwanted;
+    std::uint32_t missing = kUnwanted;  // Counts the rows that are left out.
+    std::uint32_t squares = kUnwanted;
+    std::uint32_t min = kUnwanted;
+    std::uint32_t max = kUnwanted;
   };
 
-  // A word of a key's state.
-  struct Accumulator {
-    enum class Op : std::uint8_t {
-      kMissing,  // Counts the rows that are left out.
-      kSum,
-      kProduct,  // The sum of `term` times `factor`.
-      kMin,
-      kMax,
-      kPartial,  // Another step works it out.
-    };
-
-    Op op;
-    std::uint32_t term = 0;
-    std::uint32_t partner = 0;  // A row is left out if this term is missing, or `term` is.
-    std::uint32_t factor = 0;   // One of the two.
-
-    auto operator<=>(const Accumulator&) const = default;
+  // Two terms that are correlated. From `first` on, it has an accumulator for each Output::Part.
+  struct Pair {
+    std::uint32_t x;
+    std::uint32_t y;
+    std::uint32_t first;
   };
 
+  // Other steps work out the accumulators of these.
   struct Quantile {
     ShortNumber fraction;
     std::uint32_t accumulator;
@@ -75,6 +78,7 @@ struct MeasureLayout {
   // A row ends with the cells of these two.
   std::vector<DistinctColumn> distinct_columns;
   std::vector<NumberColumn> number_columns;
+  std::vector<Pair> pairs;
   std::vector<RankedColumn> ranked_columns;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
+#include <limits>
 
 #include "rankfold/text/ascii.h"
 
@@ -42,7 +42,10 @@ RowInputs TermReader::read(const Rows& rows, Client client) {
     wide_terms_.clear();
     wide_terms_.reserve(terms_.size());  // Terms point at them.
     bad_rows_.clear();
-    for (std::size_t column = 0; column < habits_.size(); ++column) read_column(rows, column);
+    for (std::size_t column = 0; column < habits_.size(); ++column) {
+      for (std::size_t row = 0; row < rows.size; row += CellColumn::kMostCells)
+        read_column(rows, column, row);
+    }
     if (!bad_rows_.empty()) {
       std::ranges::sort(bad_rows_);
       good_rows_.clear();
@@ -80,130 +83,74 @@ RowInputs TermReader::read(const Rows& rows, Client client) {
   return Term::pointing_at(&wide_terms_.emplace_back(term), Term::kOfCell);
 }
 
-// quick(cell, ShortNumber&) reads the usual cells, as numbers that fit a term. Returns how many other numbers
-// there were. All get one scale where they can, since a sum is quick only while its terms have its own.
-template <class Quick>
-std::size_t TermReader::read_cells(const Rows& rows, std::size_t column, Quick quick) {
-  const std::string_view* const cells = rows.cells + cell_of(rows, column);
-  const std::size_t count = rows.size;
-  const std::size_t stride = rows.stride;
-  const std::size_t width = habits_.size();
-  Term* const terms = &terms_[column];
-  std::uint64_t scales = 0;  // A bit for each.
-  std::size_t others = 0;
-  for (std::size_t row = 0; row < count; ++row) {
-    Term& term = terms[row * width];
-    if (ShortNumber number; quick(cells[row * stride], number)) [[likely]] {
-      term = Term::of(number);
-      scales |= std::uint64_t{1} << number.scale;
-    } else {
-      term = cells[row * stride].empty() ? Term() : read_any_cell(rows, row, column);
-      if (!term.is_short()) continue;
-      scales |= std::uint64_t{1} << term.scale();
-      ++others;
-    }
-  }
-  unsigned& kept = habits_[column].scale;
-  scales |= std::uint64_t{1} << kept;
-  const unsigned scale = 63 - static_cast<unsigned>(std::countl_zero(scales));
-  if (scale <= kMostKeptScale) kept = scale;
-  if (!std::has_single_bit(scales)) {
-    for (std::size_t row = 0; row < count; ++row) terms[row * width] = terms[row * width].at_scale(scale);
-  }
-  return others;
-}
-
-void TermReader::read_texts(const Rows& rows, std::size_t column) {
-  using enum Habit::Text;
-  const std::size_t cell = cell_of(rows, column);
-  const NumberStyle style = rows.shape->types[cell] == CellType::kText ? rows.shape->values[cell].numbers
-                                                                       : NumberStyle{.stated = true};
-  // Three decimals may be thousands.
-  const unsigned doubtful_scale = style.doubted ? 3 : ~0U;
-  const char mark = style.mark;
-  Habit::Text& habit = habits_[column].text;
-  std::size_t others = 0;
-  if (habit == kDigits) {
-    others = read_cells(rows, column, [](std::string_view text, ShortNumber& number) {
-      if (text.size() - 1 >= 8 || !may_read_past(text.data(), 8)) return false;
-      number.coefficient = static_cast<std::int64_t>(read_eight_digits(opaque(text.data()), text.size()));
-      return number.coefficient >= 0;
-    });
-  } else if (habit == kShort) {
-    others = read_cells(rows, column, [=](std::string_view text, ShortNumber& number) {
-      return read_short_number<8>(text, mark, number) && number.scale != doubtful_scale;
-    });
-  } else {
-    read_cells(rows, column, [=](std::string_view text, ShortNumber& number) {
-      return read_short_number<16>(text, mark, number) && number.scale != doubtful_scale;
-    });
-  }
-  // A few cells lie at the end of a page of memory, where nothing is quick.
-  if (others > 2 + (rows.size / 16)) habit = habit == kDigits ? kShort : kLong;
-}
-
-// A double counts as its shortest digits. The column's usual scale finds those without printing them.
-void TermReader::read_floats(const Rows& rows, std::size_t column) {
-  Habit& habit = habits_[column];
-  const unsigned scale = habit.float_scale;
-  const auto power = static_cast<double>(kPowersOfTen[scale]);
-  const std::size_t others = read_cells(rows, column, [=](std::string_view cell, ShortNumber& number) {
-    number.scale = scale;
-    if (cell.size() == sizeof(double)) [[likely]]
-      return is_short_number(load<double>(cell.data()), power, number.coefficient);
-    return cell.size() == sizeof(float) && scale <= kMostExactScale<float> &&
-           is_short_number(load<float>(cell.data()), power, number.coefficient);
-  });
-  if (others == 0) return;
-  // The next batch takes the scale that most of this one's digits fit.
-  std::array<int, kMostExactScale<double> + 2> changes{};
-  const int most_digits = rows[0][cell_of(rows, column)].size() == sizeof(float)
-                              ? std::numeric_limits<float>::digits10
-                              : std::numeric_limits<double>::digits10;
-  for (std::size_t row = 0; row < std::min<std::size_t>(rows.size, 32); ++row) {
-    const Term term = terms_[(row * habits_.size()) + column];
-    if (!term.is_short()) continue;
-    std::int64_t rest = std::abs(term.payload());
-    unsigned least = term.scale();
-    for (; least > 0 && rest % 10 == 0; --least) rest /= 10;
-    unsigned end = least;
-    for (; end <= kMostExactScale<double> && rest < kPowersOfTen[static_cast<std::size_t>(most_digits)];
-         ++end)
-      rest *= 10;
-    if (end == least) continue;
-    ++changes[least];
-    --changes[end];
-  }
-  std::partial_sum(changes.begin(), changes.end(), changes.begin());
-  const auto best = static_cast<unsigned>(std::ranges::max_element(changes) - changes.begin());
-  if (changes[best] > changes[scale]) habit.float_scale = best;
-}
-
-void TermReader::read_column(const Rows& rows, std::size_t column) {
+TagSet TermReader::read_usual_cells(const Rows& rows, std::size_t column, CellColumn cells) {
   const std::size_t cell = cell_of(rows, column);
   const CellType type = rows.shape->types[cell];
-  const auto is_packed = [&] {
+  const Habit& habit = habits_[column];
+  if (type == CellType::kInteger) return terms_of_integers(cells, column_.data());
+  if (type == CellType::kDouble) return terms_of_floats(cells, habit.float_scale, column_.data());
+  if (type == CellType::kDecimal) {
     std::size_t row = 0;
-    while (row + 1 < rows.size && rows[row][cell].empty()) ++row;
-    return is_packed_decimal(rows[row][cell]);
-  };
-  if (type == CellType::kInteger) {
-    read_cells(rows, column, [](std::string_view bytes, ShortNumber& number) {
-      if (bytes.size() != sizeof(std::int64_t)) return false;
-      number.coefficient = load<std::int64_t>(bytes.data());
-      return Term::fits(number.coefficient);
-    });
-  } else if (type == CellType::kDouble) {
-    read_floats(rows, column);
-  } else if (type == CellType::kDecimal && is_packed()) {
-    read_cells(rows, column, [](std::string_view bytes, ShortNumber& number) {
-      if (!is_packed_decimal(bytes)) return false;
-      number = {load<std::int64_t>(bytes.data()), load<std::uint8_t>(bytes.data() + sizeof(std::int64_t))};
-      return Term::fits(number.coefficient) && number.scale <= Term::kMostScale;
-    });
-  } else {
-    read_texts(rows, column);
+    while (row + 1 < cells.size && cells[row].empty()) ++row;
+    if (is_packed_decimal(cells[row])) return terms_of_packed_decimals(cells, column_.data());
   }
+  const NumberStyle style = type == CellType::kText ? rows.shape->values[cell].numbers : NumberStyle();
+  const TagSet tags = terms_of_texts(cells, style.mark, habit.has_long_texts, column_.data());
+  if (!style.doubted) return tags;
+  // Three decimals may be thousands.
+  for (Term& term : std::span(column_).first(cells.size)) term = term.scale() == 3 ? Term() : term;
+  return tags | TagSet{1} << Term::kEmpty;
+}
+
+void TermReader::read_column(const Rows& rows, std::size_t column, std::size_t first_row) {
+  const std::size_t cell = cell_of(rows, column);
+  const CellColumn cells{rows.cells + (first_row * rows.stride) + cell, rows.stride,
+                         std::min(rows.size - first_row, CellColumn::kMostCells)};
+  Habit& habit = habits_[column];
+  TagSet tags = read_usual_cells(rows, column, cells);
+  if ((tags & TagSet{1} << Term::kEmpty) != 0) {
+    bool has_others = false;
+    for (std::size_t row = 0; row < cells.size; ++row) {
+      if (!column_[row].is_empty() || cells[row].empty()) continue;
+      column_[row] = read_any_cell(rows, first_row + row, column);
+      if (!column_[row].is_short()) continue;
+      tags |= TagSet{1} << column_[row].tag();
+      has_others = true;
+      habit.has_long_texts = habit.has_long_texts || cells[row].size() > 8;
+    }
+    if (has_others && rows.shape->types[cell] == CellType::kDouble) choose_float_scale(cells, habit);
+  }
+
+  // All get one scale where they can, since a sum is quick only while its terms have its own.
+  const TagSet scales = (tags >> Term::kWhole) | TagSet{1} << habit.scale;
+  const unsigned scale = 63 - static_cast<unsigned>(std::countl_zero(scales));
+  if (scale <= kMostKeptScale) habit.scale = scale;
+  const std::size_t width = habits_.size();
+  Term* const terms = &terms_[(first_row * width) + column];
+  if (std::has_single_bit(scales)) {
+    for (std::size_t row = 0; row < cells.size; ++row) terms[row * width] = column_[row];
+  } else {
+    for (std::size_t row = 0; row < cells.size; ++row) terms[row * width] = column_[row].at_scale(scale);
+  }
+}
+
+// A double counts as its shortest digits, which terms_of_floats() finds if it is given a scale that they fit.
+// The next batch gets the scale that most of this one's fit.
+void TermReader::choose_float_scale(CellColumn cells, Habit& habit) const {
+  const bool is_float = cells[0].size() == sizeof(float);
+  const unsigned most_scale = is_float ? kMostExactScale<float> : kMostExactScale<double>;
+  const std::int64_t limit =
+      kPowersOfTen[is_float ? std::numeric_limits<float>::digits10 : std::numeric_limits<double>::digits10];
+  std::array<int, kMostExactScale<double> + 1> fitting{};
+  for (const Term term : std::span(column_).first(cells.size)) {
+    if (!term.is_short()) continue;
+    std::int64_t digits = std::abs(term.payload());
+    unsigned scale = term.scale();
+    for (; scale > 0 && digits % 10 == 0; --scale) digits /= 10;
+    for (; scale <= most_scale && digits < limit; ++scale, digits *= 10) ++fitting[scale];
+  }
+  const auto best = static_cast<unsigned>(std::ranges::max_element(fitting) - fitting.begin());
+  if (fitting[best] > fitting[habit.float_scale]) habit.float_scale = best;
 }
 
 }  // namespace rankfold

@@ -1,6 +1,7 @@
 // Reads the cells that measures need as terms, a column of a batch at a time.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -8,7 +9,7 @@
 
 #include "rankfold/table/keys/batch_keys.h"
 #include "rankfold/table/measures/layout.h"
-#include "rankfold/table/measures/term.h"
+#include "rankfold/table/measures/quick_terms.h"
 
 namespace rankfold {
 
@@ -29,18 +30,14 @@ class TermReader {
  private:
   // What a column's earlier cells suggest for the next. It changes the speed, and never a value.
   struct Habit {
-    enum class Text : std::uint8_t { kDigits, kShort, kLong };
-
-    Text text = Text::kDigits;
+    bool has_long_texts = false;
     unsigned scale = 0;
     unsigned float_scale = 0;
   };
 
-  void read_column(const Rows& rows, std::size_t column);
-  template <class Quick>
-  std::size_t read_cells(const Rows& rows, std::size_t column, Quick quick);
-  void read_texts(const Rows& rows, std::size_t column);
-  void read_floats(const Rows& rows, std::size_t column);
+  void read_column(const Rows& rows, std::size_t column, std::size_t first_row);
+  TagSet read_usual_cells(const Rows& rows, std::size_t column, CellColumn cells);
+  void choose_float_scale(CellColumn cells, Habit& habit) const;
   Term read_any_cell(const Rows& rows, std::size_t row, std::size_t column);
   std::size_t cell_of(const Rows& rows, std::size_t column) const {
     return rows.shape->names.size() - habits_.size() + column;
@@ -49,9 +46,10 @@ class TermReader {
   std::shared_ptr<const MeasureLayout> layout_;
   std::vector<Habit> habits_;
 
-  const RowBatch* batch_ = nullptr;  // The last one that was read,
-  unsigned served_ = 0;              // and the clients that have had it.
-  std::vector<Term> terms_;          // By rows.
+  const RowBatch* batch_ = nullptr;                  // The last one that was read,
+  unsigned served_ = 0;                              // and the clients that have had it.
+  std::vector<Term> terms_;                          // By rows.
+  std::array<Term, CellColumn::kMostCells> column_;  // Those that are being read.
   std::vector<WideTerm> wide_terms_;
   std::vector<std::uint32_t> all_rows_;
   std::vector<std::uint32_t> bad_rows_;

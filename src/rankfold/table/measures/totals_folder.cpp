@@ -14,7 +14,8 @@ namespace {
 // A state is the count, then a Term for each accumulator. One that outgrows its word points into `held_`.
 class TotalsFolder final : public Folder {
   using Accumulator = MeasureLayout::Accumulator;
-  using Op = Accumulator::Op;
+  using Merge = Accumulator::Merge;
+  static constexpr std::uint32_t kUnwanted = MeasureLayout::kUnwanted;
 
  public:
   TotalsFolder(Memory& memory, std::shared_ptr<const MeasureLayout> layout)
@@ -91,40 +92,68 @@ class TotalsFolder final : public Folder {
     }
   }
 
+  // A pass over the batch for each column keeps its accumulators' places in registers. The first pass counts.
   void add_rows(Updates updates) {
+    bool is_counted = false;
+    for (std::size_t term = 0; term < layout_->number_columns.size(); ++term) {
+      const MeasureLayout::NumberColumn& column = layout_->number_columns[term];
+      const bool has_sum = column.sum != kUnwanted;
+      const bool has_more = column.squares != kUnwanted || column.min != kUnwanted || column.max != kUnwanted;
+      if (!has_sum && !has_more) continue;
+      const bool counts = !std::exchange(is_counted, true);
+      if (has_more) {
+        counts ? add_column<true, true>(updates, term) : add_column<false, true>(updates, term);
+      } else {
+        counts ? add_column<true, false>(updates, term) : add_column<false, false>(updates, term);
+      }
+    }
+    for (const MeasureLayout::Pair& pair : layout_->pairs) add_pair(updates, pair);
+    if (is_counted) return;
     for (const Update& update : updates) ++count_of(update.state);
-    for (std::size_t i = 0; i < width_; ++i) {
-      const auto [op, term, partner, factor] = layout_->accumulators[i];
-      // Calls f(accumulator, the row's terms).
-      const auto each = [updates, i](auto f) {
-        for (const Update update : updates) f(at(update.state, i), update.bytes);
-      };
-      const auto is_left_out = [x = term, y = partner](const char* row) {
-        return term_at(row, x).is_empty() || term_at(row, y).is_empty();
-      };
-      const std::size_t x = term;
-      const std::size_t y = factor;
-      if (op == Op::kMissing) {
-        each([=](Term& missing, const char* row) {
-          if (is_left_out(row)) missing.word += Term::of(1, Term::kEmpty).word;
-        });
-      } else if (op == Op::kSum && term == partner) {
-        each([this, x](Term& sum, const char* row) { add(sum, term_at(row, x), row); });
-      } else if (op == Op::kSum) {
-        each([=, this](Term& sum, const char* row) {
-          if (!is_left_out(row)) add(sum, term_at(row, x), row);
-        });
-      } else if (op == Op::kProduct) {
-        each([=, this](Term& sum, const char* row) {
-          if (!is_left_out(row)) add_product(sum, term_at(row, x), term_at(row, y));
-        });
-      } else if (op == Op::kMin) {
-        each([=, this](Term& kept, const char* row) { keep<Op::kMin>(kept, term_at(row, x), row, i); });
-      } else if (op == Op::kMax) {
-        each([=, this](Term& kept, const char* row) { keep<Op::kMax>(kept, term_at(row, x), row, i); });
+  }
+
+  template <bool kCounts, bool kHasMoreThanSum>
+  [[gnu::noinline]] void add_column(Updates updates, std::size_t index) {
+    const MeasureLayout::NumberColumn& column = layout_->number_columns[index];
+    const std::size_t sum = column.sum;
+    const std::size_t squares = column.squares;
+    const std::size_t min = column.min;
+    const std::size_t max = column.max;
+    for (const auto [state, row] : updates) {
+      if constexpr (kCounts) ++count_of(state);
+      const Term term = term_at(row, index);
+      if (term.is_empty()) [[unlikely]] {
+        if (column.missing != kUnwanted) count_missing(at(state, column.missing));
+        continue;
+      }
+      if (!kHasMoreThanSum || sum != kUnwanted) add(at(state, sum), term, nullptr);
+      if constexpr (kHasMoreThanSum) {
+        if (min != kUnwanted) keep<Merge::kMin>(at(state, min), term, nullptr, min);
+        if (max != kUnwanted) keep<Merge::kMax>(at(state, max), term, nullptr, max);
+        if (squares != kUnwanted) add_product(at(state, squares), term, term);
       }
     }
   }
+
+  [[gnu::noinline]] void add_pair(Updates updates, MeasureLayout::Pair pair) {
+    using enum MeasureLayout::Output::Part;
+    for (const auto [state, row] : updates) {
+      Term* const parts = &at(state, pair.first);
+      const Term x = term_at(row, pair.x);
+      const Term y = term_at(row, pair.y);
+      if (x.is_empty() || y.is_empty()) [[unlikely]] {
+        count_missing(parts[kMissing]);
+        continue;
+      }
+      add(parts[kValue], x, nullptr);
+      add(parts[kOtherSum], y, nullptr);
+      add_product(parts[kSquares], x, x);
+      add_product(parts[kOtherSquares], y, y);
+      add_product(parts[kProducts], x, y);
+    }
+  }
+
+  static void count_missing(Term& missing) { missing.word += Term::of(1, Term::kEmpty).word; }
 
   void add_partials(Updates updates) {
     for (const Update& update : updates) {
@@ -137,11 +166,11 @@ class TotalsFolder final : public Folder {
     count_of(state) += other.count;
     const char* const terms = other.accumulators.data();
     for (std::size_t i = 0; i < width_; ++i) {
-      const Op op = layout_->accumulators[i].op;
-      if (op == Op::kMin) {
-        keep<Op::kMin>(at(state, i), term_at(terms, i), terms, i);
-      } else if (op == Op::kMax) {
-        keep<Op::kMax>(at(state, i), term_at(terms, i), terms, i);
+      const Merge how = layout_->accumulators[i].merge;
+      if (how == Merge::kMin) {
+        keep<Merge::kMin>(at(state, i), term_at(terms, i), terms, i);
+      } else if (how == Merge::kMax) {
+        keep<Merge::kMax>(at(state, i), term_at(terms, i), terms, i);
       } else {
         add(at(state, i), term_at(terms, i), terms);
       }
@@ -179,11 +208,17 @@ class TotalsFolder final : public Folder {
     }
   }
 
-  template <class Number>
-  [[gnu::always_inline]] void add_to_held(HeldTerm& held, const Number& term) {
-    const std::size_t before = held.number.heap_bytes();
+  [[gnu::always_inline]] void add_to_held(HeldTerm& held, const Decimal& term) {
+    if (!held.number.add_if_aligned(term)) [[unlikely]]
+      add_unaligned(held, term.coefficient, term.exponent);
+  }
+  [[gnu::noinline]] void add_unaligned(HeldTerm& held, __int128_t coefficient, std::int32_t exponent) {
+    add_to_held(held, BigDecimal(Decimal{coefficient, exponent}));
+  }
+  void add_to_held(HeldTerm& held, const BigDecimal& term) {
+    heap_bytes_ -= held.number.heap_bytes();
     held.number += term;
-    if (const std::size_t after = held.number.heap_bytes(); after != before) heap_bytes_ += after - before;
+    heap_bytes_ += held.number.heap_bytes();
   }
 
   [[gnu::noinline]] void add_any(Term& sum, Term term, const char* terms) {
@@ -207,10 +242,10 @@ class TotalsFolder final : public Folder {
     return Term::pointing_at(&held_.emplace_back(std::move(value)), Term::kHeld);
   }
 
-  template <Op kOp>
+  template <Merge kHow>
   [[gnu::always_inline]] void keep(Term& kept, Term term, const char* terms, std::size_t accumulator) {
     if (kept.tag() == term.tag()) [[likely]] {
-      kept.word = kOp == Op::kMin ? std::min(kept.word, term.word) : std::max(kept.word, term.word);
+      kept.word = kHow == Merge::kMin ? std::min(kept.word, term.word) : std::max(kept.word, term.word);
     } else if (kept.is_empty() && term.tag() < Term::kOfCell) {
       kept = term;
     } else if (!term.is_empty()) {
@@ -240,7 +275,8 @@ class TotalsFolder final : public Folder {
     }
     const std::weak_ordering order = offered.number <=> kept.number;
     // Of equal times, the one with the longer form wins, whichever came first.
-    return std::is_eq(order) ? offered.form > kept.form : std::is_lt(order) == (accumulator.op == Op::kMin);
+    return std::is_eq(order) ? offered.form > kept.form
+                             : std::is_lt(order) == (accumulator.merge == Merge::kMin);
   }
 
   std::size_t trailing_bound(char* state) const {

@@ -93,6 +93,7 @@ class DelimitedParser final : public RecordParser {
     const std::size_t width = width_;
     const auto marks = splitter.marks(width);
     const std::size_t most = std::min(marks.size() / width, batch.room());
+    const bool are_regular = splitter.are_regular(width);
     const char* const base = splitter.base();
     const char* const block_end = block.data() + block.size();
     const char separator = dialect_.separator;
@@ -108,12 +109,14 @@ class DelimitedParser final : public RecordParser {
     std::size_t rows = 0;
     for (const scan::Offset* ends = marks.data(); rows < most; ++rows, ends += width, cells += stride) {
       const char* const end = base + ends[width - 1];
-      unsigned irregular = is_line_break(*end) ? 0 : 1;
+      if (!are_regular) {
+        unsigned irregular = is_line_break(*end) ? 0 : 1;
 #pragma GCC unroll 4
-      for (std::size_t i = 0; i + 1 < width; ++i)
-        irregular |= static_cast<unsigned char>(base[ends[i]] ^ separator);
-      if (irregular != 0 || (columns < width && ends[width - 1] != ends[columns - 1] + width - columns))
-        break;
+        for (std::size_t i = 0; i + 1 < width; ++i)
+          irregular |= static_cast<unsigned char>(base[ends[i]] ^ separator);
+        if (irregular != 0) break;
+      }
+      if (columns < width && ends[width - 1] != ends[columns - 1] + width - columns) break;
       records[rows] = {start, end};
       if (odd_starts_.may_match(start) && may_be_no_row(records[rows])) break;
       for (const CellSource& source : sources) {

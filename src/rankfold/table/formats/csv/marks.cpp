@@ -26,6 +26,11 @@ struct Carries {
   Bits escaped;
 };
 
+struct Tally {
+  std::size_t line_ends = 0;
+  Bits others = 0;
+};
+
 HWY_INLINE Bits find(const char* block, char byte) {
   using V = ByteVectors<kBlock>;
   Bits found = 0;
@@ -53,7 +58,8 @@ HWY_INLINE Bits find_escaped(const char* block, std::size_t last, Bits& carry) {
 }
 
 // `last` is the index of the block's last byte that counts.
-HWY_INLINE Bits mark_block(const char* block, std::size_t last, Dialect dialect, Carries& carries) {
+HWY_INLINE Bits mark_block(const char* block, std::size_t last, Dialect dialect, Carries& carries,
+                           Tally& tally) {
   const Bits cr = find(block, '\r');
   const Bits lf = find(block, '\n');
   Bits ends = find(block, dialect.separator) | cr | lf;
@@ -70,7 +76,10 @@ HWY_INLINE Bits mark_block(const char* block, std::size_t last, Dialect dialect,
   }
   carries.cr = cr >> last & 1;
   carries.start = before_starts >> last & 1;
-  if ((quotes | carries.inside | carries.closed) == 0) return marks;
+  if ((quotes | carries.inside | carries.closed) == 0) {
+    tally.line_ends += hwy::PopCount(marks & (cr | lf));
+    return marks;
+  }
 
   Bits escaped = 0;
   if (HWY_UNLIKELY(dialect.backslash)) {
@@ -87,13 +96,18 @@ HWY_INLINE Bits mark_block(const char* block, std::size_t last, Dialect dialect,
       carries.inside = inside >> last & 1;
       carries.closed = closing >> last & 1;
       carries.escaped &= carries.inside;
-      return (marks & ~inside) | after_closing | (escaped & inside);
+      marks = (marks & ~inside) | after_closing | (escaped & inside);
+      tally.line_ends += hwy::PopCount(marks & (cr | lf));
+      tally.others |= marks & ~ends;
+      return marks;
     }
     quotes ^= stray & (0 - stray);
   }
 }
 
-FieldState mark_window(std::string_view window, Dialect dialect, FieldState state, scan::Bitmap& marks) {
+FieldState mark_window(std::string_view window, Dialect dialect, FieldState state, scan::Bitmap& marks,
+                       MarkCounts* counts) {
+  Tally tally;
   const auto is = [state](FieldState other) { return state == other ? Bits{1} : Bits{0}; };
   Carries carries{.start = is(FieldState::kStart) | is(FieldState::kAfterCr),
                   .cr = is(FieldState::kAfterCr),
@@ -102,13 +116,14 @@ FieldState mark_window(std::string_view window, Dialect dialect, FieldState stat
                   .escaped = dialect.backslash ? is(FieldState::kEscaped) : 0};
   const std::size_t whole = window.size() / kBlock;
   for (std::size_t block = 0; block < whole; ++block) {
-    marks[block] = mark_block(window.data() + (block * kBlock), kBlock - 1, dialect, carries);
+    marks[block] = mark_block(window.data() + (block * kBlock), kBlock - 1, dialect, carries, tally);
   }
   marks[whole] = 0;
   std::array<char, kBlock> tail{};
   if (const std::size_t size = window.copy(tail.data(), kBlock, whole * kBlock); size != 0) {
-    marks[whole] = mark_block(tail.data(), size - 1, dialect, carries) & ((Bits{1} << size) - 1);
+    marks[whole] = mark_block(tail.data(), size - 1, dialect, carries, tally) & ((Bits{1} << size) - 1);
   }
+  if (counts != nullptr) *counts = {tally.line_ends, tally.others != 0};
   if (carries.inside != 0) return carries.escaped != 0 ? FieldState::kEscaped : FieldState::kQuoted;
   if (carries.closed != 0) return FieldState::kAfterQuote;
   if (carries.cr != 0) return FieldState::kAfterCr;
@@ -124,9 +139,9 @@ namespace rankfold {
 
 HWY_EXPORT(mark_window);
 
-FieldState mark_fields(std::string_view window, const Dialect& dialect, FieldState state,
-                       scan::Bitmap& marks) {
-  return HWY_DYNAMIC_DISPATCH(mark_window)(window, dialect, state, marks);
+FieldState mark_fields(std::string_view window, const Dialect& dialect, FieldState state, scan::Bitmap& marks,
+                       MarkCounts* counts) {
+  return HWY_DYNAMIC_DISPATCH(mark_window)(window, dialect, state, marks, counts);
 }
 
 }  // namespace rankfold

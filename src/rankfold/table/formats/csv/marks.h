@@ -29,10 +29,16 @@ inline bool is_in_quotes(FieldState state) {
   return state == FieldState::kQuoted || state == FieldState::kEscaped;
 }
 
+// What kinds of mark a window has.
+struct MarkCounts {
+  std::size_t line_ends = 0;
+  bool has_others = false;  // Than separators and line ends.
+};
+
 // Marks each separator and line end outside quotes (of a CRLF, the CR), and each byte that follows a closing
 // quote or is escaped. So a mark on any other byte is an escape or a mistake. `window` has at most
 // scan::kWindow bytes. Returns the state after it.
-FieldState mark_fields(std::string_view window, const Dialect& dialect, FieldState state,
-                       scan::Bitmap& marks);
+FieldState mark_fields(std::string_view window, const Dialect& dialect, FieldState state, scan::Bitmap& marks,
+                       MarkCounts* counts = nullptr);
 
 }  // namespace rankfold

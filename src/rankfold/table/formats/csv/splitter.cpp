@@ -27,7 +27,8 @@ std::string_view Field::unescape(char* out) const {
 void RecordSplitter::scan_from(std::size_t position) {
   const std::string_view window = text_.substr(position, scan::kWindow);
   scan::Bitmap bitmap;
-  state_ = mark_fields(window, dialect_, state_, bitmap);
+  state_ = mark_fields(window, dialect_, state_, bitmap, &kinds_);
+  is_regular_.reset();
   count_ = scan::list_bits(bitmap, window.size(), marks_.data());
   next_ = 0;
   window_ = position;
@@ -40,6 +41,17 @@ std::span<const scan::Offset> RecordSplitter::marks(std::size_t wanted) {
     scan_from(start_);
   }
   return std::span(marks_).subspan(next_, count_ - next_);
+}
+
+// If the last mark of each row is a line end, and there are no more of those, then the rest are separators.
+bool RecordSplitter::are_regular(std::size_t width) {
+  if (!is_regular_) {
+    bool all_end = !kinds_.has_others && kinds_.line_ends == count_ / width;
+    for (std::size_t last = width - 1; all_end && last < count_; last += width)
+      all_end = is_line_break(base()[marks_[last]]);
+    is_regular_ = all_end;
+  }
+  return *is_regular_ && next_ % width == 0;
 }
 
 std::size_t RecordSplitter::take_mark() {

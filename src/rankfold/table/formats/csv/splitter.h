@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -50,6 +51,9 @@ class RecordSplitter {
   // For callers that take regular records themselves: the marks (see mark_fields) from position() on, as
   // offsets from base(). It looks further ahead if it has fewer than `wanted`, but may still return fewer.
   std::span<const scan::Offset> marks(std::size_t wanted);
+  // Whether all of those marks are known to be rows of `width` - 1 separators and a line end, and then
+  // perhaps the first separators of another.
+  bool are_regular(std::size_t width);
   const char* base() const { return text_.data() + window_; }
   // Skips `marks` marks, which end the records before `position`.
   void advance(std::size_t marks, std::size_t position) {
@@ -71,6 +75,8 @@ class RecordSplitter {
   FieldState state_ = FieldState::kStart;  // At window_end_.
   std::size_t next_ = 0;
   std::size_t count_ = 0;
+  MarkCounts kinds_;
+  std::optional<bool> is_regular_;  // The window, once that has been asked.
   scan::Offsets marks_{};
 };
 
