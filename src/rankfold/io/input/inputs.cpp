@@ -51,7 +51,7 @@ void refuse_binary(const std::string& name, std::string_view head) {
       {"\x28\xB5\x2F\xFD", "zstd data. End its name in .zst, or unpack it"},
       {"PK\x03\x04", "a workbook, a document or a zip archive. Save it as CSV or text, or unpack it"},
       {"\xD0\xCF\x11\xE0", "a workbook or a document. Save it as CSV or text"},
-      {"PAR1\x15", "Parquet. Convert it to CSV"},
+      {"PAR1\x15", "Parquet. End its name in .parquet, and name a column"},
       {"\x89HDF", "HDF5. End its name in .h5, and name a column"},
   }};
   for (const auto& [start, advice] : kKinds) {

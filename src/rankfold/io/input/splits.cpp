@@ -68,11 +68,20 @@ std::uint64_t Splits::end_near(std::uint64_t target, std::uint64_t slack) const 
          scaled(splits_before_[file + 1] - splits_before_[file], within, within + beyond);
 }
 
+// The nearest end to `end` that lies beyond `first`, and that the file allows.
+std::uint64_t Splits::keep_together(std::uint64_t first, std::uint64_t end) const {
+  const std::size_t file = file_of(end - 1);
+  const std::uint64_t together = describe_(file).together;
+  const std::uint64_t start = splits_before_[file];
+  end = start + ((end - start + (together / 2)) / together * together);
+  return std::min(end > first ? end : end + together, splits_before_[file + 1]);
+}
+
 Run Splits::run_from(std::uint64_t first, std::uint64_t cost) const {
   std::uint64_t end = end_near(cost_before(first) + cost, cost / 3);
   if (const auto pipe = std::ranges::lower_bound(pipes_, first); pipe != pipes_.end())
     end = std::min(end, *pipe);
-  return {first, std::max(end, first + 1)};
+  return {first, keep_together(first, std::max(end, first + 1))};
 }
 
 bool Splits::has_stream(Run run) const {

@@ -42,6 +42,7 @@ class Splits {
     std::uint64_t size;  // In bytes or rows.
     std::uint64_t step;  // The size of a split.
     std::uint64_t cost;
+    std::uint64_t together = 1;  // A run that ends within the file ends after a multiple of so many splits.
   };
 
   static File by_bytes(const Inputs& inputs, std::size_t file, bool is_filtered);
@@ -62,6 +63,7 @@ class Splits {
 
  private:
   std::size_t file_of(std::uint64_t number) const;
+  std::uint64_t keep_together(std::uint64_t first, std::uint64_t end) const;
   std::uint64_t end_near(std::uint64_t target, std::uint64_t slack) const;
 
   std::function<File(std::size_t)> describe_;

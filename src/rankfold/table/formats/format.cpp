@@ -57,13 +57,15 @@ const std::vector<Format>& formats() {
        .name = "h5",
        .title = "HDF5",
        .endings = {"h5", "hdf5", "nc"},
-       .open_file = open_hdf5_table,
+       .open_file = [](const std::string& path, const TableOptions& options,
+                       Memory&) { return open_hdf5_table(path, options); },
        .sink = {hdf5_rows, open_hdf5_output},
        .fidelity = Fidelity::kTypes},
       {.id = kParquet,
        .name = "parquet",
        .title = "Parquet",
-       .endings = {"parquet", "pq"},
+       .endings = {"parquet", "pq", "parq"},
+       .open_file = open_parquet_table,
        .sink = {parquet_rows, open_parquet_output},
        .fidelity = Fidelity::kTypes},
       {.id = kEdges, .name = "edges", .text = {nullptr, detect_edges, make_edge_parser}},
@@ -120,6 +122,11 @@ std::optional<TableFormat> named_format(std::string_view path, const TableOption
   if (const Format* const format = format_with_ending(ending_of(path))) return format->id;
   if (options.delimiter && options.unnamed_format != kEdges) return *options.delimiter == '\t' ? kTsv : kCsv;
   return std::nullopt;
+}
+
+bool has_no_ending(std::string_view path) {
+  const std::string ending = ending_of(path);
+  return ending.empty() || ending == "c000";
 }
 
 const Format& input_format(const TableHead& head, std::size_t start, const TableOptions& options) {

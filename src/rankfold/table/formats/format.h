@@ -39,6 +39,8 @@ class TableFile {
   virtual std::uint64_t rows() const = 0;
   // On average, once they are read.
   virtual std::uint64_t bytes_per_row() const = 0;
+  // If rows are stored in groups that are best read whole: where each ends. None is empty.
+  virtual std::span<const std::uint64_t> group_ends() const { return {}; }
   // Passes these rows through `scanner`. With `whole_records`, a row's record holds all its cells. Only
   // the range may differ between calls.
   virtual void scan(RowRange range, bool whole_records, TableScanner& scanner, Memory& memory) = 0;
@@ -78,7 +80,8 @@ struct Format {
 
   // One of these two reads it.
   TextSource text{};
-  std::unique_ptr<TableFile> (*open_file)(const std::string& path, const TableOptions& options) = nullptr;
+  std::unique_ptr<TableFile> (*open_file)(const std::string& path, const TableOptions& options,
+                                          Memory& memory) = nullptr;
 
   TableSink sink{};                     // Empty if rankfold does not write it.
   Fidelity fidelity = Fidelity::kText;  // What its files keep.
@@ -89,6 +92,8 @@ const Format& format_of(TableFormat id);
 
 // The format that the options state, or that the name's ending shows.
 std::optional<TableFormat> named_format(std::string_view path, const TableOptions& options);
+// Whether the name is like those that Hive and Trino give their files, whatever the format.
+bool has_no_ending(std::string_view path);
 // The format of a text file: the named one, or else the one that its first line shows.
 const Format& input_format(const TableHead& head, std::size_t start, const TableOptions& options);
 // The format in which `path` is written. Throws UsageError if its ending names one that rankfold does not

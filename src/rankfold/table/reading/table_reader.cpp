@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +13,7 @@
 #include "rankfold/record/codec.h"
 #include "rankfold/table/formats/jsonl/json_documents.h"
 #include "rankfold/table/formats/jsonl/json_search.h"
+#include "rankfold/table/formats/row_splits.h"
 #include "rankfold/table/reading/type_search.h"
 
 namespace rankfold {
@@ -66,7 +68,7 @@ const Format* binary_format(const std::string& path, const TableOptions& options
 TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOptions& options) {
   const std::string& path = inputs.files()[file].path;
   if (const Format* const format = binary_format(path, options))
-    return format->open_file(path, options)->layout();
+    return format->open_file(path, options, inputs.memory())->layout();
   const std::string name = inputs.files()[file].name();
   const TextFilter filter = json_document_filter(inputs, file, options);
   for (std::size_t size = kFirstHead;; size = inputs.larger_head(file, size, filter)) {
@@ -89,8 +91,19 @@ TableReader::TableReader(World& world, PagePool& pool, const Inputs& inputs, Tab
       query_(std::move(query)),
       wanted_(query_.wanted()) {}
 
-// Null for text, whose formats can be mixed.
-const Format* TableReader::format_of_files() const {
+// Collective. If the first file's name says nothing and its first bytes say Parquet, all files are read so.
+void TableReader::recognise_parquet() {
+  const InputFile& first = inputs_.files().front();
+  if (options_.format || !has_no_ending(first.path) || inputs_.is_stream(0)) return;
+  std::string head;
+  if (world_.is_root()) head = inputs_.head(0, 5);
+  world_.broadcast(head);
+  if (head == "PAR1\x15") options_.format = TableFormat::kParquet;
+}
+
+// Collective. Null for text, whose formats can be mixed.
+const Format* TableReader::format_of_files() {
+  recognise_parquet();
   const auto& files = inputs_.files();
   const auto found =
       std::ranges::find_if(files, [&](const InputFile& file) { return binary_format(file.path, options_); });
@@ -241,6 +254,7 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
     const std::size_t first = file.query.columns.size() - query_.columns.size();
     for (std::size_t i = 0; i < seen.size(); ++i) seen[i] |= file.scanner->has_seen(first + i) ? 1U : 0U;
   });
+  if (handler.rounds != nullptr && handler.rounds->has_enough) return;
   if (!is_resumed) matrices_.check(world_, inputs_);
   world_.all_reduce(seen, World::Op::kOr);
   first_with_rows = world_.min(first_with_rows);
@@ -252,24 +266,35 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
   }
 }
 
-// A split is a range of rows. An empty table has one too, so that it is checked for the columns.
+// A split is a range of rows.
 void TableReader::read_files(const Format& format, BadRecords& bad_records, const RowHandler& handler) {
   const std::vector<InputFile>& files = inputs_.files();
-  std::vector<std::uint64_t> shapes(2 * files.size());
+  const std::uint64_t split_size = inputs_.options().split_size;
+  enum : std::uint8_t { kCount, kPerGroup, kCost, kFigures };
+  const Lease lease(pool_.memory(), kFigures * files.size() * sizeof(std::uint64_t));
+  std::vector<std::uint64_t> figures(kFigures * files.size());
   for (auto file = static_cast<std::size_t>(world_.rank()); file < files.size(); file += world_.ranks()) {
-    const std::unique_ptr<TableFile> table = format.open_file(files[file].path, options_);
-    shapes[2 * file] = std::max<std::uint64_t>(table->rows(), 1);
-    shapes[(2 * file) + 1] = table->bytes_per_row();
+    const std::unique_ptr<TableFile> table = format.open_file(files[file].path, options_, pool_.memory());
+    const RowSplits cuts(*table, split_size);
+    std::ranges::copy(std::array{cuts.count(), cuts.per_group(), cuts.cost()}, &figures[kFigures * file]);
   }
-  world_.all_reduce(shapes, World::Op::kSum);
+  world_.all_reduce(figures, World::Op::kSum);
+  Uint128 total_cost = 0;
+  for (std::size_t file = 0; file < files.size(); ++file) total_cost += figures[(kFigures * file) + kCost];
+  // Two ranks that share a row group both decompress its dictionaries and the pages at their border. So a
+  // group goes to one rank, if it is a small part of a rank's work and of its budget.
+  const Uint128 largest_whole_group =
+      std::min<Uint128>(total_cost / (Uint128{4} * world_.ranks()), pool_.memory().limit() / 4);
   const Splits splits(pool_.memory(), files.size(), [&](std::size_t file) {
-    const std::uint64_t rows = shapes[2 * file];
-    const std::uint64_t row_bytes = shapes[(2 * file) + 1];
-    return Splits::File{Splits::Kind::kSeekable, rows, divide_up(inputs_.options().split_size, row_bytes),
-                        rows * row_bytes};
+    const std::uint64_t* const own = &figures[kFigures * file];
+    const bool keeps_groups =
+        own[kPerGroup] > 0 && own[kCost] / (own[kCount] / own[kPerGroup]) <= largest_whole_group;
+    return Splits::File{Splits::Kind::kSeekable, own[kCount], 1, own[kCost],
+                        keeps_groups ? own[kPerGroup] : 1};
   });
 
   std::unique_ptr<TableFile> table;
+  std::optional<RowSplits> cuts;
   std::unique_ptr<OpenFile> bound;
   Split current{};
   // A row's number, from 1, stands in for a line's.
@@ -282,19 +307,22 @@ void TableReader::read_files(const Format& format, BadRecords& bad_records, cons
     bad_records.reject(block, record, cause);
   };
   ReadRounds only;
-  for (ReadRounds& round = handler.rounds != nullptr ? *handler.rounds : only;; round.pause()) {
+  for (ReadRounds& round = handler.rounds != nullptr ? *handler.rounds : only; !round.has_enough;
+       round.pause()) {
     HandOut hand_out(world_, pool_, splits, round);
     hand_out.for_each([&](const Split& split, Run run) {
       if (!table || split.file != current.file) {
         table.reset();
         bound.reset();
-        table = format.open_file(files[split.file].path, options_);
+        table = format.open_file(files[split.file].path, options_, pool_.memory());
+        cuts.emplace(*table, split_size);
         bound = bind(split.file, table->layout());
       }
       current = split;
       handler.begin_segment({split.number}, hand_out.fraction_done());
-      const std::uint64_t run_end = split.begin + ((run.end - split.number) * (split.end - split.begin));
-      table->scan({split.begin, split.end, run_end}, query_.with_record, *bound->scanner, pool_.memory());
+      const RowRange rows{cuts->first_row(split.begin), cuts->first_row(split.end),
+                          cuts->first_row(split.begin + (run.end - split.number))};
+      table->scan(rows, query_.with_record, *bound->scanner, pool_.memory());
       handler.end_segment();
       world_.poll();
     });

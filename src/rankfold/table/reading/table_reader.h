@@ -71,7 +71,8 @@ class TableReader {
     std::optional<TableScanner> scanner{};
   };
 
-  const Format* format_of_files() const;
+  void recognise_parquet();
+  const Format* format_of_files();
   std::unique_ptr<OpenFile> bind(std::size_t file, TableLayout layout) const;
   OpenFile& open(std::size_t file);
   void for_each_block(BadRecords& bad_records, const RowHandler& handler,

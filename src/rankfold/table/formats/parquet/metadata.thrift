@@ -117,6 +117,8 @@ struct RowGroup {
   5: optional i64 offset
   6: optional i64 stored_size
 }
+// A RowGroup without its chunks.
+struct GroupSize { 2: required i64 plain_size, 3: required i64 rows }
 
 struct KeyValue { 1: required string key, 2: optional string value }
 struct ColumnOrder { 1: optional Mark by_type }

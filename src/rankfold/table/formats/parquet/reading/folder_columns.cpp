@@ -1,0 +1,43 @@
+#include "rankfold/table/formats/parquet/reading/folder_columns.h"
+
+#include <charconv>
+#include <cstdint>
+
+#include "rankfold/text/utf8.h"
+
+namespace rankfold::parquet::reading {
+namespace {
+
+// Undoes %XX, unless that gives no UTF-8.
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char* const digits = text.data() + at + 1;
+    std::uint8_t byte = 0;
+    const bool is_escape =
+        text[at] == '%' && at + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    plain.push_back(is_escape ? static_cast<char>(byte) : text[at]);
+    if (is_escape) at += 2;
+  }
+  return find_invalid_utf8(plain) == std::string_view::npos ? plain : std::string(text);
+}
+
+}  // namespace
+
+std::vector<FolderColumn> folder_columns(std::string_view path) {
+  std::vector<FolderColumn> columns;
+  for (std::size_t slash = path.rfind('/'); slash != std::string_view::npos;) {
+    path = path.substr(0, slash);
+    slash = path.rfind('/');
+    const std::string_view folder = path.substr(slash + 1);
+    if (folder.empty() || folder == ".") continue;
+    const std::size_t sign = folder.find('=');
+    if (sign == 0 || sign == std::string_view::npos || find_invalid_utf8(folder) != std::string_view::npos) break;
+    FolderColumn column{unescaped(folder.substr(0, sign)), unescaped(folder.substr(sign + 1))};
+    if (column.text == "__HIVE_DEFAULT_PARTITION__") column.text.reset();
+    columns.insert(columns.begin(), std::move(column));
+  }
+  return columns;
+}
+
+}  // namespace rankfold::parquet::reading
