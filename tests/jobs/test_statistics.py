@@ -155,6 +155,17 @@ class AgainstFractions(Case):
                 self.assertEqual(parsed(done.stdout), expected_result(table, cells))
 
 
+class UsersJob(Case):
+    def test_a_function_makes_the_keys(self):
+        table = random_rows(24, 1500, ["short", "double"])
+        self.file("t.csv", as_csv(table))
+        self.file("cut.csv", as_csv([[row[0][:2], *row[1:]] for row in table if row[0]]))
+        expected = self.output("count", "cut.csv", "--key", "key", "--median", "x", "--quantile", "x:0.9", "--sd", "x",
+                               "--corr", "x:y", "--distinct", "tag")
+        self.program = "tests/measured"
+        self.assertEqual(rows(self.same_everywhere("t.csv", "--skip-bad", ranks=(3,))), sorted(rows(expected)))
+
+
 class Edges(Case):
     def test_no_key_gives_one_row(self):
         self.file("t.csv", "x,y\n1,\n2,\n4,\n")
@@ -250,6 +261,32 @@ class AgainstDuckDb(Case):
                         self.assertTrue(math.isclose(our, their, rel_tol=1e-9, abs_tol=1e-7), (name, ours[0], column, our, their))
                     else:
                         self.assertEqual(our, Fraction(their), (name, ours[0], column))
+
+
+PARQUET = """
+import pyarrow, pyarrow.csv, pyarrow.parquet
+types = {"key": pyarrow.string(), "tag": pyarrow.string(), "x": pyarrow.float64(), "y": pyarrow.decimal128(15, 2)}
+table = pyarrow.csv.read_csv("t.csv", convert_options=pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True))
+pyarrow.parquet.write_table(table, "groups.parquet", row_group_size=1500)
+# Its dictionaries fill up, and the rest of each column is plain.
+pyarrow.parquet.write_table(table, "fallback.parquet", dictionary_pagesize_limit=2000, data_page_size=500, write_batch_size=100)
+"""
+
+
+@needs_references
+class FromParquet(Case):
+    def test_keys_in_dictionaries_and_typed_cells(self):
+        rng = random.Random(50)
+        table = [[key, tag, x and repr(rng.choice((round(rng.uniform(1, 99), 3), float(x))) + 0.0), y]
+                 for key, tag, x, y in random_rows(50, 9000, ["short"], groups=3000)]
+        self.file("t.csv", as_csv(table))
+        reference(self.dir, PARQUET)
+        for key, cells in ((("--key", "key"), 1), (("--key", "key,tag"), 2), ((), 0)):
+            expected = expected_result(table, cells)
+            for name in ("groups.parquet", "fallback.parquet"):
+                self.assertEqual(parsed(self.same_everywhere("count", name, *key, *EVERY, ranks=(2,))), expected, (name, key))
+        job = ("--key", "tag,key,tag", "--sum", "y", "--where", "x > 0")
+        self.assertEqual(self.output("count", "groups.parquet", *job), self.output("count", "t.csv", *job))
 
 
 if __name__ == "__main__":
