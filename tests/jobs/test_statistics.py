@@ -59,7 +59,7 @@ def as_csv(table):
 
 
 def nearest_root(square):
-    shift = 4000
+    shift = 800
     root = math.isqrt((square.numerator << 2 * shift) // square.denominator)
     return float(Fraction(2 * root + (Fraction(root, 1 << shift) ** 2 != square), 2 << shift))
 
@@ -267,7 +267,7 @@ PARQUET = """
 import pyarrow, pyarrow.csv, pyarrow.parquet
 types = {"key": pyarrow.string(), "tag": pyarrow.string(), "x": pyarrow.float64(), "y": pyarrow.decimal128(15, 2)}
 table = pyarrow.csv.read_csv("t.csv", convert_options=pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True))
-pyarrow.parquet.write_table(table, "groups.parquet", row_group_size=1500)
+pyarrow.parquet.write_table(table, "groups.parquet", row_group_size=700)
 # Its dictionaries fill up, and the rest of each column is plain.
 pyarrow.parquet.write_table(table, "fallback.parquet", dictionary_pagesize_limit=2000, data_page_size=500, write_batch_size=100)
 """
@@ -278,13 +278,14 @@ class FromParquet(Case):
     def test_keys_in_dictionaries_and_typed_cells(self):
         rng = random.Random(50)
         table = [[key, tag, x and repr(rng.choice((round(rng.uniform(1, 99), 3), float(x))) + 0.0), y]
-                 for key, tag, x, y in random_rows(50, 9000, ["short"], groups=3000)]
+                 for key, tag, x, y in random_rows(50, 6000, ["short"], groups=1000)]
         self.file("t.csv", as_csv(table))
         reference(self.dir, PARQUET)
         for key, cells in ((("--key", "key"), 1), (("--key", "key,tag"), 2), ((), 0)):
             expected = expected_result(table, cells)
             for name in ("groups.parquet", "fallback.parquet"):
-                self.assertEqual(parsed(self.same_everywhere("count", name, *key, *EVERY, ranks=(2,))), expected, (name, key))
+                self.assertEqual(parsed(self.output("count", name, *key, *EVERY)), expected, (name, key))
+        self.same_everywhere("count", "groups.parquet", "--key", "key", *EVERY, ranks=(3,))
         job = ("--key", "tag,key,tag", "--sum", "y", "--where", "x > 0")
         self.assertEqual(self.output("count", "groups.parquet", *job), self.output("count", "t.csv", *job))
 

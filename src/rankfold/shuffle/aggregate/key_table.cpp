@@ -1,6 +1,7 @@
 #include "rankfold/shuffle/aggregate/key_table.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 namespace rankfold {
@@ -12,6 +13,12 @@ constexpr std::size_t kLargestInSlot = 48;
 std::size_t choose_batch_size(const Memory& memory, const Folder& folder) {
   return std::clamp<std::size_t>(memory.limit() / (4 * kKiB), 16,
                                  folder.owns_heap() ? 64 : KeyTable::kLargestBatch);
+}
+
+// Tables share the count, so that a new one is never taken for an old one.
+std::uint64_t next_move() {
+  static std::atomic<std::uint64_t> moves = 0;
+  return ++moves;
 }
 
 // Fewer and larger steps while that costs little memory.
@@ -29,6 +36,7 @@ KeyTable::KeyTable(PagePool& pool, Folder& folder, std::size_t most_bytes)
       heap_(pool.memory()),
       encoded_(pool.memory()) {
   set_level(0);
+  moves_ = next_move();
   allocate(static_cast<unsigned>(std::countr_zero(std::bit_ceil(4 * batch_size_))));
 }
 
@@ -80,7 +88,7 @@ void KeyTable::grow(const std::function<void()>& poll) {
   Buffer old(pool_.memory(), stride_ << grown(bits_));
   std::swap(old, slots_);
   bits_ = grown(bits_);
-  ++moves_;
+  moves_ = next_move();
   const Homes home_of = homes();
   for_each_slot(old, [&, moved = std::size_t{0}](char* slot) mutable {
     copy_bytes(probe(home_of(key_at(slot)), key_at(slot)), {slot, stride_});
@@ -205,7 +213,7 @@ void KeyTable::empty_pages() {
   large_states_.clear();
   page_bytes_ = 0;
   folder_.forget_states();
-  ++moves_;
+  moves_ = next_move();
 }
 
 void KeyTable::fold_inputs(std::span<KeyedBytes> batch) {

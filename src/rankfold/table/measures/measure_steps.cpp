@@ -51,10 +51,7 @@ class BatchFeeder final : public Feeder {
       if (rows.size > 0) use_(keys_, reader_->read(rows, client_));
     }
   }
-  void end_segment() override {
-    keys_.forget();
-    reader_->end_segment();
-  }
+  void end_segment() override { reader_->end_segment(); }
 
  private:
   BatchKeys keys_;
