@@ -256,7 +256,7 @@ class Bytes(Case):
         self.file("t.csv", "a,b\n1,2\n")
         self.assertIn("only as a plain file", self.error("select", "t.csv", "-o", "o.parquet.gz", code=2))
         self.assertIn("a name of its own", self.error("select", "t.csv", "--columns", "a,a", "-o", "o.parquet"))
-        self.assertIn("plain lines", self.error("generate", "text", "--size", "1K", "-o", "o.parquet", code=2))
+        self.assertIn("plain lines", self.error("generate", "text", "--rows", 5, "-o", "o.parquet", code=2))
 
 
 class Budget(PeakCase):

@@ -24,6 +24,9 @@ class Destination {
   // Every segment is ended on exactly one rank, even if it is empty.
   virtual void end_segments(SegmentRange range) = 0;
 
+  // Whether rows are held only until the sizes of earlier segments are known, and not until commit().
+  virtual bool waits_for_earlier_segments() const { return true; }
+
   // The rest are collective, and come after the last segment.
   virtual void commit() = 0;
   // Instead of commit(): hands this rank's rows, a page at a time through `change`, and its segments to

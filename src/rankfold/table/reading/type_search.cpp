@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <chrono>
 
 #include "rankfold/comm/world.h"
 #include "rankfold/table/formats/format.h"
@@ -35,18 +36,59 @@ bool is_exact_decimal(std::string_view cell, NumberStyle style) {
          number == plain_number(with_point);
 }
 
-// Whether `start`, and then the rest of a midnight, is a time in UTC.
-bool is_utc_with(std::string_view start) {
-  UtcText text{};
-  copy_bytes(text.data(), "0000-00-00T00:00:00Z");
-  start.copy(text.data(), text.size());
-  const std::string_view whole(text.data(), text.size());
-  return plain_times().are_utc(&whole, 0, 1);
+// The three numbers in eight bytes such as 06:20:10, or -1 for each if they are not spelled so.
+std::array<int, 3> three_pairs(const char* text, char separator) {
+  constexpr std::uint64_t kSeparators = 0x0000010000010000;
+  const std::uint64_t digits =
+      load<std::uint64_t>(text) ^ 0x3030003030003030 ^ (kSeparators * static_cast<std::uint8_t>(separator));
+  if (((digits | (digits + 0x76767F76767F7676)) & 0x8080808080808080) != 0) return {-1, -1, -1};
+  const std::uint64_t pairs = (digits * 10) + (digits >> 8);
+  return {static_cast<std::uint8_t>(pairs), static_cast<std::uint8_t>(pairs >> 24),
+          static_cast<std::uint8_t>(pairs >> 48)};
+}
+
+// The value of eight bytes that are each a digit's, the first the highest.
+std::uint64_t value_of_digits(std::uint64_t digits) {
+  const std::uint64_t text = digits | 0x3030303030303030;
+  return read_eight_digits(reinterpret_cast<const char*>(&text), sizeof text);
+}
+
+// Of up to 16 characters, with no branch on where the point is. Reads 16 bytes.
+ShortNumber read_unsigned(const char* text, std::size_t size) {
+  const auto both = [](std::uint64_t half) { return Uint128{half} << 64 | half; };
+  Uint128 digits = (load<Uint128>(text) ^ both(0x3030303030303030)) << (128 - (8 * size));
+  const Uint128 others = (digits | (digits + both(0x7676767676767676))) & both(0x8080808080808080);
+  std::size_t whole = size;
+  std::size_t scale = 0;
+  if (others != 0) {
+    const auto high = static_cast<std::uint64_t>(others >> 64);
+    scale = static_cast<std::size_t>(std::countl_zero(high) +
+                                     (high == 0 ? std::countl_zero(static_cast<std::uint64_t>(others)) : 0)) /
+            8;
+    whole = size - 1 - scale;
+    if ((others & (others - 1)) != 0 || scale == 0 || text[whole] != '.') return {};
+    digits = (digits & (0 - (others << 1))) | (digits & ((others >> 7) - 1)) << 8;
+  }
+  const std::uint64_t value = (value_of_digits(static_cast<std::uint64_t>(digits)) * 100'000'000) +
+                              value_of_digits(static_cast<std::uint64_t>(digits >> 64));
+  return {static_cast<std::int64_t>(value), static_cast<std::uint8_t>(whole),
+          static_cast<std::uint8_t>(scale)};
+}
+
+ShortNumber read_unsigned_slowly(std::string_view text) {
+  constexpr std::size_t kMostDigits = 18;
+  const std::size_t whole = count_leading_digits(text);
+  std::string_view fraction = text.substr(whole);
+  if (!fraction.empty() && (!consume(fraction, ".") || fraction.empty())) return {};
+  if (whole + fraction.size() > kMostDigits || count_leading_digits(fraction) != fraction.size()) return {};
+  std::int64_t value = 0;
+  for (const char digit : text) value = digit == '.' ? value : (value * 10) + (digit - '0');
+  return {value, static_cast<std::uint8_t>(whole), static_cast<std::uint8_t>(fraction.size())};
 }
 
 bool has_time_type(CellType type, std::string_view cell, const TimeReader& times) {
   if (type == CellType::kDate
-          ? !is_written_date(cell)
+          ? !written_days(cell)
           : !is_written_time(cell) || (cell.size() > kSecondsLength + 1 && cell.ends_with("0Z")))
     return false;
   // A reader that has a pattern may take the cell for another time.
@@ -69,50 +111,43 @@ bool has_type(CellType type, std::string_view cell, const ValueReader& values) {
 
 }  // namespace
 
-ShortNumber detail::read_any_short_number(std::string_view text) {
-  constexpr std::size_t kMostDigits = 18;
-  constexpr std::array<std::uint64_t, 9> kPowers{1,       10,        100,        1'000,      10'000,
-                                                 100'000, 1'000'000, 10'000'000, 100'000'000};
-  const bool is_negative = text.starts_with('-');
-  text.remove_prefix(is_negative ? 1 : 0);
-  if (text.size() - 1 > kMostDigits) return {};
-  std::array<char, 32> padded;  // NOLINT(*-member-init)
-  const char* at = opaque(text.data());
-  if (!may_read_past(at, padded.size())) {
-    padded = {};
-    copy_bytes(padded.data(), text);
-    at = padded.data();
-  }
-  const char* const end = at + text.size();
-  std::uint64_t value = 0;
-  // Eight at a time, since a branch on each digit would be mispredicted at the last.
-  const auto take_digits = [&] {
-    const char* const first = at;
-    for (std::size_t count = 8; count == 8 && at != end; at += count) {
-      const std::uint64_t bytes = load<std::uint64_t>(at) ^ 0x3030303030303030;
-      const std::uint64_t others = (bytes | (bytes + 0x7676767676767676)) & 0x8080808080808080;
-      count = static_cast<std::size_t>(std::min<std::ptrdiff_t>(std::countr_zero(others) / 8, end - at));
-      if (count > 0) value = (value * kPowers[count]) + read_eight_digits(at, count);
-    }
-    return static_cast<std::uint8_t>(at - first);
-  };
-  const std::uint8_t whole = take_digits();
-  std::uint8_t scale = 0;
-  if (end - at > 1 && *at == '.') {
-    ++at;
-    scale = take_digits();
-  }
-  if (at != end || whole + scale > int{kMostDigits} || (whole > 1 && text[0] == '0') ||
-      (is_negative && value == 0))
-    return {};
-  return {static_cast<std::int64_t>(is_negative ? 0 - value : value), whole, scale};
+ShortNumber read_any_short_number(std::string_view text) {
+  if (text.empty()) return {};
+  const std::size_t minus = text[0] == '-' ? 1 : 0;
+  text.remove_prefix(minus);
+  ShortNumber number = text.size() - 1 < sizeof(Uint128) && may_read_past(text.data(), sizeof(Uint128))
+                           ? read_unsigned(opaque(text.data()), text.size())
+                           : read_unsigned_slowly(text);
+  // A branch on the sign or the length would be mispredicted.
+  if (!number || (number.coefficient == 0 && minus != 0)) return {};
+  if (static_cast<int>(number.whole_digits > 1) + static_cast<int>(text[0] == '0') == 2) return {};
+  number.coefficient *= 1 - (2 * static_cast<std::int64_t>(minus));
+  return number;
 }
 
-bool is_written_date(std::string_view text) { return text.size() == kDateLength && is_utc_with(text); }
+std::optional<std::int64_t> written_days(std::string_view text) {
+  if (text.size() != kDateLength || !is_digit(text[0]) || !is_digit(text[1])) return std::nullopt;
+  const auto [year, month, day] = three_pairs(&text[2], '-');
+  const auto date =
+      std::chrono::year(((text[0] - '0') * 1000) + ((text[1] - '0') * 100) + year) / month / day;
+  if (year < 0 || !date.ok()) return std::nullopt;
+  return std::chrono::sys_days(date).time_since_epoch().count();
+}
+
+std::optional<std::int64_t> leading_seconds(std::string_view text) {
+  const std::optional<std::int64_t> days = written_days(text.substr(0, kDateLength));
+  const auto [hour, minute, second] = three_pairs(&text[kDateLength + 1], ':');
+  if (!days || text[kDateLength] != 'T' || hour < 0 || hour > 23 || minute > 59 || second > 59)
+    return std::nullopt;
+  return (*days * 86400) + (hour * 3600) + (minute * 60) + second;
+}
+
+std::optional<std::int64_t> written_seconds(std::string_view text) {
+  return text.size() == kSecondsLength + 1 && text.ends_with('Z') ? leading_seconds(text) : std::nullopt;
+}
 
 bool is_written_time(std::string_view text) {
-  if (text.size() <= kSecondsLength || !text.ends_with('Z') || !is_utc_with(text.substr(0, kSecondsLength)))
-    return false;
+  if (text.size() <= kSecondsLength || !text.ends_with('Z') || !leading_seconds(text)) return false;
   std::string_view fraction = text.substr(kSecondsLength, text.size() - kSecondsLength - 1);
   return fraction.empty() || (consume(fraction, ".") && fraction.size() - 1 < 9 &&
                               count_leading_digits(fraction) == fraction.size());

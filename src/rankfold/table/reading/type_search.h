@@ -1,6 +1,7 @@
 // For --types auto: finds the type that all cells of a text column have.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -25,24 +26,32 @@ struct ShortNumber {
   explicit operator bool() const { return whole_digits != 0; }
 };
 
-namespace detail {
 ShortNumber read_any_short_number(std::string_view text);
-}  // namespace detail
 
+// Of the integers that have one to eight digits and no leading zero.
+inline constexpr std::array<std::uint32_t, 8> kLeastOfLength{0,      10,      100,       1'000,
+                                                             10'000, 100'000, 1'000'000, 10'000'000};
+
+// As read_any_short_number(), but quicker for small integers.
 inline ShortNumber read_short_number(std::string_view text) {
-  if (text.size() - 1 < 8 && may_read_past(text.data(), 8) && text[0] != '0') {
-    if (const std::uint64_t value = read_eight_digits(opaque(text.data()), text.size()); value != kNotDigits)
+  if (text.size() - 1 < 8 && may_read_past(text.data(), 8)) {
+    const std::uint64_t value = read_eight_digits(opaque(text.data()), text.size());
+    if (value != kNotDigits && value >= kLeastOfLength[text.size() - 1])
       return {static_cast<std::int64_t>(value), static_cast<std::uint8_t>(text.size()), 0};
   }
-  return detail::read_any_short_number(text);
+  return read_any_short_number(text);
 }
 
 // Whether every ShortNumber has the same value in this style.
 inline bool reads_short_numbers(NumberStyle style) { return style.mark == '.' && !style.doubted; }
 
-// Whether the text is 2004-05-29, or 2004-05-29T06:20:10Z with up to nine digits of a fraction.
-bool is_written_date(std::string_view text);
+// Since 1970, if the text is spelled as 2004-05-29 or as 2004-05-29T06:20:10Z is.
+std::optional<std::int64_t> written_days(std::string_view text);
+std::optional<std::int64_t> written_seconds(std::string_view text);
+// Such a time, which may have up to nine digits of a fraction.
 bool is_written_time(std::string_view text);
+// Of the first 19 characters, which it must have.
+std::optional<std::int64_t> leading_seconds(std::string_view text);
 
 // The types that all cells of a text column have. A cell has a type if it is spelled as that type is written,
 // and so would lose nothing by it.

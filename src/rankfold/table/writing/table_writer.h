@@ -20,8 +20,10 @@ class TableWriter {
   RowWriter& rows() { return rows_; }
   // Whether the rows go to standard output, a device or a pipe, and so are all held until commit().
   bool is_direct() const { return output_.is_direct; }
-  // Otherwise, text is held only until the sizes of earlier segments are known.
-  bool waits_for_earlier_segments() const { return !is_direct() && first_format_ != RowFormat::kTagged; }
+  // Otherwise, most formats hold rows only until the sizes of earlier segments are known.
+  bool waits_for_earlier_segments() const {
+    return !is_direct() && destination_->waits_for_earlier_segments();
+  }
   // Rows go between the two. Every segment is on exactly one rank.
   void begin_segment(Segment segment) { joiner_.begin_segment(segment); }
   void end_segment(Segment segment) { joiner_.end_segment(segment); }

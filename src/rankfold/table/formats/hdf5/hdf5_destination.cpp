@@ -30,6 +30,8 @@ class Hdf5Destination final : public Destination {
     ended_rows_ = own_.back();
   }
 
+  bool waits_for_earlier_segments() const override { return false; }
+
   void commit() override {
     if (columns_.choose_types(world_)) measure_again();
     const Hdf5Columns::Counts totals = columns_.choose_widths(world_, own_);

@@ -182,7 +182,7 @@ void LeafSurvey::add_typed(const TaggedCell& cell) {
   } else if (cell.type == kTime) {
     add_time(cell.bytes);
     if (!is_written_time(cell.bytes)) traits_ |= kIsMisspelled;
-  } else if (cell.type == kDate && !is_written_date(cell.bytes)) {
+  } else if (cell.type == kDate && !written_days(cell.bytes)) {
     traits_ |= kIsMisspelled;
   }
 }

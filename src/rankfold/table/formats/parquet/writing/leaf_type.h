@@ -13,6 +13,9 @@
 
 namespace rankfold::parquet::writing {
 
+// A double gives back any number of so many digits.
+inline constexpr int kDigitsOfDouble = 15;
+
 struct LeafType {
   enum class Kind : std::uint8_t {
     // These are held in 64 bits until they are encoded.
@@ -82,13 +85,13 @@ class LeafSurvey {
   void add(const Facts& facts);
   Facts facts() const { return {traits_, candidates_.ruled_out, scales_, whole_digits_}; }
 
+  bool has_plain_numbers() const { return has_plain_numbers_; }
   // The types of the cells that have values, as traits.
   CellTraits types() const { return traits_ & traits::kAnyType; }
   LeafType choose() const;
 
  private:
   void add_number(ShortNumber number, std::string_view digits) {
-    constexpr int kDigitsOfDouble = 15;
     scales_ |= std::uint64_t{1} << number.scale;
     whole_digits_ |= std::uint64_t{1} << number.whole_digits;
     traits_ |= traits::kNotFloat | (number.scale > 0 ? traits::kNotInteger : 0) |

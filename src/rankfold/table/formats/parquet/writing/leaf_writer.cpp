@@ -2,29 +2,22 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 
 #include "rankfold/text/ascii.h"
 
 namespace rankfold::parquet::writing {
 namespace {
 
-int digits_at(std::string_view text, std::size_t first, std::size_t count) {
-  int value = 0;
-  for (std::size_t i = first; i < first + count; ++i) value = (value * 10) + (text[i] - '0');
-  return value;
-}
+constexpr auto kPowers = [] {
+  std::array<std::int64_t, 19> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
 
-// These two take dates and times as they are written, which the survey has checked.
-std::int64_t days_of(std::string_view date) {
-  const auto day = std::chrono::year(digits_at(date, 0, 4)) / digits_at(date, 5, 2) / digits_at(date, 8, 2);
-  return std::chrono::sys_days(day).time_since_epoch().count();
-}
-
+// It takes a time as it is written, which the survey has checked.
 std::int64_t ticks_of(std::string_view time, std::size_t digits) {
   constexpr std::size_t kFraction = 20;
-  std::int64_t ticks = (days_of(time) * 86400) + (digits_at(time, 11, 2) * 3600) +
-                       (digits_at(time, 14, 2) * 60) + digits_at(time, 17, 2);
+  std::int64_t ticks = leading_seconds(time).value_or(0);
   for (std::size_t i = kFraction; i < kFraction + digits; ++i)
     ticks = (ticks * 10) + (i + 1 < time.size() ? time[i] - '0' : 0);
   return ticks;
@@ -55,7 +48,7 @@ std::uint64_t bits_of(LeafType leaf, CellType type, std::string_view cell) {
     case kDouble:
       return std::bit_cast<std::uint64_t>(double_value(type, cell));
     case kDate:
-      return static_cast<std::uint64_t>(days_of(cell));
+      return static_cast<std::uint64_t>(written_days(cell).value_or(0));
     case kMicroseconds:
       return static_cast<std::uint64_t>(ticks_of(cell, 6));
     case kNanoseconds:
@@ -66,6 +59,23 @@ std::uint64_t bits_of(LeafType leaf, CellType type, std::string_view cell) {
 }
 
 }  // namespace
+
+const char* LeafWriter::add(std::size_t number, const Strip& strip) {
+  using enum LeafType::Kind;
+  const LeafType type = leaves_[number].type;
+  if (!strip.has_values() || type.is_bytes())
+    return strip.for_each_cell([&](const TaggedCell& cell) { add(number, 0, cell); });
+  const std::size_t digits = type.kind == kMicroseconds ? 6 : type.kind == kNanoseconds ? 9 : type.scale;
+  const std::uint8_t levels = levels_byte(0, 1);
+  return strip.for_each_value([&](Code code, std::int64_t value) {
+    if (code >= Code::kEmpty) return store_.add_missing(number, 0);
+    const std::size_t scale = code < Code::kDays ? static_cast<std::size_t>(code) : 0;
+    store_.add_number(number, levels,
+                      type.kind == kDouble ? std::bit_cast<std::uint64_t>(static_cast<double>(value) /
+                                                                          static_cast<double>(kPowers[scale]))
+                                           : static_cast<std::uint64_t>(value * kPowers[digits - scale]));
+  });
+}
 
 void LeafWriter::add_any(const Leaf& leaf, std::uint8_t levels, const TaggedCell& cell) {
   const std::string_view bytes = cell.bytes;

@@ -3,7 +3,7 @@
 
 #include "rankfold/table/batch.h"
 #include "rankfold/table/formats/parquet/writing/leaf_store.h"
-#include "rankfold/table/formats/parquet/writing/leaf_type.h"
+#include "rankfold/table/formats/parquet/writing/strips.h"
 
 namespace rankfold::parquet::writing {
 
@@ -20,12 +20,10 @@ class LeafWriter {
       copy_bytes(store_.add_bytes(number, levels, cell.bytes.size()), cell.bytes);
       return;
     }
-    if (cell.type == CellType::kText && leaf.type.kind == LeafType::Kind::kSigned) {
-      if (const ShortNumber value = read_short_number(cell.bytes))
-        return store_.add_number(number, levels, static_cast<std::uint64_t>(value.coefficient));
-    }
     add_any(leaf, levels, cell);
   }
+  // For a leaf that is a column. Returns the strip's end.
+  const char* add(std::size_t number, const Strip& strip);
   // For leaves whose path ends at a missing value or an empty list.
   void add_missing(std::size_t first, std::size_t end, std::uint8_t repetition, std::uint8_t definition) {
     for (; first < end; ++first) store_.add_missing(first, levels_byte(repetition, definition));

@@ -28,12 +28,18 @@ class ParquetFiles final : public FileDestination {
         footers_(world, pool) {}
 
   void append(Page page) override {
-    columns_.survey(page.bytes());
-    dealer_.append(std::move(page));
+    for (std::string_view rows = page.bytes(); !rows.empty();) {
+      const std::string_view block = columns_.take_block(rows);
+      if (blocks_.room() < block.size()) {
+        deal_blocks();
+        blocks_ = pool_.allocate(block.size());
+      }
+      blocks_.append(block);
+    }
   }
-  void begin_file() override { dealer_.begin_file(); }
-  void begin_group() override { dealer_.begin_group(); }
-  void end_segments(SegmentRange range) override { dealer_.end_segments(range); }
+  void begin_file() override { deal_blocks().begin_file(); }
+  void begin_group() override { deal_blocks().begin_group(); }
+  void end_segments(SegmentRange range) override { deal_blocks().end_segments(range); }
 
   void commit() override {
     dealer_.finish();
@@ -50,6 +56,11 @@ class ParquetFiles final : public FileDestination {
   static Segment chunks_segment(std::uint64_t group) { return {2 * group}; }
   static Segment segment_after(std::uint64_t group) { return {(2 * group) + 1}; }
 
+  Dealer& deal_blocks() {
+    dealer_.append(std::move(blocks_));
+    return dealer_;
+  }
+
   void write_groups(const Layout& layout, const std::function<void(Page)>& emit) {
     LeafStore store(pool_, layout.leaves.size());
     LeafWriter leaves(layout.leaves, store);
@@ -57,8 +68,8 @@ class ParquetFiles final : public FileDestination {
     for (Dealer::Groups& groups = dealer_.groups(); !groups.empty(); store.clear()) {
       const Dealer::Place place = groups.begin()->second.place;
       RowGroup group;
-      groups.begin()->second.rows.for_each([&](const Page& rows) {
-        group.rows += static_cast<std::int64_t>(columns_.write(rows.bytes(), leaves));
+      groups.begin()->second.rows.for_each([&](const Page& blocks) {
+        group.rows += static_cast<std::int64_t>(columns_.write(blocks.bytes(), leaves));
         world_.poll();
       });
       groups.erase(groups.begin());
@@ -79,6 +90,7 @@ class ParquetFiles final : public FileDestination {
   PagePool& pool_;
   TableColumns columns_;
   std::unique_ptr<FileDestination> files_;
+  Page blocks_;  // Not yet dealt.
   Dealer dealer_;
   Footers footers_;
 };

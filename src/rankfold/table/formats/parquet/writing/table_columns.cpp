@@ -5,6 +5,9 @@
 namespace rankfold::parquet::writing {
 namespace {
 
+// A block stays in the cache while it is made.
+constexpr std::size_t kCellsInBlock = 3000;
+constexpr std::size_t kFewestRowsInBlock = 32;
 // A place takes up to 2 KiB, so those of all columns are among the 64 MiB beyond the budget.
 constexpr std::size_t kPlacesInTable = 4000;
 constexpr std::size_t kPlacesInColumn = 1000;
@@ -16,7 +19,7 @@ bool has_only_nested_cells(const LeafSurvey& survey) {
 }  // namespace
 
 TableColumns::TableColumns(World& world, Memory& memory, const TableOutput& output)
-    : world_(world), parser_(memory), targets_(output.columns.size()) {
+    : world_(world), block_(memory), parser_(memory), targets_(output.columns.size()) {
   for (const std::string& name : output.columns) {
     schema_.push_back(output.column(schema_.size()));
     schema_.back().name = name;
@@ -24,10 +27,36 @@ TableColumns::TableColumns(World& world, Memory& memory, const TableOutput& outp
   }
 }
 
-void TableColumns::survey(std::string_view rows) {
-  LeafSurvey* const surveys = surveys_.data();
-  for_each_tagged(rows, surveys_.size(),
-                  [&](std::size_t column, const TaggedCell& cell) { surveys[column].add(cell); });
+std::string_view TableColumns::take_block(std::string_view& rows) {
+  const std::size_t width = surveys_.size();
+  const std::size_t most_rows = std::max(kCellsInBlock / width, kFewestRowsInBlock);
+  cells_.resize(std::max(cells_.size(), std::min(most_rows * width, rows.size())));
+  const char* const start = rows.data();
+  const char* const end = start + rows.size();
+  const char* at = start;
+  std::uint32_t count = 0;
+  for (const char** cell = cells_.data(); count < most_rows && at != end; ++count) {
+    for (const char** const row_end = cell + width; cell != row_end; take_tagged(at)) *cell++ = at;
+  }
+  rows = {at, end};
+  block_.reserve(sizeof count + (2 * static_cast<std::size_t>(at - start)) + (width * StripMaker::kOverhead));
+  char* out = store(block_.data(), count);
+  for (std::size_t column = 0; column < width; ++column)
+    out = strips_.make(&cells_[column], width, count, surveys_[column], out);
+  return {block_.data(), out};
+}
+
+// Calls f(target, strip), which returns the strip's end. Returns the number of rows.
+template <class F>
+std::uint64_t TableColumns::for_each_strip(std::string_view blocks, F f) {
+  std::uint64_t total = 0;
+  for (const char *at = blocks.data(), *const end = at + blocks.size(); at != end;) {
+    const auto rows = load<std::uint32_t>(at);
+    at += sizeof rows;
+    for (const Target& target : targets_) at = f(target, Strip(at, rows));
+    total += rows;
+  }
+  return total;
 }
 
 void TableColumns::merge_surveys() {
@@ -50,9 +79,12 @@ void TableColumns::survey_nested(Dealer::Groups& groups) {
       targets_[column].nested = std::make_unique<NestedColumn>(parser_, most_places);
   }
   for (auto& entry : groups) {
-    entry.second.rows.for_each([&](const Page& rows) {
-      for_each_tagged(rows.bytes(), targets_.size(), [&](std::size_t column, const TaggedCell& cell) {
-        if (cell.type && targets_[column].nested) targets_[column].nested->survey(cell.bytes, entry.first);
+    entry.second.rows.for_each([&](const Page& blocks) {
+      for_each_strip(blocks.bytes(), [&](const Target& target, const Strip& strip) {
+        if (strip.has_values()) return strip.for_each_value([](Code, std::int64_t) {});
+        return strip.for_each_cell([&](const TaggedCell& cell) {
+          if (cell.type && target.nested) target.nested->survey(cell.bytes, entry.first);
+        });
       });
       world_.poll();
     });
@@ -82,15 +114,11 @@ Layout TableColumns::lay_out(Dealer::Groups& groups) {
   return layout;
 }
 
-std::uint64_t TableColumns::write(std::string_view rows, LeafWriter& leaves) {
-  std::uint64_t cells = 0;
-  const Target* const targets = targets_.data();
-  for_each_tagged(rows, targets_.size(), [&](std::size_t column, const TaggedCell& cell) {
-    const Target& target = targets[column];
-    target.nested ? target.nested->write(cell, leaves) : leaves.add(target.leaf, 0, cell);
-    ++cells;
+std::uint64_t TableColumns::write(std::string_view blocks, LeafWriter& leaves) {
+  return for_each_strip(blocks, [&](const Target& target, const Strip& strip) {
+    if (!target.nested) return leaves.add(target.leaf, strip);
+    return strip.for_each_cell([&](const TaggedCell& cell) { target.nested->write(cell, leaves); });
   });
-  return cells / targets_.size();
 }
 
 }  // namespace rankfold::parquet::writing

@@ -1,5 +1,6 @@
 // Turns rows in RowFormat::kTagged into the entries of leaves. The types are known only after the last row,
-// so every page is first surveyed, and later written.
+// so the rows are first surveyed and made into blocks, and later written. A *block* is a number of rows, and
+// then a strip of each column.
 #pragma once
 
 #include <memory>
@@ -17,12 +18,13 @@ class TableColumns {
  public:
   TableColumns(World& world, Memory& memory, const TableOutput& output);
 
-  void survey(std::string_view rows);
+  // Surveys some rows, and takes them off `rows`. Their block lasts until the next call.
+  std::string_view take_block(std::string_view& rows);
   // Collective, once all rows are surveyed and dealt. Nested cells are surveyed only now, since the order of
   // their keys depends on that of the rows.
   Layout lay_out(Dealer::Groups& groups);
   // Returns the number of rows.
-  std::uint64_t write(std::string_view rows, LeafWriter& leaves);
+  std::uint64_t write(std::string_view blocks, LeafWriter& leaves);
 
  private:
   struct Target {
@@ -30,12 +32,17 @@ class TableColumns {
     std::unique_ptr<NestedColumn> nested{};
   };
 
+  template <class F>
+  std::uint64_t for_each_strip(std::string_view blocks, F f);
   void merge_surveys();
   void survey_nested(Dealer::Groups& groups);
 
   World& world_;
   Schema schema_;
   std::vector<LeafSurvey> surveys_;
+  std::vector<const char*> cells_;
+  StripMaker strips_;
+  Buffer block_;
   JsonParser parser_;
   std::vector<Target> targets_;
 };

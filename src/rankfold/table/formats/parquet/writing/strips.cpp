@@ -1,0 +1,142 @@
+#include "rankfold/table/formats/parquet/writing/strips.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace rankfold::parquet::writing {
+namespace {
+
+constexpr std::size_t kFewestValues = 8;
+constexpr std::int64_t kSecondsInDay = 86400;
+
+char* put_cells(const char* const* cells, std::size_t stride, std::size_t rows, LeafSurvey& survey,
+                char* out) {
+  constexpr std::size_t kShort = 32;
+  *out++ = Strip::kCells;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const char* const start = cells[row * stride];
+    const char* end = start;
+    const TaggedCell cell = take_tagged(end);
+    survey.add(cell);
+    const std::size_t size = cell.bytes.size();
+    if (cell.type != CellType::kText || size >= Strip::kTagged) {
+      out = copy_bytes(store(out, Strip::kTagged), {start, end});
+      continue;
+    }
+    out = store(out, static_cast<std::uint8_t>(size));
+    std::memcpy(out, cell.bytes.data(), kShort);
+    if (size > kShort) std::memcpy(out, cell.bytes.data(), size);
+    out += size;
+  }
+  return out;
+}
+
+}  // namespace
+
+TaggedCell spelled_cell(Code code, std::int64_t value, std::string& room) {
+  if (code == Code::kMissing) return {};
+  if (code == Code::kEmpty) return {CellType::kText, ""};
+  if (code == Code::kInteger)
+    return {CellType::kInteger, room.assign(reinterpret_cast<char*>(&value), sizeof value)};
+  if (code == Code::kSeconds) return {CellType::kText, room = Instant{value}.to_string()};
+  if (code == Code::kDays) {
+    room = Instant{value * kSecondsInDay}.to_string();
+    return {CellType::kText, room.erase(room.find('T'))};
+  }
+  const auto scale = static_cast<std::size_t>(code);
+  room = std::to_string(std::abs(value));
+  if (room.size() <= scale) room.insert(0, scale + 1 - room.size(), '0');
+  if (scale > 0) room.insert(room.size() - scale, 1, '.');
+  return {CellType::kText, value < 0 ? room.insert(0, 1, '-') : room};
+}
+
+char* StripMaker::make(const char* const* cells, std::size_t stride, std::size_t rows, LeafSurvey& survey,
+                       char* out) {
+  if (rows >= kFewestValues && read_values(cells, stride, rows, survey.has_plain_numbers()))
+    return put_values(survey, out);
+  return put_cells(cells, stride, rows, survey, out);
+}
+
+// It takes only cells of which the least and the greatest tell a survey all.
+bool StripMaker::read_values(const char* const* cells, std::size_t stride, std::size_t rows,
+                             bool has_plain_numbers) {
+  values_.resize(rows);
+  codes_.resize(rows);
+  std::int64_t* const values = values_.data();
+  Code* const codes = codes_.data();
+  // Each cell is first taken for one like the last. A missing one repeats its value.
+  Code last{};
+  std::int64_t value = 0;
+  const auto read_number = [&](ShortNumber number) {
+    value = number.coefficient;
+    last = Code{number.scale};
+    return number && (number.scale == 0 ||
+                      (has_plain_numbers && number.whole_digits + number.scale <= kDigitsOfDouble));
+  };
+  const auto read_time = [&](std::string_view text) {
+    const std::optional<std::int64_t> days = written_days(text);
+    const std::optional<std::int64_t> seconds = days ? std::nullopt : written_seconds(text);
+    value = days.value_or(seconds.value_or(0));
+    last = days ? Code::kDays : Code::kSeconds;
+    return days || seconds;
+  };
+  for (std::size_t row = 0; row < rows; ++row) {
+    const char* at = cells[row * stride];
+    const auto [type, bytes] = take_tagged(at);
+    if (bytes.empty() && (!type || type == CellType::kText)) {
+      codes[row] = type ? Code::kEmpty : Code::kMissing;
+      values[row] = value;
+      continue;
+    }
+    if (type == CellType::kInteger && bytes.size() == sizeof value) {
+      value = load<std::int64_t>(bytes.data());
+      last = Code::kInteger;
+    } else if (type != CellType::kText) {
+      return false;
+    } else if (last == Code{}) {
+      if (!read_number(read_short_number(bytes)) && !read_time(bytes)) return false;
+    } else if (last < Code::kDays ? !read_number(read_any_short_number(bytes)) : !read_time(bytes)) {
+      return false;
+    }
+    codes[row] = last;
+    values[row] = value;
+  }
+  return true;
+}
+
+char* StripMaker::put_values(LeafSurvey& survey, char* out) {
+  using Limits = std::numeric_limits<std::int64_t>;
+  const std::span<const std::int64_t> values = values_;
+  const std::span<const Code> codes = codes_;
+  std::uint32_t present = 0;
+  for (const Code code : codes) present |= std::uint32_t{1} << static_cast<unsigned>(code);
+  const Code common = std::has_single_bit(present) ? codes[0] : Code::kNone;
+  std::int64_t least = Limits::max();
+  std::int64_t greatest = Limits::min();
+  for (; present != 0; present &= present - 1) {
+    const auto code = static_cast<Code>(std::countr_zero(present));
+    std::int64_t low = Limits::max();
+    std::int64_t high = Limits::min();
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      if (codes[row] != code) continue;
+      low = std::min(low, values[row]);
+      high = std::max(high, values[row]);
+    }
+    for (const std::int64_t value : {low, high}) survey.add(spelled_cell(code, value, text_));
+    least = std::min(least, low);
+    greatest = std::max(greatest, high);
+  }
+  const auto above_least = [&](std::int64_t value) {
+    return static_cast<std::uint64_t>(value) - static_cast<std::uint64_t>(least);
+  };
+  const auto width = static_cast<std::uint8_t>((71 - std::countl_zero(above_least(greatest))) / 8);
+  out = store(store(store(out, width), common), least);
+  for (std::size_t row = 0; row < values.size(); ++row, out += width) {
+    if (common == Code::kNone) out = store(out, codes[row]);
+    store(out, above_least(values[row]));
+  }
+  return out;
+}
+
+}  // namespace rankfold::parquet::writing
