@@ -47,45 +47,6 @@ std::array<int, 3> three_pairs(const char* text, char separator) {
           static_cast<std::uint8_t>(pairs >> 48)};
 }
 
-// The value of eight bytes that are each a digit's, the first the highest.
-std::uint64_t value_of_digits(std::uint64_t digits) {
-  const std::uint64_t text = digits | 0x3030303030303030;
-  return read_eight_digits(reinterpret_cast<const char*>(&text), sizeof text);
-}
-
-// Of up to 16 characters, with no branch on where the point is. Reads 16 bytes.
-ShortNumber read_unsigned(const char* text, std::size_t size) {
-  const auto both = [](std::uint64_t half) { return Uint128{half} << 64 | half; };
-  Uint128 digits = (load<Uint128>(text) ^ both(0x3030303030303030)) << (128 - (8 * size));
-  const Uint128 others = (digits | (digits + both(0x7676767676767676))) & both(0x8080808080808080);
-  std::size_t whole = size;
-  std::size_t scale = 0;
-  if (others != 0) {
-    const auto high = static_cast<std::uint64_t>(others >> 64);
-    scale = static_cast<std::size_t>(std::countl_zero(high) +
-                                     (high == 0 ? std::countl_zero(static_cast<std::uint64_t>(others)) : 0)) /
-            8;
-    whole = size - 1 - scale;
-    if ((others & (others - 1)) != 0 || scale == 0 || text[whole] != '.') return {};
-    digits = (digits & (0 - (others << 1))) | (digits & ((others >> 7) - 1)) << 8;
-  }
-  const std::uint64_t value = (value_of_digits(static_cast<std::uint64_t>(digits)) * 100'000'000) +
-                              value_of_digits(static_cast<std::uint64_t>(digits >> 64));
-  return {static_cast<std::int64_t>(value), static_cast<std::uint8_t>(whole),
-          static_cast<std::uint8_t>(scale)};
-}
-
-ShortNumber read_unsigned_slowly(std::string_view text) {
-  constexpr std::size_t kMostDigits = 18;
-  const std::size_t whole = count_leading_digits(text);
-  std::string_view fraction = text.substr(whole);
-  if (!fraction.empty() && (!consume(fraction, ".") || fraction.empty())) return {};
-  if (whole + fraction.size() > kMostDigits || count_leading_digits(fraction) != fraction.size()) return {};
-  std::int64_t value = 0;
-  for (const char digit : text) value = digit == '.' ? value : (value * 10) + (digit - '0');
-  return {value, static_cast<std::uint8_t>(whole), static_cast<std::uint8_t>(fraction.size())};
-}
-
 bool has_time_type(CellType type, std::string_view cell, const TimeReader& times) {
   if (type == CellType::kDate
           ? !written_days(cell)
@@ -110,20 +71,6 @@ bool has_type(CellType type, std::string_view cell, const ValueReader& values) {
 }
 
 }  // namespace
-
-ShortNumber read_any_short_number(std::string_view text) {
-  if (text.empty()) return {};
-  const std::size_t minus = text[0] == '-' ? 1 : 0;
-  text.remove_prefix(minus);
-  ShortNumber number = text.size() - 1 < sizeof(Uint128) && may_read_past(text.data(), sizeof(Uint128))
-                           ? read_unsigned(opaque(text.data()), text.size())
-                           : read_unsigned_slowly(text);
-  // A branch on the sign or the length would be mispredicted.
-  if (!number || (number.coefficient == 0 && minus != 0)) return {};
-  if (static_cast<int>(number.whole_digits > 1) + static_cast<int>(text[0] == '0') == 2) return {};
-  number.coefficient *= 1 - (2 * static_cast<std::int64_t>(minus));
-  return number;
-}
 
 std::optional<std::int64_t> written_days(std::string_view text) {
   if (text.size() != kDateLength || !is_digit(text[0]) || !is_digit(text[1])) return std::nullopt;
@@ -155,7 +102,7 @@ bool is_written_time(std::string_view text) {
 
 void TypeCandidates::add(std::string_view cell, const ValueReader& values) {
   if (has(CellType::kDecimal) && reads_short_numbers(values.numbers)) {
-    if (const ShortNumber number = read_short_number(cell)) return add(number);
+    if (const WrittenNumber number = read_written_number(cell)) return add(number);
   }
   std::uint64_t kept = 0;
   for (const CellType type : kCandidates) {

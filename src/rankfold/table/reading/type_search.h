@@ -3,11 +3,13 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
 #include "rankfold/table/row.h"
 #include "rankfold/table/schema.h"
+#include "rankfold/text/short_numbers.h"
 
 namespace rankfold {
 
@@ -17,32 +19,33 @@ struct TableOptions;
 
 ColumnOrigin origin_of(const TableLayout& layout, std::size_t field, const TableOptions& options);
 
-// A number as JSON spells it, of at most 18 digits and without an exponent. Most numbers are such.
-struct ShortNumber {
+// A short number that is spelled as rankfold would write it at its scale. Most numbers are such.
+struct WrittenNumber {
   std::int64_t coefficient = 0;
-  std::uint8_t whole_digits = 0;  // 0 if the text is no such number.
+  std::uint8_t whole_digits = 0;  // 0 if the text is not known to be such a number.
   std::uint8_t scale = 0;
 
   explicit operator bool() const { return whole_digits != 0; }
 };
 
-ShortNumber read_any_short_number(std::string_view text);
-
-// Of the integers that have one to eight digits and no leading zero.
-inline constexpr std::array<std::uint32_t, 8> kLeastOfLength{0,      10,      100,       1'000,
-                                                             10'000, 100'000, 1'000'000, 10'000'000};
-
-// As read_any_short_number(), but quicker for small integers.
-inline ShortNumber read_short_number(std::string_view text) {
-  if (text.size() - 1 < 8 && may_read_past(text.data(), 8)) {
-    const std::uint64_t value = read_eight_digits(opaque(text.data()), text.size());
-    if (value != kNotDigits && value >= kLeastOfLength[text.size() - 1])
-      return {static_cast<std::int64_t>(value), static_cast<std::uint8_t>(text.size()), 0};
-  }
-  return read_any_short_number(text);
+// For a text of up to kBytes, which is 8 or 16.
+template <std::size_t kBytes = 16>
+[[gnu::always_inline]] inline WrittenNumber read_written_number(std::string_view text) {
+  if (text.size() - 1 >= kBytes) return {};
+  alignas(kBytes) std::array<char, kBytes> copy{};
+  if (!may_read_past(text.data(), 8)) [[unlikely]]
+    text = {copy.data(), text.copy(copy.data(), kBytes)};
+  ShortNumber number;
+  if (!read_short_number<kBytes>(text, '.', number)) return {};
+  // Leading zeros are found by the value, since a branch on the first digit would be mispredicted.
+  const std::size_t whole =
+      text.size() - number.scale - (number.scale > 0 ? 1 : 0) - (number.coefficient < 0 ? 1 : 0);
+  const std::int64_t least = kPowersOfTen[whole + number.scale - 1] * (whole > 1 ? 1 : 0);
+  if (std::abs(number.coefficient) < least || (number.coefficient == 0 && text[0] == '-')) return {};
+  return {number.coefficient, static_cast<std::uint8_t>(whole), static_cast<std::uint8_t>(number.scale)};
 }
 
-// Whether every ShortNumber has the same value in this style.
+// Whether every WrittenNumber has the same value in this style.
 inline bool reads_short_numbers(NumberStyle style) { return style.mark == '.' && !style.doubted; }
 
 // Since 1970, if the text is spelled as 2004-05-29 or as 2004-05-29T06:20:10Z is.
@@ -65,7 +68,7 @@ struct TypeCandidates {
 
   // Neither takes a missing cell.
   void add(std::string_view cell, const ValueReader& values);
-  void add(ShortNumber number) {
+  void add(WrittenNumber number) {
     ruled_out |= ~(bit(CellType::kDecimal) | (number.scale == 0 ? bit(CellType::kInteger) : 0));
   }
 

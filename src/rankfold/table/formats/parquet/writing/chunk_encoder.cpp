@@ -1,6 +1,7 @@
 #include "rankfold/table/formats/parquet/writing/chunk_encoder.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "rankfold/table/formats/parquet/writing/packing.h"
@@ -11,6 +12,7 @@ namespace {
 // A page ends with the row in which it reaches either.
 constexpr std::size_t kEntriesInPage = std::size_t{1} << 17;
 constexpr std::size_t kBytesInPage = kMiB;
+constexpr std::size_t kAnyBytes = ~std::size_t{0};
 // What the dictionaries, a page and zstd take, unless a row is very long.
 constexpr std::size_t kWorkingBytes = 16 * kMiB;
 // If nearly all of this many values differ, a dictionary would not pay.
@@ -26,15 +28,42 @@ void take_value(const char*& at, std::string_view& value) {
   at = value.data() + value.size();
 }
 
-void put_plain(std::string& out, LeafType type, std::string_view value) {
-  const auto size = static_cast<std::uint32_t>(value.size());
-  if (type.kind != LeafType::Kind::kWideDecimal)
-    out.append(reinterpret_cast<const char*>(&size), sizeof size);
-  out.append(value);
-}
+// Some entries, as their levels and the values of those that have one.
+template <class Value>
+struct Batch {
+  static constexpr std::size_t kMost = 256;
+
+  std::array<std::uint8_t, kMost> levels{};
+  std::array<Value, kMost> values{};
+  std::size_t entries = 0;
+  std::size_t size = 0;
+
+  // Takes entries off `from` until it has `most` of them, or `bytes` or more.
+  void take(std::string_view& from, std::size_t most, std::size_t bytes, std::uint8_t has_value) {
+    const char* at = from.data();
+    const char* const end = at + std::min(bytes, from.size());
+    std::size_t taken = 0;
+    std::size_t filled = 0;
+    for (most = std::min(most, kMost); taken < most && at < end; ++taken) {
+      const auto byte = load<std::uint8_t>(at++);
+      levels[taken] = byte;
+      if (definition_in(byte) == has_value) take_value(at, values[filled++]);
+    }
+    from.remove_prefix(static_cast<std::size_t>(at - from.data()));
+    entries = taken;
+    size = filled;
+  }
+};
 
 void put_plain(std::string& out, LeafType type, std::span<const std::string_view> values) {
-  for (const std::string_view value : values) put_plain(out, type, value);
+  const bool has_sizes = type.kind != LeafType::Kind::kWideDecimal;
+  std::size_t end = out.size();
+  for (const std::string_view value : values) end += (has_sizes ? sizeof(std::uint32_t) : 0) + value.size();
+  const std::size_t start = out.size();
+  out.resize(end);
+  char* at = out.data() + start;
+  for (const std::string_view value : values)
+    at = copy_bytes(has_sizes ? store(at, static_cast<std::uint32_t>(value.size())) : at, value);
 }
 
 void put_plain(std::string& out, LeafType type, std::span<const std::uint64_t> values) {
@@ -77,23 +106,28 @@ void ChunkEncoder::restart(const Leaf& leaf) {
   indices_.clear();
 }
 
-// Calls add(value), and end_page() once the levels are in the page. Gives up when add() returns false.
+// Calls add(values), and end_page() once the levels are in the page. Gives up when add() returns false.
 template <class Value, class Add, class EndPage>
-bool ChunkEncoder::for_each_page(const Leaf& leaf, Add add, EndPage end_page) {
-  const std::uint8_t has_value = leaf.definition;
+bool ChunkEncoder::for_each_page(const Leaf& leaf, std::size_t most_bytes, Add add, EndPage end_page) {
+  Batch<Value> batch;
+  std::size_t bytes_in_page = 0;
   const bool took_all = store_.read(leaf.number, [&](std::string_view entries) {
-    for (const char *at = entries.data(), *const end = at + entries.size(); at != end;) {
-      const auto levels = static_cast<std::uint8_t>(*at++);
-      if ((levels_.size() >= kEntriesInPage || bytes_.size() >= kBytesInPage) && repetition_in(levels) == 0)
-          [[unlikely]] {
+    while (!entries.empty()) {
+      const bool is_full = levels_.size() >= kEntriesInPage || bytes_in_page >= most_bytes;
+      if (is_full && repetition_in(static_cast<std::uint8_t>(entries[0])) == 0) {
         begin_page(leaf);
         end_page();
+        bytes_in_page = 0;
+        continue;
       }
-      levels_.push_back(levels);
-      if (definition_in(levels) != has_value) continue;
-      Value value{};
-      take_value(at, value);
-      if (!add(value)) return false;
+      // A batch ends where the page becomes full, so that does not depend on how the entries were stored.
+      const std::size_t before = entries.size();
+      batch.take(entries, is_full ? 1 : kEntriesInPage - levels_.size(),
+                 is_full ? 1 : most_bytes - bytes_in_page, leaf.definition);
+      bytes_in_page += before - entries.size();
+      levels_.insert(levels_.end(), batch.levels.begin(),
+                     batch.levels.begin() + static_cast<std::ptrdiff_t>(batch.entries));
+      if (!add(std::span<const Value>(batch.values.data(), batch.size))) return false;
     }
     return true;
   });
@@ -144,11 +178,12 @@ bool ChunkEncoder::encode_with(Dictionary<Value>& dictionary, const Leaf& leaf, 
   restart(leaf);
   dictionary.restart(most_entries);
   const std::vector<Value>& entries = dictionary.entries();
-  const auto add = [&](Value value) {
-    const std::uint32_t index = dictionary.index_of(value);
-    indices_.push_back(index);
-    return index != Dictionary<Value>::kFull &&
-           (indices_.size() != kSample || facts_.values > 0 || entries.size() < kSample - (kSample / 32));
+  const auto add = [&](std::span<const Value> values) {
+    const std::size_t before = indices_.size();
+    indices_.resize(before + values.size());
+    if (!dictionary.find(values, indices_.data() + before)) return false;
+    if (facts_.values > 0 || before >= kSample || indices_.size() < kSample) return true;
+    return *std::max_element(indices_.begin(), indices_.begin() + kSample) < kSample - (kSample / 32);
   };
   const auto end_indices = [&] {
     const int width = bits_for(std::max<std::size_t>(entries.size(), 2) - 1);
@@ -157,7 +192,7 @@ bool ChunkEncoder::encode_with(Dictionary<Value>& dictionary, const Leaf& leaf, 
     indices_.clear();
     waiting_.push(end_page(Encoding::RLE_DICTIONARY));
   };
-  if (!for_each_page<Value>(leaf, add, end_indices)) return false;
+  if (!for_each_page<Value>(leaf, kAnyBytes, add, end_indices)) return false;
 
   PageHeader header;
   header.kind = PageKind::DICTIONARY;
@@ -183,11 +218,11 @@ void ChunkEncoder::encode_numbers(const Leaf& leaf) {
   if (encode_with(numbers_dictionary_, leaf, bounds)) return;
   restart(leaf);
   const bool is_whole = facts_.physical == Physical::INT32 || facts_.physical == Physical::INT64;
-  const auto add = [&](std::uint64_t value) {
-    numbers_.push_back(value);
+  const auto add = [&](std::span<const std::uint64_t> values) {
+    numbers_.insert(numbers_.end(), values.begin(), values.end());
     return true;
   };
-  for_each_page<std::uint64_t>(leaf, add, [&] {
+  for_each_page<std::uint64_t>(leaf, kAnyBytes, add, [&] {
     NumberBounds own(leaf.type);
     for (const std::uint64_t value : numbers_) own.add(value);
     bounds.add(own);
@@ -203,12 +238,12 @@ void ChunkEncoder::encode_bytes(const Leaf& leaf) {
   ByteBounds bounds(leaf.type);
   if (encode_with(bytes_dictionary_, leaf, bounds)) return;
   restart(leaf);
-  const auto add = [&](std::string_view value) {
-    bounds.add(value);
-    put_plain(bytes_, leaf.type, value);
+  const auto add = [&](std::span<const std::string_view> values) {
+    for (const std::string_view value : values) bounds.add(value);
+    put_plain(bytes_, leaf.type, values);
     return true;
   };
-  for_each_page<std::string_view>(leaf, add, [&] {
+  for_each_page<std::string_view>(leaf, kBytesInPage, add, [&] {
     page_.append(bytes_);
     bytes_.clear();
     emit_(end_page(Encoding::PLAIN));

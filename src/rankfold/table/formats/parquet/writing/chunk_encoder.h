@@ -25,7 +25,7 @@ class ChunkEncoder {
  private:
   void restart(const Leaf& leaf);
   template <class Value, class Add, class EndPage>
-  bool for_each_page(const Leaf& leaf, Add add, EndPage end_page);
+  bool for_each_page(const Leaf& leaf, std::size_t most_bytes, Add add, EndPage end_page);
   template <class Value, class Bounds>
   bool encode_with(Dictionary<Value>& dictionary, const Leaf& leaf, Bounds bounds);
   void encode_numbers(const Leaf& leaf);

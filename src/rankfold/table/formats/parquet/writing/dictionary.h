@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -15,8 +16,6 @@ namespace rankfold::parquet::writing {
 template <class Value>
 class Dictionary {
  public:
-  static constexpr std::uint32_t kFull = ~std::uint32_t{0};
-
   // It takes at most 9 MiB, however many entries are allowed.
   void restart(std::uint64_t most_entries) {
     most_entries_ = std::min<std::uint64_t>(most_entries, kMostEntries);
@@ -27,17 +26,21 @@ class Dictionary {
 
   const std::vector<Value>& entries() const { return entries_; }
 
-  // kFull if the value is new and there is no room for it.
-  std::uint32_t index_of(Value value) {
-    const std::uint32_t hash = hash_of(value);
-    std::size_t at = hash & mask_;
-    for (; slots_[at].index != kFull; at = (at + 1) & mask_) {
-      if (slots_[at].hash == hash && same(entries_[slots_[at].index], value)) return slots_[at].index;
+  // Adds the values that are new. Returns false if there is no room for one.
+  bool find(std::span<const Value> values, std::uint32_t* indices) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      indices[i] = hash_of(values[i]);
+      fetch_early(&slots_[indices[i] & mask_]);
     }
-    return insert(value, hash, at);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      indices[i] = index_of(values[i], indices[i]);
+      if (indices[i] == kFull) return false;
+    }
+    return true;
   }
 
  private:
+  static constexpr std::uint32_t kFull = ~std::uint32_t{0};
   static constexpr bool kHasBytes = std::is_same_v<Value, std::string_view>;
   static constexpr std::size_t kMostEntries = std::size_t{1} << 17;
   static constexpr std::size_t kMostBytes = 4 * kMiB;
@@ -67,6 +70,14 @@ class Dictionary {
   static bool same(std::uint64_t a, std::uint64_t b) { return a == b; }
   static bool same(std::string_view a, std::string_view b) {
     return a.size() == b.size() && (a.size() <= sizeof(Uint128) ? short_bytes(a) == short_bytes(b) : a == b);
+  }
+
+  std::uint32_t index_of(Value value, std::uint32_t hash) {
+    std::size_t at = hash & mask_;
+    for (; slots_[at].index != kFull; at = (at + 1) & mask_) {
+      if (slots_[at].hash == hash && same(entries_[slots_[at].index], value)) return slots_[at].index;
+    }
+    return insert(value, hash, at);
   }
 
   [[gnu::noinline]] std::uint32_t insert(Value value, std::uint32_t hash, std::size_t at) {

@@ -147,7 +147,7 @@ void LeafSurvey::add_long_number(std::string_view digits) {
 }
 
 void LeafSurvey::add_any_number(std::string_view digits) {
-  if (const ShortNumber number = read_short_number(digits)) return add_number(number, digits);
+  if (const WrittenNumber number = read_written_number(digits)) return add_number(number, digits);
   traits_ |= traits::of_cell({CellType::kDecimal, digits}) & ~traits::kAnyType;
   int scale = kTooManyDigits;
   int whole = 0;
@@ -159,7 +159,8 @@ void LeafSurvey::add_any_number(std::string_view digits) {
     const auto magnitude =
         static_cast<Uint128>(number->coefficient < 0 ? -number->coefficient : number->coefficient);
     while (whole < Decimal::kMaxDigits && magnitude >= power_of_ten(whole)) ++whole;
-    whole += number->exponent;
+    // A zero before the point counts, as in a short number, if there is room for it.
+    whole = std::max(whole + number->exponent, scale < Decimal::kMaxDigits ? 1 : 0);
   }
   scales_ |= std::uint64_t{1} << std::clamp(scale, 0, kTooManyDigits);
   whole_digits_ |= std::uint64_t{1} << std::clamp(whole, 0, kTooManyDigits);

@@ -77,7 +77,7 @@ class LeafSurvey {
     if (cell.type != CellType::kText) return add_typed(cell);
     traits_ |= traits::of_type(CellType::kText);
     if (candidates_.are_none()) return;
-    const ShortNumber number = has_plain_numbers_ ? read_short_number(cell.bytes) : ShortNumber();
+    const WrittenNumber number = has_plain_numbers_ ? read_written_number(cell.bytes) : WrittenNumber();
     if (!number) return add_text(cell.bytes);
     candidates_.add(number);
     add_number(number, cell.bytes);
@@ -91,7 +91,7 @@ class LeafSurvey {
   LeafType choose() const;
 
  private:
-  void add_number(ShortNumber number, std::string_view digits) {
+  void add_number(WrittenNumber number, std::string_view digits) {
     scales_ |= std::uint64_t{1} << number.scale;
     whole_digits_ |= std::uint64_t{1} << number.whole_digits;
     traits_ |= traits::kNotFloat | (number.scale > 0 ? traits::kNotInteger : 0) |

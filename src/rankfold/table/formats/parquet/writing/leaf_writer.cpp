@@ -8,12 +8,6 @@
 namespace rankfold::parquet::writing {
 namespace {
 
-constexpr auto kPowers = [] {
-  std::array<std::int64_t, 19> powers{1};
-  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
-  return powers;
-}();
-
 // It takes a time as it is written, which the survey has checked.
 std::int64_t ticks_of(std::string_view time, std::size_t digits) {
   constexpr std::size_t kFraction = 20;
@@ -28,7 +22,7 @@ Uint128 scaled(CellType type, std::string_view cell, int scale) {
   Decimal number;
   if (type == CellType::kInteger) {
     number.coefficient = whole_value(type, cell).value_or(0);
-  } else if (const ShortNumber value = read_short_number(cell)) {
+  } else if (const WrittenNumber value = read_written_number(cell)) {
     number = {value.coefficient, -value.scale};
   } else {
     number = plain_number(cell).value_or(Decimal());
@@ -71,9 +65,10 @@ const char* LeafWriter::add(std::size_t number, const Strip& strip) {
     if (code >= Code::kEmpty) return store_.add_missing(number, 0);
     const std::size_t scale = code < Code::kDays ? static_cast<std::size_t>(code) : 0;
     store_.add_number(number, levels,
-                      type.kind == kDouble ? std::bit_cast<std::uint64_t>(static_cast<double>(value) /
-                                                                          static_cast<double>(kPowers[scale]))
-                                           : static_cast<std::uint64_t>(value * kPowers[digits - scale]));
+                      type.kind == kDouble
+                          ? std::bit_cast<std::uint64_t>(static_cast<double>(value) /
+                                                         static_cast<double>(kPowersOfTen[scale]))
+                          : static_cast<std::uint64_t>(value * kPowersOfTen[digits - scale]));
   });
 }
 

@@ -11,9 +11,9 @@
 namespace rankfold::parquet::writing {
 namespace {
 
-// About 200,000 rows of short cells, for tables of 8 to 100 columns.
+// About 130,000 rows of short cells, for tables of 10 to 170 columns.
 ShardSize group_size(std::size_t columns) {
-  return {ShardSize::Unit::kBytes, std::clamp(columns * 5 * kMiB / 2, 16 * kMiB, 256 * kMiB)};
+  return {ShardSize::Unit::kBytes, std::clamp(columns * 3 * kMiB / 2, 16 * kMiB, 256 * kMiB)};
 }
 
 // Each group is two segments of the output: its chunks, and then the footer if it is its file's last.

@@ -67,12 +67,12 @@ bool StripMaker::read_values(const char* const* cells, std::size_t stride, std::
   Code* const codes = codes_.data();
   // Each cell is first taken for one like the last. A missing one repeats its value.
   Code last{};
+  bool is_long = false;
   std::int64_t value = 0;
-  const auto read_number = [&](ShortNumber number) {
+  const auto read_number = [&](WrittenNumber number) {
     value = number.coefficient;
     last = Code{number.scale};
-    return number && (number.scale == 0 ||
-                      (has_plain_numbers && number.whole_digits + number.scale <= kDigitsOfDouble));
+    return number && (has_plain_numbers || number.scale == 0);
   };
   const auto read_time = [&](std::string_view text) {
     const std::optional<std::int64_t> days = written_days(text);
@@ -94,10 +94,13 @@ bool StripMaker::read_values(const char* const* cells, std::size_t stride, std::
       last = Code::kInteger;
     } else if (type != CellType::kText) {
       return false;
-    } else if (last == Code{}) {
-      if (!read_number(read_short_number(bytes)) && !read_time(bytes)) return false;
-    } else if (last < Code::kDays ? !read_number(read_any_short_number(bytes)) : !read_time(bytes)) {
-      return false;
+    } else if (last == Code::kDays || last == Code::kSeconds) {
+      if (!read_time(bytes)) return false;
+    } else {
+      is_long = is_long || bytes.size() > 8;
+      if (!read_number(is_long ? read_written_number(bytes) : read_written_number<8>(bytes)) &&
+          !read_time(bytes))
+        return false;
     }
     codes[row] = last;
     values[row] = value;
