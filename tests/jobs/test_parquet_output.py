@@ -90,6 +90,9 @@ COLUMNS = {
     "unsigned": ("uint64", lambda rng: 2**63 + rng.randrange(-10**6, 10**6), int),
     "huge": ("decimal128(38, 0)", lambda rng: rng.randrange(-10**37, 10**37), str),
     "price": ("decimal128(18, 2)", lambda rng: Decimal(rng.randrange(-10**rng.randrange(1, 18), 10**9)).scaleb(-2), str),
+    "scales": ("double", lambda rng: round(rng.uniform(-999, 999), rng.randrange(9)) + 0.0, float),
+    "seconds": ("timestamp[us, tz=UTC]", lambda rng: written(instant(rng).replace(microsecond=0)), lambda cell: cell[:-1]),
+    "cents": ("decimal128(18, 2)", lambda rng: Decimal(rng.randrange(-10**7, 10**7)).scaleb(-2), str),
     "wide": ("decimal128(38, 9)", lambda rng: rng.choice(["-12345678901234567890.123456789", "0.000000001"]), str),
     "real": ("double", lambda rng: rng.choice([rng.uniform(-9, 9), 1e-300, 0.0, 3]), float),
     "flag": ("bool", lambda rng: rng.choice(["true", "false"]), lambda cell: cell == "true"),
@@ -104,7 +107,7 @@ def random_csv(seed, length):
     """Its text, and its rows as they should be read."""
     rng = random.Random(seed)
     missing = {name: rng.choice([0, 0.02, 0.9]) for name in COLUMNS}
-    cells = [{name: rng.choice(["", "NA"]) if rng.random() < missing[name] else str(make(rng))
+    cells = [{name: rng.choice(["", "NA"][:1 + seed // 2 % 2]) if rng.random() < missing[name] else str(make(rng))
               for name, (_, make, _) in COLUMNS.items()} for _ in range(length)]
     text = "".join(",".join(row) + "\n" for row in [COLUMNS, *(row.values() for row in cells)])
     return text, [{name: None if cell in ("", "NA") and COLUMNS[name][0] != "string" else COLUMNS[name][2](cell)
@@ -140,13 +143,22 @@ class OthersRead(Case):
         expected = []
         for seed, ranks in enumerate(RANKS):
             text, rows = random_csv(seed, 700 + 501 * seed)
-            self.output("select", self.file("t.csv", text), "-o", f"{seed}.parquet", *TINY, ranks=ranks)
+            self.output("select", self.file("t.csv", text), "-o", f"{seed}.parquet", *(TINY if seed % 2 else ()), ranks=ranks)
             expected.append(rows)
         for rows, found in zip(expected, self.read(*(f"{seed}.parquet" for seed in range(len(RANKS))))):
             self.assertEqual(found["types"], {name: column[0] for name, column in COLUMNS.items()})
             for row, wanted in zip(found["rows"], rows, strict=True):
                 self.assertEqual(row, wanted)
             self.assertIn("RLE_DICTIONARY", found["encodings"]["word"])
+
+    def test_a_late_cell_keeps_a_column_of_numbers_or_times_as_text(self):
+        columns = {"zero": ["-12", "", "0", "07"], "minus": ["0.05", "-0.5", "10.0", "+1"], "point": ["1.5", "-1", "0", ".5"],
+                   "day": ["0001-01-01", "2004-02-29", "", "2005-02-29"],
+                   "time": ["1969-12-31T23:59:59Z", "2004-05-29T00:00:00Z", "", "2004-05-29T24:00:00Z"]}
+        rows = [{name: cells[row % 3 if row < 3000 else 3] for name, cells in columns.items()} for row in range(3001)]
+        self.file("t.csv", "".join(",".join(row) + "\n" for row in [columns, *(row.values() for row in rows)]))
+        self.output("select", "t.csv", "-o", "o.parquet")
+        self.assertTrue(self.read("o.parquet")[0]["rows"] == rows)
 
     def test_nested_cells_become_lists_and_structs(self):
         rng = random.Random(1)

@@ -66,6 +66,20 @@ class RoundTrips(Case):
     def test_hdf5(self):
         self.check("h5", lambda value: value)
 
+    def test_parquet(self):
+        self.check("parquet", lambda value: value)
+
+    def test_parquet_keeps_all_nine_types_through_another_file(self):
+        types = ("text", "integer", "decimal", "double", "boolean", "date", "time", "binary", "nested")
+        rows = [("007", -7, "1.50", 0.1, "true", "2004-05-29", "2004-05-29T06:20:10.000000001Z", "00ff", "a"), ("-",) * 9] * 9
+        self.file("t.csv", "".join(",".join(map(str, row)) + "\n" for row in [types, *rows]))
+        reading = ("t.csv", "--na", "-", "--types", ",".join(f"{name}:{name}" for name in types))
+        self.output("select", *reading, "-o", "wanted.jsonl")
+        self.output("select", *reading, "-o", "first.parquet")
+        self.output("select", "first.parquet", "-o", "second.parquet", ranks=2)
+        self.assertEqual(self.read_back("second.parquet", 1), self.read_back("wanted.jsonl", 1))
+        self.assertEqual((self.dir / "second.parquet").read_bytes(), (self.dir / "first.parquet").read_bytes())
+
     def test_csv(self):
         self.check("csv", text_of)
 
@@ -74,7 +88,7 @@ class RoundTrips(Case):
 
     def test_a_table_without_rows_keeps_its_columns(self):
         self.file("t.csv", 'k,"x,y"\na,1\n')
-        for ending in ("csv", "tsv", "h5"):
+        for ending in ("csv", "tsv", "h5", "parquet"):
             self.output("select", "t.csv", "--where", "k = b", "-o", f"o.{ending}", ranks=2)
             self.output("select", f"o.{ending}", "-o", "back.csv")
             self.assertEqual(list(csv.reader(io.StringIO((self.dir / "back.csv").read_text()))), [["k", "x,y"]], ending)

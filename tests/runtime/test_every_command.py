@@ -5,7 +5,7 @@ import unittest
 from clusters import EVERY_JOB, ClusterCase, links
 from harness import TINY
 
-ENDINGS = ("csv", "tsv.gz", "jsonl.zst", "h5")
+ENDINGS = ("csv", "tsv.gz", "jsonl.zst", "h5", "parquet")
 
 
 class EveryCommand(ClusterCase):

@@ -145,6 +145,11 @@ class Version2(Stored):
             self.output("select", "table.h5", "-o", "out.jsonl", ranks=ranks)
             self.assertEqual((self.dir / "out.jsonl").read_bytes(), (self.folder / "table.jsonl").read_bytes())
 
+    def test_a_parquet_table(self):
+        for ranks in (1, 3):
+            self.output("select", "table.parquet", "-o", "out.jsonl", ranks=ranks)
+            self.assertEqual((self.dir / "out.jsonl").read_bytes(), (self.folder / "table.parquet.jsonl").read_bytes())
+
     def test_a_reduction(self):
         counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=400, is_redone=True)
         self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())

@@ -32,6 +32,20 @@ char* put_cells(const char* const* cells, std::size_t stride, std::size_t rows, 
   return out;
 }
 
+// Reads the commonest cells, which are one to eight digits. Returns how many come before any other.
+std::size_t read_small_integers(const char* const* cells, std::size_t stride,
+                                std::span<std::int64_t> values) {
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const char* at = cells[row * stride];
+    const auto [type, digits] = take_tagged(at);
+    if (type != CellType::kText || digits.size() - 1 >= 8) return row;
+    values[row] = static_cast<std::int64_t>(read_eight_digits(digits.data(), digits.size()));
+    // Anything but digits has given -1, and a leading zero too small a value.
+    if (values[row] < (kPowersOfTen[digits.size() - 1] & ~1)) return row;
+  }
+  return values.size();
+}
+
 }  // namespace
 
 TaggedCell spelled_cell(Code code, std::int64_t value, std::string& room) {
@@ -59,8 +73,8 @@ char* StripMaker::make(const char* const* cells, std::size_t stride, std::size_t
 }
 
 // It takes only cells of which the least and the greatest tell a survey all.
-bool StripMaker::read_values(const char* const* cells, std::size_t stride, std::size_t rows,
-                             bool has_plain_numbers) {
+[[gnu::flatten]] bool StripMaker::read_values(const char* const* cells, std::size_t stride, std::size_t rows,
+                                              bool has_plain_numbers) {
   values_.resize(rows);
   codes_.resize(rows);
   std::int64_t* const values = values_.data();
@@ -81,7 +95,9 @@ bool StripMaker::read_values(const char* const* cells, std::size_t stride, std::
     last = days ? Code::kDays : Code::kSeconds;
     return days || seconds;
   };
-  for (std::size_t row = 0; row < rows; ++row) {
+  std::size_t row = read_small_integers(cells, stride, values_);
+  std::fill_n(codes, row, Code{});
+  for (; row < rows; ++row) {
     const char* at = cells[row * stride];
     const auto [type, bytes] = take_tagged(at);
     if (bytes.empty() && (!type || type == CellType::kText)) {
@@ -113,8 +129,10 @@ char* StripMaker::put_values(LeafSurvey& survey, char* out) {
   const std::span<const std::int64_t> values = values_;
   const std::span<const Code> codes = codes_;
   std::uint32_t present = 0;
-  for (const Code code : codes) present |= std::uint32_t{1} << static_cast<unsigned>(code);
-  const Code common = std::has_single_bit(present) ? codes[0] : Code::kNone;
+  const bool are_alike = std::memcmp(codes.data(), codes.data() + 1, codes.size() - 1) == 0;
+  for (const Code code : are_alike ? codes.first(1) : codes)
+    present |= std::uint32_t{1} << static_cast<unsigned>(code);
+  const Code common = are_alike ? codes[0] : Code::kNone;
   std::int64_t least = Limits::max();
   std::int64_t greatest = Limits::min();
   for (; present != 0; present &= present - 1) {
@@ -122,7 +140,7 @@ char* StripMaker::put_values(LeafSurvey& survey, char* out) {
     std::int64_t low = Limits::max();
     std::int64_t high = Limits::min();
     for (std::size_t row = 0; row < values.size(); ++row) {
-      if (codes[row] != code) continue;
+      if (common == Code::kNone && codes[row] != code) continue;
       low = std::min(low, values[row]);
       high = std::max(high, values[row]);
     }
