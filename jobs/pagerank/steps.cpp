@@ -76,9 +76,11 @@ Ranks rank_rows(const Table& links, const PageRankOptions& options) {
   const TableLayout layout{.format = TableFormat::kDataset, .names = names_of(links.schema())};
   const auto chosen = std::make_shared<LinkRows>("the table of links", layout, options.edges);
   auto step = std::make_shared<LinkStep>(links.context(), options);
-  links.select_numbers(chosen->columns(), 0).feed(*step, [chosen, to = step.get()](const Row& row) {
-    chosen->add(row, to->links());
-  });
+  // A decimal id is its text, for as a number its digits may depend on its batch.
+  const Schema ids = links.select(chosen->columns()).schema();
+  const bool has_decimal_ids = ids[0].type == CellType::kDecimal || ids[1].type == CellType::kDecimal;
+  links.select_numbers(chosen->columns(), has_decimal_ids ? 2 : 0)
+      .feed(*step, [chosen, to = step.get()](const Row& row) { chosen->add(row, to->links()); });
   return {links.plan(), LinkStep::ranked(std::move(step)), {}};
 }
 

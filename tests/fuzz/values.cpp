@@ -4,7 +4,7 @@
 #include "rankfold/base/decimal_sum.h"
 #include "rankfold/base/error.h"
 #include "rankfold/table/columns.h"
-#include "rankfold/table/reading/condition.h"
+#include "rankfold/table/expression/syntax/condition.h"
 #include "rankfold/text/times.h"
 
 namespace rankfold {
@@ -51,9 +51,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   check_time(first, "%d/%m/%Y %H:%M:%S.%f %z");
   try {
     check_numbers(first, second, {.mark = size % 2 == 0 ? '.' : ','});
-    const Condition condition(first);
-    parse_column(condition.column(), {});
-    condition.holds(second, {});
+    parse_column(expression::Condition(first).column, {});
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
   }
   return 0;

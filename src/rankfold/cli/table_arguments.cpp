@@ -65,6 +65,13 @@ void Arguments::table_options(TableOptions& options, const std::string& side) {
   option(name("time-format"), options.time_format,
          help("A strptime pattern for times, such as '%d/%m/%Y %H:%M', or unix, unix-ms, unix-us or unix-ns"))
       .shown_as("PATTERN");
+  option(name("let"), options.let,
+         help("Add a computed column, such as 'total=price * quantity'. Repeat for more"))
+      .shown_as("NAME=EXPRESSION");
+  option(name("filter"), options.filter,
+         help("Only rows for which this SQL expression is true, such as 'a < b or c is null'. Repeat for "
+              "\"and\""))
+      .shown_as("EXPRESSION");
 }
 
 Arguments::Option Arguments::where(const std::string& name, std::vector<std::string>& tests,

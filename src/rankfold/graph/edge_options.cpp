@@ -49,7 +49,9 @@ std::vector<std::string> options_text(const EdgeOptions& edges, const TableOptio
   for (const auto& [name, values] : {std::pair("--names", reading.names),
                                      {"--na", reading.na},
                                      {"--types", reading.types},
-                                     {"--where", reading.where}}) {
+                                     {"--where", reading.where},
+                                     {"--let", reading.let},
+                                     {"--filter", reading.filter}}) {
     for (const std::string& value : values) option(name, value);
   }
   return texts;

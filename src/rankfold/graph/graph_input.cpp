@@ -37,9 +37,12 @@ std::shared_ptr<const Inputs> list_files(Context& context, const std::vector<std
   });
 }
 
-// To name a column says that there is a header.
+// To name a column of the file says that there is a header.
 TableOptions with_implied_options(TableOptions reading, const EdgeOptions& edges) {
-  const auto is_name = [](const std::string& column) { return !column.empty() && !is_integer_id(column); };
+  const std::vector<std::string> computed = TableQuery(reading, Selection()).let_names();
+  const auto is_name = [&](const std::string& column) {
+    return !column.empty() && !is_integer_id(column) && find_column(computed, column).empty();
+  };
   if (!reading.no_header && reading.names.empty() && reading.format != TableFormat::kAdjacency)
     reading.header =
         reading.header || is_name(edges.source) || is_name(edges.target) || is_name(edges.weight);
@@ -52,11 +55,14 @@ FileRows rows_of_links(const std::string& name, TableLayout& layout, const EdgeO
   // pandas numbers its columns from 0, so one may share the name that its index is given.
   if (layout.has_row_names && std::ranges::count(layout.names, layout.names[0]) > 1)
     layout.names[0] = "index";
-  const auto chosen = std::make_shared<LinkRows>(name, layout, edges);
+  const std::vector<std::string> computed = TableQuery(reading, Selection()).let_names();
+  const auto chosen = std::make_shared<LinkRows>(name, layout, edges, computed);
   if (edges.unweighted && !layout.has_header && layout.format == TableFormat::kEdges)
     layout.width = kAnyWidth;
   FileRows file{.selection = {.columns = chosen->columns()},
                 .use = [chosen, &links](const Rows& rows) { chosen->add(rows, links); }};
+  // A computed id is its text, for as a number its digits would depend on its batch.
+  if (!computed.empty()) file.selection.forms.resize(2);
   if (format_of(layout.format).open_file != nullptr)
     file.selection.forms.resize(chosen->columns().size(), {CellForm::Kind::kNumber});
   if (!chosen->has_only_link_columns() || !may_have_integer_links(layout, reading)) return file;
@@ -84,8 +90,8 @@ GraphInput::GraphInput(Context& context, std::vector<std::string> names, EdgeOpt
       files_(tables ? std::move(tables) : list_files(context, names_, reading_.format)),
       is_site_(reading_.format ? reading_.format == TableFormat::kPages
                                : std::ranges::any_of(files_->files(), is_page)) {
-  if (is_site_ &&
-      (!(options_.source + options_.target + options_.weight).empty() || !reading_.where.empty())) {
+  if (is_site_ && (!(options_.source + options_.target + options_.weight).empty() ||
+                   !reading_.where.empty() || !reading_.let.empty() || !reading_.filter.empty())) {
     throw UsageError(files_->files().front().path +
                      ": the input is pages, which have no columns. List their links with links, or pass "
                      "--format edges to read the edge lists beside them.");

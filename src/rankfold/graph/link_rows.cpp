@@ -48,7 +48,7 @@ std::pair<std::size_t, std::size_t> choose_ends(std::string_view table, const Ta
 }
 
 std::optional<std::size_t> choose_weight(std::string_view table, const TableLayout& layout,
-                                         const EdgeOptions& options) {
+                                         const EdgeOptions& options, std::size_t own_columns) {
   if (options.unweighted) return std::nullopt;
   if (!options.weight.empty()) {
     if (layout.format == TableFormat::kAdjacency)
@@ -56,14 +56,15 @@ std::optional<std::size_t> choose_weight(std::string_view table, const TableLayo
     return given_column(table, layout, options.weight);
   }
   if (layout.names.size() <= 2) return std::nullopt;
-  if (!layout.edges || layout.has_header || layout.names[2] != "3") return find_named(layout, "weight");
+  const std::optional<std::size_t> named = find_named(layout, "weight");
+  if (named >= own_columns || !layout.edges || layout.has_header || layout.names[2] != "3") return named;
   if (layout.edges->is_weighted)
     return *layout.edges->is_weighted ? std::optional<std::size_t>(2) : std::nullopt;
   throw Error(
       fmt::format("{}:{}: the rows have {} fields. Pass --weight 3 if the third is a weight, --unweighted to "
                   "ignore it, or "
                   "--format adjacency if each row is a page and its targets.",
-                  table, layout.edges->first_line, layout.names.size()));
+                  table, layout.edges->first_line, own_columns));
 }
 
 // The id's value if it is a small integer, and otherwise a number too large for one.
@@ -95,9 +96,14 @@ double read_weight(std::string_view text, NumberStyle style, std::string_view no
   return weight;
 }
 
-LinkRows::LinkRows(std::string_view name, const TableLayout& layout, const EdgeOptions& options) {
+LinkRows::LinkRows(std::string_view name, TableLayout layout, const EdgeOptions& options,
+                   std::span<const std::string> computed) {
+  const std::size_t own_columns = layout.names.size();
+  for (const std::string& column : computed) {
+    if (find_column(layout.names, column).empty()) layout.names.push_back(column);
+  }
   const auto [source, target] = choose_ends(name, layout, options);
-  const std::optional<std::size_t> weight = choose_weight(name, layout, options);
+  const std::optional<std::size_t> weight = choose_weight(name, layout, options, own_columns);
   columns_ = {layout.names[source], layout.names[target]};
   if (weight) columns_.push_back(layout.names[*weight]);
   is_weighted_ = weight.has_value();
@@ -124,7 +130,7 @@ std::string_view LinkRows::cell_text(const Row& row, std::size_t column) {
 double LinkRows::weight_of(const Row& row) {
   const CellType type = row.shape().types[2];
   const std::string_view cell = row[2];
-  if (type != CellType::kText && cell.size() == sizeof(double)) {
+  if ((type == CellType::kInteger || type == CellType::kDouble) && cell.size() == sizeof(double)) {
     const double weight = type == CellType::kDouble ? load<double>(cell.data())
                                                     : static_cast<double>(load<std::int64_t>(cell.data()));
     if (weight >= 0 && std::isfinite(weight)) return weight;

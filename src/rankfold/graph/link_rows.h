@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,9 @@ namespace rankfold {
 class LinkRows {
  public:
   // `name` is the table's, for messages. Throws if it lacks a column, or may be read in two ways.
-  LinkRows(std::string_view name, const TableLayout& layout, const EdgeOptions& options);
+  // `computed` are the names that --let gives.
+  LinkRows(std::string_view name, TableLayout layout, const EdgeOptions& options,
+           std::span<const std::string> computed = {});
 
   // The cells that add() needs, in its order. Typed numbers may stay so.
   const std::vector<std::string>& columns() const { return columns_; }

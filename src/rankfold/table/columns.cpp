@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 #include <utility>
 
@@ -16,15 +15,6 @@
 
 namespace rankfold {
 namespace {
-
-constexpr std::array<std::pair<std::string_view, TimePart>, 6> kTimeFunctions = {{
-    {"year", {0, 4}},
-    {"yearmonth", {0, 7}},
-    {"date", {0, 10}},
-    {"second", {0, 20}},
-    {"month", {5, 2}},
-    {"hour", {11, 2}},
-}};
 
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
@@ -65,11 +55,8 @@ ColumnExpression parse_expression(std::string_view text, IsColumn is_column) {
   text = trim(text);
   const std::size_t open = text.find('(');
   if (open != std::string_view::npos && text.ends_with(')') && !is_column(text)) {
-    for (const auto& [function, part] : kTimeFunctions) {
-      if (equal_ignoring_case(trim(text.substr(0, open)), function)) {
-        return {.name = column_name(text.substr(open + 1, text.size() - open - 2)), .part = part};
-      }
-    }
+    if (const std::optional<TimePart> part = time_part(trim(text.substr(0, open))))
+      return {.name = column_name(text.substr(open + 1, text.size() - open - 2)), .part = part};
   }
   return {.name = std::string(text), .part = std::nullopt};
 }
@@ -91,6 +78,13 @@ std::string listed_name(std::string_view text) {
 }
 
 }  // namespace
+
+std::optional<TimePart> time_part(std::string_view function) {
+  for (const auto& [name, part] : kTimeParts) {
+    if (equal_ignoring_case(function, name)) return part;
+  }
+  return std::nullopt;
+}
 
 std::vector<std::size_t> find_column(std::span<const std::string> names, std::string_view name) {
   return find_among(std::views::iota(std::size_t{0}, names.size()), names, name);

@@ -1,6 +1,7 @@
 // How users name columns: by header, ignoring case and surrounding spaces, or as a part of a time, year(c).
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -21,7 +22,19 @@ struct TimePart {
 
   // A month or a date can be read as a time again, but not a year or an hour.
   bool is_a_time() const { return first == 0 && size > 4; }
+  bool operator==(const TimePart&) const = default;
 };
+
+inline constexpr std::array<std::pair<std::string_view, TimePart>, 6> kTimeParts = {{
+    {"year", {0, 4}},
+    {"yearmonth", {0, 7}},
+    {"date", {0, 10}},
+    {"second", {0, 20}},
+    {"month", {5, 2}},
+    {"hour", {11, 2}},
+}};
+// Of the time function that has this name.
+std::optional<TimePart> time_part(std::string_view function);
 
 struct ColumnExpression {
   std::string name;

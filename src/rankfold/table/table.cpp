@@ -4,12 +4,29 @@
 
 #include "rankfold/table/formats/format.h"
 #include "rankfold/table/reading/column_index.h"
-#include "rankfold/table/reading/scanner.h"
+#include "rankfold/table/reading/computed_schema.h"
 
 namespace rankfold {
 namespace {
 
 using Names = std::vector<std::string>;
+
+// The source applies the steps of its options by itself.
+TableQuery query_of(const TableSource& source, Names columns, std::vector<RowStep> steps) {
+  return {{.time_format = source.options().time_format},
+          Selection{.columns = std::move(columns), .steps = std::move(steps)}};
+}
+
+// Collective. All columns, for a job that names those of `query`.
+Schema whole_schema(TableSource& source, const TableQuery& query) {
+  return with_lets(source.schema(query.columns_read()), query);
+}
+
+// Collective. The columns of `query`.
+Schema named_schema(TableSource& source, const TableQuery& query) {
+  if (!query.has_lets()) return source.schema_of(query.columns);
+  return select_columns(with_lets(source.schema_of(query.columns_read()), query), query.columns);
+}
 
 // Most tables are never read as they are, but only through a selection from them. So the source is asked for
 // a step only when one is connected.
@@ -25,7 +42,8 @@ class LazyScan final : public Step {
                const std::string& label) override {
     if (!scan_) {
       if (has_all_columns_)
-        selection_.all_columns = names_of(source_->schema(TableQuery({}, selection_).wanted()));
+        selection_.all_columns =
+            names_of(whole_schema(*source_, query_of(*source_, selection_.columns, selection_.steps)));
       scan_ = source_->scan(selection_);
     }
     return scan_->edge_to(scan_, std::move(feeder), label);
@@ -48,27 +66,39 @@ Table::Table(std::shared_ptr<TableSource> source, Columns columns, Selection sel
       columns_(std::move(columns)),
       selection_(std::move(selection)) {}
 
+const Names* Table::inputs() const {
+  return is_whole() && options().let.empty() && options().filter.empty() ? source_->inputs() : nullptr;
+}
+
 std::optional<std::pair<Names, TableOptions>> Table::as_files() const {
   if (columns_ || source_->inputs() == nullptr) return std::nullopt;
   TableOptions reading = options();
-  reading.where.insert(reading.where.end(), selection_.where.begin(), selection_.where.end());
+  for (const auto& [kind, text] : selection_.steps) {
+    // The tests of options come after all their computed columns.
+    if (kind == RowStep::Kind::kLet && !(reading.where.empty() && reading.filter.empty()))
+      return std::nullopt;
+    (kind == RowStep::Kind::kLet ? reading.let
+                                 : (kind == RowStep::Kind::kWhere ? reading.where : reading.filter))
+        .push_back(text);
+  }
   return std::pair(*source_->inputs(), std::move(reading));
 }
 
 Schema Table::schema() const {
-  if (!columns_) return source_->schema(TableQuery({}, selection_).wanted());
-  return source_->schema_of(*columns_);
+  const TableQuery query = query_of(*source_, columns_.value_or(Names()), selection_.steps);
+  return columns_ ? named_schema(*source_, query) : whole_schema(*source_, query);
 }
 
 Table Table::selecting(Selection selection) const {
+  const Names read = query_of(*source_, selection.columns, selection.steps).columns_read();
   if (columns_) {
     ColumnIndex index(*columns_);
-    for (const std::string& expression : TableQuery({}, selection).wanted()) {
+    for (const std::string& expression : read) {
       const std::string name = index.parse(expression).name;
       if (!index.contains(name)) throw_no_column("the selection", name, *columns_);
     }
   }
-  selection.where.insert(selection.where.begin(), selection_.where.begin(), selection_.where.end());
+  selection.steps.insert(selection.steps.begin(), selection_.steps.begin(), selection_.steps.end());
   Names names = selection.columns;
   names.insert(names.end(), selection.all_columns.begin(), selection.all_columns.end());
   return {source_, std::move(names), std::move(selection)};
@@ -86,26 +116,41 @@ Table Table::select_with_record(Names columns) const {
   return selecting({.columns = std::move(columns), .with_record = true});
 }
 
-Table Table::where(const Names& tests) const {
+Table Table::with_steps(RowStep::Kind kind, const Names& texts) const {
+  std::vector<RowStep> steps;
+  for (const std::string& text : texts) steps.push_back({kind, text});
   Selection selection = selection_;
-  selection.where = selecting({.where = tests}).selection_.where;
-  return {source_, columns_, std::move(selection)};
+  selection.steps = selecting({.steps = steps}).selection_.steps;
+  Columns columns = columns_;
+  if (columns) {
+    for (const std::string& name : query_of(*source_, {}, steps).let_names()) {
+      if (!find_column(*columns, name).empty()) continue;
+      columns->push_back(name);
+      selection.columns.push_back(name);
+    }
+  }
+  return {source_, std::move(columns), std::move(selection)};
 }
+
+Table Table::where(const Names& tests) const { return with_steps(RowStep::Kind::kWhere, tests); }
+Table Table::let(const Names& columns) const { return with_steps(RowStep::Kind::kLet, columns); }
+Table Table::filter(const Names& tests) const { return with_steps(RowStep::Kind::kFilter, tests); }
 
 WholeTable Table::whole(const Names& keys, Fidelity fidelity, const Names& columns,
                         std::vector<CellForm> key_forms) const {
   const Columns kept = columns.empty() ? columns_ : columns;
   key_forms.resize(keys.size());
   Selection selection{.columns = keys, .forms = std::move(key_forms)};
-  const Selection named{.columns = keys, .where = selection_.where};
-  if (fidelity == Fidelity::kRecords && !kept && source_->has_json_records(TableQuery({}, named).wanted())) {
+  const TableQuery named = query_of(*source_, keys, selection_.steps);
+  if (fidelity == Fidelity::kRecords && !kept && named.keeps_records() &&
+      source_->has_json_records(named.columns_read())) {
     selection.with_record = true;
     selection.forms.push_back({CellForm::Kind::kTyped, CellType::kNested});
     return {selecting(std::move(selection)), {"*"}, keys.size(), {{"*", CellType::kNested, true}}, true};
   }
   const bool is_typed = fidelity != Fidelity::kText;
-  Schema schema = !kept      ? source_->schema(TableQuery({}, named).wanted())
-                  : is_typed ? source_->schema_of(*kept)
+  Schema schema = !kept      ? whole_schema(*source_, named)
+                  : is_typed ? named_schema(*source_, query_of(*source_, *kept, selection_.steps))
                              : text_schema(*kept);
   for (Column& column : schema) {
     if (!is_typed) column.type = CellType::kText;

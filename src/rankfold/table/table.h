@@ -7,10 +7,12 @@
 // --skip-bad.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -51,7 +53,7 @@ class Table : public Pipeline<detail::TableRows, Row> {
   Job& job() const { return source_->job(); }
   const TableOptions& options() const { return source_->options(); }
   // The names of the files, if the table is all their rows and columns. Otherwise null.
-  const std::vector<std::string>* inputs() const { return is_whole() ? source_->inputs() : nullptr; }
+  const std::vector<std::string>* inputs() const;
   // If the table has all columns of its files: their names, and the options that read it, with every test.
   std::optional<std::pair<std::vector<std::string>, TableOptions>> as_files() const;
   // Collective. For all columns of JSONL, this reads the files through.
@@ -66,6 +68,24 @@ class Table : public Pipeline<detail::TableRows, Row> {
   Table select_with_record(std::vector<std::string> columns) const;
   // The rows that pass each test, "COLUMN OP VALUE".
   Table where(const std::vector<std::string>& tests) const;
+  // With a column for each "NAME=EXPRESSION", after the table's own or in place of one of that name.
+  // docs/expressions.md is the reference.
+  Table let(const std::vector<std::string>& columns) const;
+  template <std::convertible_to<std::string_view> Text>
+  Table let(const Text& column) const {
+    return let(std::vector{std::string(column)});
+  }
+  // The rows for which each expression is true.
+  Table filter(const std::vector<std::string>& tests) const;
+  // Likewise for one expression. With a function of a Row, it is any dataset's filter().
+  template <class Test>
+  auto filter(Test test) const {
+    if constexpr (std::convertible_to<Test, std::string_view>) {
+      return filter(std::vector{std::string(test)});
+    } else {
+      return Pipeline::filter(std::move(test));
+    }
+  }
 
   // Collective. For passing rows on: `keys`, as text unless `key_forms` says otherwise, and then `columns`,
   // or all the table's if there are none.
@@ -82,8 +102,9 @@ class Table : public Pipeline<detail::TableRows, Row> {
 
   Table(std::shared_ptr<TableSource> source, Columns columns, Selection selection);
 
-  bool is_whole() const { return !columns_ && selection_.where.empty(); }
+  bool is_whole() const { return !columns_ && selection_.steps.empty(); }
   Table selecting(Selection selection) const;
+  Table with_steps(RowStep::Kind kind, const std::vector<std::string>& texts) const;
 
   std::shared_ptr<TableSource> source_;
   Columns columns_;

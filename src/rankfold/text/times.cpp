@@ -13,13 +13,13 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/plain_times.h"
 
 namespace rankfold {
 namespace {
 
 namespace chrono = std::chrono;
 
-constexpr std::string_view kUtcForm = "0000-00-00T00:00:00Z";
 constexpr std::size_t kLongestTime = 100;
 constexpr int kNanosecondsPerSecond = 1'000'000'000;
 
@@ -50,14 +50,9 @@ struct Time {
            (hour < 24 || (hour == 24 && minute == 0 && second == 0));
   }
   std::int64_t unix_seconds() const {
-    return (chrono::sys_days(date()).time_since_epoch().count() * 86400) + (hour * 3600) + (minute * 60) +
-           second - offset;
+    return seconds_at(date()) + (hour * 3600) + (minute * 60) + second - offset;
   }
 };
-
-bool has_four_digit_year(std::int64_t seconds) {
-  return seconds >= Time{.year = 0}.unix_seconds() && seconds < Time{.year = 10000}.unix_seconds();
-}
 
 std::optional<Time> from_unix(std::int64_t seconds, int nanosecond = 0) {
   if (!has_four_digit_year(seconds)) return std::nullopt;
@@ -72,31 +67,6 @@ std::optional<Time> from_unix(std::int64_t seconds, int nanosecond = 0) {
               .minute = rest / 60 % 60,
               .second = rest % 60,
               .nanosecond = nanosecond};
-}
-
-// Most times in tables need no rewriting, so this test is eight bytes at a step.
-[[gnu::always_inline]] inline bool has_utc_form(std::string_view text) {
-  if (text.size() != kUtcForm.size()) return false;
-  // After the exclusive or, a digit is at most 9 and any other byte is 0; adding `room` sets the top bit
-  // of a byte that is more.
-  constexpr std::string_view kRoom = "vvvv\x7Fvv\x7Fvv\x7Fvv\x7Fvv\x7Fvv\x7F";
-  const auto load = [](std::string_view bytes, std::size_t at) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &bytes[at], sizeof word);
-    return word;
-  };
-  std::uint64_t excess = 0;
-  for (const std::size_t at : {0U, 8U, 12U}) {
-    const std::uint64_t difference = load(text, at) ^ load(kUtcForm, at);
-    excess |= difference | (difference + load(kRoom, at));
-  }
-  const auto pair = [&](std::size_t at) { return ((text[at] - '0') * 10) + (text[at + 1] - '0'); };
-  if ((excess & 0x8080808080808080) != 0 || pair(11) >= 24 || pair(14) >= 60 || pair(17) >= 60) return false;
-  // Only the 29th of February needs its year.
-  constexpr std::array kDays{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-  const auto month = static_cast<std::size_t>(pair(5) - 1);
-  return (month < kDays.size() && pair(8) >= 1 && pair(8) <= kDays[month]) ||
-         Time{.year = (pair(0) * 100) + pair(2), .month = pair(5), .day = pair(8)}.valid();
 }
 
 // Takes from `fewest` to `most` digits.
@@ -407,6 +377,7 @@ std::optional<TimeReader::Parts> TimeReader::parse(std::string_view text) const 
 }
 
 std::optional<Instant> TimeReader::read(std::string_view text) const {
+  if (Instant plain; pattern_.empty() && read_plain_time(text, plain)) return plain;
   const std::optional<Parts> time = parse(text);
   if (!time) return std::nullopt;
   const Instant instant{time->unix_seconds(), time->nanosecond};

@@ -40,6 +40,8 @@ class TimeReader {
   // `text` is not a time. Fractions of a second are dropped.
   std::string_view to_utc(std::string_view text, UtcText& scratch) const;
 
+  // Without one, a time that is spelled as rankfold writes it is read so.
+  bool has_pattern() const { return !pattern_.empty(); }
   // Whether to_utc() would return `count` texts, `stride` apart, as they are.
   bool are_utc(const std::string_view* texts, std::size_t stride, std::size_t count) const;
 

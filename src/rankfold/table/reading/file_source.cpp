@@ -9,6 +9,7 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/dataset/job.h"
+#include "rankfold/table/reading/computed_schema.h"
 #include "rankfold/table/reading/table_reader.h"
 #include "rankfold/table/reading/type_search.h"
 #include "rankfold/table/source.h"
@@ -22,7 +23,12 @@ using Names = std::vector<std::string>;
 std::string label_of(const Inputs& files, const Selection& selection) {
   const bool has_types =
       std::ranges::any_of(selection.forms, [](CellForm form) { return form.kind == CellForm::Kind::kTyped; });
-  return "read " + files.describe() + (has_types ? ", with types" : "");
+  std::string label = "read " + files.describe() + (has_types ? ", with types" : "");
+  // Those of the command line are in the job's identity already.
+  for (const auto& [kind, text] : selection.steps) {
+    if (kind != RowStep::Kind::kWhere) label += (kind == RowStep::Kind::kLet ? ", let " : ", filter ") + text;
+  }
+  return label;
 }
 
 Schema with_types(Schema schema, const StatedTypes& stated) {
@@ -30,6 +36,17 @@ Schema with_types(Schema schema, const StatedTypes& stated) {
   for (std::size_t i = 0; i < schema.size(); ++i) {
     if (const std::optional<CellType> type = types[i])
       schema[i] = {.name = schema[i].name, .type = *type, .origin = {type}};
+  }
+  return schema;
+}
+
+Schema head_schema(const TableLayout& layout, const TableOptions& options) {
+  Schema schema;
+  for (const std::string& name : layout.names) {
+    schema.push_back({.name = name,
+                      .type = layout.type_of(schema.size()),
+                      .spells_times = spells_times(layout.format, name),
+                      .origin = origin_of(layout, schema.size(), options)});
   }
   return schema;
 }
@@ -60,10 +77,10 @@ class TableStep final : public Step {
          .rounds = outlet.rounds()});
     require_one_unit_a_column();
     Progress& progress = context().progress;
-    progress.note(fmt::format(
-        "read {} from {}",
-        format_count(context().world.sum(count), query_.conditions.empty() ? "row" : "matching row"),
-        files_->describe()));
+    progress.note(
+        fmt::format("read {} from {}",
+                    format_count(context().world.sum(count), query_.has_tests() ? "matching row" : "row"),
+                    files_->describe()));
     reader_.report(progress);
     context().note_skipped(bad_records);
   }
@@ -100,32 +117,36 @@ class FileSource final : public TableSource {
       const Schema own =
           reader(schema_options_, wanted)
               .find_schema(job().is_planning() ? TableReader::Reach::kHead : TableReader::Reach::kAllRows);
-      const StatedTypes& stated = types(schema_options_);
-      if (!own.empty() && !job().is_planning()) stated.require_in(files_->describe(), names_of(own));
-      schema_ = with_types(own, stated);
+      const TableQuery query = typed_query(schema_options_, {});
+      schema_ = with_lets(with_types(own, query.types), query);
+      if (!own.empty() && !job().is_planning())
+        query.types.require_in(files_->describe(), names_of(*schema_));
     }
     return *schema_;
   }
 
   Schema schema_of(const Names& columns) override {
     const TableOptions chosen = options_for(columns, Columns::kNamed);
-    const TableLayout first = reader(chosen, columns).first_layout();
-    Schema own;
-    for (const std::string& name : first.names)
-      own.push_back({.name = name,
-                     .type = first.type_of(own.size()),
-                     .spells_times = spells_times(first.format, name),
-                     .origin = origin_of(first, own.size(), chosen)});
-    return with_types(select_columns(own, columns), types(chosen));
+    const Schema own = head_schema(reader(chosen, columns).first_layout(), chosen);
+    const TableQuery query = typed_query(chosen, {});
+    if (!query.has_lets()) return with_types(select_columns(own, columns), query.types);
+    const Schema read =
+        with_types(select_columns(own, TableQuery(chosen, columns).columns_read()), query.types);
+    return select_columns(with_lets(read, query), columns);
   }
 
   std::shared_ptr<Step> scan(Selection selection) override {
     const TableOptions options =
         selection.all_columns.empty()
-            ? options_for(TableQuery(this->options(), selection).wanted(), Columns::kNamed)
+            ? options_for(TableQuery(this->options(), selection).columns_read(), Columns::kNamed)
             : schema_options_;
-    TableQuery query(options, std::move(selection));
-    query.types = types(options);
+    TableQuery query = typed_query(options, std::move(selection));
+    // Other steps may run before this one opens a file.
+    if (query.has_expressions()) {
+      if (const TableLayout first = reader(options, {}).first_layout();
+          !first.names.empty() && !first.has_any_column)
+        check_expressions(files_->describe(), with_types(head_schema(first, options), query.types), query);
+    }
     return std::make_shared<TableStep>(job().context(), files_, std::move(query));
   }
 
@@ -134,6 +155,7 @@ class FileSource final : public TableSource {
   bool has_json_records(const Names& wanted) override {
     // A record is passed on as it is written, so none of its cells could change.
     if (!options().na.empty() || !StatedTypes(options().types).columns.empty()) return false;
+    if (!TableQuery(options(), Selection()).keeps_records()) return false;
     const TableOptions chosen = options_for(wanted, Columns::kAll);
     if (files_->files().size() == 1)
       return reader(chosen, wanted).first_layout().format == TableFormat::kJsonl;
@@ -149,7 +171,7 @@ class FileSource final : public TableSource {
   TableOptions options_for(const Names& wanted, Columns columns) const {
     TableOptions chosen = options();
     const std::array<std::string, 1> line{"line"};
-    if (chosen.unnamed_format || !has_columns(line, TableQuery(chosen, wanted).wanted())) return chosen;
+    if (chosen.unnamed_format || !has_columns(line, TableQuery(chosen, wanted).columns_read())) return chosen;
     // What another job prints is TSV.
     const bool is_piped = columns == Columns::kAll && files_->files().front().path == "-";
     const std::string head = is_piped ? files_->head(0, 64 * kKiB) : "";
@@ -161,6 +183,13 @@ class FileSource final : public TableSource {
     return {job().context().world, job().context().pool, *files_, chosen, TableQuery(chosen, wanted)};
   }
 
+  // Collective.
+  TableQuery typed_query(const TableOptions& chosen, Selection selection) {
+    TableQuery query(chosen, std::move(selection));
+    query.types = types(chosen);
+    return query;
+  }
+
   // Collective. Those of --types, with what auto finds.
   const StatedTypes& types(const TableOptions& chosen) {
     if (types_) return *types_;
@@ -170,9 +199,9 @@ class FileSource final : public TableSource {
     return types_.emplace(std::move(types));
   }
 
-  // Collective. Reads all cells of the text columns that have no stated type, whatever --where says.
+  // Collective. Reads all cells of the text columns that have no stated type, whatever the tests say.
   Schema search_types(TableOptions chosen, const StatedTypes& stated) const {
-    chosen.where.clear();
+    chosen.where = chosen.let = chosen.filter = chosen.types = {};
     const TableLayout first = reader(chosen, {}).first_layout();
     const std::vector<std::optional<CellType>> given = stated.of(first.names);
     std::unordered_map<std::string_view, std::size_t> uses;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "rankfold/base/error.h"
@@ -54,22 +56,52 @@ TableQuery::TableQuery(const TableOptions& table_options, Selection selection)
       options(table_options),
       times(options.time_format),
       types(options.types) {
-  for (const std::vector<std::string>* tests : {&options.where, &where}) {
-    for (const std::string& test : *tests) conditions.emplace_back(test, times);
+  using enum RowStep::Kind;
+  std::vector<expression::Step> parsed;
+  for (const auto& [kind, texts] :
+       {std::pair(kLet, &options.let), {kWhere, &options.where}, {kFilter, &options.filter}}) {
+    for (const std::string& text : *texts) parsed.emplace_back(RowStep{kind, text}, times);
   }
+  for (const RowStep& step : steps) parsed.emplace_back(step, times);
+  all_steps_ = std::make_shared<const std::vector<expression::Step>>(std::move(parsed));
+}
+
+bool TableQuery::has_tests() const { return !std::ranges::all_of(all_steps(), &expression::Step::is_let); }
+
+bool TableQuery::has_expressions() const {
+  return std::ranges::any_of(all_steps(), [](const expression::Step& step) { return !step.condition; });
+}
+
+std::vector<std::string> TableQuery::let_names() const {
+  std::vector<std::string> names;
+  for (const expression::Step& step : all_steps()) {
+    if (step.is_let()) names.push_back(step.name);
+  }
+  return names;
+}
+
+// A name with a dot may stand for a value inside a member.
+bool TableQuery::keeps_records() const {
+  return std::ranges::all_of(let_names(),
+                             [](std::string_view name) { return name.find('.') == std::string_view::npos; });
 }
 
 std::vector<std::string> TableQuery::wanted() const {
   std::vector<std::string> names = columns;
-  for (const Condition& condition : conditions) names.push_back(condition.column());
+  std::ranges::move(expression::columns_read(all_steps()), std::back_inserter(names));
+  return names;
+}
+
+std::vector<std::string> TableQuery::cell_names() const {
+  std::vector<std::string> names = columns;
+  names.insert(names.end(), all_columns.begin(), all_columns.end());
+  if (with_record) names.emplace_back("line");
   return names;
 }
 
 std::vector<std::string> TableQuery::slots() const {
-  std::vector<std::string> names = columns;
-  names.insert(names.end(), all_columns.begin(), all_columns.end());
-  if (with_record) names.emplace_back("line");
-  for (const Condition& condition : conditions) names.push_back(condition.column());
+  std::vector<std::string> names = cell_names();
+  std::ranges::move(expression::columns_read(all_steps()), std::back_inserter(names));
   return names;
 }
 

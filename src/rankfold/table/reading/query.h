@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/table/expression/syntax/step.h"
 #include "rankfold/table/options.h"
-#include "rankfold/table/reading/condition.h"
 #include "rankfold/table/schema.h"
 #include "rankfold/table/selection.h"
 #include "rankfold/text/times.h"
@@ -44,9 +44,24 @@ class TableQuery : public Selection {
   TableQuery(const TableOptions& table_options, std::vector<std::string> names)
       : TableQuery(table_options, Selection{.columns = std::move(names)}) {}
 
-  // The columns that the user has named, --where's among them.
+  // The steps of the options, and then those of the selection.
+  std::span<const expression::Step> all_steps() const { return *all_steps_; }
+  bool has_tests() const;
+  bool has_lets() const { return !let_names().empty(); }
+  bool has_expressions() const;  // Any --let or --filter.
+  std::vector<std::string> let_names() const;
+  // Whether a JSON record can take the computed columns as members.
+  bool keeps_records() const;
+  // A bound on the memory that a scanner takes for the steps.
+  std::size_t bytes_for_steps() const { return expression::bytes_for(all_steps()); }
+
+  // `columns`, and then the table's own columns that the steps name.
   std::vector<std::string> wanted() const;
-  // The name of each cell of a batch: those of a row, and then one for each condition.
+  // Those of them that are not computed, each once.
+  std::vector<std::string> columns_read() const { return expression::columns_read(all_steps(), columns); }
+  // The name of each cell of a row.
+  std::vector<std::string> cell_names() const;
+  // Those, and then the table's own columns that the steps name.
   std::vector<std::string> slots() const;
   // Like `times`, but for one slot alone. All files, and all copies of the query, share it.
   const TimeReader& times_of(std::size_t slot) const;
@@ -54,9 +69,9 @@ class TableQuery : public Selection {
   TableOptions options;
   TimeReader times;
   StatedTypes types;
-  std::vector<Condition> conditions;
 
  private:
+  std::shared_ptr<const std::vector<expression::Step>> all_steps_;
   std::shared_ptr<std::deque<TimeReader>> slot_times_ = std::make_shared<std::deque<TimeReader>>();
 };
 

@@ -1,23 +1,31 @@
 // Reads the blocks of one file as rows: finds the asked-for columns in its layout, runs its parser, applies
-// --na, --types and --where, and works out the time functions.
+// --na and --types, and has a Program run the tests and compute columns.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "rankfold/table/batch.h"
 #include "rankfold/table/formats/layout.h"
 #include "rankfold/table/formats/parser.h"
-#include "rankfold/table/reading/column_index.h"
 #include "rankfold/table/reading/query.h"
 #include "rankfold/table/row.h"
 
 namespace rankfold {
+
+namespace expression {
+class Input;
+class Node;
+class Program;
+struct InputColumn;
+}  // namespace expression
 
 struct RowSink {
   std::function<void(const Rows& rows)> use;
@@ -40,11 +48,12 @@ class TableScanner {
   TableScanner(const TableQuery& query, std::string_view path, TableLayout layout, const RowSink& sink);
   TableScanner(const TableScanner&) = delete;
   TableScanner& operator=(const TableScanner&) = delete;
+  ~TableScanner();
 
   // For a block as RecordParser takes it, from the layout's data_start or later.
   void scan(std::string_view block);
   // For a format that is not text: the caller fills the batch from sources(), and flushes it.
-  RowBatch& batch() { return batch_; }
+  RowBatch& batch() { return *batch_; }
   const std::vector<CellSource>& sources() const { return sources_; }
 
   // False only if no row can pass the tests, given the range of each field of the layout.
@@ -60,43 +69,49 @@ class TableScanner {
     ValueReader spelling{};  // The file's.
     CellType parsed = CellType::kText;
     std::string_view missing{};        // What a mark of --na becomes.
-    std::optional<TimePart> part{};    // Of a time function.
     std::optional<CellType> stated{};  // By --types.
     CellType wanted = CellType::kText;
+    ValueReader result{};  // How the job reads the cell.
 
     bool changes_type() const { return stated || wanted != parsed; }
   };
-  struct Test {
-    Condition condition;
-    Conversion cell;
+  // A column of the row that is computed.
+  struct Computed {
+    std::size_t slot;
+    expression::Node* node;
   };
 
-  std::size_t find_field(std::string_view path, ColumnIndex& columns, const std::string& name);
-  void bind_all_columns(std::string_view path, ColumnIndex& columns);
-  Conversion choose_conversion(CellSource& source, std::optional<TimePart> part,
-                               std::optional<CellType> stated);
-  void add_test(Condition condition, Conversion cell, std::size_t field);
+  void bind(const std::string& path);
+  std::vector<Computed> bind_columns(std::string_view path);
+  void bind_all_columns(std::string_view path, std::vector<Computed>& computed);
+  void bind_results(std::span<const Computed> computed);
+  void bind_record();
+  void share_numbers(std::vector<Computed>& computed);
+  std::size_t bind_inputs(std::span<const Computed> computed);
+  std::optional<CellType> stated_type(std::size_t field);
+  ValueReader spelling_of(std::size_t field, const TimeReader& times) const;
+  expression::InputColumn describe(std::size_t field, const std::string& name);
+  Conversion choose_conversion(CellSource& source, CellForm form, std::optional<CellType> stated,
+                               ValueReader spelling) const;
+
   void drain();
-  bool derive_from_plain_times();
   std::size_t refine();
-  void convert(const Conversion& conversion, std::string_view& cell, std::size_t row);
-  std::string_view derive(const Conversion& conversion, TimePart part, std::string_view cell,
-                          std::size_t row);
+  void convert(const Conversion& conversion, std::string_view& cell);
   std::string_view cast(CellType type, std::string_view text, const ValueReader& spelling);
 
   const TableQuery& query_;
   const RowSink& sink_;
   TableLayout layout_;
   RowShape shape_;
-  RowBatch batch_;
-  std::vector<CellSource> sources_;      // The first are those of wanted().
-  std::vector<Conversion> conversions_;  // For those cells of a row that may change.
-  bool only_derives_ = true;             // Time functions are all that there is to do.
-  std::vector<Test> tests_;
-  std::vector<UtcText> times_;  // One for each cell of the batch.
-  // Several functions of one cell read it once. Cleared for each row.
-  std::string_view last_cell_;
-  std::string_view last_time_;
+  std::vector<std::optional<CellType>> stated_;               // For each field.
+  std::unordered_map<std::string, std::size_t> first_slots_;  // Of each column among the query's slots().
+  std::unique_ptr<expression::Program> program_;
+  std::vector<CellSource> sources_;
+  std::vector<Conversion> conversions_;                    // For those cells of a row that may change.
+  std::vector<std::size_t> read_slots_;                    // The cells of a row that are not computed.
+  std::vector<std::optional<std::size_t>> wanted_fields_;  // For each of the query's wanted(), if it is read.
+  std::optional<RowBatch>
+      batch_;  // Its cells are those of a row, and then those that only the program reads.
   std::unique_ptr<RecordParser> parser_;
 };
 

@@ -65,7 +65,8 @@ double plain_weight(std::string_view text) {
 }
 
 bool may_have_integer_links(const TableLayout& layout, const TableOptions& options) {
-  const bool takes_all_rows_as_they_are = options.where.empty() && options.na.empty() &&
+  const bool takes_all_rows_as_they_are = options.where.empty() && options.let.empty() &&
+                                          options.filter.empty() && options.na.empty() &&
                                           options.types.empty() && count_leading_digits(layout.comment) == 0;
   const bool has_plain_weights =
       options.decimal_mark

@@ -1,0 +1,47 @@
+// Gives a node's values in the form that an operation needs. Each conversion of a node is made once, so a
+// column is parsed once. Each throws Mistake if the type does not allow it, or if a constant fails it.
+#pragma once
+
+#include <span>
+
+#include "rankfold/table/expression/values/node.h"
+
+namespace rankfold::expression {
+
+// Its cells are read as whatever an operation needs.
+inline bool is_untyped(const Node* node) {
+  return node->type == CellType::kText || node->type == CellType::kNested;
+}
+inline bool is_number(const Node* node) {
+  return node->type == CellType::kInteger || node->type == CellType::kDecimal ||
+         node->type == CellType::kDouble;
+}
+inline bool is_time(const Node* node) {
+  return node->type == CellType::kDate || node->type == CellType::kTime;
+}
+
+// An integer, a decimal or a double. Text is read as a decimal.
+Node* as_number(Nodes& nodes, Node* node);
+Node* as_double(Nodes& nodes, Node* node);
+// A whole number that Values::at<std::int64_t>() gives. One that no text is as long as is cut to ±2^40.
+Node* as_count(Nodes& nodes, Node* node);
+Node* as_truth(Nodes& nodes, Node* node);
+Node* as_time(Nodes& nodes, Node* node);
+Node* as_text(Nodes& nodes, Node* node);
+// Likewise, but a missing cell is empty, and not null.
+Node* as_written(Nodes& nodes, Node* node);
+// In the form that its own type has.
+Node* as_value(Nodes& nodes, Node* node);
+
+// Gives nodes that stand for one another the one type that fits all.
+Operands unified(Nodes& nodes, Operands operands);
+
+// Whether `reader` is what as_number() makes of this text.
+bool reads_numbers_of(const Node& reader, const Node& text);
+
+// Whether decimals that are equal must be the same bytes, whatever rows share their batch.
+enum class Digits : std::uint8_t { kShortest, kAny };
+// Cells of `type`. The state of a missing one may be kNull.
+Node* as_cells(Nodes& nodes, Node* node, CellType type, Digits digits = Digits::kShortest);
+
+}  // namespace rankfold::expression

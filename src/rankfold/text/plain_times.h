@@ -1,0 +1,87 @@
+// Most dates and times in tables are spelled as rankfold writes them. These read such texts inline, eight
+// bytes at a step.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+
+#include "rankfold/base/bytes.h"
+#include "rankfold/text/times.h"
+
+namespace rankfold {
+
+inline constexpr std::string_view kUtcForm = "0000-00-00T00:00:00Z";
+inline constexpr std::size_t kPlainDateSize = 10;
+inline constexpr std::int64_t kSecondsPerDay = 86400;
+
+constexpr std::int64_t seconds_at(std::chrono::year_month_day day) {
+  return std::chrono::sys_days(day).time_since_epoch().count() * kSecondsPerDay;
+}
+
+constexpr bool has_four_digit_year(std::int64_t seconds) {
+  return seconds >= seconds_at(std::chrono::year(0) / 1 / 1) &&
+         seconds < seconds_at(std::chrono::year(10000) / 1 / 1);
+}
+
+namespace detail {
+
+// Whether the eight bytes at each of these places have kUtcForm's marks, and digits between them.
+template <std::size_t... kAt>
+[[gnu::always_inline]] inline bool fits_utc_form(std::string_view text) {
+  // After the exclusive or, a digit is at most 9 and any other byte is 0; adding the room sets the top bit
+  // of a byte that is more.
+  constexpr std::string_view kRoom = "vvvv\x7Fvv\x7Fvv\x7Fvv\x7Fvv\x7Fvv\x7F";
+  const auto excess = [&](std::size_t at) {
+    const std::uint64_t difference = load<std::uint64_t>(&text[at]) ^ load<std::uint64_t>(&kUtcForm[at]);
+    return difference | (difference + load<std::uint64_t>(&kRoom[at]));
+  };
+  return ((excess(kAt) | ...) & 0x8080808080808080) == 0;
+}
+
+inline int digit_pair(std::string_view text, std::size_t at) {
+  return ((text[at] - '0') * 10) + (text[at + 1] - '0');
+}
+
+[[gnu::always_inline]] inline std::chrono::year_month_day date_at_start(std::string_view text) {
+  return std::chrono::year((digit_pair(text, 0) * 100) + digit_pair(text, 2)) / digit_pair(text, 5) /
+         digit_pair(text, 8);
+}
+
+[[gnu::always_inline]] inline bool starts_with_real_date(std::string_view text) {
+  // Only the 29th of February needs its year.
+  static constexpr std::array kDays{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  const auto month = static_cast<std::size_t>(digit_pair(text, 5) - 1);
+  const int day = digit_pair(text, 8);
+  return (month < kDays.size() && day >= 1 && day <= kDays[month]) || date_at_start(text).ok();
+}
+
+}  // namespace detail
+
+// As 2004-05-29.
+[[gnu::always_inline]] inline bool has_date_form(std::string_view text) {
+  return text.size() == kPlainDateSize && detail::fits_utc_form<0, 2>(text) &&
+         detail::starts_with_real_date(text);
+}
+
+// As 2004-05-29T06:20:10Z.
+[[gnu::always_inline]] inline bool has_utc_form(std::string_view text) {
+  using detail::digit_pair;
+  return text.size() == kUtcForm.size() && detail::fits_utc_form<0, 8, 12>(text) &&
+         digit_pair(text, 11) < 24 && digit_pair(text, 14) < 60 && digit_pair(text, 17) < 60 &&
+         detail::starts_with_real_date(text);
+}
+
+// Sets `time` if the text has either form.
+[[gnu::always_inline]] inline bool read_plain_time(std::string_view text, Instant& time) {
+  using detail::digit_pair;
+  const bool is_date = has_date_form(text);
+  if (!is_date && !has_utc_form(text)) return false;
+  const int clock =
+      is_date ? 0 : (digit_pair(text, 11) * 3600) + (digit_pair(text, 14) * 60) + digit_pair(text, 17);
+  time = {.seconds = seconds_at(detail::date_at_start(text)) + clock};
+  return true;
+}
+
+}  // namespace rankfold
