@@ -120,12 +120,9 @@ RowFeed joined_and_chosen(const JoinSide& left, const JoinSide& right, How how, 
                           Fidelity fidelity) {
   fidelity = std::min(fidelity, Fidelity::kTypes);
   const ChosenColumns chosen(left, right, how, columns, fidelity);
-  // No columns would stand for all.
-  const auto read = [&](const JoinSide& side, const Names& names) {
-    return side.table.whole(side.keys, fidelity, names.empty() ? side.keys : names);
-  };
-  const JoinInputs in(left, right, read(left, chosen.of_left()), read(right, chosen.of_right()));
-  const auto rights = in.rights(chosen.of_right().empty() ? right.keys : Names(), how);
+  const JoinInputs in(left, right, left.table.whole(left.keys, fidelity, chosen.of_left()),
+                      right.table.whole(right.keys, fidelity, chosen.of_right()));
+  const auto rights = in.rights({}, how);
   const auto write = [chosen = chosen, keyed = in.keyed(), cells = std::vector<std::string_view>()](
                          RowWriter& row, Key key, const std::optional<Cells>& left_cells,
                          const std::optional<Cells>& right_cells) mutable {

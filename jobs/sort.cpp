@@ -1,12 +1,16 @@
 #include "rankfold/jobs/sort.h"
 
 #include "rankfold/cli/table_command.h"
+#include "rankfold/jobs/sort/top_numbers.h"
 #include "rankfold/rankfold.h"
 
 namespace rankfold {
 namespace {
 
 using Bytes = std::string_view;
+
+// Without --by, a longer top is not gathered on one rank.
+constexpr std::uint64_t kLongestGatheredTop = 10'000;
 
 RowFeed sorted_rows(const WholeTable& whole, const RowKey& key, std::uint64_t count) {
   KeyedCells keyed(key, whole);
@@ -42,14 +46,18 @@ void SortOptions::declare(Arguments& add) {
 
 Table sort(const Table& table, const SortOptions& options) {
   RowKey key = RowKey::for_sorting(split_columns(options.key));
-  const std::vector<CellForm> forms = key.order_by_types(table.select(key.columns()).schema());
-  return to_table(table.job(), [table, key, forms, columns = split_columns(options.columns),
-                                by = split_columns(options.by),
-                                count = options.top.value_or(kAll)](Fidelity fidelity) {
+  std::vector<CellForm> forms = key.order_by_types(table.select(key.columns()).schema());
+  const RowKey group(split_columns(options.by));
+  const std::uint64_t count = options.top.value_or(kAll);
+  const bool by_number =
+      (count <= kLongestGatheredTop || !options.by.empty()) && prepare_top_by_number(key, forms);
+  return to_table(table.job(), [=, columns = split_columns(options.columns)](Fidelity fidelity) {
     std::vector<std::string> keys = key.columns();
-    keys.insert(keys.end(), by.begin(), by.end());
+    keys.insert(keys.end(), group.columns().begin(), group.columns().end());
     const WholeTable whole = table.whole(keys, fidelity, columns, forms);
-    return by.empty() ? sorted_rows(whole, key, count) : top_rows_of_groups(whole, key, RowKey(by), count);
+    if (by_number) return top_by_number(whole, key, group, count);
+    return group.columns().empty() ? sorted_rows(whole, key, count)
+                                   : top_rows_of_groups(whole, key, group, count);
   });
 }
 

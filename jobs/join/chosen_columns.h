@@ -28,7 +28,7 @@ class ChosenColumns {
   ChosenColumns(const JoinSide& left, const JoinSide& right, JoinOptions::How how, const Names& wanted,
                 Fidelity fidelity);
 
-  // What must be read of each side, after its keys.
+  // What must be read of each side, after its keys. None stand for all.
   const Names& of_left() const { return read_[kLeft]; }
   const Names& of_right() const { return read_[kRight]; }
   const Schema& schema() const { return schema_; }
@@ -50,10 +50,12 @@ class ChosenColumns {
     std::optional<std::size_t> key_cell{};       // If set, the column is the text of this cell of the key.
   };
 
-  Cell read(std::size_t side, const Column& column);
-  void add(const std::string& name, std::size_t side, const Column& column);
-  void share_with_right(std::size_t key_cell, const std::optional<Column>& right);
+  Cell read(std::size_t side, std::size_t column);
+  void add(const std::string& name, std::size_t side, std::size_t column);
+  void share_with_right(std::size_t key_cell, std::optional<std::size_t> right_column);
 
+  bool reads_all_;
+  std::array<Schema, 2> columns_;  // Each side's own, and then the functions of them that are wanted.
   std::array<Names, 2> read_;
   Schema schema_;
   std::vector<Source> sources_;

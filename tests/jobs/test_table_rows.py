@@ -6,10 +6,13 @@ import decimal
 import gzip
 import itertools
 import json
+import math
 import os
 import random
 import subprocess
 import unittest
+
+import h5py
 
 from harness import ENVIRONMENT, TINY, command, rows
 from meter import MIB, MeterCase
@@ -70,6 +73,28 @@ class Top(TableCase):
             with self.subTest(seed=seed):
                 found = self.table("sort", "d.csv", "--key", "v", "--top", count, "--by", "g", ranks=(pick.choice([1, 2, 3]),))
                 self.assertTrue(found[1:] == top_of_groups(table, count, lambda row: row[1], lambda row: row[2]))
+
+    def test_numbers_that_a_double_cannot_tell_apart_and_those_that_are_none(self):
+        pick = random.Random(4)
+        numbers = ["", "NA", "0", "-0.0", "1e400", "2e400", "-1e-400", *(f"{sign}{10 ** 20 + n}" for sign in "+-" for n in range(300))]
+        self.file("n.csv", as_csv(["id", "g", "v"], [[n, n % 40, pick.choice(numbers[:pick.choice([7, 999])])] for n in range(4000)]))
+        with h5py.File(self.dir / "n.h5", "w") as file:
+            file["id"], file["g"] = list(range(4000)), [n % 40 for n in range(4000)]
+            for name, kind in (("double", "f8"), ("float", "f4")):
+                file.create_dataset(name, dtype=kind, data=[
+                    pick.choice([math.nan, math.inf, -math.inf, -0.0, 0.0]) if pick.random() < 0.03 else pick.gauss(0, 1) for _ in range(4000)])
+        for name, key in (("n.csv", "v:n"), ("n.csv", "v:n:desc,id"), ("n.h5", "double:desc"), ("n.h5", "float"), ("n.h5", "id:n:desc")):
+            job = ("sort", name, "--key", key, "--columns", "g,id")
+            ordered = rows(self.output(*job))
+            self.assertEqual(rows(self.output(*job, "--top", 200)), ordered[:200])
+            for count in (2, 99):
+                self.assertTrue(self.table(*job, "--top", count, "--by", "g", ranks=(1,))[1:] ==
+                                top_of_groups(ordered, count, lambda row: row[0], lambda row: 0), (name, key, count))
+
+    def test_a_bad_number_is_found_in_a_row_that_would_lose(self):
+        self.file("bad.csv", "a,b\n" + "9,1\n" * 9000 + "1,one\n")
+        for key in ("b:n", "a:n:desc,b:n"):
+            self.assertIn("bad.csv:9002", self.error("sort", "bad.csv", "--key", key, "--top", 1))
 
     def test_records_and_types_are_kept(self):
         lines = [json.dumps({"g": n % 3, "v": 5 * n % 11, "more": {"n": n}}) + "\n" for n in range(11)]
@@ -138,6 +163,11 @@ class Joins(TableCase):
             self.output(*join, "-o", "all.csv")
             self.assertEqual(self.same_everywhere(*join, "--columns", columns, ranks=(2,)), self.output("select", "all.csv", "--columns", columns))
         self.assertIn("right_tag", self.error("join", "l.csv", "r.csv", "--on", "key=name", "--columns", "id,nope"))
+
+    def test_an_outer_join_takes_columns_of_one_name(self):
+        self.file("l.csv", "k,a,a\n1,2,3\n")
+        self.file("r.csv", "b,k\n4,5\n")
+        self.assertEqual(self.output("join", "l.csv", "r.csv", "--on", "k", "--how", "outer"), "k\ta\ta\tb\n1\t2\t3\t\n5\t\t\t4\n")
 
     def test_functions_of_times(self):
         self.file("l.csv", "at,n\n2004-05-29,1\n2006-01-01,2\n")

@@ -44,12 +44,7 @@ class BlockReader {
   }
 
   void run() {
-    // One that pauses keeps the others shut, since each open stream holds its decoder's window.
-    while (!streams_.own.empty()) {
-      const std::uint64_t split = streams_.own.begin()->first;
-      read_stream(splits_[split]);
-      if (streams_.own.contains(split)) break;
-    }
+    while (!streams_.own.empty() && !has_paused_stream_) read_stream(splits_[streams_.own.begin()->first]);
     hand_out_.for_each([&](const Split& split, Run run) {
       if (split.is_stream) {
         read_stream(split);
@@ -105,6 +100,8 @@ class BlockReader {
 
   void read_stream(const Split& split) {
     Streams::Own& own = streams_.own[split.number];
+    // One that pauses keeps the others shut, since each open stream holds its decoder's window.
+    if (has_paused_stream_) return;
     StreamLoader& stream = own.loader ? *own.loader : own.loader.emplace(context_, split);
     // What an earlier run has done must still be decompressed.
     for (; stream.parts_given() < own.blocks_done; world_.poll()) stream.next();
@@ -118,7 +115,8 @@ class BlockReader {
       ++own.blocks_done;
       hand_out_.accept_runs();
       if (is_last) break;
-      if (round_.should_pause && round_.should_pause(++stream_blocks_)) return hand_out_.end_early();
+      has_paused_stream_ = round_.should_pause && round_.should_pause(++stream_blocks_);
+      if (has_paused_stream_) return hand_out_.end_early();
     }
     streams_.own.erase(split.number);
   }
@@ -175,6 +173,7 @@ class BlockReader {
   std::optional<Sequencer<Transitions, Quoting::State>> states_;
   Quoting::State state_ = Quoting::kRecordStart;
   std::uint64_t stream_blocks_ = 0;
+  bool has_paused_stream_ = false;
   double fraction_ = 0;
 };
 

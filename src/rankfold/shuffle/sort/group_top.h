@@ -20,6 +20,8 @@ class GroupTopStep final : public Step {
   GroupTopStep(Context& context, std::uint64_t count);
 
   RecordStore& arrivals() { return arrivals_; }
+  // While the input is open.
+  const Sieve& sieve() const { return *sieve_; }
 
   void open(std::size_t input) override;
   void begin_segment(std::size_t /*input*/, Segment segment) override { arrivals_.begin_segment(segment); }

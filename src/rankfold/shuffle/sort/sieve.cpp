@@ -10,8 +10,6 @@ namespace rankfold {
 namespace {
 
 constexpr std::uint64_t kLongGroup = std::uint64_t{0xFF} << 56;
-// The slots of this many records are fetched together.
-constexpr std::size_t kSiftedAtOnce = 64;
 
 // Orders as `bytes` do, which are padded.
 Uint128 first_sixteen(std::string_view bytes) {
@@ -49,8 +47,16 @@ Uint128* Sieve::home_of(Name name) const {
   return slots_.as<Uint128>().data() + (((hash * 0x9E3779B97F4A7C15) >> (64 - bits_)) * (count_ + 1));
 }
 
+// The group's name. Its slot is then on the way to the cache.
+inline Sieve::Name Sieve::fetch(std::string_view group) const {
+  const Name name = name_of(group);
+  const Uint128* const home = home_of(name);
+  for (const int line : {0, 4, 8}) __builtin_prefetch(home + line);
+  return name;
+}
+
 // The group's slot, or the empty one that it would get.
-Uint128* Sieve::find(Name name, std::string_view group) const {
+inline Uint128* Sieve::find(Name name, std::string_view group) const {
   const std::span<Uint128> all = slots_.as<Uint128>();
   for (Uint128* slot = home_of(name);;) {
     const auto held = std::bit_cast<Name>(*slot);
@@ -101,18 +107,14 @@ void Sieve::grow_for(std::size_t more) {
 
 template <class Passes>
 void Sieve::for_each_passing(std::string_view records, Passes passes, const Take& take) {
-  std::array<std::pair<Record, Name>, kSiftedAtOnce> batch;
+  std::array<std::pair<Record, Name>, kAtOnce> batch;
   for (const char* at = records.data(); at != records.data() + records.size();) {
     if (!is_useless()) grow_for(batch.size());
     std::size_t size = 0;
     for (; size < batch.size() && at != records.data() + records.size(); ++size) {
       const Record record = framing::get(at);
       at = framing::end_of(record);
-      batch[size] = {record, name_of(record.key)};
-      if (is_useless()) continue;
-      const Uint128* const home = home_of(batch[size].second);
-      __builtin_prefetch(home);
-      __builtin_prefetch(home + 4);
+      batch[size] = {record, is_useless() ? Name() : fetch(record.key)};
     }
     for (const auto& [record, name] : std::span(batch).first(size)) {
       if (is_useless() || passes(find(name, record.key), name, record)) take(record);
@@ -142,6 +144,18 @@ std::uint64_t Sieve::sift_again(std::string_view records, const Take& take) {
   for_each_passing(records, passes, take);
   // The last of each group's values ties with itself.
   return ties - std::min<std::uint64_t>(ties, groups_);
+}
+
+std::uint64_t Sieve::screen(std::span<const Record> starts) const {
+  std::array<Name, kAtOnce> names{};
+  for (std::size_t i = 0; !is_useless() && i < starts.size(); ++i) names[i] = fetch(starts[i].key);
+  std::uint64_t passing = 0;
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    const Uint128* const slot = is_useless() ? nullptr : find(names[i], starts[i].key);
+    const bool passes = slot == nullptr || *slot == 0 || first_sixteen(starts[i].value) <= slot[1];
+    passing |= std::uint64_t{passes} << i;
+  }
+  return passing;
 }
 
 }  // namespace rankfold

@@ -20,6 +20,9 @@ class Sieve {
  public:
   using Take = std::function<void(const Record&)>;
 
+  // The slots of this many records are fetched together.
+  static constexpr std::size_t kAtOnce = 64;
+
   Sieve(Memory& memory, std::uint64_t count, std::size_t most_bytes);
 
   // Both call take() for those framed records that pass. sift() also notes them, so it must see each only
@@ -27,6 +30,9 @@ class Sieve {
   void sift(std::string_view records, const Take& take);
   // Returns how many passed only for a tie.
   std::uint64_t sift_again(std::string_view records, const Take& take);
+  // For up to kAtOnce records of which only the start of the value is made so far: a bit for each that may
+  // pass.
+  std::uint64_t screen(std::span<const Record> starts) const;
 
   // Whether even one group's values take more room than there is.
   bool is_useless() const { return slots_.size() == 0; }
@@ -42,6 +48,7 @@ class Sieve {
   static Name name_of(std::string_view group);
   // A slot is a Name, and then a heap of values with the greatest first. Those not yet seen are all ones.
   Uint128* home_of(Name name) const;
+  Name fetch(std::string_view group) const;
   Uint128* find(Name name, std::string_view group) const;
   bool claim(Uint128* slot, Name name, std::string_view group);
   void allocate(unsigned bits);

@@ -17,6 +17,12 @@ namespace rankfold {
 // A key's bytes order as its cells do, first to last. Each result is valid until the next call.
 class RowKey {
  public:
+  enum class By : std::uint8_t { kText, kNumber, kTime, kType };
+  struct Order {
+    By by = By::kText;
+    bool descending = false;
+  };
+
   // Ascending text.
   explicit RowKey(const std::vector<std::string>& columns);
   // From "COLUMN[:n|:t][:desc]": as numbers or times, descending. A missing one comes last in either
@@ -31,6 +37,7 @@ class RowKey {
 
   // Throws BadRecord if a cell is not the number or time that its order needs.
   std::string_view operator()(const Row& row) { return is_cell_ ? row[0] : join(row); }
+  Order order_of(std::size_t cell) const { return orders_[cell]; }
   // Whether the key keeps the cell's text. The others come back empty from texts_of().
   bool is_text(std::size_t cell) const { return orders_[cell].by == By::kText; }
   // Whether all cells are ascending text, so that the key is a lone cell, or else is made by put_key_text().
@@ -39,12 +46,6 @@ class RowKey {
   Cells split(std::string_view key) { return Cells(texts_of(key)); }
 
  private:
-  enum class By : std::uint8_t { kText, kNumber, kTime, kType };
-  struct Order {
-    By by = By::kText;
-    bool descending = false;
-  };
-
   std::string_view join(const Row& row);
   char* put_typed(char* out, const Row& row, std::size_t column);
 
