@@ -87,6 +87,7 @@ Folder::Updates KnownStates::divide_rows(RowInputs& inputs, Code code_of) {
   const std::size_t no_code = states_.size() - 1;
   Folder::Update* known = known_.data();
   std::uint32_t* unknown = unknown_rows_.data();
+#pragma GCC unroll 2
   for (const std::uint32_t row : inputs.chosen) {
     if (char* const state = states[std::min<std::size_t>(code_of(cells + (row * width)), no_code)])
         [[likely]] {

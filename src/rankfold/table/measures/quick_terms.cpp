@@ -100,16 +100,17 @@ TagSet terms_of_floats(CellColumn cells, unsigned scale, Term* terms) {
 // These two have too little arithmetic to pay for a second loop.
 TagSet terms_of_integers(CellColumn cells, Term* terms) {
   TagSet tags = TagSet{1} << Term::kWhole;
+#pragma GCC unroll 4
   for (std::size_t row = 0; row < cells.size; ++row) {
     const std::string_view cell = cells[row];
-    if (cell.size() == sizeof(std::int64_t)) [[likely]] {
-      const auto value = load<std::int64_t>(cell.data());
-      terms[row] = Term::of(value, Term::kWhole);
-      if (terms[row].payload() == value) [[likely]]
-        continue;
+    const auto value = HWY_LIKELY(cell.size() == sizeof(std::int64_t))
+                           ? load<std::int64_t>(cell.data())
+                           : std::numeric_limits<std::int64_t>::max();
+    terms[row] = Term::of(value, Term::kWhole);
+    if (HWY_UNLIKELY(terms[row].payload() != value)) {
+      terms[row] = {};
+      tags |= TagSet{1} << Term::kEmpty;
     }
-    terms[row] = {};
-    tags |= TagSet{1} << Term::kEmpty;
   }
   return tags;
 }

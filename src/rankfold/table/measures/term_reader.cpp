@@ -128,6 +128,7 @@ void TermReader::read_column(const Rows& rows, std::size_t column, std::size_t f
   const std::size_t width = habits_.size();
   Term* const terms = &terms_[(first_row * width) + column];
   if (std::has_single_bit(scales)) {
+#pragma GCC unroll 8
     for (std::size_t row = 0; row < cells.size; ++row) terms[row * width] = column_[row];
   } else {
     for (std::size_t row = 0; row < cells.size; ++row) terms[row * width] = column_[row].at_scale(scale);

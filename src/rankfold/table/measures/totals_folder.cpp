@@ -11,6 +11,11 @@
 namespace rankfold {
 namespace {
 
+// GCC lays a loop out straight only if each test of a condition has its own hint.
+[[gnu::always_inline]] inline bool is_usual(bool holds) {
+  return __builtin_expect_with_probability(holds ? 1 : 0, 1, 0.999) != 0;
+}
+
 // A state is the count, then a Term for each accumulator. One that outgrows its word points into `held_`.
 class TotalsFolder final : public Folder {
   using Accumulator = MeasureLayout::Accumulator;
@@ -180,8 +185,8 @@ class TotalsFolder final : public Folder {
   // `term` is one of those at `terms`.
   [[gnu::always_inline]] void add(Term& sum, Term term, const char* terms) {
     std::int64_t total = 0;
-    if (sum.tag() == term.tag() && !__builtin_add_overflow(sum.word, term.word - term.tag(), &total))
-        [[likely]] {
+    if (is_usual(sum.tag() == term.tag()) &&
+        is_usual(!__builtin_add_overflow(sum.word, term.word - term.tag(), &total))) {
       sum.word = total;
     } else if (sum.is_empty() && term.is_short()) {
       sum = term;
@@ -193,15 +198,15 @@ class TotalsFolder final : public Folder {
   }
 
   [[gnu::always_inline]] void add_product(Term& sum, Term x, Term y) {
-    if (!x.is_short() || !y.is_short()) [[unlikely]]
-      return add_any_product(sum, x, y);
+    if (!is_usual(x.is_short()) || !is_usual(y.is_short())) return add_any_product(sum, x, y);
     const unsigned scale = x.scale() + y.scale();
     std::int64_t total = 0;
     if (sum.tag() == Term::kHeld) {
       add_to_held(sum.target<HeldTerm>(),
                   Decimal{__int128_t{x.payload()} * y.payload(), -static_cast<std::int32_t>(scale)});
-    } else if (sum.scale() == scale && !__builtin_mul_overflow(x.word - x.tag(), y.payload(), &total) &&
-               !__builtin_add_overflow(sum.word, total, &total)) {
+    } else if (is_usual(sum.scale() == scale) &&
+               is_usual(!__builtin_mul_overflow(x.word - x.tag(), y.payload(), &total)) &&
+               is_usual(!__builtin_add_overflow(sum.word, total, &total))) {
       sum.word = total;
     } else {
       add_any_product(sum, x, y);
@@ -244,7 +249,7 @@ class TotalsFolder final : public Folder {
 
   template <Merge kHow>
   [[gnu::always_inline]] void keep(Term& kept, Term term, const char* terms, std::size_t accumulator) {
-    if (kept.tag() == term.tag()) [[likely]] {
+    if (is_usual(kept.tag() == term.tag())) {
       kept.word = kHow == Merge::kMin ? std::min(kept.word, term.word) : std::max(kept.word, term.word);
     } else if (kept.is_empty() && term.tag() < Term::kOfCell) {
       kept = term;

@@ -104,13 +104,19 @@ void ValueGatherer::flush() {
   if (rows_ == 0) return;
   order_by_keys();
   const std::span<const std::uint32_t> ends = ends_.as<std::uint32_t>();
+  const auto words_of = [&](const Record& record, std::size_t column) {
+    const auto key = load<std::uint32_t>(record.value.data());
+    const std::size_t first = key == 0 ? 0 : ends[key - 1];
+    return ordered_.as<std::uint64_t>().subspan((column * rows_) + first, ends[key] - first);
+  };
   table_.drain([&](std::span<const Record> records, const std::uint64_t* /*hashes*/) {
-    for (const Record& record : records) {
-      const auto key = load<std::uint32_t>(record.value.data());
-      const std::size_t first = key == 0 ? 0 : ends[key - 1];
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      // The table gives the keys in another order than their words lie in.
+      const std::span<const std::uint64_t> later = words_of(records[std::min(i + 2, records.size() - 1)], 0);
+      for (std::size_t at = 0; at < std::min<std::size_t>(later.size(), 128); at += 8)
+        fetch_early(&later[at]);
       for (std::size_t column = 0; column < width_; ++column)
-        store_list(column, record.key,
-                   ordered_.as<std::uint64_t>().subspan((column * rows_) + first, ends[key] - first));
+        store_list(column, records[i].key, words_of(records[i], column));
     }
   });
   keys_ = 0;
