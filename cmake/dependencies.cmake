@@ -19,11 +19,13 @@ find_package(BZip2 REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(rankfold_packages REQUIRED IMPORTED_TARGET GLOBAL
-                  libhwy libhwy-contrib libxxhash libisal libdeflate libzstd liblzma re2 md4c gumbo thrift snappy liblz4
-                  libbrotlidec)
+                  libhwy libhwy-contrib libxxhash libisal libdeflate libzstd liblzma re2 md4c gumbo
+                  thrift liblz4 libbrotlidec)
+find_package(Snappy CONFIG REQUIRED)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 
 set(rankfold_public_libraries MPI::MPI_CXX)
 set(rankfold_private_libraries
     Boost::mpi Boost::serialization HDF5::HDF5 CLI11::CLI11 FastFloat::fast_float simdjson::simdjson
-    fmt::fmt nlohmann_json::nlohmann_json ICU::uc Iconv::Iconv BZip2::BZip2 PkgConfig::rankfold_packages)
+    fmt::fmt nlohmann_json::nlohmann_json ICU::uc Iconv::Iconv BZip2::BZip2 Snappy::snappy
+    PkgConfig::rankfold_packages)

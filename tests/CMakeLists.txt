@@ -38,7 +38,6 @@ endforeach()
 # One GoogleTest program that runs under MPI: tests/LAYER/*_mpi_test.cpp.
 file(GLOB mpi_sources CONFIGURE_DEPENDS */*_mpi_test.cpp)
 add_executable(mpi_test support/mpi_main.cpp ${mpi_sources})
-target_include_directories(mpi_test PRIVATE support)
 target_link_libraries(mpi_test PRIVATE rankfold::rankfold GTest::gtest)
 foreach(ranks 1 2 3 7)
   add_test(NAME mpi_${ranks} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/support/run_ranks.py

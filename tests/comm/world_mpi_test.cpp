@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "../support/ranks.h"
 #include "rankfold/comm/node.h"
 #include "rankfold/comm/post.h"
 #include "rankfold/comm/sequencer.h"
-#include "ranks.h"
 
 namespace rankfold {
 namespace {

@@ -4,8 +4,8 @@
 # else they name comes from the usual build, which is the folder above this one's.
 set(parsing ${library_sources})
 list(FILTER parsing INCLUDE REGEX
-     "/src/rankfold/(base/|text/|sketch/|io/input/byte_|table/(cell|columns|formats/|reading/(scanner|condition))|graph/crawl/)")
-list(FILTER parsing EXCLUDE REGEX "/hdf5/")
+     "/src/rankfold/(base/|text/|sketch/|io/input/byte_|graph/crawl/|table/(cell|columns|formats/|expression/|reading/scanner))")
+list(FILTER parsing EXCLUDE REGEX "/hdf5/|/parquet/writing/")
 add_library(parsers STATIC ${parsing})
 target_compile_features(parsers PUBLIC cxx_std_20)
 target_include_directories(parsers PUBLIC $<TARGET_PROPERTY:rankfold_library,INCLUDE_DIRECTORIES>)

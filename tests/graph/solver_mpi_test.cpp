@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "ranks.h"
+#include "../support/ranks.h"
 
 namespace rankfold {
 namespace {

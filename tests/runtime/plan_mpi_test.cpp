@@ -5,7 +5,7 @@
 #include <array>
 #include <numeric>
 
-#include "ranks.h"
+#include "../support/ranks.h"
 
 namespace rankfold {
 namespace {

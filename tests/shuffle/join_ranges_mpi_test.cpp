@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
+#include "../support/ranks.h"
 #include "rankfold/base/hash.h"
 #include "rankfold/record/codec.h"
-#include "ranks.h"
 
 namespace rankfold {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "ranks.h"
+#include "../support/ranks.h"
 
 namespace rankfold {
 namespace {

@@ -80,9 +80,9 @@ std::vector<std::size_t> longest_stages(const Diagnosis& found) {
 }
 
 std::string about_the_peak(std::uint64_t peak, std::uint64_t budget) {
-  const std::string measured = "Peak memory is the most that any rank has had so far.";
+  std::string measured = "Peak memory is the most that any rank has had so far.";
   if (peak <= budget) return measured;
-  const std::string above = fmt::format(
+  std::string above = fmt::format(
       "{} It is above the budget of {}, which counts the job’s data: the program and MPI may take {} more.",
       measured, format_bytes(budget), format_bytes(kBeyondBudget));
   if (peak <= budget + kBeyondBudget) return above;
