@@ -150,8 +150,11 @@ for version in ("v1", "v2"):
     duckdb.sql(f'''COPY (SELECT *, md5(i64::text)::uuid AS id, to_json(list) AS json FROM 'arrow0.parquet')
                    TO 'duckdb_{version}.parquet' (PARQUET_VERSION {version})''')
 polars.read_parquet("arrow0.parquet").drop("map").write_parquet("polars.parquet", row_group_size=250, data_page_size=500)
+ordered = pa.table({name: table[name].sort() for name in kinds if not pa.types.is_nested(kinds[name][0])})
+pq.write_table(ordered, "ordered.parquet", row_group_size=10)
+pq.write_table(ordered, "without_statistics.pq", write_statistics=False)
 # pyarrow fails on some of the pages of differences that DuckDB writes.
-result = {name: columns_of(name.replace("_v2", "_v1")) for name in sorted(os.listdir())}
+result = {name: columns_of(name.replace("_v2", "_v1")) for name in sorted(os.listdir()) if name.endswith(".parquet")}
 """
 
 USUAL = PREAMBLE + """
@@ -184,7 +187,20 @@ class Written(ParquetCase):
             with self.subTest(name):
                 self.check(name, columns, *TINY, ranks=(1, 2, 3, 1, 1, 7, 2)[number % 7])
         self.assertEqual(self.output("select", "arrow0.parquet"), self.output("select", "arrow1.parquet"))
+        self.check_statistics()
         self.check_damage()
+
+    def check_statistics(self):
+        rng = random.Random(3)
+        records = self.records("ordered.parquet")
+        for name in records[0]:
+            values = [record[name] for record in records if record[name] not in (None, "")]
+            # Values near the first of a row group.
+            chosen = [values[min(rng.randrange(0, len(values), 10), len(values) - 1) - rng.randrange(2)] for _ in range(3)]
+            low, one, high = ("'" + value + "'" if type(value) is str else str(value) for value in chosen)
+            test = f'"{name}" {rng.choice(["<", "<="])} {low} and "{name}" <> {one} or "{name}" = {one} or "{name}" > {high}'
+            job = ("--columns", name, "--filter", test + rng.choice(["", f' or "{name}" is null']))
+            self.assertEqual(self.output("select", "ordered.parquet", *job), self.output("select", "without_statistics.pq", *job), job)
 
     def check_damage(self):
         rng = random.Random(2)
@@ -230,6 +246,14 @@ class Usual(ParquetCase, MeterCase):
                               [[year, place, "3"] for year in ("999", "2024") for place in ("a/b c", "", "é")])
         self.assertEqual(self.records("parts/year=999/place=__HIVE_DEFAULT_PARTITION__", "--types", "year:integer")[0],
                          {"n": 0, "year": 999, "place": None})
+
+    def test_folders_skip_files(self):
+        data = (self.dir / "t.parquet").read_bytes()
+        self.file("years/year=2024/a.parquet", data)
+        self.file("years/year=999/a.parquet", data[:4] + bytes(100) + data[104:])
+        self.assertIn('column "n" is damaged within rows 1 to 3000', self.error("count", "years", "--sum", "n").replace("'", '"'))
+        for test in (("--where", "year > 1000"), ("--filter", "year = 2024")):
+            self.assertEqual(self.output("count", "years", "--sum", "n", *test), self.output("count", "t.csv", "--sum", "n"))
 
     def test_spark_and_hive_folders(self):
         data = (self.dir / "t.parquet").read_bytes()
@@ -280,6 +304,44 @@ class Usual(ParquetCase, MeterCase):
         done = self.launch(*saving, ranks=3)
         self.assertIn("resumed", done.stderr)
         self.assertEqual(done.stdout, self.output(*job))
+
+
+def varint(number):
+    return bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
+
+
+def thrift(value):
+    """The type and the bytes of a value in Thrift's compact protocol. A dict is a struct, and a tuple an integer of 64 bits."""
+    if isinstance(value, dict):
+        fields = [(number - last, *thrift(value[number])) for last, number in zip([0, *value], value)]
+        return 12, b"".join(bytes([step << 4 | kind]) + data for step, kind, data in fields) + b"\0"
+    if isinstance(value, list):
+        return 9, bytes([len(value) << 4 | thrift(value[0])[0]]) + b"".join(thrift(item)[1] for item in value)
+    if isinstance(value, bytes):
+        return 8, varint(len(value)) + value
+    return (6, varint(2 * value[0])) if isinstance(value, tuple) else (5, varint(2 * value))
+
+
+class HandMade(Case):
+    """What no writer of today gives. The numbers of the fields are those of metadata.thrift."""
+
+    def table(self, codec=0, encoding=0, plain_size=9, count=3):
+        # The rows 7, missing and 9, whose levels are packed with the highest bit first.
+        page = thrift({1: 0, 2: plain_size, 3: 9, 5: {1: count, 2: encoding, 3: 4, 4: 4}})[1] + struct.pack("<Bii", 0b10100000, 7, 9)
+        chunk = {1: 1, 2: [0], 3: [b"n"], 4: codec, 5: (count,), 6: (len(page),), 7: (len(page),), 9: (4,)}
+        footer = thrift({1: 1, 2: [{4: b"table", 5: 1}, {1: 1, 3: 1, 4: b"n"}], 3: (count,),
+                         4: [{1: [{2: (0,), 3: chunk}], 2: (len(page),), 3: (count,)}]})[1]
+        return self.file("t.parquet", b"PAR1" + page + footer + struct.pack("<I", len(footer)) + b"PAR1")
+
+    def test_levels_of_the_oldest_kind(self):
+        self.output("select", self.table(), "-o", "o.jsonl")
+        self.assertEqual((self.dir / "o.jsonl").read_text(), '{"n":7}\n{"n":null}\n{"n":9}\n')
+
+    def test_refusals(self):
+        for message, options in (("compressed with LZO", {"codec": 3}), ("has encoding 77", {"encoding": 77}),
+                                 ("cannot be decompressed", {"codec": 1}), ("levels cannot be read", {"count": 2 ** 31 - 1}),
+                                 ("a page is larger than its column", {"codec": 6, "plain_size": 2 ** 31 - 1})):
+            self.assertIn(message, self.error("select", self.table(**options), "-o", "o.csv"))
 
 
 @needs_references

@@ -126,11 +126,13 @@ const Format* TableReader::format_of_files() {
 std::unique_ptr<TableReader::OpenFile> TableReader::bind(std::size_t file, TableLayout layout) const {
   const std::string name = inputs_.files()[file].name();
   require_columns(pool_.memory(), name, layout.names);
+  pool_.memory().require(query_.bytes_for_steps(), "computing the expressions of --let and --filter");
   FileRows rows = open_file_ ? open_file_(name, layout) : FileRows{query_, sink_.use};
   // NOLINTNEXTLINE(modernize-make-unique): it is an aggregate that cannot be moved.
   std::unique_ptr<OpenFile> bound(new OpenFile{
       file,
-      Lease(pool_.memory(), bytes_for_columns(layout.has_any_column ? query_.slots() : layout.names)),
+      Lease(pool_.memory(), bytes_for_columns(layout.has_any_column ? query_.slots() : layout.names) +
+                                query_.bytes_for_steps()),
       std::move(layout),
       open_file_ ? TableQuery(options_, rows.selection) : query_,
       {std::move(rows.use), sink_.reject},
