@@ -13,8 +13,8 @@ PAGE = (ROOT / "docs/recipes.md").read_text()
 TRANSLATIONS = re.findall(r"^\| `(.+)` \| `(.+)` \|$", PAGE, re.M)
 ANALYSES = re.findall(r"```sh\n(.*?)```\n\n```text\n(.*?)```", PAGE, re.S)
 ASK = """import duckdb
-for name in ("revisions", "users"):
-    duckdb.execute(f"CREATE TABLE {name} AS FROM read_csv('{name}.csv', auto_type_candidates = ['BIGINT', 'TIMESTAMP'])")
+duckdb.execute("CREATE TABLE revisions AS FROM read_csv('revisions.csv', types = {timestamp: 'TIMESTAMP'})")
+duckdb.execute("CREATE TABLE users AS FROM 'users.csv'")
 def spelled(cell):
     return "" if cell is None else cell.isoformat() + "Z" if hasattr(cell, "isoformat") else str(cell)
 result = [[list(map(spelled, row)) for row in duckdb.execute(sql).fetchall()] for sql in given]"""
