@@ -20,7 +20,7 @@ ROWS = 18000
 SMALL = "--split-size 200K"
 SELECT = f"select in/rows.csv {SMALL}"
 TABLES = (
-    *(f"{SELECT} -o {{out}}/rows.{ending}" for ending in ("tsv", "csv", "jsonl", "h5", "tsv.gz", "tsv.zst")),
+    *(f"{SELECT} -o {{out}}/rows.{ending}" for ending in ("tsv", "csv", "jsonl", "h5", "parquet", "tsv.gz", "tsv.zst")),
     f"select in/rows.csv in/late.csv {SMALL} -o {{out}}/quoted.tsv",
     "count in/late.csv --key group -o {out}/groups.tsv --report {out}/report.json",
     "wordcount in/many -o {out}/many.tsv --report {out}/report.html",

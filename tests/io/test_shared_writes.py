@@ -1,4 +1,4 @@
-"""Text output is safe and fast on shared file systems: whole aligned blocks, one writer each, and Lustre's layouts."""
+"""Output of text and Parquet is safe and fast on shared file systems: whole aligned blocks, one writer each, and Lustre's layouts."""
 
 import os
 import random
@@ -32,7 +32,8 @@ class Blocks(MeterCase):
                 ("select", "in.csv", "--where", "key ~ ^a1", "-o", "out.jsonl"),
                 ("sort", "in.csv", "--key", "key", "-o", "out.csv.gz"),
                 ("sort", "late.csv", "--key", "key", "-o", "out-{}.tsv.zst", "--shard-size", "5M"),
-                ("wordcount", "in.csv", "-o", "out-{}.csv", "--shard-rows", 70000))):
+                ("wordcount", "in.csv", "-o", "out-{}.csv", "--shard-rows", 70000),
+                ("select", "in.csv", "-o", "out-{}.parquet", "--shard-rows", 40000))):
             with self.subTest(job):
                 self.output(*job)
                 expected = self.contents()

@@ -7,7 +7,7 @@ import h5py
 from harness import ROOT, TINY, Case, rows
 
 REVISIONS = ROOT / "inputs" / "revisions.csv"
-FORMATS = ("csv", "tsv", "jsonl", "h5")
+FORMATS = ("csv", "tsv", "jsonl", "h5", "parquet")
 
 
 class Tables(Case):

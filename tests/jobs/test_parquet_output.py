@@ -259,6 +259,10 @@ class Bytes(Case):
         self.output("generate", "groups", "--rows", 500000, "-o", "t.csv")
         self.check_same("select", "t.csv", "-o", "o.parquet", limits=("--memory", "4M"))
 
+    def test_an_empty_table_is_one_shard(self):
+        self.assertEqual(list(self.check_same("select", self.file("t.csv", "a,b\n"), "-o", "p{}.parquet")), ["p00000.parquet"])
+        self.assertEqual(self.output("select", "p00000.parquet"), "a\tb\n")
+
     def test_a_failed_job_leaves_the_earlier_file(self):
         self.file("o.parquet", "earlier")
         self.error("select", self.file("t.csv", "a,b\n" + "1,2\n" * 5000 + "3\n"), "-o", "o.parquet", *TINY, ranks=3)

@@ -37,11 +37,12 @@ template <std::size_t kBytes = 16>
     text = {copy.data(), text.copy(copy.data(), kBytes)};
   ShortNumber number;
   if (!read_short_number<kBytes>(text, '.', number)) return {};
-  // Leading zeros are found by the value, since a branch on the first digit would be mispredicted.
-  const std::size_t whole =
-      text.size() - number.scale - (number.scale > 0 ? 1 : 0) - (number.coefficient < 0 ? 1 : 0);
+  // Leading zeros and a minus zero are found by the value, since a branch on the first byte would be
+  // mispredicted.
+  const std::size_t minus = text[0] == '-' ? 1 : 0;
+  const std::size_t whole = text.size() - minus - number.scale - (number.scale > 0 ? 1 : 0);
   const std::int64_t least = kPowersOfTen[whole + number.scale - 1] * (whole > 1 ? 1 : 0);
-  if (std::abs(number.coefficient) < least || (number.coefficient == 0 && text[0] == '-')) return {};
+  if (std::abs(number.coefficient) < std::max(least, static_cast<std::int64_t>(minus))) return {};
   return {number.coefficient, static_cast<std::uint8_t>(whole), static_cast<std::uint8_t>(number.scale)};
 }
 

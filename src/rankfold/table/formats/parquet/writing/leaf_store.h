@@ -35,6 +35,15 @@ class LeafStore {
     ++entries.values;
     entries.end = store(store(entries.end, levels), value);
   }
+  // For many entries at once: fill(out) writes at most `bytes`, and returns their end and how many have
+  // values.
+  template <class Fill>
+  void add_entries(std::size_t leaf, std::size_t bytes, Fill fill) {
+    Entries& entries = with_room(leaf, bytes);
+    const auto [end, values] = fill(entries.end);
+    entries.end = end;
+    entries.values += values;
+  }
   // Returns the place for the bytes.
   char* add_bytes(std::size_t leaf, std::uint8_t levels, std::size_t size) {
     Entries& entries = with_room(leaf, 1 + sizeof(std::uint32_t) + size);

@@ -60,16 +60,22 @@ const char* LeafWriter::add(std::size_t number, const Strip& strip) {
   if (!strip.has_values() || type.is_bytes())
     return strip.for_each_cell([&](const TaggedCell& cell) { add(number, 0, cell); });
   const std::size_t digits = type.kind == kMicroseconds ? 6 : type.kind == kNanoseconds ? 9 : type.scale;
-  const std::uint8_t levels = levels_byte(0, 1);
-  return strip.for_each_value([&](Code code, std::int64_t value) {
-    if (code >= Code::kEmpty) return store_.add_missing(number, 0);
-    const std::size_t scale = code < Code::kDays ? static_cast<std::size_t>(code) : 0;
-    store_.add_number(number, levels,
-                      type.kind == kDouble
-                          ? std::bit_cast<std::uint64_t>(static_cast<double>(value) /
-                                                         static_cast<double>(kPowersOfTen[scale]))
-                          : static_cast<std::uint64_t>(value * kPowersOfTen[digits - scale]));
+  const char* end = nullptr;
+  store_.add_entries(number, strip.rows() * (1 + sizeof(std::uint64_t)), [&](char* out) {
+    std::size_t values = 0;
+    end = strip.for_each_value(
+        [&out, &values, digits, is_double = type.kind == kDouble](Code code, std::int64_t value) {
+          const bool has_value = code < Code::kEmpty;
+          out = store(out, levels_byte(0, has_value ? 1 : 0));
+          if (!has_value) return;
+          const std::size_t scale = code < Code::kDays ? static_cast<std::size_t>(code) : 0;
+          out = is_double ? store(out, static_cast<double>(value) / static_cast<double>(kPowersOfTen[scale]))
+                          : store(out, value * kPowersOfTen[digits - scale]);
+          ++values;
+        });
+    return std::pair(out, values);
   });
+  return end;
 }
 
 void LeafWriter::add_any(const Leaf& leaf, std::uint8_t levels, const TaggedCell& cell) {

@@ -11,6 +11,9 @@
 namespace rankfold::parquet::writing {
 namespace {
 
+// What Thrift's structs take for a leaf in the schema and in one row group.
+constexpr std::size_t kBytesOfLeaf = 2 * kKiB;
+
 // About 130,000 rows of short cells, for tables of 10 to 170 columns.
 ShardSize group_size(std::size_t columns) {
   return {ShardSize::Unit::kBytes, std::clamp(columns * 3 * kMiB / 2, 16 * kMiB, 256 * kMiB)};
@@ -44,6 +47,7 @@ class ParquetFiles final : public FileDestination {
   void commit() override {
     dealer_.finish();
     const Layout layout = columns_.lay_out(dealer_.groups());
+    const Lease metadata(pool_.memory(), layout.leaves.size() * kBytesOfLeaf);
     const auto emit = [this](Page page) { files_->append(std::move(page)); };
     write_groups(layout, emit);
     footers_.finish(layout, emit, [this](std::uint64_t group) {

@@ -52,6 +52,7 @@ class Strip {
 
   Strip(const char* start, std::size_t rows) : start_(start), rows_(rows) {}
 
+  std::size_t rows() const { return rows_; }
   bool has_values() const { return *start_ != kCells; }
 
   // If it has values: calls f(code, value).
@@ -63,7 +64,7 @@ class Strip {
     const std::uint64_t mask =
         width == sizeof least ? ~std::uint64_t{0} : (std::uint64_t{1} << (8 * width)) - 1;
     const char* at = start_ + 2 + sizeof least;
-    for (std::size_t row = 0; row < rows_; ++row, at += width) {
+    for (std::size_t left = rows_; left > 0; --left, at += width) {
       const Code code = common == Code::kNone ? load<Code>(at++) : common;
       f(code, static_cast<std::int64_t>(least + (load<std::uint64_t>(at) & mask)));
     }
