@@ -1,5 +1,7 @@
 #include "rankfold/jobs/sort.h"
 
+#include <algorithm>
+
 #include "rankfold/cli/table_command.h"
 #include "rankfold/jobs/sort/top_numbers.h"
 #include "rankfold/rankfold.h"
@@ -31,6 +33,13 @@ RowFeed top_rows_of_groups(const WholeTable& whole, RowKey key, RowKey group, st
       [write = whole.writer()](RowWriter& row, Bytes, Bytes, const Cells& cells) { write(row, cells); });
 }
 
+// Whether some columns hold numbers, and all would be written as text alike with their types and without.
+bool has_typed_numbers(const Schema& schema) {
+  const auto has = [&](CellType type) { return std::ranges::count(schema, type, &Column::type) > 0; };
+  return (has(CellType::kInteger) || has(CellType::kDouble) || has(CellType::kDecimal)) &&
+         !has(CellType::kNested);
+}
+
 }  // namespace
 
 void SortOptions::declare(Arguments& add) {
@@ -54,6 +63,10 @@ Table sort(const Table& table, const SortOptions& options) {
   return to_table(table.job(), [=, columns = split_columns(options.columns)](Fidelity fidelity) {
     std::vector<std::string> keys = key.columns();
     keys.insert(keys.end(), group.columns().begin(), group.columns().end());
+    // Few rows of a top are written, so numbers are not spelled before then.
+    if (by_number && fidelity == Fidelity::kText &&
+        has_typed_numbers(table.whole(keys, Fidelity::kTypes, columns, forms).schema))
+      fidelity = Fidelity::kTypes;
     const WholeTable whole = table.whole(keys, fidelity, columns, forms);
     if (by_number) return top_by_number(whole, key, group, count);
     return group.columns().empty() ? sorted_rows(whole, key, count)

@@ -28,7 +28,7 @@ class Analyses(Case):
         with open(self.dir / "answer.csv", newline="") as file:
             found = [split([row[name] for name in keys + values], len(keys)) for row in csv.DictReader(file)]
         expected = [split(row, len(keys)) for row in answer]
-        if "ORDER BY" not in query.sql:
+        if "ORDER BY" not in query.sql or "QUALIFY" in query.sql:
             found, expected = sorted(found), sorted(expected)
         self.assertGreater(len(expected), 0)
         self.assertTrue([row[0] for row in found] == [row[0] for row in expected], f"{found[:3]}\n{expected[:3]}")

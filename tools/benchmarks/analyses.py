@@ -145,7 +145,7 @@ QUERIES = {
     "q8": Query(
         "db-benchmark's two greatest for each of many integers",
         ["sort {groups} --key v3:n:desc --top 2 --by id6 --columns id6,v3"],
-        "SELECT id6, unnest(max(v3, 2)) FROM {groups} GROUP BY id6",
+        "SELECT id6, v3 FROM {groups} QUALIFY row_number() OVER (PARTITION BY id6 ORDER BY v3 DESC) <= 2",
         "id6", "v3",
         polars="group_by('id6').agg(pl.col('v3').top_k(2)).explode('v3')",
         clickhouse="SELECT id6, -arrayJoin(groupArraySorted(2)(-v3)) FROM {groups} GROUP BY id6"),
