@@ -40,6 +40,8 @@ class Chains(Case):
 
         for ranks in RANKS:
             self.output("edits.csv", "users.jsonl", *(TINY if ranks > 1 else ()), ranks=ranks)
+            self.assertCountEqual(self.table("computed.tsv"),
+                                  [[user, str(2 * len(own)), str(sum(own))] for user, own in sizes.items() if len(own) >= 3])
             self.assertEqual([json.loads(line) for line in (self.dir / "joined.jsonl").read_text().splitlines()], joined)
             self.assertEqual(list(csv.reader((self.dir / "sorted.csv").read_text().splitlines()))[1:],
                              [[row["user"], str(row["sum_bytes"])] for row in in_order])

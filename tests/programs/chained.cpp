@@ -25,6 +25,15 @@ void write_chains(Job& job) {
   top(join(edits, users, {.on = {"user"}}), {.key = {"city"}, .n = 3}).write("top.tsv");
   wordcount(sort(edits, {.key = {"bytes:n"}}), {.top = 5, .column = "note"}).write("words.tsv");
 
+  // Each step sees the table as those before it leave it, on files and on computed tables.
+  const Table shifted =
+      edits.filter("bytes > 10").let("bytes=bytes - 100").select({"user", "bytes"}).let("one=1");
+  count(shifted, {.key = {"user"}, .sum = {"bytes", "one"}})
+      .let({"size=sum_bytes + 100 * count", "count=sum_one * 2"})
+      .filter({"count >= 6", "user like 'u%'"})
+      .select({"user", "count", "size"})
+      .write("computed.tsv");
+
   // A table's rows go on as a typed dataset, and that becomes a table again.
   const auto doubled = counts.select({"user", "count"}).map([](const Row& row) {
     return std::pair(row[0], 2 * std::stoll(std::string(row[1])));
