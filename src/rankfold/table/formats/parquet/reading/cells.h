@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rankfold/base/error.h"
-#include "rankfold/table/formats/parquet/reading/values.h"
+#include "rankfold/table/formats/parquet/pages/values.h"
 
 namespace rankfold::parquet::reading {
 

@@ -8,7 +8,7 @@
 #include "rankfold/base/error.h"
 #include "rankfold/base/memory.h"
 #include "rankfold/generated/metadata_types.h"
-#include "rankfold/table/formats/parquet/reading/damage.h"
+#include "rankfold/table/formats/parquet/pages/damage.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold::parquet::reading {
@@ -191,7 +191,8 @@ class TreeReader {
   Shape shape_of(const SchemaNode& node, Levels levels) {
     Shape shape = start(Shape::Kind::kLeaf, node, levels);
     const std::int32_t old = old_meaning_of(node);
-    const bool is_map = node.meaning.__isset.mapping || old == OldMeaning::MAP || old == OldMeaning::MAP_KEY_VALUE;
+    const bool is_map =
+        node.meaning.__isset.mapping || old == OldMeaning::MAP || old == OldMeaning::MAP_KEY_VALUE;
     const bool is_list = node.meaning.__isset.sequence || old == OldMeaning::LIST;
     if (is_leaf(node)) {
       Leaf& leaf = fields_.leaves.emplace_back(leaf_of(node));
@@ -237,7 +238,8 @@ class TreeReader {
   void add_columns(Shape shape, const std::string& prefix) {
     shape.name.insert(0, prefix);
     name_bytes_ += shape.name.size();
-    if (name_bytes_ > memory_.largest_whole()) memory_.require(name_bytes_, path_ + ": the names of its columns");
+    if (name_bytes_ > memory_.largest_whole())
+      memory_.require(name_bytes_, path_ + ": the names of its columns");
     if (shape.kind != Shape::Kind::kStruct) return fields_.columns.push_back(std::move(shape));
     for (Shape& member : shape.children) add_columns(std::move(member), shape.name + '.');
   }

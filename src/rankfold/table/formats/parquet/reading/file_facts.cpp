@@ -8,7 +8,7 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/generated/metadata_types.h"
-#include "rankfold/table/formats/parquet/reading/damage.h"
+#include "rankfold/table/formats/parquet/pages/damage.h"
 #include "rankfold/table/formats/parquet/thrift_io.h"
 
 namespace rankfold::parquet::reading {
@@ -33,21 +33,25 @@ FileFacts::Place find_footer(const File& file) {
   if (size >= kMagic.size() + tail.size()) file.read_exactly(tail.data(), tail.size(), size - tail.size());
   if (tail.ends_with(kMagicOfEncrypted)) {
     throw Error(file.name() +
-                ": the file is encrypted, and rankfold does not read encrypted Parquet. Write it without encryption.");
+                ": the file is encrypted, and rankfold does not read encrypted Parquet. Write it without "
+                "encryption.");
   }
   if (!tail.ends_with(kMagic)) {
     std::string head(kMagic.size(), '\0');
     head.resize(file.read_at(head.data(), head.size(), 0));
-    throw Error(file.name() + (kMagic.starts_with(head) || head == kMagicOfEncrypted
-                                   ? ": the Parquet file is cut short. Fetch or copy it again, or wait until it is written."
-                                   : ": this is not Parquet. Correct its ending, or name its format with --format."));
+    throw Error(file.name() +
+                (kMagic.starts_with(head) || head == kMagicOfEncrypted
+                     ? ": the Parquet file is cut short. Fetch or copy it again, or wait until it is written."
+                     : ": this is not Parquet. Correct its ending, or name its format with --format."));
   }
   const std::size_t length = load<std::uint32_t>(tail.data());
-  expect(length < 2 * kGiB && length <= size - tail.size() - kMagic.size(), "its footer is longer than the file");
+  expect(length < 2 * kGiB && length <= size - tail.size() - kMagic.size(),
+         "its footer is longer than the file");
   return {size - tail.size() - length, length};
 }
 
-// Reads the fields of metadata.thrift's Footer one by one, so that each list is checked before it is allocated.
+// Reads the fields of metadata.thrift's Footer one by one, so that each list is checked before it is
+// allocated.
 class FooterReader {
  public:
   FooterReader(std::string_view bytes, const std::string& path, Memory& memory, FileFacts& facts)
@@ -149,8 +153,9 @@ void FileFacts::read_group(const File& file, std::size_t number, RowGroup& group
     const Chunk& chunk = group.chunks[i];
     if (!chunk.__isset.facts) continue;
     expect(code_of(chunk.facts.physical) == fields.leaves[i].physical, "a column has two types");
-    expect(fields.leaves[i].repetition > 0 ? chunk.facts.values >= group.rows : chunk.facts.values == group.rows,
-           "the columns of a row group differ in length");
+    expect(
+        fields.leaves[i].repetition > 0 ? chunk.facts.values >= group.rows : chunk.facts.values == group.rows,
+        "the columns of a row group differ in length");
   }
 }
 

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "rankfold/table/formats/parquet/pages/pages.h"
 #include "rankfold/table/formats/parquet/reading/dictionary.h"
-#include "rankfold/table/formats/parquet/reading/pages.h"
 
 namespace rankfold::parquet::reading {
 
@@ -32,8 +32,8 @@ class LeafReader {
 
   const Leaf& leaf() const { return leaf_; }
   void open(const ChunkPlace& chunk);
-  // How many entries read() can give at once, which is 0 only at the chunk's end. It may replace the page, and
-  // with it the cells so far.
+  // How many entries read() can give at once, which is 0 only at the chunk's end. It may replace the page,
+  // and with it the cells so far.
   std::size_t ready() {
     if (left_ == 0) next_page(0);
     return std::min(left_, most_);

@@ -10,8 +10,8 @@
 #include "rankfold/base/file.h"
 #include "rankfold/base/memory.h"
 #include "rankfold/table/batch.h"
-#include "rankfold/table/formats/parquet/reading/codecs.h"
-#include "rankfold/table/formats/parquet/reading/damage.h"
+#include "rankfold/table/formats/parquet/pages/codecs.h"
+#include "rankfold/table/formats/parquet/pages/damage.h"
 
 namespace rankfold::parquet::reading {
 

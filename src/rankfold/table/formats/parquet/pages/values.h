@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "rankfold/table/formats/parquet/pages/integers.h"
 #include "rankfold/table/formats/parquet/reading/fields.h"
-#include "rankfold/table/formats/parquet/reading/integers.h"
 #include "rankfold/table/formats/parquet/reading/workspace.h"
 
 namespace rankfold::parquet::reading {
@@ -20,8 +20,9 @@ struct Values {
   bool is_utf8 = false;                    // It is known of all the strings.
 
   Values only(std::size_t index, std::size_t width) const {
-    return {1, fixed != nullptr ? fixed + (index * width) : nullptr, strings != nullptr ? strings + index : nullptr,
-            indices != nullptr ? indices + index : nullptr, is_utf8};
+    return {1, fixed != nullptr ? fixed + (index * width) : nullptr,
+            strings != nullptr ? strings + index : nullptr, indices != nullptr ? indices + index : nullptr,
+            is_utf8};
   }
 };
 
@@ -37,11 +38,21 @@ class ValueDecoder {
   std::size_t usual_size() const { return usual_size_; }
   std::size_t largest_size() const { return largest_size_; }
 
-  // The result lasts until the next call. Its pointers may lead into `scratch`, but its bytes never lie there.
+  // The result lasts until the next call. Its pointers may lead into `scratch`, but its bytes never lie
+  // there.
   Values read(std::size_t count, Scratch& scratch);
 
  private:
-  enum class Method : std::uint8_t { kFixed, kStrings, kIndices, kBooleans, kDeltas, kLengths, kPrefixes, kStreams };
+  enum class Method : std::uint8_t {
+    kFixed,
+    kStrings,
+    kIndices,
+    kBooleans,
+    kDeltas,
+    kLengths,
+    kPrefixes,
+    kStreams
+  };
 
   std::size_t start_lengths(DeltaDecoder& lengths, std::size_t most);
   char* room_for(std::size_t bytes);

@@ -1,5 +1,5 @@
-// The two ways in which Parquet packs integers. Their bytes must be followed by kPadding more that may be read.
-// Both throw Damage when asked for more than there is.
+// The two ways in which Parquet packs integers. Their bytes must be followed by kPadding more that may be
+// read. Both throw Damage when asked for more than there is.
 #pragma once
 
 #include <cstddef>

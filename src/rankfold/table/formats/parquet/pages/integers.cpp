@@ -1,11 +1,11 @@
-#include "rankfold/table/formats/parquet/reading/integers.h"
+#include "rankfold/table/formats/parquet/pages/integers.h"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "rankfold/base/bytes.h"
-#include "rankfold/table/formats/parquet/reading/damage.h"
+#include "rankfold/table/formats/parquet/pages/damage.h"
 
 namespace rankfold::parquet::reading {
 namespace {
@@ -46,7 +46,8 @@ template <unsigned Width>
 void unpack_eights(const char* __restrict packed, std::uint32_t* __restrict out, std::size_t eights) {
   for (; eights > 0; --eights, packed += Width, out += 8) {
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < 8; ++i) out[i] = static_cast<std::uint32_t>(bits_at(packed, i * Width, Width));
+    for (std::size_t i = 0; i < 8; ++i)
+      out[i] = static_cast<std::uint32_t>(bits_at(packed, i * Width, Width));
   }
 }
 
@@ -55,7 +56,9 @@ constexpr auto kUnpackers = []<unsigned... Widths>(std::integer_sequence<unsigne
 }(std::make_integer_sequence<unsigned, 33>());
 
 void unpack(const char* packed, std::size_t first, unsigned width, std::uint32_t* out, std::size_t count) {
-  const auto one = [&](std::size_t i) { out[i] = static_cast<std::uint32_t>(bits_at(packed, (first + i) * width, width)); };
+  const auto one = [&](std::size_t i) {
+    out[i] = static_cast<std::uint32_t>(bits_at(packed, (first + i) * width, width));
+  };
   std::size_t done = 0;
   for (; done < count && (first + done) % 8 != 0; ++done) one(done);
   const std::size_t eights = (count - done) / 8;
@@ -109,7 +112,8 @@ void RunDecoder::read(std::uint32_t* out, std::size_t count) {
     if (packed_ == nullptr) {
       std::fill_n(out, some, repeated_);
     } else if (is_from_top_) {
-      for (std::size_t i = 0; i < some; ++i) out[i] = bits_from_top_at(packed_, (position_ + i) * width_, width_);
+      for (std::size_t i = 0; i < some; ++i)
+        out[i] = bits_from_top_at(packed_, (position_ + i) * width_, width_);
     } else {
       unpack(packed_, position_, width_, out, some);
     }
@@ -163,7 +167,8 @@ void DeltaDecoder::read(T* out, std::size_t count) {
         out[i] = static_cast<T>(last += least + bits(packed, bit, width));
       last_ = last;
     };
-    width_ <= kWidestInOneLoad ? add_up([](auto... place) { return bits_at(place...); }) : add_up(wide_bits_at);
+    width_ <= kWidestInOneLoad ? add_up([](auto... place) { return bits_at(place...); })
+                               : add_up(wide_bits_at);
     position_ += some;
     left_ -= some;
     out += some;

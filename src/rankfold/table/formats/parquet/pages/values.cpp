@@ -1,4 +1,4 @@
-#include "rankfold/table/formats/parquet/reading/values.h"
+#include "rankfold/table/formats/parquet/pages/values.h"
 
 #include <fmt/core.h>
 
@@ -21,7 +21,8 @@ void join_streams(const char* __restrict streams, std::size_t length, Width widt
 
 std::string_view take_counted(std::string_view& bytes) {
   constexpr std::size_t kLength = sizeof(std::uint32_t);
-  expect(bytes.size() >= kLength && load<std::uint32_t>(bytes.data()) <= bytes.size() - kLength, kTooFewValues);
+  expect(bytes.size() >= kLength && load<std::uint32_t>(bytes.data()) <= bytes.size() - kLength,
+         kTooFewValues);
   const std::string_view counted(bytes.data() + kLength, load<std::uint32_t>(bytes.data()));
   bytes.remove_prefix(kLength + counted.size());
   return counted;
@@ -52,7 +53,8 @@ void ValueDecoder::start(std::int32_t encoding, std::string_view bytes, std::siz
   } else if (encoding == Encoding::DELTA_LENGTH_BYTE_ARRAY && has_lengths) {
     method_ = Method::kLengths;
     largest_size_ = start_lengths(deltas_, most);
-  } else if (encoding == Encoding::DELTA_BYTE_ARRAY && (has_lengths || leaf_.physical == Physical::FIXED_BYTES)) {
+  } else if (encoding == Encoding::DELTA_BYTE_ARRAY &&
+             (has_lengths || leaf_.physical == Physical::FIXED_BYTES)) {
     method_ = Method::kPrefixes;
     const std::size_t longest_prefix = start_lengths(prefixes_, most);
     usual_size_ = largest_size_ = longest_prefix + start_lengths(deltas_, most);

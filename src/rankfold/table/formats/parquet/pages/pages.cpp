@@ -1,4 +1,4 @@
-#include "rankfold/table/formats/parquet/reading/pages.h"
+#include "rankfold/table/formats/parquet/pages/pages.h"
 
 #include <libdeflate.h>
 
@@ -18,7 +18,8 @@ std::size_t as_size(std::int32_t number) {
 }
 
 PageFacts facts_of(const PageHeader& header, std::uint64_t offset) {
-  PageFacts page{.offset = offset, .stored_size = as_size(header.stored_size), .plain_size = as_size(header.plain_size)};
+  PageFacts page{
+      .offset = offset, .stored_size = as_size(header.stored_size), .plain_size = as_size(header.plain_size)};
   if (header.__isset.crc) page.checksum = static_cast<std::uint32_t>(header.crc);
   const auto take = [&](PageFacts::Kind kind, bool is_set, const auto& own) {
     expect(is_set, kBadHeader);
@@ -38,7 +39,8 @@ PageFacts facts_of(const PageHeader& header, std::uint64_t offset) {
     page.repetition_bytes = as_size(header.data_v2.repetition_bytes);
     page.definition_bytes = as_size(header.data_v2.definition_bytes);
     page.is_compressed = header.data_v2.is_compressed;
-    expect(page.repetition_bytes + page.definition_bytes <= std::min(page.stored_size, page.plain_size), kBadHeader);
+    expect(page.repetition_bytes + page.definition_bytes <= std::min(page.stored_size, page.plain_size),
+           kBadHeader);
   }
   return page;
 }
@@ -66,8 +68,9 @@ PageFacts read_header(const Workspace& space, std::uint64_t offset) {
 PageFacts PageReader::next() {
   const PageFacts page = read_header(*space_, chunk_.offset);
   // Some writers state a chunk's sizes a little too low, so those only tell damage from a page that is large.
-  expect(page.stored_size <= space_->pages_end - page.offset && page.plain_size / 2 <= chunk_.plain_size + kMiB,
-         "a page is larger than its column");
+  expect(
+      page.stored_size <= space_->pages_end - page.offset && page.plain_size / 2 <= chunk_.plain_size + kMiB,
+      "a page is larger than its column");
   chunk_.offset = page.offset + page.stored_size;
   if (page.kind != PageFacts::Kind::kDictionary) {
     expect(page.entries <= chunk_.entries, "a page has more values than its column");

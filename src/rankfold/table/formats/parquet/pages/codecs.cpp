@@ -1,4 +1,4 @@
-#include "rankfold/table/formats/parquet/reading/codecs.h"
+#include "rankfold/table/formats/parquet/pages/codecs.h"
 
 #include <brotli/decode.h>
 #include <libdeflate.h>
@@ -23,7 +23,8 @@ bool from_snappy(std::string_view stored, std::span<char> plain) {
 bool from_brotli(std::string_view stored, std::span<char> plain) {
   std::size_t size = plain.size();
   return BrotliDecoderDecompress(stored.size(), reinterpret_cast<const std::uint8_t*>(stored.data()), &size,
-                                 reinterpret_cast<std::uint8_t*>(plain.data())) == BROTLI_DECODER_RESULT_SUCCESS &&
+                                 reinterpret_cast<std::uint8_t*>(plain.data())) ==
+             BROTLI_DECODER_RESULT_SUCCESS &&
          size == plain.size();
 }
 
@@ -54,7 +55,9 @@ bool from_hadoop_lz4(std::string_view stored, std::span<char> plain) {
 void Codecs::Free::operator()(libdeflate_decompressor* state) const { libdeflate_free_decompressor(state); }
 void Codecs::Free::operator()(ZSTD_DCtx_s* state) const { ZSTD_freeDCtx(state); }
 
-bool Codecs::has(std::int32_t codec) { return codec >= Codec::NONE && codec <= Codec::LZ4_RAW && codec != Codec::LZO; }
+bool Codecs::has(std::int32_t codec) {
+  return codec >= Codec::NONE && codec <= Codec::LZ4_RAW && codec != Codec::LZO;
+}
 
 bool Codecs::decompress(std::int32_t codec, std::string_view stored, std::span<char> plain) {
   switch (codec) {
@@ -82,8 +85,8 @@ bool Codecs::from_gzip(std::string_view stored, std::span<char> plain) {
   while (!plain.empty()) {
     std::size_t taken = 0;
     std::size_t made = 0;
-    if (libdeflate_gzip_decompress_ex(gzip_.get(), stored.data(), stored.size(), plain.data(), plain.size(), &taken,
-                                      &made) != LIBDEFLATE_SUCCESS)
+    if (libdeflate_gzip_decompress_ex(gzip_.get(), stored.data(), stored.size(), plain.data(), plain.size(),
+                                      &taken, &made) != LIBDEFLATE_SUCCESS)
       return false;
     stored.remove_prefix(taken);
     plain = plain.subspan(made);
@@ -94,7 +97,8 @@ bool Codecs::from_gzip(std::string_view stored, std::span<char> plain) {
 bool Codecs::from_zstd(std::string_view stored, std::span<char> plain) {
   if (!zstd_) zstd_.reset(ZSTD_createDCtx());
   if (!zstd_) throw std::bad_alloc();
-  return ZSTD_decompressDCtx(zstd_.get(), plain.data(), plain.size(), stored.data(), stored.size()) == plain.size();
+  return ZSTD_decompressDCtx(zstd_.get(), plain.data(), plain.size(), stored.data(), stored.size()) ==
+         plain.size();
 }
 
 }  // namespace rankfold::parquet::reading
