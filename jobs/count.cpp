@@ -6,7 +6,6 @@
 
 #include "rankfold/api/measures.h"
 #include "rankfold/cli/table_command.h"
-#include "rankfold/table/writing/keyed_result.h"
 
 namespace rankfold {
 namespace {

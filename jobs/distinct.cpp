@@ -1,7 +1,6 @@
 #include "rankfold/jobs/distinct.h"
 
 #include "rankfold/cli/table_command.h"
-#include "rankfold/table/writing/keyed_result.h"
 
 namespace rankfold {
 

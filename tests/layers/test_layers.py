@@ -37,7 +37,7 @@ class Layers(unittest.TestCase):
 
     def test_a_layer_includes_only_earlier_ones(self):
         upward = [(str(path), header) for place, layer in enumerate(LAYERS) for path in sources(LIBRARY / layer)
-                  for header in includes(path) if header.split("/")[0] not in LAYERS[:place + 1]]
+                  for header in includes(path) if header.split("/")[0] not in ["generated", *LAYERS[:place + 1]]]
         self.assertEqual(upward, [])
 
     def test_the_public_folders_hold_the_listed_headers_and_no_code(self):

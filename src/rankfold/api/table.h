@@ -2,6 +2,7 @@
 // reference.
 #pragma once
 
-#include "rankfold/table/keys/keyed_cells.h"  // IWYU pragma: export
-#include "rankfold/table/keys/table_keys.h"   // IWYU pragma: export
-#include "rankfold/table/table.h"             // IWYU pragma: export
+#include "rankfold/table/keys/keyed_cells.h"      // IWYU pragma: export
+#include "rankfold/table/keys/table_keys.h"       // IWYU pragma: export
+#include "rankfold/table/table.h"                 // IWYU pragma: export
+#include "rankfold/table/writing/keyed_result.h"  // IWYU pragma: export
