@@ -1,5 +1,5 @@
-// Tables: CSV, TSV, JSONL, access logs, edge lists and HDF5, as datasets of rows. docs/tables.md is the
-// reference.
+// Tables: CSV, TSV, JSONL, access logs, edge lists, HDF5 and Parquet, as datasets of rows. docs/tables.md is
+// the reference.
 #pragma once
 
 #include "rankfold/table/keys/keyed_cells.h"      // IWYU pragma: export

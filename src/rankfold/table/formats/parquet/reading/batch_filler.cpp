@@ -58,7 +58,8 @@ void BatchFiller::fill(WantedColumn& column, std::size_t rows, RowBatch& batch) 
     }
     previous = &source;
   }
-  if (whole_records_) column.reader->fill(false, {texts_.data() + column.field, columns_.size()}, batch, bad_);
+  if (whole_records_)
+    column.reader->fill(false, {texts_.data() + column.field, columns_.size()}, batch, bad_);
   columns_of_bad_.resize(bad_.size(), &column);
 }
 
@@ -97,7 +98,8 @@ std::size_t BatchFiller::drop_bad_rows(std::size_t rows, RowBatch& batch) {
   std::vector<bool> is_bad(rows);
   for (std::size_t i = 0; i < bad_.size(); ++i) {
     const auto [row, leaf] = bad_[i];
-    if (!is_bad[row]) batch.faults.push_back({batch.record(row).data(), fault_of(*leaf, columns_of_bad_[i]->name)});
+    if (!is_bad[row])
+      batch.faults.push_back({batch.record(row).data(), fault_of(*leaf, columns_of_bad_[i]->name)});
     is_bad[row] = true;
   }
   bad_.clear();
@@ -112,7 +114,8 @@ std::size_t BatchFiller::drop_bad_rows(std::size_t rows, RowBatch& batch) {
 }
 
 std::uint64_t BatchFiller::row_of(const char* record) const {
-  const auto found = std::ranges::lower_bound(record_starts_, static_cast<std::size_t>(record - records_.data()));
+  const auto found =
+      std::ranges::lower_bound(record_starts_, static_cast<std::size_t>(record - records_.data()));
   return first_ + static_cast<std::uint64_t>(found - record_starts_.begin());
 }
 

@@ -38,7 +38,8 @@ inline Division divide_down(std::int64_t number, std::int64_t divisor) {
 Division split_ticks(std::int64_t ticks, std::int64_t ticks_per_second) {
   const auto split = [ticks](std::int64_t divisor) {
     const Division time = divide_down(ticks, divisor);
-    return Division{time.quotient, time.remainder * static_cast<std::uint64_t>(kNanosecondsInSecond / divisor)};
+    return Division{time.quotient,
+                    time.remainder * static_cast<std::uint64_t>(kNanosecondsInSecond / divisor)};
   };
   if (ticks_per_second == 1'000) return split(1'000);
   return ticks_per_second == 1'000'000 ? split(1'000'000) : split(kNanosecondsInSecond);
@@ -57,9 +58,11 @@ Division split_julian(const char* bytes) {
 float float_of_half(std::uint16_t half) {
   const int exponent = (half >> 10) & 0x1F;
   const int fraction = half & 0x3FF;
-  float magnitude = std::ldexp(static_cast<float>(exponent > 0 ? fraction + 0x400 : fraction), std::max(exponent, 1) - 25);
+  float magnitude =
+      std::ldexp(static_cast<float>(exponent > 0 ? fraction + 0x400 : fraction), std::max(exponent, 1) - 25);
   if (exponent == 0x1F)
-    magnitude = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
+    magnitude =
+        fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
   return (half & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
@@ -79,7 +82,8 @@ std::optional<std::int64_t> small_coefficient(std::string_view bytes) {
 
 class CellMaker {
  public:
-  CellMaker(const Leaf& leaf, const Values& values, CellColumn out, RowBatch& room, std::vector<std::size_t>& bad)
+  CellMaker(const Leaf& leaf, const Values& values, CellColumn out, RowBatch& room,
+            std::vector<std::size_t>& bad)
       : leaf_(leaf), values_(values), out_(out), room_(room), bad_(bad) {}
 
   void make(bool is_typed) {
@@ -122,7 +126,8 @@ class CellMaker {
     const char* const numbers = values_.fixed;
     const CellColumn out = out_;
     char* const room = size > 0 ? room_.allocate(count * size) : nullptr;
-    for (std::size_t i = 0; i < count; ++i) out[i] = cell_of(load<T>(numbers + (i * sizeof(T))), room + (i * size));
+    for (std::size_t i = 0; i < count; ++i)
+      out[i] = cell_of(load<T>(numbers + (i * sizeof(T))), room + (i * size));
   }
 
   // cell_of(bytes) gives nothing for a bad value.
@@ -130,7 +135,8 @@ class CellMaker {
   void each_value(F cell_of) {
     for (std::size_t i = 0; i < values_.count; ++i) {
       const std::optional<std::string_view> cell = cell_of(
-          values_.strings != nullptr ? values_.strings[i] : std::string_view(values_.fixed + (i * leaf_.width), leaf_.width));
+          values_.strings != nullptr ? values_.strings[i]
+                                     : std::string_view(values_.fixed + (i * leaf_.width), leaf_.width));
       if (!cell) bad_.push_back(i);
       out_[i] = cell.value_or("");
     }
@@ -168,8 +174,9 @@ class CellMaker {
         return std::string_view(room, sizeof number + (number >> 63));
       });
     } else {
-      each_number<T>(sizeof(std::int64_t),
-                     [](std::int64_t number, char* room) { return std::string_view(room, store(room, number)); });
+      each_number<T>(sizeof(std::int64_t), [](std::int64_t number, char* room) {
+        return std::string_view(room, store(room, number));
+      });
     }
   }
 
@@ -227,7 +234,8 @@ class CellMaker {
   void spelled() {
     switch (leaf_.sense) {
       case Sense::kDate:
-        return each_spelled([&](char* out, const char* bytes) { return put_day(out, load<std::int32_t>(bytes)); });
+        return each_spelled(
+            [&](char* out, const char* bytes) { return put_day(out, load<std::int32_t>(bytes)); });
       case Sense::kTimestamp:
         return each_spelled([&](char* out, const char* bytes) {
           return put_time(out, split_ticks(integer_at(bytes), leaf_.ticks_per_second));
@@ -238,7 +246,8 @@ class CellMaker {
         return each_spelled([&](char* out, const char* bytes) -> char* {
           const Division time = split_ticks(integer_at(bytes), leaf_.ticks_per_second);
           if (time.quotient < 0 || time.quotient > kSecondsInDay) return nullptr;
-          return put_clock(out, static_cast<std::uint64_t>(time.quotient), static_cast<std::uint32_t>(time.remainder));
+          return put_clock(out, static_cast<std::uint64_t>(time.quotient),
+                           static_cast<std::uint32_t>(time.remainder));
         });
       case Sense::kUuid:
         return each_spelled(put_uuid);
@@ -279,18 +288,21 @@ void make_cells(const Leaf& leaf, const Values& values, bool is_typed, CellColum
 }
 
 BadRecord fault_of(const Leaf& leaf, std::string_view column) {
-  const std::string as_text = leaf.repetition == 0 ? fmt::format("Read it with --types {}:text", excerpt(column))
-                                                   : "Leave the column out";
+  const std::string as_text = leaf.repetition == 0
+                                  ? fmt::format("Read it with --types {}:text", excerpt(column))
+                                  : "Leave the column out";
   switch (leaf.sense) {
     case Sense::kText:
       return BadRecord(fmt::format("the text in column {} is not UTF-8", column), "Store it as UTF-8");
     case Sense::kJson:
       return BadRecord(fmt::format("the value in column {} is not JSON", column), as_text);
     case Sense::kDecimal:
-      return BadRecord(fmt::format("the decimal in column {} has no bytes, or more than {}", column, kLongestCoefficient),
-                       "Write the file again");
+      return BadRecord(
+          fmt::format("the decimal in column {} has no bytes, or more than {}", column, kLongestCoefficient),
+          "Write the file again");
     case Sense::kTimeOfDay:
-      return BadRecord(fmt::format("the time in column {} is not within a day", column), "Write the file again");
+      return BadRecord(fmt::format("the time in column {} is not within a day", column),
+                       "Write the file again");
     default:
       return BadRecord(fmt::format("the year in column {} is not from 0 to 9999", column), as_text);
   }

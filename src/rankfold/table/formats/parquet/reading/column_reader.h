@@ -27,8 +27,8 @@ class ColumnReader {
   // Starts a row group, with a chunk for each of the column's leaves.
   virtual void open(std::span<const ChunkPlace> chunks, std::uint64_t rows) = 0;
   virtual void skip(std::uint64_t rows) = 0;
-  // While the group has rows: how many can be read at once, which is at least 1. It ends the life of the cells
-  // so far.
+  // While the group has rows: how many can be read at once, which is at least 1. It ends the life of the
+  // cells so far.
   virtual std::size_t ready() = 0;
   // A bound on the cells of those rows.
   virtual std::size_t longest() const = 0;
@@ -40,7 +40,8 @@ class ColumnReader {
 // For a leaf outside any list.
 std::unique_ptr<ColumnReader> flat_column(const Leaf& leaf, Forms forms, Workspace& space);
 // For a list or a map, whose cells are JSON.
-std::unique_ptr<ColumnReader> nested_column(const Shape& shape, std::span<const Leaf> all_leaves, Workspace& space);
+std::unique_ptr<ColumnReader> nested_column(const Shape& shape, std::span<const Leaf> all_leaves,
+                                            Workspace& space);
 // For text that is the same in every row, or missing in every row.
 std::unique_ptr<ColumnReader> constant_column(const std::optional<std::string>& text);
 

@@ -83,9 +83,11 @@ void Dictionary::look_up(const Values& values, CellColumn out, std::vector<std::
 
 std::size_t Dictionary::bytes_for(const Leaf& leaf, std::size_t count, std::size_t plain_size) {
   constexpr std::size_t kUsualSpelling = 40;
-  const bool is_bytes = leaf.sense == Sense::kText || leaf.sense == Sense::kJson || leaf.sense == Sense::kBinary;
+  const bool is_bytes =
+      leaf.sense == Sense::kText || leaf.sense == Sense::kJson || leaf.sense == Sense::kBinary;
   return (2 * sizeof(Index) * count) +
-         (is_bytes ? largest_cell(leaf, plain_size) : std::max(count * (kUsualSpelling + leaf.scale), 3 * plain_size));
+         (is_bytes ? largest_cell(leaf, plain_size)
+                   : std::max(count * (kUsualSpelling + leaf.scale), 3 * plain_size));
 }
 
 }  // namespace rankfold::parquet::reading

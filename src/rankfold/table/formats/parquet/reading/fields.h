@@ -1,9 +1,9 @@
 // A file's schema as a table's columns. Parquet stores each *leaf* of the schema's tree by itself. A struct
 // dissolves into its members, and a list or a map is one column, however many leaves it has.
 //
-// Each stored entry of a leaf has two levels. Its *definition* level counts the optional and repeated nodes on
-// its path that are present. Its *repetition* level says which list on that path it continues, and is 0 at the
-// start of a row.
+// Each stored entry of a leaf has two levels. Its *definition* level counts the optional and repeated nodes
+// on its path that are present. Its *repetition* level says which list on that path it continues, and is 0 at
+// the start of a row.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,5 @@
-// What a file's footer says. Only an outline of the row groups is kept, since a large file's footer would take
-// many times its own size once parsed.
+// What a file's footer says. Only an outline of the row groups is kept, since a large file's footer would
+// take many times its own size once parsed.
 #pragma once
 
 #include <cstdint>

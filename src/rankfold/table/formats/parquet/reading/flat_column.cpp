@@ -48,7 +48,8 @@ class FlatColumn final : public ColumnReader {
       if (entries_.definitions == nullptr || entries_.definitions[row] == reader_.leaf().definition)
         rows_of_values.push_back(row);
     }
-    for (const std::size_t value : std::exchange(bad_values_, {})) bad.push_back({rows_of_values[value], &reader_.leaf()});
+    for (const std::size_t value : std::exchange(bad_values_, {}))
+      bad.push_back({rows_of_values[value], &reader_.leaf()});
   }
 
   Workspace& space_;
@@ -69,7 +70,8 @@ class ConstantColumn final : public ColumnReader {
   std::size_t longest() const override { return entries_[1].size(); }
   void read(std::size_t rows) override { rows_ = rows; }
 
-  CellDictionary fill(bool is_typed, CellColumn out, RowBatch& /*room*/, std::vector<BadRow>& /*bad*/) override {
+  CellDictionary fill(bool is_typed, CellColumn out, RowBatch& /*room*/,
+                      std::vector<BadRow>& /*bad*/) override {
     const std::size_t form = is_typed ? 1 : 0;
     const std::string_view cell = std::string_view(entries_[form]).substr(kIndex.size());
     for (std::size_t row = 0; row < rows_; ++row) out[row] = cell;

@@ -14,8 +14,8 @@ std::string unescaped(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char* const digits = text.data() + at + 1;
     std::uint8_t byte = 0;
-    const bool is_escape =
-        text[at] == '%' && at + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
+                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
     plain.push_back(is_escape ? static_cast<char>(byte) : text[at]);
     if (is_escape) at += 2;
   }
@@ -32,7 +32,8 @@ std::vector<FolderColumn> folder_columns(std::string_view path) {
     const std::string_view folder = path.substr(slash + 1);
     if (folder.empty() || folder == ".") continue;
     const std::size_t sign = folder.find('=');
-    if (sign == 0 || sign == std::string_view::npos || find_invalid_utf8(folder) != std::string_view::npos) break;
+    if (sign == 0 || sign == std::string_view::npos || find_invalid_utf8(folder) != std::string_view::npos)
+      break;
     FolderColumn column{unescaped(folder.substr(0, sign)), unescaped(folder.substr(sign + 1))};
     if (column.text == "__HIVE_DEFAULT_PARTITION__") column.text.reset();
     columns.insert(columns.begin(), std::move(column));

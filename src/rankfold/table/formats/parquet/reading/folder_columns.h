@@ -13,7 +13,8 @@ struct FolderColumn {
   std::optional<std::string> text;  // Nothing if it is missing.
 };
 
-// One for each of the folders NAME=VALUE that lead to the file without another kind between, the outermost first.
+// One for each of the folders NAME=VALUE that lead to the file without another kind between, the outermost
+// first.
 std::vector<FolderColumn> folder_columns(std::string_view path);
 
 }  // namespace rankfold::parquet::reading

@@ -10,7 +10,8 @@ namespace {
 unsigned level_width(std::uint32_t highest) { return static_cast<unsigned>(std::bit_width(highest)); }
 
 // From a page of version 1.
-RunDecoder take_levels(std::string_view& bytes, std::uint32_t highest, std::int32_t encoding, std::size_t count) {
+RunDecoder take_levels(std::string_view& bytes, std::uint32_t highest, std::int32_t encoding,
+                       std::size_t count) {
   if (highest == 0) return {};
   if (encoding == Encoding::RLE) return {take_counted(bytes), level_width(highest)};
   const std::size_t size = divide_up(count * level_width(highest), 8);
@@ -62,7 +63,8 @@ std::uint64_t LeafReader::next_page(std::uint64_t to_pass) {
 }
 
 void LeafReader::load_dictionary(std::string_view bytes, std::size_t count) {
-  const std::size_t least_bits = leaf_.physical == Physical::BOOLEAN ? 1 : 8 * (leaf_.width > 0 ? leaf_.width : 4);
+  const std::size_t least_bits =
+      leaf_.physical == Physical::BOOLEAN ? 1 : 8 * (leaf_.width > 0 ? leaf_.width : 4);
   expect(count <= 8 * bytes.size() / least_bits, "a dictionary has too few values");
   for (std::optional<Dictionary>& dictionary : dictionaries_) {
     if (!dictionary) continue;
@@ -76,13 +78,15 @@ void LeafReader::start_page(const PageFacts& page) {
   std::string_view bytes = pages_.load(page, page_);
   if (page.kind == PageFacts::Kind::kDataV2) {
     repetitions_ = {bytes.substr(0, page.repetition_bytes), level_width(leaf_.repetition)};
-    definitions_ = {bytes.substr(page.repetition_bytes, page.definition_bytes), level_width(leaf_.definition)};
+    definitions_ = {bytes.substr(page.repetition_bytes, page.definition_bytes),
+                    level_width(leaf_.definition)};
     bytes.remove_prefix(page.repetition_bytes + page.definition_bytes);
   } else {
     repetitions_ = take_levels(bytes, leaf_.repetition, page.repetition_encoding, page.entries);
     definitions_ = take_levels(bytes, leaf_.definition, page.definition_encoding, page.entries);
   }
-  const bool has_indices = page.encoding == Encoding::PLAIN_DICTIONARY || page.encoding == Encoding::RLE_DICTIONARY;
+  const bool has_indices =
+      page.encoding == Encoding::PLAIN_DICTIONARY || page.encoding == Encoding::RLE_DICTIONARY;
   if (has_indices && !dictionary_size_) load_dictionary({}, 0);
   values_.start(page.encoding, bytes, page.entries);
   left_ = page.entries;
@@ -102,7 +106,8 @@ Entries LeafReader::read(std::size_t count, Scratch& scratch) {
     entries.repetitions = scratch.repetitions.data();
   }
   auto present = static_cast<std::uint32_t>(count);
-  if (const std::uint32_t highest = leaf_.definition; highest > 0 && !definitions_.pass_run_of(highest, count)) {
+  if (const std::uint32_t highest = leaf_.definition;
+      highest > 0 && !definitions_.pass_run_of(highest, count)) {
     std::uint32_t* const levels = scratch.definitions.data();
     definitions_.read(levels, count);
     expect(all_below(levels, count, highest + 1), kBadLevel);
@@ -139,7 +144,8 @@ const Dictionary* LeafReader::make(const Values& values, bool is_typed, CellColu
   return &dictionary;
 }
 
-std::size_t LeafReader::bytes_for(const Leaf& leaf, Forms forms, PageReader pages, std::size_t& largest_stored) {
+std::size_t LeafReader::bytes_for(const Leaf& leaf, Forms forms, PageReader pages,
+                                  std::size_t& largest_stored) {
   std::size_t largest_page = 0;
   std::size_t decoded = 0;
   std::size_t dictionary = 0;
@@ -148,7 +154,8 @@ std::size_t LeafReader::bytes_for(const Leaf& leaf, Forms forms, PageReader page
     largest_stored = std::max(largest_stored, page.stored_size);
     largest_page = std::max(largest_page, page.plain_size);
     if (page.encoding == Encoding::DELTA_BYTE_ARRAY) decoded = std::max(decoded, 2 * page.plain_size);
-    if (page.kind == PageFacts::Kind::kDictionary) dictionary = Dictionary::bytes_for(leaf, page.entries, page.plain_size);
+    if (page.kind == PageFacts::Kind::kDictionary)
+      dictionary = Dictionary::bytes_for(leaf, page.entries, page.plain_size);
   }
   return largest_page + decoded + (dictionary * (forms.text && forms.typed ? 2 : 1));
 }

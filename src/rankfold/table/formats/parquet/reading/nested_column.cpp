@@ -12,7 +12,8 @@ constexpr const char* kLevelsDisagree = "the levels of a list do not fit togethe
 // One leaf's entries, one at a time.
 class Cursor {
  public:
-  Cursor(const Leaf& leaf, Workspace& space) : reader_(leaf, {.typed = true}, space), lease_(space.memory, sizeof *this) {}
+  Cursor(const Leaf& leaf, Workspace& space)
+      : reader_(leaf, {.typed = true}, space), lease_(space.memory, sizeof *this) {}
 
   const Leaf& leaf() const { return reader_.leaf(); }
   void open(const ChunkPlace& chunk) {
@@ -67,7 +68,8 @@ class NestedColumn final : public ColumnReader {
  public:
   NestedColumn(const Shape& shape, std::span<const Leaf> all_leaves, Workspace& space)
       : shape_(shape), space_(space), longest_row_(space.memory.longest_record()), text_(space.memory) {
-    for (std::size_t leaf = shape.first_leaf; leaf < shape.end_leaf; ++leaf) cursors_.emplace_back(all_leaves[leaf], space);
+    for (std::size_t leaf = shape.first_leaf; leaf < shape.end_leaf; ++leaf)
+      cursors_.emplace_back(all_leaves[leaf], space);
   }
 
   void open(std::span<const ChunkPlace> chunks, std::uint64_t rows) override {
@@ -93,7 +95,8 @@ class NestedColumn final : public ColumnReader {
   std::size_t longest() const override { return size_; }
   void read(std::size_t rows) override { first_ = std::exchange(end_, end_ + rows); }
 
-  CellDictionary fill(bool /*is_typed*/, CellColumn out, RowBatch& /*room*/, std::vector<BadRow>& bad) override {
+  CellDictionary fill(bool /*is_typed*/, CellColumn out, RowBatch& /*room*/,
+                      std::vector<BadRow>& bad) override {
     for (std::size_t i = 0; i < end_ - first_; ++i) {
       const Written& row = rows_[first_ + i];
       out[i] = {text_.data() + row.start, row.size};
@@ -129,8 +132,9 @@ class NestedColumn final : public ColumnReader {
       rows_.push_back(row_);
     } while (++next_row_ < group_rows_ && rows_.size() < kMostEntries && size_ < space_.share);
     for (Cursor& cursor : cursors_)
-      expect(cursor.has_entry() ? next_row_ < group_rows_ && cursor.repetition() == 0 : next_row_ == group_rows_,
-             kLevelsDisagree);
+      expect(
+          cursor.has_entry() ? next_row_ < group_rows_ && cursor.repetition() == 0 : next_row_ == group_rows_,
+          kLevelsDisagree);
   }
 
   void put(std::string_view text) {
@@ -232,7 +236,8 @@ class NestedColumn final : public ColumnReader {
 
 }  // namespace
 
-std::unique_ptr<ColumnReader> nested_column(const Shape& shape, std::span<const Leaf> all_leaves, Workspace& space) {
+std::unique_ptr<ColumnReader> nested_column(const Shape& shape, std::span<const Leaf> all_leaves,
+                                            Workspace& space) {
   return std::make_unique<NestedColumn>(shape, all_leaves, space);
 }
 

@@ -87,15 +87,18 @@ class ParquetTable final : public TableFile {
     // Each buffer takes a page of the system's, however little it holds.
     constexpr std::size_t kForEachLeaf = 12 * kKiB;
     std::map<std::size_t, WantedColumn> by_field;
-    for (std::size_t field = 0; whole_records && field < layout_.names.size(); ++field) by_field[field].forms.text = true;
+    for (std::size_t field = 0; whole_records && field < layout_.names.size(); ++field)
+      by_field[field].forms.text = true;
     for (const CellSource& source : scanner.sources()) {
       WantedColumn& column = by_field[source.field];
       (source.is_typed ? column.forms.typed : column.forms.text) = true;
       column.sources.insert(source.is_typed ? column.sources.end() : column.sources.begin(), source);
     }
     std::size_t leaf_count = 0;
-    for (const auto& [field, column] : by_field) leaf_count += leaves_of(field).second - leaves_of(field).first;
-    memory.require(leaf_count * kForEachLeaf, fmt::format("{}: reading {}", path(), format_count(leaf_count, "column")));
+    for (const auto& [field, column] : by_field)
+      leaf_count += leaves_of(field).second - leaves_of(field).first;
+    memory.require(leaf_count * kForEachLeaf,
+                   fmt::format("{}: reading {}", path(), format_count(leaf_count, "column")));
     lease_.resize(leaf_count * kForEachLeaf);
     space_ = std::make_unique<Workspace>(file_, facts_.pages_end, memory, leaf_count);
     std::vector<WantedColumn> wanted;
@@ -145,17 +148,19 @@ class ParquetTable final : public TableFile {
     chunks_.clear();
     for (const WantedColumn& column : filler_->columns()) {
       const auto [first, end] = leaves_of(column.field);
-      for (std::size_t leaf = first; leaf < end; ++leaf) chunks_.push_back(place_of(group.chunks[leaf], column.name));
+      for (std::size_t leaf = first; leaf < end; ++leaf)
+        chunks_.push_back(place_of(group.chunks[leaf], column.name));
       column.reader->open(std::span(chunks_).last(end - first), group_end_ - group_start_);
     }
   }
 
   ChunkPlace place_of(const Chunk& chunk, std::string_view column) const {
     const auto refuse = [&](std::string_view cause, std::string_view way_out) {
-      throw Error(fmt::format("{}: column {} {}. {}, or name the other columns, as with select --columns.", path(),
-                              excerpt(column), cause, way_out));
+      throw Error(fmt::format("{}: column {} {}. {}, or name the other columns, as with select --columns.",
+                              path(), excerpt(column), cause, way_out));
     };
-    if (chunk.__isset.encryption) refuse("is encrypted, and rankfold does not read encrypted Parquet", "Write it without encryption");
+    if (chunk.__isset.encryption)
+      refuse("is encrypted, and rankfold does not read encrypted Parquet", "Write it without encryption");
     if (!chunk.other_file.empty()) refuse("is kept in another file", "Read that file");
     expect(chunk.__isset.facts, "a column of a row group is not described");
     const ChunkFacts& facts = chunk.facts;
@@ -166,7 +171,8 @@ class ParquetTable final : public TableFile {
              "Write it with snappy or zstd");
     }
     // Some writers give 0 for a dictionary that there is not.
-    const bool starts_with_dictionary = facts.dictionary_offset > 0 && facts.dictionary_offset < facts.data_offset;
+    const bool starts_with_dictionary =
+        facts.dictionary_offset > 0 && facts.dictionary_offset < facts.data_offset;
     const std::int64_t offset = starts_with_dictionary ? facts.dictionary_offset : facts.data_offset;
     expect(offset > 0 && facts.plain_size >= 0, "a column lies outside the file");
     return {static_cast<std::uint64_t>(offset), static_cast<std::uint64_t>(facts.values),
@@ -183,9 +189,11 @@ class ParquetTable final : public TableFile {
       }
     } catch (const Damage& damage) {
       throw Error(fmt::format("{}: column {} is damaged within rows {} to {}: {}. {}", path(),
-                              excerpt(filler_->current()->name), group_start_ + 1, group_end_, damage.what(), kFetchAgain));
+                              excerpt(filler_->current()->name), group_start_ + 1, group_end_, damage.what(),
+                              kFetchAgain));
     } catch (const LongRow& row) {
-      throw Error(fmt::format("{}:{}: a row {}", path(), group_start_ + row.row + 1, space_->memory.record_refusal(row.bytes)));
+      throw Error(fmt::format("{}:{}: a row {}", path(), group_start_ + row.row + 1,
+                              space_->memory.record_refusal(row.bytes)));
     }
   }
 
@@ -200,8 +208,9 @@ class ParquetTable final : public TableFile {
         bytes += LeafReader::bytes_for(leaves()[leaf], column.forms, {*space_, *chunk++}, largest_stored);
     }
     bytes = std::max(bytes + largest_stored, so_far);
-    space_->memory.require(bytes + (bytes / 4), fmt::format("{}: reading a page of each of {}", path(),
-                                                           format_count(filler_->columns().size(), "column")));
+    space_->memory.require(bytes + (bytes / 4),
+                           fmt::format("{}: reading a page of each of {}", path(),
+                                       format_count(filler_->columns().size(), "column")));
     throw std::logic_error("a shortage is within the budget");
   }
 
@@ -225,7 +234,8 @@ class ParquetTable final : public TableFile {
 
 namespace rankfold {
 
-std::unique_ptr<TableFile> open_parquet_table(const std::string& path, const TableOptions& options, Memory& memory) {
+std::unique_ptr<TableFile> open_parquet_table(const std::string& path, const TableOptions& options,
+                                              Memory& memory) {
   try {
     return std::make_unique<parquet::reading::ParquetTable>(File(path, O_RDONLY), options, memory);
   } catch (const parquet::reading::Damage& damage) {

@@ -18,7 +18,8 @@ char* put_pair(char* out, std::uint64_t number) {
 char* put_fraction(char* out, std::uint32_t nanoseconds) {
   if (nanoseconds == 0) return out;
   out = store(store(out, '.'), static_cast<char>('0' + (nanoseconds / 100'000'000)));
-  for (const std::uint32_t unit : {1'000'000U, 10'000U, 100U, 1U}) out = put_pair(out, nanoseconds / unit % 100);
+  for (const std::uint32_t unit : {1'000'000U, 10'000U, 100U, 1U})
+    out = put_pair(out, nanoseconds / unit % 100);
   while (out[-1] == '0') --out;
   return out;
 }
@@ -62,7 +63,8 @@ char* put_uuid(char* out, const char* bytes) {
 
 char* put_interval(char* out, const char* bytes) {
   const auto milliseconds = load<std::uint32_t>(bytes + 8);
-  out = fmt::format_to(out, "P{}M{}DT{}", load<std::uint32_t>(bytes), load<std::uint32_t>(bytes + 4), milliseconds / 1000);
+  out = fmt::format_to(out, "P{}M{}DT{}", load<std::uint32_t>(bytes), load<std::uint32_t>(bytes + 4),
+                       milliseconds / 1000);
   return store(put_fraction(out, milliseconds % 1000 * 1'000'000), 'S');
 }
 
