@@ -8,7 +8,7 @@ list(FILTER parsing INCLUDE REGEX
 list(FILTER parsing EXCLUDE REGEX "/hdf5/|/parquet/writing/")
 add_library(parsers STATIC ${parsing})
 target_compile_features(parsers PUBLIC cxx_std_20)
-target_include_directories(parsers PUBLIC $<TARGET_PROPERTY:rankfold_library,INCLUDE_DIRECTORIES>)
+target_include_directories(parsers PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/../include)
 target_compile_definitions(parsers PRIVATE $<TARGET_PROPERTY:rankfold_library,COMPILE_DEFINITIONS>)
 # GCC's name for the sanitizer is the one that the code tests.
 target_compile_definitions(parsers PUBLIC __SANITIZE_ADDRESS__ _GLIBCXX_ASSERTIONS)
