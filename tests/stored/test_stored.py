@@ -68,15 +68,30 @@ class Stored(Case):
 
 class Version1(Stored):
     def test_a_count_that_was_stopped(self):
-        """Its totals have another encoding now, as do those of the next test and of version 2."""
         counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", "--mean", "id",
-                              "--min", "score", "--max", "id", reads=400, is_redone=True)
+                              "--min", "score", "--max", "id", reads=209)
         self.assertEqual({row[0]: int(row[1]) for row in counted}, self.users)
         self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())
 
     def test_a_count_that_was_kept(self):
-        counted = self.resume("count-whole.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=400, is_redone=True)
+        counted = self.resume("count-whole.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=0)
         self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())
+
+    def test_totals_of_every_form(self):
+        """They hold missing cells, zeros, long numbers and times. One that is saved again has both encodings."""
+        args = ("count", "amounts.csv", "--key", "key", "--sum", "amount", "--mean", "amount",
+                "--min", "amount,time", "--max", "amount,time")
+        counted = self.resume("amounts.h5", *args, reads=383)
+        self.assertEqual(self.resume("amounts-whole.h5", *args, reads=0), counted)
+        self.copy_files()
+        kept = (*args, "--split-size", "1K", "--checkpoint", "amounts.h5", "--keep-checkpoint")
+        self.output(*kept)
+        done = self.launch(*kept, ranks=3)
+        self.assertNotIn("read ", done.stderr)
+        self.assertEqual(table(done.stdout), counted)
+
+    def test_a_weighted_top_that_was_stopped(self):
+        self.resume("top-weight.h5", "top", "posts.csv", "--key", "user", "--key", "id", "--weight", "score", reads=209)
 
     def test_a_sort_that_was_stopped(self):
         self.assertEqual(self.resume("sort.h5", "sort", "posts.csv", "--key", "user,score:n:desc", reads=209),
@@ -151,7 +166,7 @@ class Version2(Stored):
             self.assertEqual((self.dir / "out.jsonl").read_bytes(), (self.folder / "table.parquet.jsonl").read_bytes())
 
     def test_a_reduction(self):
-        counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=400, is_redone=True)
+        counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", reads=209)
         self.assertEqual({row[0]: float(row[2]) for row in counted}, self.scores())
 
     def test_a_sort(self):

@@ -68,7 +68,7 @@ class MeasurePlanner {
         layout_(std::move(layout)),
         reader_(std::make_shared<TermReader>(layout_)),
         totals_(std::make_shared<AggregateStep>(table.context(),
-                                                layout_->measures.empty() ? "count by key" : "totals by key",
+                                                layout_->measures.empty() ? "count by key" : "measure by key",
                                                 make_totals_folder(table.context().memory, layout_))) {}
 
   Measures::ByKey plan() const {

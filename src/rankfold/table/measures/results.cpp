@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "rankfold/table/measures/layout.h"
+#include "rankfold/table/measures/old_totals.h"
 #include "rankfold/table/measures/term.h"
 
 namespace rankfold {
@@ -131,8 +132,11 @@ class MeasureCell {
 
 void Measures::Results::write_cells(RowWriter& row) const {
   using Output = MeasureLayout::Output;
+  const bool is_old = accumulators.size() == size_of_old_totals(outputs);
+  const std::string migrated = is_old ? migrate_old_totals(outputs, {count, accumulators}) : std::string();
+  const char* const terms = is_old ? migrated.data() : accumulators.data();
   for (std::size_t at = 0; at < outputs.size(); at += sizeof(Output))
-    MeasureCell(load<Output>(&outputs[at]), count, accumulators.data()).write(row);
+    MeasureCell(load<Output>(&outputs[at]), count, terms).write(row);
 }
 
 Decimal Measures::sum(Totals totals, std::size_t measure) const {

@@ -6,6 +6,7 @@
 #include <deque>
 #include <utility>
 
+#include "rankfold/table/measures/old_totals.h"
 #include "rankfold/table/measures/term.h"
 
 namespace rankfold {
@@ -27,6 +28,7 @@ class TotalsFolder final : public Folder {
       : Folder(sizeof(std::uint64_t) + (layout->accumulators.size() * sizeof(Term)), false),
         layout_(std::move(layout)),
         width_(layout_->accumulators.size()),
+        old_size_(size_of_old_totals(layout_->output_bytes())),
         lease_(memory) {}
 
   void begin_dataset(std::size_t index) override { takes_partials_ = index > 0; }
@@ -167,9 +169,15 @@ class TotalsFolder final : public Folder {
     }
   }
 
+  [[gnu::noinline]] const char* migrated(Totals old) {
+    scratch_ = migrate_old_totals(layout_->output_bytes(), old);
+    return scratch_.data();
+  }
+
   void merge(char* state, Totals other) {
     count_of(state) += other.count;
-    const char* const terms = other.accumulators.data();
+    const char* const terms =
+        is_usual(other.accumulators.size() != old_size_) ? other.accumulators.data() : migrated(other);
     for (std::size_t i = 0; i < width_; ++i) {
       const Merge how = layout_->accumulators[i].merge;
       if (how == Merge::kMin) {
@@ -285,7 +293,7 @@ class TotalsFolder final : public Folder {
   }
 
   std::size_t trailing_bound(char* state) const {
-    std::size_t bound = 0;
+    std::size_t bound = 1;  // For the padding.
     for (std::size_t i = 0; i < width_; ++i)
       bound += at(state, i).tag() == Term::kHeld ? at(state, i).target<HeldTerm>().encoded_bound() : 0;
     return bound;
@@ -302,6 +310,8 @@ class TotalsFolder final : public Folder {
       store(terms + (i * sizeof(Term)), is_held ? Term::of(end - terms, Term::kTrailing) : term);
       if (is_held) end = term.target<HeldTerm>().put(end);
     }
+    // Padding keeps it from being taken for old totals.
+    if (static_cast<std::size_t>(end - terms) == old_size_) *end++ = 0;
     return {terms, end};
   }
 
@@ -312,6 +322,7 @@ class TotalsFolder final : public Folder {
 
   std::shared_ptr<const MeasureLayout> layout_;
   std::size_t width_;  // The number of accumulators.
+  std::size_t old_size_;
   bool takes_partials_ = false;
   std::deque<HeldTerm> held_;
   std::size_t heap_bytes_ = 0;  // That those own.
