@@ -14,7 +14,7 @@ from pathlib import Path
 
 from harness import ENVIRONMENT, ROOT, TINY, Case, command, rows
 from meter import LIBRARY, MeterCase
-from peaks import PeakCase
+from peaks import MEASURED, PeakCase
 from references import needs_references, reference
 
 SAMPLES = Path(os.environ["RANKFOLD_PARQUET_TESTING"]) if "RANKFOLD_PARQUET_TESTING" in os.environ else None
@@ -190,6 +190,11 @@ class Written(ParquetCase):
         self.check_statistics()
         self.check_damage()
 
+    def test_lists_of_whole_doubles_stay_doubles(self):
+        reference(self.dir, PREAMBLE + 'pq.write_table(pa.table({"v": [[1.0, -0.0, None], [2.0 ** 53 + 2, 1e16]], "w": [[3.0], []]}), "v.parquet")')
+        self.output("select", "v.parquet", "-o", "copy.parquet")
+        self.assertEqual(self.output("select", "copy.parquet"), "v\tw\n[1.0,-0.0,null]\t[3.0]\n[9007199254740994.0,1e+16]\t[]\n")
+
     def check_statistics(self):
         rng = random.Random(3)
         records = self.records("ordered.parquet")
@@ -359,6 +364,13 @@ pq.write_table(pa.table({"text": ["a", "b" * 5_000_000], "list": [[1], [12345678
         self.assertEqual(len(rows(self.fits_when_told("a page of each of 2 columns", 16, "count", "pages.parquet", *job))), 3)
         for column in ("text", "list"):
             self.assertGreater(len(self.fits_when_told("rows.parquet:2: a row of", 16, "select", "rows.parquet", "--columns", column)), 5_000_000)
+
+    def test_thousands_of_lists(self):
+        reference(self.dir, PREAMBLE + 'pq.write_table(pa.table({f"c{n}": [[n], None, []] * 100 for n in range(2500)}), "lists.parquet")')
+        self.fits_when_told("reading 2,500 columns", 16, "select", "lists.parquet", "-o", "o.parquet")
+        # The small chunks share pages, so they do not fill a large budget.
+        self.output("select", "lists.parquet", "-o", "o.parquet", "--memory", "1G", prefix=MEASURED)
+        self.assertLess(self.take_peak(), 200)
 
 
 if __name__ == "__main__":

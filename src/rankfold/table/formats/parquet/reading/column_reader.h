@@ -42,6 +42,8 @@ std::unique_ptr<ColumnReader> flat_column(const Leaf& leaf, Forms forms, Workspa
 // For a list or a map, whose cells are JSON.
 std::unique_ptr<ColumnReader> nested_column(const Shape& shape, std::span<const Leaf> all_leaves,
                                             Workspace& space);
+// What such a reader takes beyond those of as many flat columns, however short its cells are.
+std::size_t nested_column_bytes(std::size_t leaves);
 // For text that is the same in every row, or missing in every row.
 std::unique_ptr<ColumnReader> constant_column(const std::optional<std::string>& text);
 

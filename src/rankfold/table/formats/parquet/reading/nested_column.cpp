@@ -12,8 +12,7 @@ constexpr const char* kLevelsDisagree = "the levels of a list do not fit togethe
 // One leaf's entries, one at a time.
 class Cursor {
  public:
-  Cursor(const Leaf& leaf, Workspace& space)
-      : reader_(leaf, {.typed = true}, space), lease_(space.memory, sizeof *this) {}
+  Cursor(const Leaf& leaf, Workspace& space) : reader_(leaf, {.typed = true}, space) {}
 
   const Leaf& leaf() const { return reader_.leaf(); }
   void open(const ChunkPlace& chunk) {
@@ -56,7 +55,6 @@ class Cursor {
 
  private:
   LeafReader reader_;
-  Lease lease_;
   Scratch scratch_{};
   Entries entries_;
   std::size_t entry_ = 0;
@@ -216,6 +214,9 @@ class NestedColumn final : public ColumnReader {
   void put_cell(CellType type, std::string_view cell) {
     const std::string_view json = cell.size() > longest_row_ ? cell : json_of(type, cell, space_.room);
     put(json.empty() ? "null" : json);
+    // Only its spelling tells the next reader that a whole number is a double.
+    if (type == CellType::kDouble && !json.empty() && json.find_first_of(".e") == std::string_view::npos)
+      put(".0");
     space_.room.flush();
   }
 
@@ -239,6 +240,12 @@ class NestedColumn final : public ColumnReader {
 std::unique_ptr<ColumnReader> nested_column(const Shape& shape, std::span<const Leaf> all_leaves,
                                             Workspace& space) {
   return std::make_unique<NestedColumn>(shape, all_leaves, space);
+}
+
+std::size_t nested_column_bytes(std::size_t leaves) {
+  // The first pages of its text, and the places of a batch's rows in it.
+  constexpr std::size_t kForColumn = 16 * kKiB;
+  return kForColumn + (leaves * sizeof(Cursor));
 }
 
 }  // namespace rankfold::parquet::reading

@@ -95,11 +95,16 @@ class ParquetTable final : public TableFile {
       column.sources.insert(source.is_typed ? column.sources.end() : column.sources.begin(), source);
     }
     std::size_t leaf_count = 0;
-    for (const auto& [field, column] : by_field)
-      leaf_count += leaves_of(field).second - leaves_of(field).first;
-    memory.require(leaf_count * kForEachLeaf,
-                   fmt::format("{}: reading {}", path(), format_count(leaf_count, "column")));
-    lease_.resize(leaf_count * kForEachLeaf);
+    std::size_t bytes = 0;
+    for (const auto& [field, column] : by_field) {
+      const auto [first, end] = leaves_of(field);
+      leaf_count += end - first;
+      bytes += (end - first) * kForEachLeaf;
+      if (first < end && columns()[field].kind != Shape::Kind::kLeaf)
+        bytes += nested_column_bytes(end - first);
+    }
+    memory.require(bytes, fmt::format("{}: reading {}", path(), format_count(leaf_count, "column")));
+    lease_.resize(bytes);
     space_ = std::make_unique<Workspace>(file_, facts_.pages_end, memory, leaf_count);
     std::vector<WantedColumn> wanted;
     for (auto& [field, column] : by_field) {

@@ -1,6 +1,7 @@
 // Writes a table as Parquet. The rows are cut into groups by their bytes alone, and the groups are dealt to
 // the ranks, where they wait until the columns' types are known. Each rank then encodes its own.
 #include <algorithm>
+#include <utility>
 
 #include "rankfold/io/output/pending_shards.h"
 #include "rankfold/table/formats/parquet/parquet.h"
@@ -48,10 +49,10 @@ class ParquetFiles final : public FileDestination {
     dealer_.finish();
     const Layout layout = columns_.lay_out(dealer_.groups());
     const Lease metadata(pool_.memory(), layout.leaves.size() * kBytesOfLeaf);
-    const auto emit = [this](Page page) { files_->append(std::move(page)); };
+    const auto emit = [this](Page page) { put(std::move(page)); };
     write_groups(layout, emit);
     footers_.finish(layout, emit, [this](std::uint64_t group) {
-      files_->end_segments({segment_after(group), chunks_segment(group + 1)});
+      flushed().end_segments({segment_after(group), chunks_segment(group + 1)});
     });
     files_->commit();
   }
@@ -63,6 +64,17 @@ class ParquetFiles final : public FileDestination {
   Dealer& deal_blocks() {
     dealer_.append(std::move(blocks_));
     return dealer_;
+  }
+
+  // A wide table has thousands of short pieces, each of which would hold a whole page.
+  void put(Page page) {
+    if (page.size() <= encoded_.room()) return encoded_.append(page.bytes());
+    files_->append(std::exchange(encoded_, std::move(page)));
+  }
+
+  FileDestination& flushed() {
+    files_->append(std::exchange(encoded_, {}));
+    return *files_;
   }
 
   void write_groups(const Layout& layout, const std::function<void(Page)>& emit) {
@@ -84,8 +96,8 @@ class ParquetFiles final : public FileDestination {
       for (std::size_t leaf = 0; leaf < group.chunks.size(); ++leaf)
         group.chunks[leaf].__set_facts(encoder.encode(layout.leaves[leaf]));
       // If no footer comes before the group, that empty segment is ended with it.
-      files_->end_segments({follows_group ? segment_after(place.group - 1) : chunks_segment(place.group),
-                            segment_after(place.group)});
+      flushed().end_segments({follows_group ? segment_after(place.group - 1) : chunks_segment(place.group),
+                              segment_after(place.group)});
       footers_.add(place, group);
     }
   }
@@ -94,7 +106,8 @@ class ParquetFiles final : public FileDestination {
   PagePool& pool_;
   TableColumns columns_;
   std::unique_ptr<FileDestination> files_;
-  Page blocks_;  // Not yet dealt.
+  Page blocks_;   // Not yet dealt.
+  Page encoded_;  // Not yet in `files_`.
   Dealer dealer_;
   Footers footers_;
 };
