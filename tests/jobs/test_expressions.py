@@ -112,7 +112,8 @@ result = duckdb.sql("select " + ", ".join(given) + " from t order by n").fetchal
         drawn = Expressions(15)
         self.file("t.csv", drawn.table(400))
         tests = ["i > 40", "i is null", "not (i <= 3 or d is null)", "i in (-50, 3, 4, 49)", "i not between -45 and 45", "j = 2 and s = 'ab'",
-                 "s like 'a%' or i = 7", "i / 2 < -20", "coalesce(i, 99) > 48", "w >= '2004-09-20'", *(drawn.draw("B", 2) for _ in range(6))]
+                 "s like 'a%' or i = 7", "i / 2 < -20", "coalesce(i, 99) > 48", "w >= '2004-09-20'",
+                 "date(w) < '2004-01-20'", "year(w) is null", "year(w) >= 2004", *(drawn.draw("B", 2) for _ in range(6))]
         expected = reference(self.dir, f"""
 import duckdb, pyarrow.parquet
 duckdb.sql("create table t as from read_csv('t.csv', columns={self.TYPES}, header=true) order by i, n")
@@ -148,6 +149,21 @@ class Values(ExpressionCase):
     def test_cells_are_read_as_their_file_spells_them(self):
         self.assertEqual(self.values("a;t\n1,5;29.05.2004\nNA;NA\n", "a * 2", "trim(a) + 1", "year(t) - 2000", "t < '2005-01-01'", "coalesce(a, 0)"),
                          [["3", "2.5", "4", "true", "1.5"], ["", "", "", "", "0"]])
+
+    def test_edited_text_keeps_its_decimal_mark(self):
+        self.file("t.csv", "k;p;n\nx;1.234 €;1,125\ny;2,125 €;2,5\n")
+        for text, total in (("replace(p, ' €', '')", "1236.125"), ("regexp_replace(upper(p), '[ €]', '', 'g')", "1236.125"),
+                            ("'-' || n", "-3.625"), ("replace(n, ',', '.')", "3.625"), ("(n * 1) || ''", "3.625")):
+            found = self.output("count", "t.csv", "--decimal", "comma", "--let", f"v={text}", "--let", "w=v + 0", "--sum", "v,w")
+            self.assertEqual(rows(found), [["2", total, total]], text)
+        self.assertIn("'1.125' in column v is ambiguous", self.error(
+            "count", "t.csv", "--decimal", "comma", "--let", "v=if(k = 'y', n, replace(n, ',', '.'))", "--sum", "v"))
+        self.output("select", "t.csv", "--types", "n:decimal", "--decimal", "comma", "-o", "t.parquet")
+        self.assertEqual(rows(self.output("count", "t.parquet", "--decimal", "comma", "--let", "v=trim(n)", "--sum", "v")), [["2", "3.625"]])
+
+    def test_least_and_greatest_pass_over_marks(self):
+        self.assertEqual(self.values("a,b\nNA,3\nNA,2004-05-29\nNA,\nNA,DE\n", "least(a, b)", "least(b, a)", "greatest(a, b)", "greatest(b, a)"),
+                         [["3"] * 4, ["2004-05-29"] * 4, ["NA"] * 4, ["DE", "DE", "NA", "NA"]])
 
     def test_a_branch_that_is_not_taken_raises_nothing(self):
         is_number = "regexp_matches(a, '^[0-9]+$')"
@@ -202,6 +218,16 @@ class Commands(ExpressionCase):
         for name in ("o.h5", "o.parquet"):
             self.output("select", "t.csv", "--let", "i=length(n)", "--let", "f=n / 2", "--let", "b=n > 1", "--columns", "i,f,b", "-o", name)
             self.assertEqual(self.written("select", name), '{"i":1,"f":1.5,"b":true}\n')
+
+    def test_time_functions_pass_over_row_groups(self):
+        # The first file's row is a bad record if it is read.
+        for name, row in (("a", "-1,1969-12-31,1969-12-31T23:59:59.5Z"),
+                          ("b", "1,1970-01-01,1970-01-01T00:00:00Z\n2,1972-02-01,1972-02-01T10:00:00Z")):
+            self.output("select", self.file("t.csv", f"k,d,t\n{row}\n"), "-o", f"{name}.parquet")
+        for test, keys in (("year(d) > 1969", "12"), ("year(t) = 1971", ""), ("year(t) = '1972'", "2"), ("date(t) >= '1970-01-01'", "12"),
+                           ("yearmonth(d) = '1970-01'", "1")):
+            self.assertEqual(self.passing("a.parquet", f"sqrt(k) > 0 and {test}", "b.parquet"), keys, test)
+        self.assertEqual(self.passing("a.parquet", "second(t) = '1969-12-31T23:59:59Z'", "b.parquet"), "-1")
 
     def test_a_json_record_stays_as_it_is_written(self):
         lines = ['{"z": 1.50, "u": {"n": 2, "x": "},"}, "s": ""}', '{"u":{"n":0}}', '{"x" : [1, 2] ,"u":{"n":3}}']

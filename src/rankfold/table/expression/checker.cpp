@@ -110,7 +110,7 @@ Node* Checker::input(std::size_t field, const std::string& name) {
   typed->is_stated = type != own;
   typed->has_declared_fraction = type == kDecimal;
   typed->spelling = described.spelling;
-  if (typed->is_stated && type != kText) typed->spelling.numbers = {.stated = true};
+  if (is_number(typed) || (typed->is_stated && type != kText)) typed->spelling.numbers = {.stated = true};
   if (is_time(typed)) typed->spelling.times = &plain_times();
   return known = typed;
 }

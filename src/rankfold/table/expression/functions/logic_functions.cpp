@@ -182,8 +182,12 @@ Node* choose(Nodes& nodes, const Operands& tests, Operands results) {
     branches.insert(branches.end(), {as_truth(nodes, tests[i]), results[i]});
   branches.push_back(results.back());
   Node* const choice = nodes.make<Choice>(type_among(results), std::move(branches));
-  if (const auto varying = std::ranges::find(results, nullptr, &Node::constant); varying != results.end())
+  if (const auto varying = std::ranges::find(results, nullptr, &Node::constant); varying != results.end()) {
     choice->spelling = (*varying)->spelling;
+    // Among texts with different decimal marks, 1.234 may have either meaning.
+    if (choice->type == kText)
+      choice->spelling.numbers = common_style(results).value_or(NumberStyle{.doubted = true});
+  }
   return choice;
 }
 
@@ -217,8 +221,18 @@ Node* extreme_of(Nodes& nodes, std::span<Node* const> values, Order order) {
   if (values.size() == 1) return values[0];
   Node* const first = extreme_of(nodes, values.first(values.size() / 2), order);
   Node* const second = extreme_of(nodes, values.subspan(values.size() / 2), order);
-  return choose(nodes, {any_of(nodes, {null_test(nodes, first), compare(nodes, second, order, first)})},
-                {second, first});
+  Node* const beats = compare(nodes, second, order, first);
+  Operands reasons{null_test(nodes, first), beats};
+  // A mark such as NA has no order against a number or time, and gives way to it as null does.
+  if (is_untyped(first) && !first->is_null()) {
+    Node* const texts = as_text(nodes, first);
+    Node* const is_mark = map<std::string_view>(nodes, kBoolean, {texts}, [texts](std::string_view text) {
+      return texts->spelling.is_missing(text);
+    });
+    reasons.push_back(
+        all_of(nodes, {null_test(nodes, beats), negation(nodes, null_test(nodes, second)), is_mark}));
+  }
+  return choose(nodes, {any_of(nodes, reasons)}, {second, first});
 }
 
 template <Order kOrder>

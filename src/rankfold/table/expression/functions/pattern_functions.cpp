@@ -188,8 +188,9 @@ Node* regexp_replace(Nodes& nodes, const Operands& operands) {
       !pattern.known()->CheckRewriteString(std::get<std::string>(*rewrites->constant()), &error))
     throw Mistake(operands[2],
                   "a backslash here must come before the number of a group of the pattern, or be doubled.");
-  return map<Text, Text, Text>(
-      nodes, kText, {as_text(nodes, operands[0]), as_text(nodes, operands[1]), rewrites},
+  Node* const texts = as_text(nodes, operands[0]);
+  Node* const replaced = map<Text, Text, Text>(
+      nodes, kText, {texts, as_text(nodes, operands[1]), rewrites},
       [pattern = std::move(pattern)](TextRoom room, Text text, Text source, Text rewrite) mutable {
         const re2::RE2& compiled = pattern.of(source);
         require_room_for_all(room, text, compiled,
@@ -200,6 +201,7 @@ Node* regexp_replace(Nodes& nodes, const Operands& operands) {
                                  : re2::RE2::Replace(&result, compiled, piece_of(rewrite));
         return matches ? room.keep(whole_characters(result, source)) : text;
       });
+  return with_marks_of(replaced, {texts, rewrites});
 }
 
 constexpr std::array kPatternFunctions{

@@ -8,6 +8,7 @@
 
 #include "rankfold/table/expression/functions/characters.h"
 #include "rankfold/table/expression/functions/functions.h"
+#include "rankfold/table/expression/functions/operations.h"
 #include "rankfold/table/expression/values/conversions.h"
 #include "rankfold/table/expression/values/mapped.h"
 #include "rankfold/text/ascii.h"
@@ -159,23 +160,53 @@ Node* on_texts(Nodes& nodes, const Operands& operands) {
   return map<Texts...>(nodes, kResult, texts_of(nodes, operands), kFunction);
 }
 
+// For one that gives text made of its first operand and its last.
+template <auto kFunction, class... Texts>
+Node* editing(Nodes& nodes, const Operands& operands) {
+  const Operands texts = texts_of(nodes, operands);
+  return with_marks_of(map<Texts...>(nodes, kText, texts, kFunction), {texts.front(), texts.back()});
+}
+
 bool starts_with(Text text, Text start) { return text.starts_with(start); }
 bool contains(Text text, Text part) { return find_in(text, part) != Text::npos; }
 
 constexpr std::array kTextFunctions{
-    Function{"||", on_texts<kText, joined, Text, Text>},
+    Function{"||", editing<joined, Text, Text>},
     Function{"length", on_texts<kInteger, length_of, Text>, "text"},
-    Function{"lower", on_texts<kText, in_case<false>, Text>, "text"},
-    Function{"upper", on_texts<kText, in_case<true>, Text>, "text"},
+    Function{"lower", editing<in_case<false>, Text>, "text"},
+    Function{"upper", editing<in_case<true>, Text>, "text"},
     Function{"trim", trim_of, "text[, characters]", 1, 2},
     Function{"substr", substring_of, "text, start[, length]", 2, 3},
-    Function{"replace", on_texts<kText, replaced, Text, Text, Text>, "text, old, new", 3, 3},
+    Function{"replace", editing<replaced, Text, Text, Text>, "text, old, new", 3, 3},
     Function{"split_part", split_part_of, "text, separator, number", 3, 3},
     Function{"starts_with", on_texts<kBoolean, starts_with, Text, Text>, "text, start", 2, 2},
     Function{"contains", on_texts<kBoolean, contains, Text, Text>, "text, part", 2, 2},
 };
 
 }  // namespace
+
+std::optional<NumberStyle> common_style(const Operands& texts) {
+  std::optional<NumberStyle> common;
+  for (const Node* const text : texts) {
+    if (text->constant() != nullptr) continue;
+    const NumberStyle& own = text->spelling.numbers;
+    if (!common) common = own;
+    if (common->mark != own.mark) return std::nullopt;
+    common->stated = common->stated && own.stated;
+    common->doubted = common->doubted || own.doubted;
+  }
+  return common;
+}
+
+Node* with_marks_of(Node* text, const Operands& parts) {
+  const auto brings_mark = [](const Node* part) {
+    const auto* const literal = std::get_if<std::string>(part->constant());
+    return literal != nullptr && literal->find_first_of(".,") != std::string::npos;
+  };
+  if (std::ranges::none_of(parts, brings_mark))
+    text->spelling.numbers = common_style(parts).value_or(NumberStyle());
+  return text;
+}
 
 std::span<const Function> text_functions() { return kTextFunctions; }
 

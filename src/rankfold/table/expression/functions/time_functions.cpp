@@ -63,7 +63,25 @@ class UtcTexts final : public Node {
 
 class TimeFunction final : public Node {
  public:
-  TimeFunction(Node* utc, TimePart of) : Node(kText, Holds::kTexts, {utc}) { part = of; }
+  // `field` is given if it holds the times, and has their type.
+  TimeFunction(Node* utc, TimePart of, std::optional<std::size_t> field)
+      : Node(kText, Holds::kTexts, {utc}), field_(field) {
+    part = of;
+  }
+
+  // The starts of times in UTC order as the times do.
+  Range range(Forecast& forecast) override {
+    if (!field_ || part->first != 0) return Node::range(forecast);
+    const auto start_of = [size = part->size](const Scalar& bound) {
+      const auto* const cell = std::get_if<std::string>(&bound);
+      const std::optional<Instant> time = cell != nullptr ? plain_times().read(*cell) : std::nullopt;
+      return time ? Scalar(Instant{.seconds = time->seconds}.to_string().substr(0, size)) : Scalar();
+    };
+    const Range cells = forecast.of_field(*field_);
+    return {.least = start_of(cells.least),
+            .greatest = start_of(cells.greatest),
+            .may_have_values = cells.may_have_values};
+  }
 
  private:
   void compute(Frame& frame, RowSet rows) override {
@@ -78,6 +96,8 @@ class TimeFunction final : public Node {
       if (!has_gaps || values.states[row] == kValue) parts[row] = {times[row * stride].data() + first, size};
     }
   }
+
+  std::optional<std::size_t> field_;
 };
 
 Node* shifted(Nodes& nodes, Node* date, Node* days, std::int64_t sign) {
@@ -130,8 +150,10 @@ Node* part_of_time(Nodes& nodes, Node* time, TimePart part) {
     const Input* const input = as_input(time);
     Node* const texts = input != nullptr ? input->written : as_text(nodes, time);
     if (texts->constant() != nullptr) as_time(nodes, time);
-    Node* const result = nodes.make<TimeFunction>(
-        nodes.once("in UTC", {texts}, [&] { return nodes.make<UtcTexts>(texts); }), part);
+    const bool is_typed = input != nullptr && is_time(input) && !input->is_stated;
+    Node* const result =
+        nodes.make<TimeFunction>(nodes.once("in UTC", {texts}, [&] { return nodes.make<UtcTexts>(texts); }),
+                                 part, is_typed ? std::optional(input->field) : std::nullopt);
     const auto* const entry =
         std::ranges::find(kTimeParts, part, [](const auto& named) { return named.second; });
     result->spelling = {.column = fmt::format("{}({})", entry->first, texts->spelling.column)};

@@ -22,7 +22,8 @@ class NumberReader final : public Node {
  public:
   explicit NumberReader(Node* from)
       : Node(from->type == kInteger ? kInteger : kDecimal, Holds::kExact, {from}) {
-    keeps_order = from->type != kText;
+    // A year always has four digits.
+    keeps_order = from->type != kText || (from->part && from->part->first == 0 && !from->part->is_a_time());
   }
 
   void explain(Frame& frame, std::size_t row) override {
