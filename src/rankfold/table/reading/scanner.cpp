@@ -1,5 +1,7 @@
 #include "rankfold/table/reading/scanner.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -113,6 +115,10 @@ void TableScanner::convert(const Conversion& conversion, std::string_view& cell)
       return;
     }
   }
+  if (conversion.follows_first_file) {
+    cell = retype(conversion, cell);
+    return;
+  }
   if (conversion.stated == CellType::kText) {
     cell = cell == missing_cell(conversion.parsed) ? conversion.missing
                                                    : text_of(conversion.parsed, cell, *batch_);
@@ -124,6 +130,29 @@ void TableScanner::convert(const Conversion& conversion, std::string_view& cell)
     cell = text_of(*conversion.stated, cell, *batch_);
   }
   if (conversion.wanted != conversion.parsed) cell = cast(conversion.wanted, cell, conversion.result);
+}
+
+// Nobody has asked for this type, so a cell takes it only if it keeps its value.
+std::string_view TableScanner::retype(const Conversion& conversion, std::string_view cell) {
+  using enum CellType;
+  const CellType own = conversion.parsed;
+  const CellType wanted = conversion.wanted;
+  if (cell == missing_cell(own)) return missing_cell(wanted);
+  if (wanted == kNested) return json_of(own, cell, *batch_);
+  const std::string_view text = text_of(own, cell, *batch_);
+  try {
+    const std::string_view typed =
+        read_cell(wanted, text, {conversion.spelling.column, {.stated = true}, plain_times()}, *batch_);
+    const std::string_view changed = text_of(wanted, typed, *batch_);
+    const bool is_same_number =
+        own != kText && plain_number(text) && plain_number(text) == plain_number(changed);
+    if (changed == text || is_same_number || (own == kDate && wanted == kTime)) return typed;
+  } catch (const BadRecord&) {  // NOLINT(bugprone-empty-catch): the cause is the one below.
+  }
+  throw BadRecord(
+      fmt::format("column {} is {} here and {} in the first file, which cannot hold {}",
+                  conversion.spelling.column, name_of(own), name_of(wanted), excerpt(text)),
+      fmt::format("Pass --types {}:text or another type that suits all files", conversion.spelling.column));
 }
 
 std::string_view TableScanner::cast(CellType type, std::string_view text, const ValueReader& spelling) {

@@ -71,7 +71,8 @@ class TableScanner {
     std::string_view missing{};        // What a mark of --na becomes.
     std::optional<CellType> stated{};  // By --types.
     CellType wanted = CellType::kText;
-    ValueReader result{};  // How the job reads the cell.
+    ValueReader result{};             // How the job reads the cell.
+    bool follows_first_file = false;  // The file is typed, and the table's first had the wanted type instead.
 
     bool changes_type() const { return stated || wanted != parsed; }
   };
@@ -97,6 +98,7 @@ class TableScanner {
   void drain();
   std::size_t refine();
   void convert(const Conversion& conversion, std::string_view& cell);
+  std::string_view retype(const Conversion& conversion, std::string_view cell);
   std::string_view cast(CellType type, std::string_view text, const ValueReader& spelling);
 
   const TableQuery& query_;

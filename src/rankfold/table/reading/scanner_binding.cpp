@@ -253,6 +253,10 @@ TableScanner::Conversion TableScanner::choose_conversion(CellSource& source, Cel
   source.is_typed =
       stated ? stated == kText : wanted == own && (form.kind == CellForm::Kind::kTyped || wanted != kText);
 
+  const bool follows_first_file = !stated && form.kind == CellForm::Kind::kTyped && wanted != own &&
+                                  format_of(layout_.format).open_file != nullptr;
+  source.is_typed = source.is_typed || follows_first_file;
+
   ValueReader result = spelling;
   if (stated && stated != kText) result.numbers = {.stated = true};
   if (holds_times(type)) result.times = &plain_times();
@@ -262,7 +266,8 @@ TableScanner::Conversion TableScanner::choose_conversion(CellSource& source, Cel
           .missing = missing_for(form),
           .stated = stated,
           .wanted = wanted,
-          .result = std::move(result)};
+          .result = std::move(result),
+          .follows_first_file = follows_first_file};
 }
 
 }  // namespace rankfold
