@@ -11,7 +11,7 @@ void SelectOptions::declare(Arguments& add) {
 }
 
 Table select(const Table& table, const SelectOptions& options) {
-  const Table chosen = options.columns.empty() ? table : table.select(split_columns(options.columns));
+  Table chosen = options.columns.empty() ? table : table.select(split_columns(options.columns));
   if (!options.limit) return chosen;
   return to_table(table.job(), [chosen, limit = *options.limit](Fidelity fidelity) {
     const WholeTable whole = chosen.whole({}, fidelity);

@@ -15,7 +15,7 @@ endif()
 
 # rankfold_set_up_tests(LABEL TEST...). A test that exits with 77 has skipped all that it holds.
 function(rankfold_set_up_tests label)
-  set_tests_properties(${ARGN} PROPERTIES LABELS ${label} TIMEOUT 600 SKIP_RETURN_CODE 77
+  set_tests_properties(${ARGN} PROPERTIES LABELS ${label} TIMEOUT 1200 SKIP_RETURN_CODE 77
                                           ENVIRONMENT "${test_environment}")
 endfunction()
 

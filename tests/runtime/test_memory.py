@@ -213,6 +213,7 @@ ARGUMENTS = {
     "top": lambda i: [i.table(), "--key", "k", "--key", "v", *i.pick([], ["--approx"])],
     "wordcount": lambda i: [*i.pick(lambda: [i.text()], lambda: [i.table(), "--column", "v", "--by", "k"])(),
                             *i.list_option("--stop-words", "--only-words")],
+    **{f"generate {kind}": lambda i: ["--rows", 100_000] for kind in ("customer", "groups", "joins", "lineitem", "orders", "weather")},
 }
 OUTPUTS = ("-", "out.tsv", "out.csv", "out.jsonl", "out.tsv.zst", "out.h5")
 OUTPUTS_OF_LINES = ("-", "out.txt", "out.txt.zst")
@@ -272,7 +273,7 @@ class Memory(PeakCase):
                 self.check(args, budget, ranks)
 
     def test_every_command_is_drawn(self):
-        self.assertEqual(re.findall(r"(?m)^  (\S+(?: \S+)?)  ", self.output("--help")), list(ARGUMENTS))
+        self.assertEqual(re.findall(r"(?m)^  (\S+(?: \S+)?)  ", self.output("--help")), sorted(ARGUMENTS))
 
     def test_rows_of_a_megabyte(self):
         rng = random.Random(1)

@@ -144,7 +144,8 @@ class ShuffleJoin final : public JoinStep::Strategy {
     if (!is_sliced) start = bucket == 0 ? rounds_->start() : ranges_->start_of(bucket);
     if (!is_sliced && bucket + 1 < ranges_->buckets()) next = ranges_->start_of(bucket + 1);
     return [start, next, end = rounds_->end().value_or("")](std::string_view key) {
-      const bool follows_lefts = start.starts_with(key) && start.substr(key.size()) > std::string_view("", 1);
+      const bool follows_lefts =
+          start.starts_with(key) && start.substr(key.size()) > std::string_view("\0", 1);
       return !follows_lefts && !next.starts_with(key) && !end.starts_with(key);
     };
   }
