@@ -81,7 +81,7 @@ class MeasurePlanner {
 
  private:
   template <class Use>
-  void feed(Step& step, TermReader::Client client, Use use) const {
+  void feed(Step& step, TermReader::Client client, const Use& use) const {
     auto feeder =
         std::make_unique<BatchFeeder<Use>>(BatchKeys(table_->context().memory, key_), reader_, client, use);
     step.add_input(table_->step().edge_to({table_, &table_->step()}, std::move(feeder), ""));

@@ -78,7 +78,7 @@ void BatchFiller::make_records(std::size_t rows, RowBatch& batch) {
   std::string_view* const records = &batch.record(0);
   if (!whole_records_) {
     const char* const marks = records_.data();
-    for (std::size_t row = 0; row < rows; ++row) records[row] = {marks + row, 0};
+    for (std::size_t row = 0; row < rows; ++row) records[row] = {marks + row, marks + row};
     return;
   }
   records_.clear();
