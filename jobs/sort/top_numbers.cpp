@@ -68,7 +68,7 @@ class EstimatingFeeder final : public Feeder {
       const Row row = rows[first + i];
       const std::string_view group = group_of(row);
       estimates_[i] = estimate(row);
-      starts_[i] = {{out, 0}, {out, 0}};
+      starts_[i] = {{out, out}, {out, out}};
       if (std::isnan(estimates_[i]) || group.size() > kLongestGroup) continue;
       char* const value = encode<Form::kKey>(out, group);
       char* const end = encode<Form::kKey>(value, estimates_[i]);
