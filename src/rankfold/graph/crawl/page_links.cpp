@@ -4,7 +4,6 @@
 #include <md4c.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <new>
 
@@ -14,6 +13,7 @@
 #include "rankfold/graph/crawl/html_links.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
+#include "rankfold/text/percent.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold {
@@ -123,22 +123,6 @@ void refuse_deep_lists(std::string_view markdown) {
   });
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + at + 1;
-    if (text[at] == '%' && at + 2 < text.size() &&
-        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      decoded += static_cast<char>(byte);
-      at += 2;
-    } else {
-      decoded += text[at] == '\\' ? '/' : text[at];
-    }
-  }
-  return decoded;
-}
-
 // The part of `href` that names a file.
 std::string_view without_anchor(std::string_view href) {
   constexpr std::string_view kSpace = " \t\n\f\r";
@@ -151,7 +135,9 @@ std::string_view without_anchor(std::string_view href) {
 std::optional<std::string> resolve(const std::filesystem::path& from, std::string_view href) {
   const bool has_scheme = href.find(':') < href.find('/');
   if (has_scheme || href.starts_with("//")) return std::nullopt;
-  const std::filesystem::path target = percent_decoded(href);
+  std::string slashed(href);
+  std::ranges::replace(slashed, '\\', '/');
+  const std::filesystem::path target = percent_decoded(slashed);
   const std::filesystem::path path =
       (target.is_absolute() ? target.relative_path() : from.parent_path() / target).lexically_normal();
   if (!path.empty() && *path.begin() == "..") return std::nullopt;

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "rankfold/base/file.h"
+#include "rankfold/text/ascii.h"
 
 namespace rankfold {
 namespace {
@@ -27,12 +28,6 @@ struct ShellWord {
   bool is_pattern = false;
 };
 
-bool take_prefix(std::string_view& text, char prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(1);
-  return true;
-}
-
 std::string value_of(const Variables& variables, const std::string& name) {
   if (variables.contains(name)) return variables.at(name);
   const char* const value = std::getenv(name.c_str());
@@ -41,7 +36,7 @@ std::string value_of(const Variables& variables, const std::string& name) {
 
 // Takes NAME or {NAME} from the text after a $.
 std::string take_variable(std::string_view& text, const Variables& variables) {
-  const bool is_braced = take_prefix(text, '{');
+  const bool is_braced = consume(text, "{");
   const auto is_of_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   const std::string name(text.begin(), std::ranges::find_if_not(text, is_of_name));
   text.remove_prefix(name.size());
@@ -58,7 +53,7 @@ constexpr std::string_view kWordEnds = " \t\n;&|()<>`";
 
 ShellWord take_word(std::string_view& text, const Variables& variables) {
   ShellWord word;
-  if (text.starts_with("~/") && take_prefix(text, '~')) word.text = value_of(variables, "HOME");
+  if (text.starts_with("~/") && consume(text, "~")) word.text = value_of(variables, "HOME");
   char quote = 0;
   bool is_in_braces = false;
   while (!text.empty() && (quote != 0 || kWordEnds.find(text.front()) == std::string_view::npos)) {

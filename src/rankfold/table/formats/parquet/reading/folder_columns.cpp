@@ -1,8 +1,6 @@
 #include "rankfold/table/formats/parquet/reading/folder_columns.h"
 
-#include <charconv>
-#include <cstdint>
-
+#include "rankfold/text/percent.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold::parquet::reading {
@@ -10,15 +8,7 @@ namespace {
 
 // Undoes %XX, unless that gives no UTF-8.
 std::string unescaped(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char* const digits = text.data() + at + 1;
-    std::uint8_t byte = 0;
-    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    plain.push_back(is_escape ? static_cast<char>(byte) : text[at]);
-    if (is_escape) at += 2;
-  }
+  std::string plain = percent_decoded(text);
   return find_invalid_utf8(plain) == std::string_view::npos ? plain : std::string(text);
 }
 
