@@ -20,7 +20,7 @@ find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(rankfold_packages REQUIRED IMPORTED_TARGET GLOBAL
                   libhwy libhwy-contrib libxxhash libisal libdeflate libzstd liblzma re2 md4c gumbo
-                  thrift liblz4 libbrotlidec)
+                  thrift liblz4 libbrotlidec pugixml)
 find_package(Snappy CONFIG REQUIRED)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 

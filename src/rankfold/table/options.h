@@ -22,7 +22,8 @@ enum class TableFormat : std::uint8_t {
   kMatrixMarket,
   kPages,
   kDataset,
-  kParquet
+  kParquet,
+  kMediaWiki
 };
 
 // What is not set is worked out for each file.

@@ -26,6 +26,10 @@ struct Block {
   std::uint64_t offset = 0;
   std::uint64_t line = 0;
   BadRecords* bad_records = nullptr;
+  // In a file that has an Outline: the last heading before `text`, if there is one, and whether no text
+  // follows.
+  std::string_view heading{};
+  bool ends_file = false;
 
   std::string_view without_last_separator() const { return text.substr(0, text.size() - last_separator); }
   // Throws "FILE:LINE: cause" for the record at `where` in `text`, or counts it under --skip-bad.

@@ -8,6 +8,7 @@
 
 #include "rankfold/base/pages.h"
 #include "rankfold/io/input/block.h"
+#include "rankfold/io/input/outline.h"
 #include "rankfold/io/input/record_cutter.h"
 #include "rankfold/io/input/splits.h"
 
@@ -17,6 +18,7 @@ struct FileLayout {
   const Quoting* quoting =
       nullptr;                   // Null where every separator ends a record. Valid while the input is read.
   std::uint64_t data_start = 0;  // The bytes to pass over, after the BOM: whole lines, such as a header.
+  const Outline* outline = nullptr;  // Null where records end at separators.
 };
 
 // How a format's records are told apart.
