@@ -69,6 +69,21 @@ struct GenerateUsersOptions {
 
 Table generate_users(Job& job, const GenerateUsersOptions& options);
 
+struct GenerateWikiOptions {
+  enum class Form : std::uint8_t { kArticles, kHistory, kStub };
+
+  std::uint64_t rows = 0;  // Revisions.
+  std::uint64_t seed = 1;
+  Form form = Form::kArticles;
+  std::optional<std::uint64_t> pages{};
+  std::uint64_t users = 1'000'000;
+
+  void declare(Arguments& add);
+};
+
+// A MediaWiki XML export as plain lines, each of which holds a whole revision.
+Table generate_wiki(Job& job, const GenerateWikiOptions& options);
+
 struct GenerateGroupsOptions {
   std::uint64_t rows = 0;
   std::uint64_t seed = 1;

@@ -5,6 +5,7 @@
 #include "rankfold/jobs/generate/graphs.h"
 #include "rankfold/jobs/generate/revisions.h"
 #include "rankfold/jobs/generate/sales.h"
+#include "rankfold/jobs/generate/wiki_dump.h"
 
 namespace rankfold {
 namespace {
@@ -116,6 +117,27 @@ Table generate_users(Job& job, const GenerateUsersOptions& options) {
   return table_of(job, users, {"contributor", "age", "city"}, options);
 }
 
+void GenerateWikiOptions::declare(Arguments& add) {
+  using enum Form;
+  declare_rows(add, *this);
+  add.choice("--form", form, {{"articles", kArticles}, {"history", kHistory}, {"stub", kStub}},
+             "One revision of each page, all revisions, or all revisions without their text");
+  add.option("--pages", pages, "How many pages a history or stub has (default: one for every 20 rows)")
+      .between(1, kMost);
+  add.option("--users", users, "How many contributors there are").between(1, kMost);
+}
+
+Table generate_wiki(Job& job, const GenerateWikiOptions& options) {
+  const synthetic::WikiDump dump(options);
+  // A range is shared out in thousands of numbers. Long rows take many numbers each, to keep a share small.
+  const Number stride = options.form == GenerateWikiOptions::Form::kStub ? 8 : 128;
+  // A dump without pages still has its start and its end.
+  const auto numbers = job.range(std::max<Number>(options.rows, 1) * stride);
+  return to_plain_lines(job, numbers.flat_map<Line>([dump = dump, stride](Number number, auto& emit) mutable {
+    if (number % stride == 0) emit(dump.row(number / stride));
+  }));
+}
+
 void GenerateGroupsOptions::declare(Arguments& add) {
   declare_rows(add, *this);
   add.option("--groups", groups, "How many values the coarse keys have, and how many rows a fine one")
@@ -197,6 +219,9 @@ const Registered<OnOptions<GenerateRevisionsOptions, generate_revisions>> kRevis
     "generate revisions", "Write a table of edits", "--rows 1000000 -o revisions.csv");
 const Registered<OnOptions<GenerateUsersOptions, generate_users>> kUsers(
     "generate users", "Write the table of the edits' contributors", "--rows 1000000 -o users.csv");
+const Registered<OnOptions<GenerateWikiOptions, generate_wiki>> kWiki(
+    "generate wiki", "Write a dump like Wikipedia's, with a row for each revision",
+    "--rows 10000 -o wiki.xml");
 const Registered<OnOptions<GenerateGroupsOptions, generate_groups>> kGroups(
     "generate groups", "Write a table like that of db-benchmark's group-bys", "--rows 1000000 -o groups.csv");
 const Registered<OnOptions<GenerateJoinsOptions, generate_joins>> kJoins(

@@ -32,11 +32,12 @@ void make_title(std::uint64_t seed, std::uint64_t page, bool punctuate, std::str
   }
 }
 
-void make_timestamp(Random& random, std::string& timestamp) {
+}  // namespace
+
+void make_timestamp(std::uint64_t second, std::string& timestamp) {
   using std::chrono::days;
   constexpr std::chrono::sys_days kFirst{std::chrono::year{2001} / 1 / 1};
-  constexpr std::uint64_t kDays = 7305;
-  const std::chrono::year_month_day date{kFirst + days{random.below(kDays)}};
+  const std::chrono::year_month_day date{kFirst + days{second / kSecondsOfDay}};
   timestamp = "2000-00-00T00:00:00Z";
   const auto put = [&](std::size_t place, std::uint64_t value) {
     timestamp[place] = static_cast<char>('0' + value / 10);
@@ -45,18 +46,18 @@ void make_timestamp(Random& random, std::string& timestamp) {
   put(2, static_cast<std::uint64_t>(int{date.year()} - 2000));
   put(5, unsigned{date.month()});
   put(8, unsigned{date.day()});
-  put(11, random.below(24));
-  put(14, random.below(60));
-  put(17, random.below(60));
+  put(11, second / 3600 % 24);
+  put(14, second / 60 % 60);
+  put(17, second % 60);
 }
-
-}  // namespace
 
 void make_revision(std::uint64_t seed, std::uint64_t row, std::uint64_t users, bool punctuate,
                    Revision& revision) {
   Random random(seed, row);
   make_title(seed, random.zipf(kTitles), punctuate, revision.title);
-  make_timestamp(random, revision.timestamp);
+  std::uint64_t second = random.below(kDaysOfEdits);
+  for (const std::uint64_t parts : {24U, 60U, 60U}) second = (second * parts) + random.below(parts);
+  make_timestamp(second, revision.timestamp);
   make_name(seed + 2, random.zipf(users), revision.contributor);
 }
 

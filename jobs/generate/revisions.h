@@ -6,6 +6,12 @@
 
 namespace rankfold::synthetic {
 
+inline constexpr std::uint64_t kDaysOfEdits = 7305;  // 2001 to 2020.
+inline constexpr std::uint64_t kSecondsOfDay = 86'400;
+
+// `second` counts from the start of 2001.
+void make_timestamp(std::uint64_t second, std::string& timestamp);
+
 struct Revision {
   std::string title;        // One of ten million, some far more often than others.
   std::string timestamp;    // Any second from 2001 to 2020, so that most are distinct.
