@@ -15,7 +15,8 @@ PUBLIC = {
     "rankfold.h",
     "cli/table_command.h",
     *(f"api/{name}.h" for name in (
-        "graph", "measures", "pipe", "places", "sketches", "table", "tile_words", "word_bag", "word_groups", "word_profiles")),
+        "graph", "measures", "pipe", "places", "sketches", "table", "tile_words", "wiki", "word_bag", "word_groups",
+        "word_profiles")),
     *(f"jobs/{name}.h" for name in (
         "bloom", "count", "distinct", "generate", "geowords", "join", "links", "pagerank", "pipe", "select", "sketch", "sort",
         "style", "top", "wordcount")),

@@ -31,6 +31,8 @@ struct TableOptions {
   // What a row such as "Total,,1234" is.
   enum class Totals : std::uint8_t { kRefuse, kSkip, kKeep };
   enum class Quote : std::uint8_t { kDouble, kBackslash, kNone };
+  // What the rows of a MediaWiki dump are. api/wiki.h describes pages and articles.
+  enum class WikiRows : std::uint8_t { kRevisions, kPages, kArticles, kLines };
 
   // As the delimiter: any run of spaces and tabs.
   static constexpr char kWhitespace = '\0';
@@ -53,6 +55,7 @@ struct TableOptions {
   std::vector<std::string> where{};   // Each is "COLUMN OP VALUE".
   std::vector<std::string> let{};     // Each is "NAME=EXPRESSION".
   std::vector<std::string> filter{};  // Each is an expression.
+  WikiRows wiki_rows = WikiRows::kRevisions;
 
   bool operator==(const TableOptions&) const = default;
 };

@@ -66,6 +66,10 @@ Table::Table(std::shared_ptr<TableSource> source, Columns columns, Selection sel
       columns_(std::move(columns)),
       selection_(std::move(selection)) {}
 
+Table Table::with_source(std::shared_ptr<TableSource> source) const {
+  return {std::move(source), columns_, selection_};
+}
+
 const Names* Table::inputs() const {
   return is_whole() && options().let.empty() && options().filter.empty() ? source_->inputs() : nullptr;
 }

@@ -52,6 +52,9 @@ class Table : public Pipeline<detail::TableRows, Row> {
 
   Job& job() const { return source_->job(); }
   const TableOptions& options() const { return source_->options(); }
+  const TableSource& source() const { return *source_; }
+  // The same columns, tests and computed columns, of other rows.
+  Table with_source(std::shared_ptr<TableSource> source) const;
   // The names of the files, if the table is all their rows and columns. Otherwise null.
   const std::vector<std::string>* inputs() const;
   // If the table has all columns of its files: their names, and the options that read it, with every test.

@@ -22,6 +22,7 @@ class Quoting;
 class TableScanner;
 class World;
 enum class RowFormat : std::uint8_t;
+struct Outline;
 struct TableOutput;
 
 struct RowRange {
@@ -61,6 +62,7 @@ struct TextSource {
   const Quoting* (*quoting)(const TableLayout& layout) = nullptr;
   // How many times the size of a record the parser's buffers may take.
   std::size_t parser_copies = 1;
+  const Outline* outline = nullptr;  // Null where records are lines.
 };
 
 // How a format is written. A RowWriter makes pages of rows, and a Destination puts them in order.
@@ -94,6 +96,8 @@ const Format& format_of(TableFormat id);
 std::optional<TableFormat> named_format(std::string_view path, const TableOptions& options);
 // Whether the name is like those that Hive and Trino give their files, whatever the format.
 bool has_no_ending(std::string_view path);
+// Whether the text from head.text[start] on is read as a MediaWiki dump, whatever the file's name.
+bool is_read_as_dump(const TableHead& head, std::size_t start, const TableOptions& options);
 // The format of a text file: the named one, or else the one that its first line shows.
 const Format& input_format(const TableHead& head, std::size_t start, const TableOptions& options);
 // The format in which `path` is written. Throws UsageError if its ending names one that rankfold does not

@@ -17,6 +17,7 @@
 
 namespace rankfold {
 
+struct DumpLayout;
 struct EdgeLayout;
 
 struct TableLayout {
@@ -40,6 +41,9 @@ struct TableLayout {
   std::string comment{};          // Lines that start so are passed over.
   bool doubts_quotes = false;     // Quotes are ordinary characters, but only for want of --quote.
   std::shared_ptr<const EdgeLayout> edges{};  // What a list of links says of its graph.
+  std::shared_ptr<const DumpLayout> dump{};   // What a MediaWiki dump says of its wiki.
+  // The fields that are costly. Their cells are worked out only when they are needed, as RecordParser says.
+  std::vector<std::size_t> deferred{};
 
   CellType type_of(std::size_t field) const { return field < types.size() ? types[field] : other_type; }
 };

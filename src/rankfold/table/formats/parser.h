@@ -12,6 +12,8 @@
 
 namespace rankfold {
 
+struct Block;
+
 // The readable bytes that must follow a block.
 inline constexpr std::size_t kParserPadding = 64;
 
@@ -20,6 +22,7 @@ struct CellSource {
   std::size_t field;
   std::size_t slot;
   bool is_typed = false;  // As the column's own type, which table/cell.h describes. Otherwise as its text.
+  bool is_named = true;   // Otherwise the job only passes it on, as one of all columns.
 };
 
 struct ParserRequest {
@@ -32,8 +35,16 @@ class RecordParser {
  public:
   virtual ~RecordParser() = default;
 
+  // Comes before parse(), for a format that needs to know what stands around the text.
+  virtual void begin_block(const Block& /*block*/) {}
   // `block` is UTF-8, and comes without its final line end.
   virtual void parse(std::string_view block, RowBatch& batch) = 0;
+  // For a deferred field, parse() gives a ticket in place of the cell. This gives the cell, while the batch
+  // is drained. It may be asked for the same one again, and may throw BadRecord.
+  virtual std::string_view work_out(const CellSource& /*source*/, std::string_view ticket,
+                                    RowBatch& /*batch*/) {
+    return ticket;
+  }
 
   // Whether any row so far has had this column. Only JSON rows may lack one.
   virtual bool has_seen(std::size_t /*field*/) const { return true; }

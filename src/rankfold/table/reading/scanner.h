@@ -52,6 +52,8 @@ class TableScanner {
 
   // For a block as RecordParser takes it, from the layout's data_start or later.
   void scan(std::string_view block);
+  // As for RecordParser.
+  void begin_block(const Block& block);
   // For a format that is not text: the caller fills the batch from sources(), and flushes it.
   RowBatch& batch() { return *batch_; }
   const std::vector<CellSource>& sources() const { return sources_; }
@@ -73,6 +75,7 @@ class TableScanner {
     CellType wanted = CellType::kText;
     ValueReader result{};             // How the job reads the cell.
     bool follows_first_file = false;  // The file is typed, and the table's first had the wanted type instead.
+    std::optional<CellSource> deferred{};  // If the parser has yet to work the cell out.
 
     bool changes_type() const { return stated || wanted != parsed; }
   };
@@ -94,6 +97,8 @@ class TableScanner {
   expression::InputColumn describe(std::size_t field, const std::string& name);
   Conversion choose_conversion(CellSource& source, CellForm form, std::optional<CellType> stated,
                                ValueReader spelling) const;
+
+  bool is_needed(const Conversion& conversion) const;
 
   void drain();
   std::size_t refine();
