@@ -54,7 +54,7 @@ void BlockStep::produce(Outlet& outlet) {
 void TextStep::parse(const Block& block, Outlet& outlet) {
   const std::string_view file = files().files()[block.file].path;
   for (std::size_t start = 0; start < block.text.size();) {
-    const Cut cut = RecordCutter(framing().separator_length, nullptr, start + kPassage)
+    const Cut cut = RecordCutter(framing().separator_length, {}, start + kPassage)
                         .next(block.text, true)
                         .value_or(Cut{block.text.size() - block.last_separator, block.text.size()});
     emit_passage({Text(block.text.substr(start, cut.begin - start), file), &block}, outlet);

@@ -1,13 +1,17 @@
 #include "rankfold/io/input/block_reader.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
 #include "rankfold/base/claims.h"
 #include "rankfold/base/units.h"
 #include "rankfold/comm/sequencer.h"
-#include "rankfold/io/input/block_sharing.h"
 #include "rankfold/io/input/hand_out.h"
+#include "rankfold/io/input/loading/block_sharing.h"
+#include "rankfold/io/input/loading/split_loader.h"
+#include "rankfold/io/input/loading/stream_loader.h"
 #include "rankfold/record/codec.h"
 #include "rankfold/text/utf8.h"
 
@@ -39,8 +43,8 @@ class BlockReader {
         sharing_(world, context.pool) {
     for (const int reader : streams.readers) hand_out_.add_stream_reader(reader);
     if (!context.framing.layout) return;
-    states_.emplace(world, context.pool, round.next_split, static_cast<Quoting::State>(round.quoting_state),
-                    [](Quoting::State state, Transitions run, int /*rank*/) { return run.from(state); });
+    states_.emplace(world, context.pool, round.next_split, SplitState::of(round.quoting_state),
+                    [](SplitState state, const RunEffect& run, int /*rank*/) { return run.after(state); });
   }
 
   void run() {
@@ -68,7 +72,7 @@ class BlockReader {
   bool find_next_round() {
     round_.next_split = hand_out_.next_split();
     if (!world_.any(!streams_.own.empty()) && round_.next_split >= splits_.count()) return false;
-    round_.quoting_state = world_.max(world_.is_root() && states_ ? states_->total() : 0);
+    round_.quoting_state = world_.max(world_.is_root() && states_ ? states_->total().number() : 0);
     std::vector<BegunStream> own;
     for (const auto& [split, stream] : streams_.own) own.push_back({split, stream.blocks_done});
     round_.streams.clear();
@@ -86,13 +90,14 @@ class BlockReader {
   // Later runs on other ranks wait for this, so it is done as soon as a run arrives.
   void chain(Run run) {
     if (!states_) return;
-    states_->submit(range_of(run), loader_.transitions(splits_[run.first], splits_[run.end - 1], world_));
+    states_->submit(range_of(run), loader_.effect(splits_[run.first], splits_[run.end - 1], world_));
   }
 
   void read_split(const Split& split, Run run) {
-    if (split.number == run.first && loader_.depends_on_state(split)) state_ = states_->take(range_of(run));
+    if (split.number == run.first && loader_.depends_on_state(split))
+      loader_.start_from(split, states_->take(range_of(run)));
     fraction_ = hand_out_.fraction_done();
-    LoadedBlock loaded = loader_.load(split, state_);
+    LoadedBlock loaded = loader_.load(split);
     const Split last = splits_[run.end - 1];
     loader_.read_ahead(split, last.file == split.file ? last.end : context_.inputs.files()[split.file].size);
     process(std::move(loaded));
@@ -124,10 +129,13 @@ class BlockReader {
   void process(LoadedBlock loaded) {
     Block& block = loaded.block;
     block.bad_records = &context_.bad_records;
+    if (loaded.heading) block.heading = loaded.heading->bytes();
     world_.set_position(position_of(block.segment));
     handler_.begin_segment(block.segment, fraction_);
+    reject_orphans(block);
     for (std::size_t invalid = 0; (invalid = find_invalid_utf8(block.text)) != std::string_view::npos;) {
       reject_record_at(invalid, block);
+      reject_orphans(block);
     }
     if (!block.text.empty()) handler_.handle(block);
     handler_.end_segment();
@@ -138,9 +146,7 @@ class BlockReader {
   void reject_record_at(std::size_t invalid, Block& block) {
     if (const Inputs& inputs = context_.inputs; !inputs.options().skip_bad)
       refuse_binary(inputs.files()[block.file].name(), inputs.head(block.file, 8));
-    const Framing& framing = context_.framing;
-    RecordCutter cutter(framing.separators_after(framing.filter_of(block.file)),
-                        framing.layout_of(block.file).quoting, 0);
+    RecordCutter cutter = cutter_for(block, 0);
     const Cut last{block.text.size(), block.text.size()};
     Cut before{0, 0};
     Cut after = cutter.next(block.text, true).value_or(last);
@@ -149,15 +155,48 @@ class BlockReader {
       Block valid = block;
       valid.text = block.text.substr(0, before.end);
       valid.last_separator = before.end - before.begin;
+      valid.ends_file = false;
       handler_.handle(valid);
     }
-    block.reject(block.text.data() + invalid,
-                 BadRecord("the text is not valid UTF-8",
-                           "Name the file's encoding, as in --encoding latin1 or "
-                           "--encoding utf-16"));
-    if (block.line != 0) block.line += count_line_ends(block.text.substr(0, after.end));
-    block.offset += after.end;
-    block.text.remove_prefix(after.end);
+    reject_up_to(after.end, invalid, "the text is not valid UTF-8", block);
+  }
+
+  // The entries under a heading that was rejected go with it.
+  void reject_orphans(Block& block) {
+    if (block.heading.empty() || find_invalid_utf8(block.heading) == std::string_view::npos) return;
+    const Outline& outline = *context_.framing.layout_of(block.file).outline;
+    while (block.text.starts_with(outline.entry)) {
+      const std::optional<Cut> cut = cutter_for(block, 1).next(block.text, true);
+      reject_up_to(cut ? cut->end : block.text.size(), 0, "its heading is not valid UTF-8", block);
+    }
+    block.heading = {};
+  }
+
+  // Rejects the record at `where`, which ends at `end`, and leaves in `block` what follows it.
+  void reject_up_to(std::size_t end, std::size_t where, const char* cause, Block& block) {
+    const std::string_view passed = block.text.substr(0, end);
+    block.reject(passed.data() + where,
+                 BadRecord(cause, "Name the file's encoding, as in --encoding latin1 or --encoding utf-16"));
+    if (const Outline* const outline = context_.framing.layout_of(block.file).outline) {
+      // Only the format can tell whether the file is whole, so its end is not skipped unseen.
+      if (block.ends_file && end == block.text.size()) {
+        context_.bad_records.fail(
+            block, passed.data() + where,
+            fmt::format(
+                "{} in the last record, so the file may be cut short. Fetch it again, or fix the text.",
+                cause));
+      }
+      if (const std::string_view heading = last_heading(*outline, passed); !heading.empty())
+        block.heading = heading;
+    }
+    if (block.line != 0) block.line += count_line_ends(passed);
+    block.offset += end;
+    block.text.remove_prefix(end);
+  }
+
+  RecordCutter cutter_for(const Block& block, std::size_t from) const {
+    const Framing& framing = context_.framing;
+    return {framing.separators_after(framing.filter_of(block.file)), framing.layout_of(block.file), from};
   }
 
   World& world_;
@@ -169,9 +208,8 @@ class BlockReader {
   HandOut hand_out_;
   SplitLoader loader_;
   BlockSharing sharing_;
-  // The quoting state at the start of each run, and at that of the next split of the current one.
-  std::optional<Sequencer<Transitions, Quoting::State>> states_;
-  Quoting::State state_ = Quoting::kRecordStart;
+  // The state at the start of each run.
+  std::optional<Sequencer<RunEffect, SplitState>> states_;
   std::uint64_t stream_blocks_ = 0;
   bool has_paused_stream_ = false;
   double fraction_ = 0;

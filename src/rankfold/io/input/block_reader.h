@@ -1,7 +1,7 @@
 // Reads a job's input in blocks of whole records, on all ranks at once.
 #pragma once
 
-#include "rankfold/io/input/block_loader.h"
+#include "rankfold/io/input/framing.h"
 #include "rankfold/io/input/read_rounds.h"
 
 namespace rankfold {

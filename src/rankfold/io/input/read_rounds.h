@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "rankfold/io/input/quoting.h"
@@ -19,7 +20,7 @@ struct BegunStream {
 // for some streams. A *round* is the reading between two pauses.
 struct ReadRounds {
   std::uint64_t next_split = 0;
-  std::uint64_t quoting_state = Quoting::kRecordStart;  // At the start of that split.
+  std::uint64_t quoting_state = Quoting::kRecordStart;  // The SplitState at the start of that split.
   std::vector<BegunStream> streams;
   // Asked on the root with the number of splits handed out since the last pause, and on a stream's reader
   // with the number of its blocks. Empty if the read never pauses.
@@ -30,6 +31,10 @@ struct ReadRounds {
   bool has_enough = false;
   // Set where a segment is held until all earlier ones are in.
   bool keeps_ranks_close = false;
+  // Where the next split is within a compressed file: what the one before it has passed on.
+  std::string baton{};
+  // Set if the splits are numbered as in older checkpoints, in which every compressed file is one stream.
+  bool keeps_compressed_whole = false;
 };
 
 }  // namespace rankfold

@@ -1,9 +1,10 @@
-#include "rankfold/io/input/block_sharing.h"
+#include "rankfold/io/input/loading/block_sharing.h"
 
 namespace rankfold {
 
 BlockSharing::BlockSharing(World& world, PagePool& pool)
     : world_(world),
+      pool_(pool),
       channel_(world, pool, [this](int sender, Page message) { handle(sender, std::move(message)); }) {}
 
 bool BlockSharing::offer(LoadedBlock& loaded) {
@@ -12,8 +13,15 @@ bool BlockSharing::offer(LoadedBlock& loaded) {
   const int rank = waiting_ranks_.front();
   waiting_ranks_.pop_front();
   const Block& block = loaded.block;
-  push_trailer(loaded.page, Trailer{block.segment, block.file, block.line,
-                                    static_cast<std::uint8_t>(block.last_separator), Kind::kBlock});
+  const std::string_view heading = loaded.heading ? loaded.heading->bytes() : std::string_view();
+  if (!heading.empty()) {
+    reserve_text(pool_, loaded.page, heading.size());
+    loaded.page.append(heading);
+  }
+  push_trailer(loaded.page,
+               Trailer{block.segment, static_cast<std::uint32_t>(block.file),
+                       static_cast<std::uint32_t>(heading.size()), block.line,
+                       static_cast<std::uint8_t>(block.last_separator), block.ends_file, Kind::kBlock});
   channel_.send(rank, std::move(loaded.page));
   return true;
 }
@@ -53,7 +61,14 @@ void BlockSharing::handle(int sender, Page message) {
     refused_ = true;
     return;
   }
-  const Block block{message.bytes(), trailer.last_separator, trailer.file, trailer.segment, 0, trailer.line};
+  const std::size_t size = message.size() - trailer.heading_size;
+  const Block block{.text = message.bytes().substr(0, size),
+                    .last_separator = trailer.last_separator,
+                    .file = trailer.file,
+                    .segment = trailer.segment,
+                    .line = trailer.line,
+                    .heading = message.bytes().substr(size),
+                    .ends_file = trailer.ends_file};
   received_.push_back({std::move(message), block});
 }
 

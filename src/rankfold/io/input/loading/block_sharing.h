@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "rankfold/comm/channel.h"
-#include "rankfold/io/input/block_loader.h"
+#include "rankfold/io/input/loading/loaded_block.h"
 
 namespace rankfold {
 
@@ -26,16 +26,19 @@ class BlockSharing {
   enum class Kind : std::uint8_t { kWant, kBlock, kNone };
   struct Trailer {
     Segment segment;
-    std::uint64_t file;
+    std::uint32_t file;
+    std::uint32_t heading_size;  // The heading follows the text.
     std::uint64_t line;
     std::uint8_t last_separator;
+    bool ends_file;
     Kind kind;
   };
 
   void handle(int sender, Page message);
-  void send_note(int rank, Kind kind) { channel_.send_note(rank, Trailer{{}, 0, 0, 0, kind}); }
+  void send_note(int rank, Kind kind) { channel_.send_note(rank, Trailer{{}, 0, 0, 0, 0, false, kind}); }
 
   World& world_;
+  PagePool& pool_;
   bool offering_ = true;
   std::deque<int> waiting_ranks_;
   std::deque<LoadedBlock> received_;
