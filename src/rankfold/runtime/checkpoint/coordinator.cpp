@@ -33,9 +33,10 @@ std::string describe_job(const JobIdentity& identity) {
 
 }  // namespace
 
-JobIdentity Coordinator::job_identity() const {
+JobIdentity Coordinator::job_identity(const JobIdentity* loop) const {
   const Settings& settings = context_.settings;
   JobIdentity identity{settings.name, settings.job_options, {}};
+  if (loop != nullptr) identity = {loop->job, loop->options, {}};
   identity.options.push_back(fmt::format("--split-size {}", settings.read.split_size));
   return identity;
 }
@@ -48,11 +49,11 @@ std::string Coordinator::describe_code() {
   return (context_.settings.is_built_in ? "" : describe_program(context_.world)) + early_code_;
 }
 
-void Coordinator::open_index() {
+void Coordinator::open_index(const JobIdentity* loop) {
   if (index_name_) return;
   const bool is_main = !context_.checkpoint;
   if (is_main) {
-    JobIdentity identity = job_identity();
+    JobIdentity identity = job_identity(loop);
     for (const auto& [names, listing] : context_.listings) {
       context_.refuse_checkpoint_within(names);
       fingerprinted_.insert(listing.get());
@@ -288,13 +289,13 @@ Coordinator::LoopFiles Coordinator::enrol_loop(Step& first, JobIdentity identity
         "to a file, and read that.");
   }
   LoopFiles loop;
-  if (!context_.checkpoint && !identity.files.empty()) {
+  if (!context_.checkpoint && !identity.files.empty() && first.inputs().empty()) {
     // Nothing is saved before this loop, so a signal waits for it from the start.
     begin_loop(loop);
     context_.open_checkpoint(std::move(identity));
     saved_at_ = Clock::now();
   } else {
-    open_index();
+    open_index(identity.files.empty() ? nullptr : &identity);
     enrol(first);
     std::string description = describe_job(identity) + first.label();
     for (const Edge& edge : first.inputs()) description += describe_edge(first, edge);

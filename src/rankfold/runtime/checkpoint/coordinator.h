@@ -99,8 +99,9 @@ class Coordinator {
   };
 
   Checkpoint& checkpoint() const { return *context_.checkpoint; }
-  JobIdentity job_identity() const;
-  void open_index();
+  // With `loop`, its options stand for the job's.
+  JobIdentity job_identity(const JobIdentity* loop = nullptr) const;
+  void open_index(const JobIdentity* loop = nullptr);
   void load_index(const Hdf5File& file);
   bool can_tell_input() const;
   std::uint64_t signature_of(const std::string& description) const;

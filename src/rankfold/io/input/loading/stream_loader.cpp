@@ -126,8 +126,6 @@ LoadedBlock StreamLoader::next() {
 
 bool StreamLoader::join(const Leftover& before, LoadedBlock& first) {
   if (before.is_file_start) return false;
-  // The file's Quoting may have been made anew since the blocks were cut.
-  layout_ = context_.framing.layout_of(split_.file);
   Page page = context_.pool.allocate(before.text.size() + first.page.size());
   page.append(before.text.bytes());
   page.append(first.page.bytes());
