@@ -24,14 +24,12 @@ Checker::Checker(Nodes& nodes, InputTable table, std::span<const Step> steps)
 }
 
 void Checker::add(const Step& step) {
-  if (step.condition) {
-    step.condition->refuse_column_as_value(table_.path, names_);
-    tests_.push_back(short_test(nodes_, *step.condition, column(step.syntax.text, table_.title).node));
-  } else if (step.is_let()) {
-    define(step.name, check(step.syntax, step.source));
-  } else {
-    tests_.push_back(as_truth(nodes_, check(step.syntax, step.source).node));
-  }
+  if (step.is_let()) return define(step.name, check(step.syntax, step.source));
+  if (step.condition) step.condition->refuse_column_as_value(table_.path, names_);
+  Node* const test = step.condition
+                         ? short_test(nodes_, *step.condition, column(step.syntax.text, table_.title).node)
+                         : as_truth(nodes_, check(step.syntax, step.source).node);
+  tests_.push_back(step.exemption ? any_of(nodes_, {check(*step.exemption, step.source).node, test}) : test);
 }
 
 void Checker::define(const std::string& name, Checked value) {

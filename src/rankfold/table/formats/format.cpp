@@ -12,6 +12,7 @@
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
 #include "rankfold/table/formats/lines/lines.h"
+#include "rankfold/table/formats/mediawiki/mediawiki.h"
 #include "rankfold/table/formats/parquet/parquet.h"
 #include "rankfold/table/writing/table_output.h"
 #include "rankfold/text/ascii.h"
@@ -68,6 +69,10 @@ const std::vector<Format>& formats() {
        .open_file = open_parquet_table,
        .sink = {parquet_rows, open_parquet_output},
        .fidelity = Fidelity::kTypes},
+      {.id = kMediaWiki,
+       .name = "mediawiki",
+       .text = {nullptr, detect_dump, make_dump_parser, nullptr, kDumpParserCopies, &kDumpOutline},
+       .fidelity = Fidelity::kTypes},
       {.id = kEdges, .name = "edges", .text = {nullptr, detect_edges, make_edge_parser}},
       {.id = kAdjacency, .name = "adjacency", .text = {nullptr, detect_adjacency, make_edge_parser}},
       {.id = kPages, .name = "pages", .text = {nullptr, refuse_pages}},
@@ -77,9 +82,21 @@ const std::vector<Format>& formats() {
 }
 
 // A result under one of these endings would be taken for what it is not.
-constexpr std::array<std::string_view, 23> kForeignEndings{
-    "arrow", "avro", "db",  "dta",      "duckdb", "feather", "mat", "mtx", "nc",   "npy", "npz", "ods",
-    "orc",   "pkl",  "rds", "sas7bdat", "sav",    "sqlite",  "tar", "xls", "xlsx", "xml", "zip"};
+constexpr std::array<std::string_view, 22> kForeignEndings{
+    "arrow", "avro", "db",  "dta", "duckdb",   "feather", "mat",    "mtx", "nc",  "npy",  "npz",
+    "ods",   "orc",  "pkl", "rds", "sas7bdat", "sav",     "sqlite", "tar", "xls", "xlsx", "zip"};
+
+[[noreturn]] void refuse_ending(std::string_view path, std::string_view ending) {
+  throw UsageError(fmt::format(
+      "{}: rankfold does not write .{} files. End the name in .tsv, .csv, .jsonl, .parquet or .h5.", path,
+      ending));
+}
+
+// Plain lines may be XML, as those of `generate wiki` are. A table never is.
+RowFormat xml_rows(const TableOutput& output) {
+  if (!output.columns.empty()) refuse_ending(output.path, "xml");
+  return tsv_rows(output);
+}
 
 // The ending that tells the format, in lower case: "log" for access.log.2.gz and access.log-20240131.
 std::string ending_of(std::string_view path) {
@@ -129,6 +146,14 @@ bool has_no_ending(std::string_view path) {
   return ending.empty() || ending == "c000";
 }
 
+bool is_read_as_dump(const TableHead& head, std::size_t start, const TableOptions& options) {
+  if (options.format) return options.format == kMediaWiki;
+  if (options.wiki_rows == TableOptions::WikiRows::kLines) return false;
+  const std::string_view text = head.text.substr(start);
+  return starts_as_dump(text) ||
+         (head.whole && text.starts_with('<') && has_xml_name(head.path) && is_first_tag_cut_off(text));
+}
+
 const Format& input_format(const TableHead& head, std::size_t start, const TableOptions& options) {
   std::string_view text = head.text.substr(start);
   text.remove_prefix(std::min(text.find_first_not_of(" \r\n"), text.size()));
@@ -137,6 +162,8 @@ const Format& input_format(const TableHead& head, std::size_t start, const Table
   if (options.unnamed_format == kEdges) return format_of(format_of_links(named, line));
   if (named) return format_of(*named);
   if (options.unnamed_format) return format_of(*options.unnamed_format);
+  // Its refusal says that no other XML is read.
+  if (starts_as_xml(head.path, line)) return format_of(kMediaWiki);
   if (ending_of(head.path) == "log") return format_of(kAccessLog);
   const auto found = std::ranges::find_if(formats(), [&](const Format& format) {
     return format.text.recognises != nullptr && format.text.recognises(line);
@@ -146,11 +173,9 @@ const Format& input_format(const TableHead& head, std::size_t start, const Table
 
 const Format& output_format(std::string_view path) {
   const std::string ending = ending_of(path);
-  if (std::ranges::count(kForeignEndings, ending) > 0) {
-    throw UsageError(fmt::format(
-        "{}: rankfold does not write .{} files. End the name in .tsv, .csv, .jsonl, .parquet or .h5.", path,
-        ending));
-  }
+  if (std::ranges::count(kForeignEndings, ending) > 0) refuse_ending(path, ending);
+  static const Format kXmlLines{.id = kText, .name = "xml", .sink = {xml_rows, open_text_output}};
+  if (ending == "xml") return kXmlLines;
   const Format* const format = format_with_ending(ending);
   return format != nullptr && format->sink.open != nullptr ? *format : format_of(kTsv);
 }

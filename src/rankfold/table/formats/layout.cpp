@@ -70,15 +70,16 @@ std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptio
   std::size_t start = 0;
   for (std::size_t line = 0; line < options.skip_lines && start < head.text.size(); ++line)
     take_line(head.text, start);
-  // Only whole lines are looked at.
+  // Only whole lines are looked at, but XML need have none.
+  const bool is_dump = is_read_as_dump(head, start, options);
   TableHead lines = head;
-  if (!head.whole) {
+  if (!head.whole && !is_dump) {
     const std::size_t end = head.text.substr(0, head.text.size() - 1).find_last_of("\r\n");
     if (end == std::string_view::npos || end < start) return std::nullopt;
     lines.text = head.text.substr(0, end + scan::break_length(head.text, end));
   }
 
-  const Format& format = format_of_text(lines, start, options);
+  const Format& format = is_dump ? format_of(TableFormat::kMediaWiki) : format_of_text(lines, start, options);
   std::optional<TableLayout> layout = format.text.detect(lines, start, options);
   if (!layout || (layout->names.empty() && !head.whole && !layout->has_any_column)) return std::nullopt;
 

@@ -12,6 +12,7 @@
 #include "rankfold/table/reading/computed_schema.h"
 #include "rankfold/table/reading/table_reader.h"
 #include "rankfold/table/reading/type_search.h"
+#include "rankfold/table/reading/wiki_table.h"
 #include "rankfold/table/source.h"
 
 namespace rankfold {
@@ -19,11 +20,25 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+// Collective. Tells the rows of a dump from its lines, and its pages and articles from its revisions.
+std::string wiki_label(Context& context, const Inputs& files, const TableOptions& options) {
+  using enum TableOptions::WikiRows;
+  if (options.wiki_rows == kRevisions || options.wiki_rows == kLines) {
+    const bool may_be_lines = options.unnamed_format && !context.settings.checkpoint.path.empty();
+    return may_be_lines && has_dumps(context.world, files, options) ? ", its revisions" : "";
+  }
+  std::string label = options.wiki_rows == kPages ? ", its pages" : ", its articles";
+  for (const std::string& text : options.let) label += ", let " + text;
+  for (const std::string& text : options.filter) label += ", filter " + text;
+  return label;
+}
+
 // Stages whose records hold typed cells are told from the others in a checkpoint by this.
-std::string label_of(const Inputs& files, const Selection& selection) {
+std::string label_of(Context& context, const Inputs& files, const TableQuery& selection) {
   const bool has_types =
       std::ranges::any_of(selection.forms, [](CellForm form) { return form.kind == CellForm::Kind::kTyped; });
-  std::string label = "read " + files.describe() + (has_types ? ", with types" : "");
+  std::string label = "read " + files.describe() + (has_types ? ", with types" : "") +
+                      wiki_label(context, files, selection.options);
   // Those of the command line are in the job's identity already.
   for (const auto& [kind, text] : selection.steps) {
     if (kind != RowStep::Kind::kWhere) label += (kind == RowStep::Kind::kLet ? ", let " : ", filter ") + text;
@@ -55,7 +70,7 @@ Schema head_schema(const TableLayout& layout, const TableOptions& options) {
 class TableStep final : public Step {
  public:
   TableStep(Context& context, std::shared_ptr<const Inputs> files, TableQuery query)
-      : Step(context, label_of(*files, query)),
+      : Step(context, label_of(context, *files, query)),
         files_(std::move(files)),
         query_(std::move(query)),
         reader_(context.world, context.pool, *files_, query_.options, query_) {}
@@ -171,7 +186,10 @@ class FileSource final : public TableSource {
   TableOptions options_for(const Names& wanted, Columns columns) const {
     TableOptions chosen = options();
     const std::array<std::string, 1> line{"line"};
-    if (chosen.unnamed_format || !has_columns(line, TableQuery(chosen, wanted).columns_read())) return chosen;
+    if (chosen.unnamed_format) return chosen;
+    const Names read = TableQuery(chosen, wanted).columns_read();
+    if (!has_columns(line, read)) return chosen;
+    if (!read.empty() && !chosen.format) chosen.wiki_rows = TableOptions::WikiRows::kLines;
     // What another job prints is TSV.
     const bool is_piped = columns == Columns::kAll && files_->files().front().path == "-";
     const std::string head = is_piped ? files_->head(0, 64 * kKiB) : "";
@@ -203,6 +221,7 @@ class FileSource final : public TableSource {
   Schema search_types(TableOptions chosen, const StatedTypes& stated) const {
     chosen.where = chosen.let = chosen.filter = chosen.types = {};
     const TableLayout first = reader(chosen, {}).first_layout();
+    if (first.format == TableFormat::kMediaWiki) return {};  // A title is text, even if it is "1984".
     const std::vector<std::optional<CellType>> given = stated.of(first.names);
     std::unordered_map<std::string_view, std::size_t> uses;
     for (const std::string& name : first.names) ++uses[name];

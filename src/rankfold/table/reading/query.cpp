@@ -62,6 +62,10 @@ TableQuery::TableQuery(const TableOptions& table_options, Selection selection)
        {std::pair(kLet, &options.let), {kWhere, &options.where}, {kFilter, &options.filter}}) {
     for (const std::string& text : *texts) parsed.emplace_back(RowStep{kind, text}, times);
   }
+  if (options.wiki_rows == TableOptions::WikiRows::kPages) {
+    const expression::Step is_redirect({kFilter, "redirect is not null"}, times);
+    for (expression::Step& step : parsed) step.exemption = is_redirect.syntax;
+  }
   for (const RowStep& step : steps) parsed.emplace_back(step, times);
   all_steps_ = std::make_shared<const std::vector<expression::Step>>(std::move(parsed));
 }

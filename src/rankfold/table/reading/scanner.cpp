@@ -53,6 +53,10 @@ bool TableScanner::has_seen(std::size_t index) const {
   return parser_ && (!wanted_fields_[index] || parser_->has_seen(*wanted_fields_[index]));
 }
 
+void TableScanner::begin_block(const Block& block) {
+  if (parser_) parser_->begin_block(block);
+}
+
 void TableScanner::scan(std::string_view block) {
   if (!parser_) return;
   parser_->parse(block, *batch_);
@@ -108,6 +112,7 @@ std::size_t TableScanner::refine() {
 }
 
 void TableScanner::convert(const Conversion& conversion, std::string_view& cell) {
+  if (conversion.deferred) cell = parser_->work_out(*conversion.deferred, cell, *batch_);
   if (const std::vector<std::string>& marks = query_.options.na; !marks.empty()) {
     const std::string_view text = trim(text_of(conversion.parsed, cell, *batch_));
     if (std::ranges::any_of(marks, [text](std::string_view mark) { return trim(mark) == text; })) {

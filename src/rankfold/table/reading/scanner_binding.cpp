@@ -61,8 +61,7 @@ void TableScanner::bind(const std::string& path) {
     shape_.types[source.slot] = conversion.wanted;
     shape_.values[source.slot] = conversion.result;
     read_slots_.push_back(source.slot);
-    if (conversion.changes_type() || !query_.options.na.empty())
-      conversions_.push_back(std::move(conversion));
+    if (is_needed(conversion)) conversions_.push_back(std::move(conversion));
   }
   batch_.emplace(bind_inputs(computed), [this] { drain(); });
   program_->make_room(batch_->room());
@@ -112,7 +111,7 @@ void TableScanner::bind_all_columns(std::string_view path, std::vector<Computed>
     }
     const std::size_t slot = query_.columns.size() + i;
     if (entry.computed == nullptr) {
-      sources_.push_back({.field = *entry.field, .slot = slot});
+      sources_.push_back({.field = *entry.field, .slot = slot, .is_named = false});
     } else {
       computed.push_back({slot, entry.computed});
       // The parser refuses a key that is not asked for, though its value is replaced.
@@ -189,7 +188,7 @@ std::size_t TableScanner::bind_inputs(std::span<const Computed> computed) {
     Conversion conversion =
         choose_conversion(source, is_typed ? CellForm{CellForm::Kind::kTyped, input->type} : CellForm(),
                           is_typed ? stated_type(source.field) : std::nullopt, input->written->spelling);
-    if (conversion.changes_type() || !query_.options.na.empty())
+    if (is_needed(conversion))
       input->convert = [this, conversion = std::move(conversion)](std::string_view& cell) {
         convert(conversion, cell);
       };
@@ -235,7 +234,7 @@ expression::InputColumn TableScanner::describe(std::size_t field, const std::str
   const std::optional<CellType> stated = stated_type(field);
   return {.own = own,
           .stated = stated,
-          .is_plain_text = own == CellType::kText && format_of(layout_.format).open_file == nullptr,
+          .is_plain_text = own == CellType::kText && format_of(layout_.format).fidelity != Fidelity::kTypes,
           .spells_times = !stated && spells_times(layout_.format, layout_.names[field]),
           .spelling =
               spelling_of(field, slot != first_slots_.end() ? query_.times_of(slot->second) : query_.times)};
@@ -267,7 +266,13 @@ TableScanner::Conversion TableScanner::choose_conversion(CellSource& source, Cel
           .stated = stated,
           .wanted = wanted,
           .result = std::move(result),
-          .follows_first_file = follows_first_file};
+          .follows_first_file = follows_first_file,
+          .deferred =
+              std::ranges::count(layout_.deferred, source.field) > 0 ? std::optional(source) : std::nullopt};
+}
+
+bool TableScanner::is_needed(const Conversion& conversion) const {
+  return conversion.deferred || conversion.changes_type() || !query_.options.na.empty();
 }
 
 }  // namespace rankfold

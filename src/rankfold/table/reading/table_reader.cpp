@@ -199,9 +199,10 @@ void TableReader::for_each_block(BadRecords& bad_records, const RowHandler& hand
   framing.record_noun = "record";
   framing.layout = [&](std::size_t file) {
     const TableLayout& layout = open(file).layout;
-    const auto quoting = format_of(layout.format).text.quoting;
-    return FileLayout{.quoting = quoting != nullptr ? quoting(layout) : nullptr,
-                      .data_start = layout.data_start};
+    const TextSource& text = format_of(layout.format).text;
+    return FileLayout{.quoting = text.quoting != nullptr ? text.quoting(layout) : nullptr,
+                      .data_start = layout.data_start,
+                      .outline = text.outline};
   };
   framing.filter = [&](std::size_t file) { return json_document_filter(inputs_, file, options_); };
   const std::function<void(const Block&)> use_within_budget = [&](const Block& block) {
@@ -249,6 +250,7 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
     current = &block;
     OpenFile& file = open(block.file);
     const std::size_t taken = file.take_lines ? file.take_lines(block.text) : 0;
+    file.scanner->begin_block(block);
     if (taken < block.text.size()) file.scanner->scan(block.without_last_separator().substr(taken));
     notes_.add(block, file.layout, file.scanner->batch());
     if (!file.layout.names.empty()) first_with_rows = std::min<std::uint64_t>(first_with_rows, block.file);

@@ -22,6 +22,7 @@ struct Step {
   std::string name;                    // Of the column that a --let gives.
   Syntax syntax;                       // For a --where, only its column.
   std::optional<Condition> condition;  // For a --where.
+  std::optional<Syntax> exemption;     // Rows for which this is true pass the test in any case.
 };
 
 // The columns of the table itself that the steps name, each once, and then those among `columns`.
