@@ -25,7 +25,9 @@ struct GeowordsOptions {
   void declare(Arguments& add);
 };
 
-// Reads both tables now, and writes the map if one is asked for.
+// Both read their tables now, and write the map if one is asked for. A wiki's dump stands for its articles.
+// With one table, each row has its own text and coordinates, and needs no id.
+Table geowords(const Table& articles, const GeowordsOptions& options);
 Table geowords(const Table& articles, const Table& places, const GeowordsOptions& options);
 
 }  // namespace rankfold

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "rankfold/api/wiki.h"
 #include "rankfold/api/word_groups.h"
 #include "rankfold/cli/table_command.h"
 #include "rankfold/rankfold.h"
@@ -49,6 +50,16 @@ void warn_of_json(Job& job, const Inputs& inputs) {
            "--format text.");
 }
 
+Table count_column(const Table& table, const std::string& column, const Tokenizer& tokenizer,
+                   const WordcountOptions& options) {
+  std::vector columns = {column_name(column)};
+  if (!options.by.empty()) columns.push_back(column_name(options.by));
+  const auto texts = table.select(columns).map([is_by_file = options.by.empty()](const Row& row) {
+    return std::pair(is_by_file ? row.file() : row[1], row[0]);
+  });
+  return count_words(table.job(), texts, tokenizer, options);
+}
+
 }  // namespace
 
 void WordcountOptions::declare(Arguments& add) {
@@ -62,10 +73,9 @@ void WordcountOptions::declare(Arguments& add) {
   add.option("--stop-words", stop_words, "Leave out the words in this file, one a line").shown_as("FILE");
   add.option("--only-words", only_words, "Count only the words in this file, one a line").shown_as("FILE");
   add.flag("--by-file", by_file, "Count each file by itself");
-  add.option("--column", column, "Count the words of this column of a table").shown_as("COLUMN");
+  add.option("--column", column, "Count the words of this column of a table (of a wiki's dump: text)").shown_as("COLUMN");
   add.option("--by", by, "Count for each value of this column")
       .shown_as("COLUMN")
-      .needs("--column")
       .excludes("--by-file");
 }
 
@@ -74,19 +84,15 @@ Table wordcount(const Table& table, const WordcountOptions& options) {
   const Tokenizer tokenizer(options.tokens, options.keep_case);
   // Checks that the files' names can be written.
   if (options.by_file && table.inputs() != nullptr) job.list_files(*table.inputs());
-  if (options.column.empty()) {
-    if (!is_plain_text(table))
-      throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");
-    if (!table.options().format) warn_of_json(job, *job.context().list_inputs(*table.inputs()));
-    const auto texts = job.read_text(*table.inputs(), tokenizer).map([](Text text) {
-      return std::pair(text.file, Word(text));
-    });
-    return count_words(job, texts, tokenizer, options);
-  }
-  std::vector columns = {column_name(options.column)};
-  if (!options.by.empty()) columns.push_back(column_name(options.by));
-  const auto texts = table.select(columns).map([is_by_file = options.by.empty()](const Row& row) {
-    return std::pair(is_by_file ? row.file() : row[1], row[0]);
+  if (is_wiki(table))
+    return count_column(wiki_articles(table), options.column.empty() ? "text" : options.column, tokenizer, options);
+  if (!options.column.empty()) return count_column(table, options.column, tokenizer, options);
+  if (!options.by.empty()) throw UsageError("--by requires --column. Name the column of text.");
+  if (!is_plain_text(table))
+    throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");
+  if (!table.options().format) warn_of_json(job, *job.context().list_inputs(*table.inputs()));
+  const auto texts = job.read_text(*table.inputs(), tokenizer).map([](Text text) {
+    return std::pair(text.file, Word(text));
   });
   return count_words(job, texts, tokenizer, options);
 }

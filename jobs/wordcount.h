@@ -25,7 +25,8 @@ struct WordcountOptions {
   void declare(Arguments& add);
 };
 
-// Without a column, the table must be files, and their text is read as it is.
+// A wiki's dump stands for its articles, and its column is `text` by default. Any other table without a column
+// must be files, and their text is read as it is.
 Table wordcount(const Table& table, const WordcountOptions& options);
 
 }  // namespace rankfold
