@@ -179,7 +179,7 @@ struct GeowordsCommand {
       geowords(open_table(job, {articles}, reading), options).write();
     } catch (const Error& error) {
       const std::string message = error.what();
-      if (message.find("no column is named " + excerpt(options.lon)) == std::string::npos) throw;
+      if (message.find("no column is named '" + options.lon + "'") == std::string::npos) throw;
       throw Error(message + " If the coordinates are in another table, pass it as --places.", error.code(),
                   error.position());
     }
