@@ -1,4 +1,4 @@
-// Lists the links between the Markdown and HTML pages of a folder.
+// Lists the links between the Markdown and HTML pages of a folder, or between the articles of MediaWiki dumps. The result's columns are source and target.
 #pragma once
 
 #include <string>
@@ -11,11 +11,15 @@ namespace rankfold {
 class Arguments;
 
 struct LinksOptions {
-  static constexpr const char* kInputs = "A folder of pages";
+  static constexpr const char* kInputs = "A folder of Markdown and HTML pages, or MediaWiki dumps";
 
-  static void declare(Arguments& /*add*/) {}
+  TableOptions reading{};  // Its tests choose among the articles of a dump.
+
+  void declare(Arguments& add);
 };
 
 Table links(Job& job, const std::vector<std::string>& inputs, const LinksOptions& options = {});
+// For a table of all the columns of dumps.
+Table links(const Table& dump);
 
 }  // namespace rankfold

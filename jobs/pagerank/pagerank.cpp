@@ -11,15 +11,15 @@ struct OnGraph {
   TableOptions reading{.unnamed_format = TableFormat::kEdges};
 
   void declare(Arguments& add) {
-    add.inputs("Edge lists, matrices, tables of links, or a folder of Markdown and HTML pages");
+    add.inputs("Edge lists, matrices, tables of links, a folder of Markdown and HTML pages, or MediaWiki dumps");
     options.declare(add);
-    add.where("--where", reading.where, "links");
+    add.where("--where", reading.where, "links, or a dump's articles,");
     add.table(reading);
   }
   void run(Job& job) const { pagerank(job, job.inputs(), reading, options).write(); }
 };
 
-const Registered<OnGraph> kPageRank("pagerank", "Rank the pages of a graph or a site",
+const Registered<OnGraph> kPageRank("pagerank", "Rank the pages of a graph, a site or a wiki",
                                     "edges.tsv.gz --top 10");
 
 }  // namespace

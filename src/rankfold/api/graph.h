@@ -17,7 +17,11 @@ namespace rankfold {
 // Records of a page's id and its rank, in no order.
 using Ranks = Pipeline<detail::ScoredVertices, std::string_view, double>;
 
-// Ranks the graph in these files: edge lists, adjacency lists, matrices, or a folder of pages.
+namespace detail {
+Ranks ranks_of(Plan& plan, std::shared_ptr<GraphSource> graph, const PageRankOptions& options);
+}  // namespace detail
+
+// Ranks the graph in these files: edge lists, adjacency lists, matrices, a folder of pages, or MediaWiki dumps.
 Ranks pagerank(Job& job, const std::vector<std::string>& inputs, const PageRankOptions& options = {});
 
 // Ranks links that a job has computed: records of a source, a target and perhaps a weight. Ids are text or
@@ -25,7 +29,7 @@ Ranks pagerank(Job& job, const std::vector<std::string>& inputs, const PageRankO
 template <class Chain, class Id, class... Weight>
   requires(sizeof...(Weight) <= 1)
 Ranks pagerank(const Pipeline<Chain, Id, Id, Weight...>& links, const PageRankOptions& options = {}) {
-  auto step = std::make_shared<LinkStep>(links.context(), options);
+  auto step = std::make_shared<LinkStep>(links.context(), options.edges, options.vertices);
   links.feed(*step, [to = step.get()](const Id& source, const Id& target, const Weight&... weight) {
     if constexpr (std::is_integral_v<Id>) {
       using Wide = std::conditional_t<std::is_signed_v<Id>, std::int64_t, std::uint64_t>;
@@ -34,7 +38,7 @@ Ranks pagerank(const Pipeline<Chain, Id, Id, Weight...>& links, const PageRankOp
       to->add(source, target, static_cast<double>(weight)...);
     }
   });
-  return {links.plan(), LinkStep::ranked(std::move(step)), {}};
+  return detail::ranks_of(links.plan(), std::move(step), options);
 }
 
 // Records of a page and the pages that it links to, for every Markdown and HTML page in the folder, in order.

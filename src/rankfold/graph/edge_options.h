@@ -28,6 +28,9 @@ struct EdgeOptions {
   bool directed = false;  // Even if the input says that it is not.
 };
 
+// Then even a dump is a table of links, and not a wiki.
+inline bool names_both_ends(const EdgeOptions& edges) { return !edges.source.empty() && !edges.target.empty(); }
+
 // `reading`, with what `edges` says of files.
 TableOptions reading_for(const EdgeOptions& edges, TableOptions reading);
 // Those that are set, as the command line spells them. Stored checkpoints hold these texts in this order.

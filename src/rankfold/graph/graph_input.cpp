@@ -7,7 +7,10 @@
 #include "rankfold/base/units.h"
 #include "rankfold/graph/link_rows.h"
 #include "rankfold/table/formats/edges/edges.h"
+#include "rankfold/table/formats/mediawiki/mediawiki.h"
 #include "rankfold/table/reading/table_reader.h"
+#include "rankfold/table/reading/wiki_table.h"
+#include "rankfold/table/table.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/integer_ids.h"
 
@@ -22,16 +25,28 @@ bool describes_folder(const InputFile& file) {
                              [&](const char* name) { return equal_ignoring_case(stem, name); });
 }
 
+bool is_list(const InputFile& file) { return !is_page(file) && !describes_folder(file); }
+
+bool is_named_like_dump(const InputFile& file) { return is_list(file) && has_xml_name(file.path); }
+
+// What a folder stands for when it is no site.
+struct OtherFiles {
+  const char* kind;
+  bool (*test)(const InputFile&);
+};
+constexpr OtherFiles kLists{"lists", is_list};
+constexpr OtherFiles kDumps{"dumps", is_named_like_dump};
+
 std::shared_ptr<const Inputs> list_files(Context& context, const std::vector<std::string>& names,
-                                         std::optional<TableFormat> format) {
-  const std::string kind = !format ? "pages or lists" : (format == TableFormat::kPages ? "pages" : "lists");
-  return context.list_inputs(names, kind, [format](std::vector<InputFile>& files) {
-    const auto is_list = [](const InputFile& file) { return !is_page(file) && !describes_folder(file); };
+                                         std::optional<TableFormat> format, OtherFiles others = kLists) {
+  const std::string kind =
+      !format ? std::string("pages or ") + others.kind : (format == TableFormat::kPages ? "pages" : "lists");
+  return context.list_inputs(names, kind, [format, others](std::vector<InputFile>& files) {
     const auto is_content = [](const InputFile& file) { return is_page(file) && !describes_folder(file); };
     const bool has_pages = std::ranges::any_of(files, is_page);
     const bool is_site = format ? format == TableFormat::kPages
                                 : std::ranges::any_of(files, is_content) ||
-                                      (has_pages && std::ranges::none_of(files, is_list));
+                                      (has_pages && std::ranges::none_of(files, others.test));
     if (!is_site) std::erase_if(files, std::not_fn(is_list));
     if (is_site && has_pages) std::erase_if(files, std::not_fn(is_page));
   });
@@ -81,6 +96,10 @@ FileRows rows_of_links(const std::string& name, TableLayout& layout, const EdgeO
 
 }  // namespace
 
+std::shared_ptr<const Inputs> list_if_named(Context& context, const std::string& name) {
+  return name.empty() ? nullptr : context.list_inputs({name});
+}
+
 GraphInput::GraphInput(Context& context, std::vector<std::string> names, EdgeOptions options,
                        TableOptions reading, std::shared_ptr<const Inputs> tables)
     : context_(context),
@@ -89,13 +108,39 @@ GraphInput::GraphInput(Context& context, std::vector<std::string> names, EdgeOpt
       reading_(reading_for(options_, std::move(reading))),
       files_(tables ? std::move(tables) : list_files(context, names_, reading_.format)),
       is_site_(reading_.format ? reading_.format == TableFormat::kPages
-                               : std::ranges::any_of(files_->files(), is_page)) {
+                               : std::ranges::any_of(files_->files(), is_page)),
+      is_wiki_(!is_site_ && !names_both_ends(options_) && has_dumps(context.world, *files_, reading_)) {
   if (is_site_ && (!(options_.source + options_.target + options_.weight).empty() ||
                    !reading_.where.empty() || !reading_.let.empty() || !reading_.filter.empty())) {
     throw UsageError(files_->files().front().path +
                      ": the input is pages, which have no columns. List their links with links, or pass "
                      "--format edges to read the edge lists beside them.");
   }
+}
+
+GraphInput GraphInput::of_pages(Context& context, std::vector<std::string> names, TableOptions reading) {
+  std::shared_ptr<const Inputs> files = list_files(context, names, reading.format, kDumps);
+  if (std::ranges::any_of(files->files(), is_page) ? reading.format != TableFormat::kMediaWiki
+                                                   : !has_dumps(context.world, *files, reading)) {
+    if (!reading.where.empty() || !reading.let.empty() || !reading.filter.empty()) {
+      throw UsageError(
+          files->files().front().path +
+          ": this is no MediaWiki dump, so it has no columns for --where, --let or --filter. List "
+          "all links, and choose among them with select.");
+    }
+    reading.format = TableFormat::kPages;
+  }
+  return {context, std::move(names), {}, std::move(reading), std::move(files)};
+}
+
+Table GraphInput::open_wiki(Job& job) const {
+  // A table lists its names without a filter. It must get this listing instead, for a pipe can be opened only
+  // once, and a folder's README is no dump.
+  std::vector<std::string> unfiltered = names_;
+  unfiltered.emplace_back();
+  std::erase_if(context_.listings, [&](const auto& named) { return named.second == files_; });
+  context_.listings.try_emplace(std::move(unfiltered), files_);
+  return open_table(job, names_, reading_);
 }
 
 std::string GraphInput::label() const {

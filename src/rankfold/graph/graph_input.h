@@ -12,6 +12,12 @@
 
 namespace rankfold {
 
+class Job;
+class Table;
+
+// Collective. Null if `name` is empty.
+std::shared_ptr<const Inputs> list_if_named(Context& context, const std::string& name);
+
 // All functions are collective, but the accessors.
 class GraphInput {
  public:
@@ -19,15 +25,21 @@ class GraphInput {
   // `tables` is the listing of `names`, if a Table has made it.
   GraphInput(Context& context, std::vector<std::string> names, EdgeOptions options, TableOptions reading = {},
              std::shared_ptr<const Inputs> tables = nullptr);
+  // For inputs that can only be a site or dumps.
+  static GraphInput of_pages(Context& context, std::vector<std::string> names, TableOptions reading);
 
   const std::vector<std::string>& names() const { return names_; }
-  const Inputs& files() const { return *files_; }
+  const std::shared_ptr<const Inputs>& files() const { return files_; }
   bool is_site() const { return is_site_; }
+  bool is_wiki() const { return is_wiki_; }
   // "read edges.txt and 2 more files".
   std::string label() const;
   // How it is read, for a checkpoint to compare.
   std::vector<std::string> options_text() const { return rankfold::options_text(options_, reading_); }
 
+  // For a wiki: the table of its dumps.
+  Table open_wiki(Job& job) const;
+  // For all but a wiki.
   void read_into(LinkCollector& collector) const;
   // For a site. Calls f(page, targets) for each page of this rank's run of them, and then at_end(), before it
   // waits for other ranks.
@@ -45,6 +57,7 @@ class GraphInput {
   TableOptions reading_;
   std::shared_ptr<const Inputs> files_;
   bool is_site_;
+  bool is_wiki_;
 };
 
 }  // namespace rankfold

@@ -4,27 +4,25 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "rankfold/dataset/chain.h"
-#include "rankfold/graph/pagerank/pagerank_options.h"
-#include "rankfold/runtime/step.h"
+#include "rankfold/graph/edge_options.h"
+#include "rankfold/graph/graph_source.h"
 
 namespace rankfold {
 
 class LinkBuffer;
-class Ranking;
 
 // Takes in the links of a dataset.
-class LinkStep final : public Step {
+class LinkStep final : public CollectedGraph {
  public:
-  LinkStep(Context& context, const PageRankOptions& options);
+  // `vertices` names a list of more vertices, or is empty.
+  LinkStep(Context& context, const EdgeOptions& edges, const std::string& vertices);
   ~LinkStep() override;
-
-  // The step that gives out the scores of these links.
-  static std::shared_ptr<Step> ranked(std::shared_ptr<LinkStep> links);
 
   // These throw BadRecord if the weight is negative or not finite.
   void add(std::string_view source, std::string_view target, std::optional<double> weight = {});
@@ -33,14 +31,12 @@ class LinkStep final : public Step {
   // For links that are already checked.
   LinkBuffer& links();
 
-  bool keeps_data() const override { return true; }
   void open(std::size_t input) override;
   void close(std::size_t input) override;
 
  private:
   LinkBuffer& links_for(std::optional<double> weight);
 
-  std::shared_ptr<Ranking> ranking_;
   EdgeOptions edges_;
   std::unique_ptr<LinkBuffer> links_;
 };

@@ -9,6 +9,17 @@
 
 namespace rankfold {
 
+// Collective. Empties the store, and calls f(bucket, its records in order) for this rank's buckets, each in a segment of `outlet`. Keys ascend from one bucket to the next, and no key is in two.
+inline void for_each_sorted_bucket(Context& context, RecordStore& store, Outlet& outlet,
+                                   const std::function<void(std::size_t, SortedCursor&)>& f) {
+  SortedBuckets buckets(context, store, SortedBuckets::Ties::kStayTogether);
+  SortedCursor cursor(context.world, context.pool);
+  buckets.for_each(outlet, [&](std::size_t bucket, std::unique_ptr<Spool> records, bool /*is_uniform*/) {
+    cursor.start(std::move(records));
+    f(bucket, cursor);
+  });
+}
+
 class Grouping {
  public:
   explicit Grouping(Context& context) : context_(context), store_(context.pool) {
@@ -20,16 +31,9 @@ class Grouping {
     store_.add(key, fields...);
   }
 
-  // Collective. Calls f(bucket, its records in order) for this rank's buckets. Keys ascend from one bucket
-  // to the next, and no key is in two.
   void for_each_bucket(const std::function<void(std::size_t, SortedCursor&)>& f) {
-    SortedBuckets buckets(context_, store_, SortedBuckets::Ties::kStayTogether);
-    SortedCursor cursor(context_.world, context_.pool);
     Outlet nowhere(context_, {});
-    buckets.for_each(nowhere, [&](std::size_t bucket, std::unique_ptr<Spool> records, bool /*is_uniform*/) {
-      cursor.start(std::move(records));
-      f(bucket, cursor);
-    });
+    for_each_sorted_bucket(context_, store_, nowhere, f);
   }
 
  private:

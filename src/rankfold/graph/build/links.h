@@ -18,6 +18,17 @@ using LinkSink = std::function<void(std::span<const Link> links, std::span<const
 // Passes on this rank's links, which may be any of the graph's. Collective.
 using LinkFeed = std::function<void(const LinkSink&)>;
 
+// All links of a graph.
+struct LinkSupply {
+  enum class Weights : std::uint8_t { kNone, kAsGiven, kFractions };
+
+  std::uint64_t vertices = 0;
+  std::uint64_t links = 0;  // In all, at most.
+  Weights weights = Weights::kNone;
+  LinkFeed sample;  // A fair sample of the links; called before `all`, and the same each time.
+  LinkFeed all;     // Called once.
+};
+
 // A run of vertex numbers.
 struct VertexRange {
   std::uint64_t first = 0;

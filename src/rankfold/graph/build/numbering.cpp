@@ -18,13 +18,6 @@ using WeightedLink = LinkCollector::WeightedLink;
 
 constexpr std::size_t kLinksAtOnce = 512;
 
-// Of two integers the shorter is the smaller.
-using IdKey = std::pair<std::uint8_t, std::string_view>;
-IdKey key_of(std::string_view id) {
-  constexpr std::size_t kText = 200;
-  return {static_cast<std::uint8_t>(is_integer_id(id) ? std::min(id.size(), kText) : kText), id};
-}
-
 // Tells a rank where one of its table's ids is among the names.
 struct Reply {
   std::uint32_t batch;
@@ -112,7 +105,7 @@ class Numbering {
       std::uint32_t code = 0;
       for (; !batch.ids.empty(); world.poll()) {
         for_each_text(batch.ids.pop(), [&](std::string_view id) {
-          ids.add(key_of(id), static_cast<std::uint32_t>(world.rank()),
+          ids.add(id_key(id), static_cast<std::uint32_t>(world.rank()),
                   static_cast<std::uint32_t>(replies_.size()), code++);
         });
       }
@@ -221,14 +214,23 @@ class Numbering {
 
 }  // namespace
 
+IdKey id_key(std::string_view id) {
+  // Of two integers the shorter is the smaller.
+  constexpr std::size_t kText = 200;
+  return {static_cast<std::uint8_t>(is_integer_id(id) ? std::min(id.size(), kText) : kText), id};
+}
+
+// Each rank's sample is a few hundred Pages. The step is the same on all, or the sample would not be fair.
+std::size_t sampling_step(const Context& context, std::uint64_t bytes) {
+  return 1 + (bytes / context.pool.page_size() / context.world.ranks() / 256);
+}
+
 LinkSupply number_vertices(Context& context, std::unique_ptr<LinkCollector> collector, VertexNames& names) {
   const auto numbering = std::make_shared<Numbering>(context, std::move(collector), names);
   const std::uint64_t with_weights = context.world.sum(numbering->own_links(true));
   const std::uint64_t links = with_weights + context.world.sum(numbering->own_links(false));
   const bool weighted = with_weights > 0;
-  // Each rank's sample is a few hundred Pages. The step is the same on all, or the sample would not be fair.
-  const std::size_t step =
-      1 + (links * sizeof(CodedLink) / context.pool.page_size() / context.world.ranks() / 256);
+  const std::size_t step = sampling_step(context, links * sizeof(CodedLink));
   return {.vertices = names.vertices(),
           .links = links,
           .weights = weighted ? LinkSupply::Weights::kAsGiven : LinkSupply::Weights::kNone,

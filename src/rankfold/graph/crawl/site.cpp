@@ -40,7 +40,8 @@ Site::Site(const Inputs& inputs, const std::vector<std::string>& names)
   for (const InputFile& file : inputs.files()) {
     if (!is_page(file)) {
       throw Error(file.name() +
-                  ": this is not a Markdown or HTML page. Pass a folder of pages, and nothing else.");
+                  ": this is not a Markdown or HTML page. Pass either a folder of pages or MediaWiki dumps, "
+                  "and nothing else.");
     }
     const std::string& name = names_.emplace_back(without_compression(file.path).substr(folder_.size()));
     if (find_invalid_utf8(name) != std::string_view::npos)

@@ -16,17 +16,6 @@
 
 namespace rankfold {
 
-// What a LinkMatrix is built from.
-struct LinkSupply {
-  enum class Weights : std::uint8_t { kNone, kAsGiven, kFractions };
-
-  std::uint64_t vertices = 0;
-  std::uint64_t links = 0;  // In all, at most.
-  Weights weights = Weights::kNone;
-  LinkFeed sample;  // A fair sample of the links; called before `all`, and the same each time.
-  LinkFeed all;     // Called once.
-};
-
 // All functions but the accessors are collective.
 class LinkMatrix {
  public:

@@ -8,6 +8,7 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/graph/build/numbering.h"
+#include "rankfold/graph/graph_input.h"
 #include "rankfold/graph/pagerank/iteration.h"
 #include "rankfold/graph/pagerank/saved_graph.h"
 #include "rankfold/graph/pagerank/saved_solver.h"
@@ -29,10 +30,6 @@ PageRankOptions checked(PageRankOptions options) {
   return options;
 }
 
-std::shared_ptr<const Inputs> listed(Context& context, const std::string& name) {
-  return name.empty() ? nullptr : context.list_inputs({name});
-}
-
 // Two digits, and never less than `bound`.
 std::string shown_bound(double bound) {
   const double unit = std::pow(10, std::floor(std::log10(bound)) - 1);
@@ -41,30 +38,29 @@ std::string shown_bound(double bound) {
 
 }  // namespace
 
-Ranking::Ranking(Context& context, PageRankOptions options, std::optional<GraphInput> input)
+Ranking::Ranking(Context& context, PageRankOptions options, std::shared_ptr<GraphSource> graph)
     : context_(context),
       options_(checked(std::move(options))),
-      input_(std::move(input)),
-      vertices_(listed(context, options_.vertices)),
-      personalize_(listed(context, options_.personalize)),
-      start_(listed(context, options_.start)),
-      names_(context.world, context.pool) {}
+      graph_(std::move(graph)),
+      names_(graph_->names()),
+      personalize_(list_if_named(context, options_.personalize)),
+      start_(list_if_named(context, options_.start)) {}
 
-void Ranking::enrol(Step& first) {
+void Ranking::enrol() {
   if (!context_.coordinator->is_on()) return;
-  if (input_ && !input_->is_site()) context_.refuse_checkpoint_within(input_->names());
+  context_.refuse_checkpoint_within(graph_->origin().names);
   coordinator_ = context_.coordinator.get();
-  files_ = coordinator_->enrol_loop(first, identity(), options_.scale_to_pages ? "--scale pages" : "");
+  files_ = coordinator_->enrol_loop(*graph_, identity(), options_.scale_to_pages ? "--scale pages" : "");
   saved_solver_ = coordinator_->open(files_, kSolverPart);
   saved_graph_ = coordinator_->open(files_, kGraphPart);
   is_graph_saved_ = saved_graph_.has_value();
-  for (Edge& edge : first.inputs()) edge.is_needless = is_graph_saved_;
+  if (is_graph_saved_) graph_->skip();
+  graph_->on_begin = [coordinator = coordinator_, files = files_] { coordinator->begin_loop(files); };
 }
 
 JobIdentity Ranking::identity() const {
-  JobIdentity identity{.job = "pagerank",
-                       .options = input_ ? input_->options_text() : options_text(options_.edges, {}),
-                       .files = {}};
+  const GraphSource::Origin& origin = graph_->origin();
+  JobIdentity identity{.job = "pagerank", .options = origin.options, .files = {}};
   const auto flag = [&](const char* name, bool is_set) {
     if (is_set) identity.options.emplace_back(name);
   };
@@ -78,32 +74,18 @@ JobIdentity Ranking::identity() const {
   option("--damping", fmt::format("{}", options_.damping));
   option(options_.iterations ? "--iterations" : "--tolerance",
          options_.iterations ? std::to_string(*options_.iterations) : fmt::format("{}", options_.tolerance));
-  if (!input_) return identity;
-  for (const Inputs* inputs : {&input_->files(), vertices_.get(), personalize_.get(), start_.get()}) {
+  if (!origin.files) return identity;
+  for (const Inputs* inputs : {origin.files.get(), origin.vertices.get(), personalize_.get(), start_.get()}) {
     if (inputs == nullptr) continue;
     for (const InputFile& file : inputs->files()) identity.files.push_back(file.path);
   }
   return identity;
 }
 
-std::uint64_t Ranking::read() {
-  if (coordinator_ != nullptr) coordinator_->begin_loop(files_);
-  if (is_graph_saved_) return 0;
-  constexpr std::uint64_t kGuess = 64 * kMiB;
-  std::uint64_t bytes = input_ ? 0 : kGuess;
-  if (input_) {
-    for (const InputFile& file : input_->files().files()) bytes += file.is_pipe ? kGuess : file.size;
-  }
-  collector_ = std::make_unique<LinkCollector>(context_.world, context_.pool, bytes);
-  if (input_) input_->read_into(*collector_);
-  if (vertices_) read_vertices(context_, *vertices_, *collector_);
-  return collector_->links_added();
-}
-
 std::uint64_t Ranking::build() {
   World& world = context_.world;
   LinkSupply supply = saved_graph_ ? load_graph(world, context_.memory, *saved_graph_, names_)
-                                   : number_vertices(context_, std::move(collector_), names_);
+                                   : graph_->take_links();
   if (options_.simple && !saved_graph_) supply = simplified(context_, std::move(supply));
   saved_graph_.reset();
   if (supply.vertices == 0) return 0;

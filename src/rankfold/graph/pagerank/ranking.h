@@ -8,8 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include "rankfold/graph/build/vertex_names.h"
-#include "rankfold/graph/graph_input.h"
+#include "rankfold/graph/graph_source.h"
 #include "rankfold/graph/pagerank/link_matrix.h"
 #include "rankfold/graph/pagerank/pagerank_options.h"
 #include "rankfold/graph/pagerank/solver.h"
@@ -20,18 +19,14 @@ namespace rankfold {
 
 using ScoredVertex = std::pair<std::string_view, double>;
 
-// All functions are collective but collector(), and are called in the order given here.
+// All functions are collective, and are called in the order given here.
 class Ranking {
  public:
-  // Without `input`, the caller adds the links to collector(). Throws UsageError.
-  Ranking(Context& context, PageRankOptions options, std::optional<GraphInput> input);
+  // Throws UsageError.
+  Ranking(Context& context, PageRankOptions options, std::shared_ptr<GraphSource> graph);
 
-  // Opens the ranking's part of the checkpoint, if there is one. `first` is the step that reads the links or
-  // takes them in. It is not fed if the graph is saved.
-  void enrol(Step& first);
-  // Reads the input, unless a checkpoint has the graph. Returns how many links this rank read.
-  std::uint64_t read();
-  LinkCollector& collector() { return *collector_; }
+  // Opens the ranking's part of the checkpoint, if there is one. The graph's step runs after this, and reads nothing if the graph is saved.
+  void enrol();
   // Both return this rank's share of the work: its links, and those times the passes.
   std::uint64_t build();
   std::uint64_t solve();
@@ -45,8 +40,8 @@ class Ranking {
 
   Context& context_;
   PageRankOptions options_;
-  std::optional<GraphInput> input_;
-  std::shared_ptr<const Inputs> vertices_;
+  std::shared_ptr<GraphSource> graph_;
+  VertexNames& names_;
   std::shared_ptr<const Inputs> personalize_;
   std::shared_ptr<const Inputs> start_;
 
@@ -56,8 +51,6 @@ class Ranking {
   std::optional<Hdf5File> saved_graph_;
   bool is_graph_saved_ = false;
 
-  std::unique_ptr<LinkCollector> collector_;
-  VertexNames names_;
   std::optional<LinkMatrix> matrix_;
   Buffer scores_;  // Of the vertices whose names this rank has.
 };

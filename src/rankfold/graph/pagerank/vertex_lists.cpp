@@ -149,15 +149,15 @@ std::pair<std::string_view, std::string_view> id_and_weight(std::string_view lin
 
 }  // namespace
 
-void read_vertices(Context& context, const Inputs& file, LinkCollector& collector) {
+void read_vertices(Context& context, const Inputs& file, const std::function<void(std::string_view)>& add) {
   if (const std::optional<ListTable> table = list_as_table(file, vertex_headings())) {
     return for_each_row(context, file, *table, [&](const Row& row) {
-      if (!trim(row[0]).empty()) collector.add_vertex(trim(row[0]));
+      if (!trim(row[0]).empty()) add(trim(row[0]));
     });
   }
   for_each_listed(context, file, [&](std::string_view id, std::string_view /*whole*/) {
     if (id.find('\t') != std::string_view::npos) throw BadRecord("expected one id, found several fields");
-    collector.add_vertex(id);
+    add(id);
   });
 }
 

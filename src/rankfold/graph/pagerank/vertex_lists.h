@@ -1,9 +1,10 @@
 // The files beside a graph that name some of its vertices: --vertices, --personalize and --start.
 #pragma once
 
+#include <functional>
 #include <span>
+#include <string_view>
 
-#include "rankfold/graph/build/link_collector.h"
 #include "rankfold/graph/build/partition.h"
 #include "rankfold/graph/build/vertex_names.h"
 #include "rankfold/runtime/context.h"
@@ -13,7 +14,7 @@ namespace rankfold {
 // All are collective. `vector` is for this rank's vertices, and the whole of it will sum to 1.
 
 // An id a line, or a column of them.
-void read_vertices(Context& context, const Inputs& file, LinkCollector& collector);
+void read_vertices(Context& context, const Inputs& file, const std::function<void(std::string_view)>& add);
 // An id and perhaps a weight a line. Every id must be a vertex.
 void read_teleport(Context& context, const Inputs& file, VertexNames& names, const Partition& partition,
                    std::span<double> vector);

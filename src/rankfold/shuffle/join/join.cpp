@@ -7,6 +7,7 @@
 namespace rankfold {
 
 void JoinStep::Sides::report(const std::string& strategy, std::uint64_t own_bytes_saved) const {
+  if (!is_reported) return;
   const std::uint64_t saved = context.world.sum(own_bytes_saved);
   context.progress.note(
       fmt::format("join: {}{}", strategy, saved > 0 ? ", which saved shuffling " + format_bytes(saved) : ""));
@@ -28,12 +29,17 @@ void JoinStep::close(std::size_t input) {
     strategy_->close_left();
     return;
   }
+  strategy_ = choose_strategy(sides_);
+}
+
+std::unique_ptr<JoinStep::Strategy> choose_strategy(JoinStep::Sides& sides) {
   // An ordered result moves the left side anyway, so there a broadcast gains less. A side that is small
   // enough has not been sorted into runs.
-  const std::size_t most = std::min(context().memory.limit() / 16, is_ordered() ? 4 * kMiB : 64 * kMiB);
+  const std::size_t most =
+      std::min(sides.context.memory.limit() / 16, sides.order == JoinOrder::kByKey ? 4 * kMiB : 64 * kMiB);
   // No rank could tell alone which records of a broadcast side have no match.
-  const bool is_small = sides_.kind != JoinKind::kOuter && context().world.sum(right().bytes()) <= most;
-  strategy_ = is_small ? broadcast_join(sides_) : shuffle_join(sides_);
+  const bool is_small = sides.kind != JoinKind::kOuter && sides.context.world.sum(sides.right.bytes()) <= most;
+  return is_small ? broadcast_join(sides) : shuffle_join(sides);
 }
 
 void JoinStep::produce(Outlet& outlet) {

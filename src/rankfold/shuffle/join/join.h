@@ -36,6 +36,7 @@ class JoinStep final : public Step {
     Context& context;
     JoinKind kind;
     JoinOrder order;
+    bool is_reported = true;
     RecordStore left{context.pool};
     RecordStore right{context.pool};
 
@@ -69,7 +70,8 @@ class JoinStep final : public Step {
   std::unique_ptr<Strategy> strategy_;
 };
 
-// Both are collective, and are made once the right side is in.
+// All are collective, and are called once the right side is in.
+std::unique_ptr<JoinStep::Strategy> choose_strategy(JoinStep::Sides& sides);
 std::unique_ptr<JoinStep::Strategy> broadcast_join(JoinStep::Sides& sides);
 std::unique_ptr<JoinStep::Strategy> shuffle_join(JoinStep::Sides& sides);
 

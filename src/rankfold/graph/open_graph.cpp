@@ -1,0 +1,78 @@
+#include "rankfold/graph/open_graph.h"
+
+#include <algorithm>
+
+#include "rankfold/graph/graph_input.h"
+#include "rankfold/graph/graph_steps.h"
+#include "rankfold/graph/link_rows.h"
+#include "rankfold/graph/wiki/wiki_graph.h"
+#include "rankfold/table/reading/wiki_table.h"
+
+namespace rankfold {
+namespace {
+
+class GraphInFiles final : public CollectedGraph {
+ public:
+  GraphInFiles(Context& context, GraphInput input, Origin origin)
+      : CollectedGraph(context, input.label(), std::move(origin)), input_(std::move(input)) {}
+
+  void produce(Outlet& outlet) override {
+    if (!begin_collecting()) return;
+    input_.read_into(collector());
+    add_listed_vertices();
+    outlet.count(collector().links_added());
+  }
+
+ private:
+  GraphInput input_;
+};
+
+std::shared_ptr<GraphSource> graph_of_input(Job& job, GraphInput input, const EdgeOptions& edges,
+                                            const std::string& vertices) {
+  GraphSource::Origin origin{.options = input.options_text(),
+                             .files = input.files(),
+                             .names = input.is_site() ? std::vector<std::string>() : input.names(),
+                             .vertices = list_if_named(job.context(), vertices)};
+  if (input.is_wiki()) return graph_of_wiki(input.open_wiki(job), edges, std::move(origin));
+  return std::make_shared<GraphInFiles>(job.context(), std::move(input), std::move(origin));
+}
+
+std::shared_ptr<GraphSource> graph_of_rows(const Table& links, const EdgeOptions& edges,
+                                           const std::string& vertices) {
+  const TableLayout layout{.format = TableFormat::kDataset, .names = names_of(links.schema())};
+  const auto chosen = std::make_shared<LinkRows>("the table of links", layout, edges);
+  auto step = std::make_shared<LinkStep>(links.context(), edges, vertices);
+  // A decimal id is its text, for as a number its digits may depend on its batch.
+  const Schema ids = links.select(chosen->columns()).schema();
+  const bool has_decimal_ids = ids[0].type == CellType::kDecimal || ids[1].type == CellType::kDecimal;
+  links.select_numbers(chosen->columns(), has_decimal_ids ? 2 : 0)
+      .feed(*step, [chosen, to = step.get()](const Row& row) { chosen->add(row, to->links()); });
+  return step;
+}
+
+}  // namespace
+
+std::shared_ptr<GraphSource> graph_of_files(Job& job, const std::vector<std::string>& inputs,
+                                            const TableOptions& reading, const EdgeOptions& edges,
+                                            const std::string& vertices) {
+  return graph_of_input(job, GraphInput(job.context(), inputs, edges, reading), edges, vertices);
+}
+
+std::shared_ptr<GraphSource> graph_of_table(const Table& table, const EdgeOptions& edges,
+                                            const std::string& vertices) {
+  Context& context = table.context();
+  // Files say more than their rows: that links go both ways, or that there are vertices without any.
+  if (const auto files = table.as_files()) {
+    const auto& [names, reading] = *files;
+    return graph_of_input(table.job(), GraphInput(context, names, edges, reading, context.list_inputs(names)),
+                          edges, vertices);
+  }
+  if (!names_both_ends(edges) && is_wiki(table) &&
+      !find_column(names_of(table.schema()), "wikitext").empty()) {
+    return graph_of_wiki(table, edges,
+                         {.options = options_text(edges, {}), .vertices = list_if_named(context, vertices)});
+  }
+  return graph_of_rows(table, edges, vertices);
+}
+
+}  // namespace rankfold

@@ -1,0 +1,67 @@
+// Takes in the pages of a wiki, and keeps one of each title. It is the only stage of a wiki's graph that reads
+// the dumps, and a checkpoint saves what it takes in.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "rankfold/graph/wiki/distinct_lines.h"
+#include "rankfold/shuffle/sort/sort.h"
+#include "rankfold/table/table.h"
+
+namespace rankfold {
+
+struct WikiArticle {
+  std::string_view title;
+  // Articles are in runs, as VertexNames has them.
+  std::uint64_t run;
+  std::uint64_t place;
+  std::string_view links;  // Different titles, each ended by a line feed.
+};
+
+// It gives out no items. The step after it asks for the articles and redirects.
+class WikiPagesStep final : public StoringStep {
+ public:
+  // `vertices` may be null. A title in it that no page has becomes an article without links.
+  static std::shared_ptr<WikiPagesStep> of(const Table& dump, std::shared_ptr<const Inputs> vertices);
+  WikiPagesStep(Context& context, std::shared_ptr<const Inputs> vertices);
+
+  void open(std::size_t input) override;
+  void produce(Outlet& outlet) override;
+
+  // This rank's, in order.
+  void for_each_article(const std::function<void(const WikiArticle&)>& f);
+  // Likewise, and lets go of them.
+  void take_articles(const std::function<void(const WikiArticle&)>& f);
+  void take_redirects(const std::function<void(std::string_view title, std::string_view target)>& f);
+
+ private:
+  void add(const Row& page);
+
+  std::shared_ptr<const Inputs> vertices_;
+  DistinctLines distinct_;
+  RecordStore articles_;
+  RecordStore redirects_;
+};
+
+// Calls f(record) for each of a store that does not sort, and empties it.
+template <class F>
+void take_records(World& world, RecordStore& store, F f) {
+  for (const std::unique_ptr<Spool> pages = store.take_pages(); !pages->empty(); world.poll()) {
+    const Page page = pages->pop();
+    framing::for_each(page.bytes(), [&](const Record& record, std::string_view /*framed*/) { f(record); });
+  }
+}
+
+// Likewise, but the store keeps them.
+template <class F>
+void read_records(World& world, RecordStore& store, F f) {
+  store.for_each([&](std::string_view records) {
+    framing::for_each(records, [&](const Record& record, std::string_view /*framed*/) { f(record); });
+    world.poll();
+  });
+}
+
+}  // namespace rankfold

@@ -1,0 +1,42 @@
+#include "rankfold/shuffle/join/join_now.h"
+
+#include <memory>
+
+#include "rankfold/shuffle/join/join.h"
+
+namespace rankfold {
+namespace {
+
+class MatchFeeder final : public Feeder {
+ public:
+  explicit MatchFeeder(std::function<void(std::span<const Match>)> use) : use_(std::move(use)) {}
+
+  void consume(const void* items, std::size_t count) override {
+    use_({static_cast<const Match*>(items), count});
+  }
+  void end_segment() override {}
+
+ private:
+  std::function<void(std::span<const Match>)> use_;
+};
+
+}  // namespace
+
+void join_now(Context& context, JoinKind kind, const JoinSide& left, const JoinSide& right,
+              const std::function<void(std::span<const Match>)>& use) {
+  JoinStep::Sides sides{.context = context, .kind = kind, .order = JoinOrder::kAny, .is_reported = false};
+  sides.right.reset_for_sorting(context.world, false);
+  right(sides.right);
+  const std::unique_ptr<JoinStep::Strategy> strategy = choose_strategy(sides);
+  strategy->sorts_left() ? sides.left.reset_for_sorting(context.world, false) : sides.left.reset(false);
+  strategy->open_left();
+  left(sides.left);
+  strategy->close_left();
+
+  Step reader(context, "");
+  reader.inputs().push_back({nullptr, std::make_unique<MatchFeeder>(use), ""});
+  Outlet outlet(context, {{&reader, 0}});
+  strategy->produce(outlet);
+}
+
+}  // namespace rankfold
