@@ -88,13 +88,14 @@ class LinkResolver {
         side.add(target, title);
       });
     };
-    join_now(context_, JoinKind::kInner, titles, targets, [&](std::span<const Match> matches) {
-      for (const Match& match : matches) {
-        Decoder in(match.left.value);
-        const auto lead = decode<Form::kKeyTail, Lead>(in);
-        (lead.first.empty() ? settled_ : open_).add(match.right, lead);
-      }
-    });
+    join_now(context_, JoinKind::kInner, titles, settled_.bytes() + open_.bytes(), targets,
+             [&](std::span<const Match> matches) {
+               for (const Match& match : matches) {
+                 Decoder in(match.left.value);
+                 const auto lead = decode<Form::kKeyTail, Lead>(in);
+                 (lead.first.empty() ? settled_ : open_).add(match.right, lead);
+               }
+             });
   }
 
   void join_links() {
@@ -111,20 +112,22 @@ class LinkResolver {
       take_records(context_.world, settled_, [&](const Record& record) { side.add_encoded(record); });
     };
     links_.reset_for_sorting(context_.world, false);
-    join_now(context_, JoinKind::kInner, links, titles, [&](std::span<const Match> matches) {
-      for (const Match& match : matches) {
-        Decoder source(match.left.value);
-        Decoder lead(match.right);
-        links_.add(decode<Form::kKeyTail, Name>(source), decode<Form::kKeyTail, Lead>(lead).second);
-      }
-      matched_ += matches.size();
-    });
+    join_now(context_, JoinKind::kInner, links, pages_.article_bytes(), titles,
+             [&](std::span<const Match> matches) {
+               for (const Match& match : matches) {
+                 Decoder source(match.left.value);
+                 Decoder lead(match.right);
+                 links_.add(decode<Form::kKeyTail, Name>(source), decode<Form::kKeyTail, Lead>(lead).second);
+               }
+               matched_ += matches.size();
+             });
   }
 
   void report(std::uint64_t own_links) const {
     World& world = context_.world;
     context_.progress.note(fmt::format("found {} in {}, with {}", format_count(world.sum(own_links), "link"),
-                                       format_count(articles_, "article"), format_count(redirects_, "redirect")));
+                                       format_count(articles_, "article"),
+                                       format_count(redirects_, "redirect")));
     if (const std::uint64_t lost = world.sum(written_) - world.sum(matched_); lost > 0)
       context_.progress.note(fmt::format("left out {} to no article", format_count(lost, "link")));
   }

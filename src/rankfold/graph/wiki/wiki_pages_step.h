@@ -1,5 +1,5 @@
-// Takes in the pages of a wiki, and keeps one of each title. It is the only stage of a wiki's graph that reads
-// the dumps, and a checkpoint saves what it takes in.
+// Takes in the pages of a wiki, and keeps one of each title. It is the only stage of a wiki's graph that
+// reads the dumps, and a checkpoint saves what it takes in.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +31,8 @@ class WikiPagesStep final : public StoringStep {
   void open(std::size_t input) override;
   void produce(Outlet& outlet) override;
 
-  // This rank's, in order.
+  // The rest are about this rank's pages, which come in order.
+  std::uint64_t article_bytes() const { return articles_.bytes(); }
   void for_each_article(const std::function<void(const WikiArticle&)>& f);
   // Likewise, and lets go of them.
   void take_articles(const std::function<void(const WikiArticle&)>& f);

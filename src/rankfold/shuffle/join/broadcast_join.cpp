@@ -1,4 +1,6 @@
 // Every rank has the whole right side. The left side stays where it is, unless the result is ordered.
+#include <array>
+
 #include "rankfold/shuffle/join/broadcast_side.h"
 #include "rankfold/shuffle/join/join.h"
 #include "rankfold/shuffle/sort/sort.h"
@@ -29,9 +31,7 @@ class BroadcastJoin final : public JoinStep::Strategy {
       outlet.begin_segment({static_cast<std::uint64_t>(sides_.context.world.rank())}, 0);
       for (const std::unique_ptr<Spool> pages = sides_.left.take_pages(); !pages->empty();) {
         const Page page = pages->pop();
-        framing::for_each(page.bytes(), [&](const Record& left, std::string_view /*framed*/) {
-          match(left, rights_.find(left.key), matches);
-        });
+        match_all(page, matches);
         matches.flush();
       }
       outlet.end_segment();
@@ -54,6 +54,22 @@ class BroadcastJoin final : public JoinStep::Strategy {
  private:
   static void match(const Record& left, std::string_view rights, Matches& matches) {
     rights.empty() ? matches.add_unmatched(left) : matches.add_matched(left, rights);
+  }
+
+  void match_all(const Page& page, Matches& matches) const {
+    std::array<Record, BroadcastSide::kBatch> lefts;
+    std::array<std::string_view, BroadcastSide::kBatch> found;
+    std::size_t count = 0;
+    const auto flush = [&] {
+      rights_.find(std::span(lefts).first(count), found);
+      for (std::size_t i = 0; i < count; ++i) match(lefts[i], found[i], matches);
+      count = 0;
+    };
+    framing::for_each(page.bytes(), [&](const Record& left, std::string_view /*framed*/) {
+      lefts[count++] = left;
+      if (count == lefts.size()) flush();
+    });
+    flush();
   }
 
   // Looking a record up twice is a waste while nearly all are kept, so then only some are looked at.

@@ -1,5 +1,7 @@
 #include "rankfold/shuffle/join/broadcast_side.h"
 
+#include <array>
+
 #include "rankfold/base/hash.h"
 #include "rankfold/shuffle/sort/sorted_reader.h"
 
@@ -64,11 +66,31 @@ std::uint64_t& BroadcastSide::hint_of(std::uint64_t hash) const {
   return hints[scale_hash(hash, hints.size())];
 }
 
-std::string_view BroadcastSide::find(std::string_view key) const {
-  const std::uint64_t hash = hash_bytes(key);
+std::string_view BroadcastSide::find(std::string_view key, std::uint64_t hash) const {
   if ((hint_bits(hash) & ~hint_of(hash)) != 0) return {};
   const Slot& slot = slot_of(key, hash);
   return {records_.data() + slot.begin, slot.end - slot.begin};
+}
+
+std::string_view BroadcastSide::find(std::string_view key) const { return find(key, hash_bytes(key)); }
+
+// In a large side a look-up misses the cache in the slot and in the record. Each loop fetches what the next
+// one needs.
+void BroadcastSide::find(std::span<const Record> records, std::span<std::string_view> found) const {
+  constexpr std::size_t kCached = 256 * kKiB;
+  const std::span<const Slot> slots = slots_.as<const Slot>();
+  std::array<std::uint64_t, kBatch> hashes;  // NOLINT(*-member-init)
+  for (std::size_t i = 0; i < records.size(); ++i) hashes[i] = hash_bytes(records[i].key);
+  if (records_.size() > kCached) {
+    const std::span<const std::uint64_t> used = std::span(hashes).first(records.size());
+    for (const std::uint64_t hash : used) {
+      __builtin_prefetch(&hint_of(hash));
+      __builtin_prefetch(&slots[scale_hash(hash, slots.size())]);
+    }
+    for (const std::uint64_t hash : used)
+      __builtin_prefetch(records_.data() + slots[scale_hash(hash, slots.size())].begin);
+  }
+  for (std::size_t i = 0; i < records.size(); ++i) found[i] = find(records[i].key, hashes[i]);
 }
 
 }  // namespace rankfold

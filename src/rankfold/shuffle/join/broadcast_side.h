@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "rankfold/runtime/context.h"
@@ -17,6 +18,9 @@ class BroadcastSide {
 
   // The framed records that have `key`, in order; empty if there are none.
   std::string_view find(std::string_view key) const;
+  // Likewise for the keys of up to kBatch records, which is faster than one at a time.
+  static constexpr std::size_t kBatch = 64;
+  void find(std::span<const Record> records, std::span<std::string_view> found) const;
 
  private:
   struct Slot {
@@ -29,6 +33,7 @@ class BroadcastSide {
   Slot& slot_of(std::string_view key, std::uint64_t hash) const;
 
   std::uint64_t& hint_of(std::uint64_t hash) const;
+  std::string_view find(std::string_view key, std::uint64_t hash) const;
 
   Buffer records_;
   Buffer slots_;

@@ -22,13 +22,17 @@ class MatchFeeder final : public Feeder {
 
 }  // namespace
 
-void join_now(Context& context, JoinKind kind, const JoinSide& left, const JoinSide& right,
-              const std::function<void(std::span<const Match>)>& use) {
+void join_now(Context& context, JoinKind kind, const JoinSide& left, std::uint64_t left_bytes,
+              const JoinSide& right, const std::function<void(std::span<const Match>)>& use) {
   JoinStep::Sides sides{.context = context, .kind = kind, .order = JoinOrder::kAny, .is_reported = false};
   sides.right.reset_for_sorting(context.world, false);
   right(sides.right);
-  const std::unique_ptr<JoinStep::Strategy> strategy = choose_strategy(sides);
-  strategy->sorts_left() ? sides.left.reset_for_sorting(context.world, false) : sides.left.reset(false);
+  // Every rank works through the whole of a broadcast side, so that must stay in proportion to its share.
+  World& world = context.world;
+  const bool may_broadcast = world.sum(sides.right.bytes()) <= world.sum(left_bytes) / world.ranks();
+  const std::unique_ptr<JoinStep::Strategy> strategy =
+      may_broadcast ? choose_strategy(sides) : shuffle_join(sides);
+  strategy->sorts_left() ? sides.left.reset_for_sorting(world, false) : sides.left.reset(false);
   strategy->open_left();
   left(sides.left);
   strategy->close_left();
