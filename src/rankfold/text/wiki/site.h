@@ -27,6 +27,7 @@ struct WikiSiteInfo {
   std::string language;  // The xml:lang of <mediawiki>, such as "de". May be empty.
   TitleCase title_case = TitleCase::kFirstLetter;
   std::vector<WikiNamespace> namespaces;
+  std::string database;  // The <dbname>, such as "dewiki", on which [[de:Ulm]] is [[Ulm]]. May be empty.
 };
 
 // Never changes, and is cheap to copy.

@@ -41,9 +41,11 @@ class WikitextReader {
   ~WikitextReader();
 
   // `wikitext` is free of XML's escapes, and need not be padded. If it is UTF-8, so are the results.
+  // Throws BadRecord if it has 2 GiB or more.
   WikitextContent read(std::string_view wikitext, WikitextParts wanted);
 
-  // The memory that the reader holds now, for its owner to lease.
+  // The memory that the reader holds now, for its owner to lease: about 3 bytes for each byte of the longest
+  // text so far, and up to 16 if that was nothing but markup.
   std::size_t bytes_held() const;
 
  private:
