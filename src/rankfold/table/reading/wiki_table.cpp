@@ -21,6 +21,12 @@ Table with_wiki_rows(const Table& table, TableOptions::WikiRows rows) {
     throw UsageError("the pages of a wiki are read from its dump, and this table is computed.");
   // Redirects pass the tests of the reading options, so the table's own go there if they can.
   const auto files = table.as_files();
+  if (!files && rows == TableOptions::WikiRows::kPages) {
+    throw UsageError(
+        "the pages of a wiki are taken from a table that has all its columns, and no let() after a test. "
+        "Move "
+        "each let() before the tests, and select() afterwards.");
+  }
   TableOptions options = files ? files->second : table.options();
   options.format = TableFormat::kMediaWiki;
   options.wiki_rows = rows;

@@ -14,7 +14,8 @@ bool is_wiki(const Table& table);
 // The last revision of each page of namespace 0, redirects too. It has one more column, `links`: the
 // normalised title of each link in the wikitext, with repeats, each ended by a line feed. The table's
 // computed columns apply to these rows. Its tests choose among the articles, and every redirect passes them,
-// so that links can still be followed. Throws UsageError if the table is not read from files.
+// so that links can still be followed. Throws UsageError if the table is not all columns of its files, or has
+// a let() after a test.
 Table wiki_pages(const Table& table);
 // Those of them that are no redirect.
 Table wiki_articles(const Table& table);

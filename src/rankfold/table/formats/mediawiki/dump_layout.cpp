@@ -38,6 +38,8 @@ constexpr std::array<DumpColumn, 14> kDumpColumns{{{"id", CellType::kInteger},
 [[noreturn]] void refuse_other_text(const TableHead& head, std::size_t start) {
   const std::string_view text = xml::after_filler(head.text.substr(start));
   const std::size_t at = head.text.size() - text.size();
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    head.refuse_at(at, "the text is UTF-16. Pass --encoding utf-16.");
   if (xml::starts_with_tag(text, "page")) {
     head.refuse_at(at,
                    "these are pages of a dump without its start, which names the wiki's namespaces. Pass the "

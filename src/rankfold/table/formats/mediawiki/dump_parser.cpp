@@ -182,12 +182,17 @@ class DumpParser final : public RecordParser {
   void check_end(const DumpRecord& record, std::string_view rest, RowBatch& batch) const {
     if (!record.after_page) {
       if (rest.starts_with(kDumpOutline.heading))
-        batch.reject(xml::stripped(record.text).substr(1),
+        batch.reject(record.text,
                      BadRecord("no </page> follows this record before the next page starts", "Add it"));
       return;
     }
     std::string_view frame = xml::after_filler(*record.after_page);
-    if (frame.empty()) return;
+    if (frame.empty()) {
+      if (rest.starts_with(kDumpOutline.entry))
+        batch.reject(record.text,
+                     BadRecord("a revision follows the </page> of this record. Fix the dump", ""));
+      return;
+    }
     try {
       std::optional site = dump_->site_info;
       read_frame(frame, site);
