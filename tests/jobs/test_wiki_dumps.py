@@ -162,7 +162,7 @@ class Columns(DumpCase):
 
     def test_keys_and_tests_use_the_types(self):
         xml = random_dump(6, is_stub=True)
-        expected = Counter((row["contributor"] or "", str(int(row["timestamp"][11:13]))) for row in reference(xml)
+        expected = Counter((row["contributor"] or "", row["timestamp"][11:13]) for row in reference(xml)
                            if row["namespace"] == 0 and (row["bytes"] or 0) > 9 and row["timestamp"] >= "2015")
         self.output("count", self.file("d.xml", xml), "--key", "contributor", "--let", "h=hour(timestamp)", "--key", "h",
                     "--where", "namespace = 0", "--filter", "bytes > 9", "--where", "timestamp >= 2015-01-01", "-o", "c.csv")
@@ -232,6 +232,16 @@ class Articles(DumpCase):
         self.assertEqual(rows(self.same_everywhere("wordcount", "d.xml", ranks=(3,))), [["new", "2"], ["alpha", "1"], ["beta", "1"]])
         self.assertEqual(rows(self.output("wordcount", "d.xml", "--where", "title = B")), [["beta", "1"], ["new", "1"]])
 
+    def test_a_checkpoint_tells_them_from_pages_and_revisions(self):
+        self.file("d.xml", self.XML)
+        for job, label in [("wordcount", "its articles"), ("links", "its pages"), ("select", "its revisions")]:
+            self.output(job, "d.xml", "--checkpoint", "state.h5", "--report", "report.json", "-o", "o.csv")
+            self.assertIn(f"read d.xml, {label}", (self.dir / "report.json").read_text())
+
+    def test_links_are_followed_through_redirects_that_fail_the_tests(self):
+        self.file("d.xml", self.XML.replace("new beta", "new [[r]]"))
+        self.assertEqual(rows(self.output("links", "d.xml", "--where", "wikitext ~ new"))[-1], ["B", "A"])
+
     def test_a_folder_may_hold_nothing_else(self):
         self.file("d/README", "notes\n")
         self.file("d/part.xml", self.XML)
@@ -283,11 +293,11 @@ class Damage(DumpCase):
         marks = [data.index(b"<siteinfo>"), data.index(b"<page>"), data.rindex(b"<page>"), data.rindex(b"<page>") + 3,
                  data.rindex(b"</page>") + 7, data.rindex(b"<revision>"), data.rindex(b"</mediawiki>"), len(data) - 2]
         within_character = data.rindex("語".encode()) + 1
-        for number, cut in enumerate([4, 30, *marks, within_character, *rng.sample(range(len(data) - 1), 15)]):
+        for number, cut in enumerate([0, 4, 30, *marks, within_character, *rng.sample(range(len(data) - 1), 15)]):
             name = self.file("d.xml.gz", gzip.compress(data[:cut])) if number % 3 == 2 else self.file("d.xml", data[:cut])
             message = self.error("count", name, "--key", "title", "--split-size", "1K", "--skip-bad", ranks=3 if number % 13 == 4 else 1)
             line = data[:cut].rstrip().count(b"\n") + 1
-            self.assertRegex(message, rf"{name}:{line}: .*cut off", cut)
+            self.assertRegex(message, rf"{name}:{line}: .*cut (off|short)", cut)
 
     def test_a_cut_dump_is_not_mended_by_the_next(self):
         self.file("d.xml", head() + page("A", "a") + dump(page("B", "b")))

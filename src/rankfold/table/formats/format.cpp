@@ -162,8 +162,9 @@ const Format& input_format(const TableHead& head, std::size_t start, const Table
   if (options.unnamed_format == kEdges) return format_of(format_of_links(named, line));
   if (named) return format_of(*named);
   if (options.unnamed_format) return format_of(*options.unnamed_format);
-  // Its refusal says that no other XML is read.
-  if (starts_as_xml(head.path, line)) return format_of(kMediaWiki);
+  // It refuses other XML, and the empty file that a failed download leaves.
+  if (starts_as_xml(head.path, line) || (head.text.empty() && has_xml_name(head.path)))
+    return format_of(kMediaWiki);
   if (ending_of(head.path) == "log") return format_of(kAccessLog);
   const auto found = std::ranges::find_if(formats(), [&](const Format& format) {
     return format.text.recognises != nullptr && format.text.recognises(line);

@@ -35,7 +35,12 @@ constexpr std::array<DumpColumn, 14> kDumpColumns{{{"id", CellType::kInteger},
                                                    {"lat", CellType::kDouble},
                                                    {"links"}}};
 
-[[noreturn]] void refuse_other_text(const TableHead& head, std::size_t start) {
+bool wants_articles(const TableOptions& options) {
+  return options.wiki_rows == TableOptions::WikiRows::kPages ||
+         options.wiki_rows == TableOptions::WikiRows::kArticles;
+}
+
+[[noreturn]] void refuse_other_text(const TableHead& head, std::size_t start, const TableOptions& options) {
   const std::string_view text = xml::after_filler(head.text.substr(start));
   const std::size_t at = head.text.size() - text.size();
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
@@ -45,11 +50,14 @@ constexpr std::array<DumpColumn, 14> kDumpColumns{{{"id", CellType::kInteger},
                    "these are pages of a dump without its start, which names the wiki's namespaces. Pass the "
                    "whole dump.");
   }
-  head.refuse_at(at,
-                 fmt::format("this is not a MediaWiki dump, for it starts with {} and not with <mediawiki>. "
-                             "{}Pass --format text to read its lines.",
-                             excerpt(text.substr(0, text.find_first_of("\r\n"))),
-                             text.starts_with('<') ? "rankfold reads no other XML as a table. " : ""));
+  head.refuse_at(
+      at,
+      fmt::format("this is not a MediaWiki dump, for it starts with {} and not with <mediawiki>. {}{}",
+                  excerpt(text.substr(0, text.find_first_of("\r\n"))),
+                  text.starts_with('<') ? "rankfold reads no other XML as a table. " : "",
+                  wants_articles(options)
+                      ? "Leave it out of a job on dumps, or pass --format text to read all files as lines."
+                      : "Pass --format text to read its lines."));
 }
 
 // `text` lies in the head, and is all that comes before the first page.
@@ -108,7 +116,7 @@ std::optional<TableLayout> detect_dump(const TableHead& head, std::size_t start,
   const std::string_view text = head.text.substr(start);
   if (!xml::starts_with_tag(xml::after_filler(text), "mediawiki") &&
       !(head.whole && is_first_tag_cut_off(text)))
-    refuse_other_text(head, start);
+    refuse_other_text(head, start, options);
   const std::string_view frame = text.substr(0, text.find(kDumpOutline.heading));
   if (frame.size() == text.size()) {
     check_without_pages(head, start);
@@ -121,12 +129,11 @@ std::optional<TableLayout> detect_dump(const TableHead& head, std::size_t start,
   const WikiSiteInfo info = site_info_of(head, frame);
 
   TableLayout layout{.format = TableFormat::kMediaWiki, .data_start = start + frame.size()};
-  using enum TableOptions::WikiRows;
-  const bool has_links = options.wiki_rows == kPages || options.wiki_rows == kArticles;
+  const bool has_links = wants_articles(options);
   layout.dump = std::make_shared<DumpLayout>(
       DumpLayout{.site_info = info,
                  .site = WikiSite(info),
-                 .rows = has_links ? options.wiki_rows : kRevisions,
+                 .rows = has_links ? options.wiki_rows : TableOptions::WikiRows::kRevisions,
                  .starts_without_texts = has_only_empty_texts(text.substr(frame.size()))});
   for (const auto& [name, type] : std::span(kDumpColumns).first(kDumpColumns.size() - (has_links ? 0 : 1))) {
     const auto field = static_cast<DumpField>(layout.names.size());
