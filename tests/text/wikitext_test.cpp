@@ -170,8 +170,8 @@ TEST(WikiTitles, AreNormalised) {
 }
 
 TEST(WikiTitles, MayBeInvalid) {
-  for (const std::string target : {"", " ", "#a", "::a", "Talk:", "a%FF", "a&lt;", "a%7Cb", "a\tb", "..",
-                                   "../a", "a/./b", "a~~~", "a\uFFFD"}) {
+  for (const std::string target : {"", " ", "#a", "::a", "Talk:", "a%FF", "&#65;%C3", "a&lt;", "a%7Cb",
+                                   "a\tb", "..", "../a", "a/./b", "a~~~", "a\uFFFD"}) {
     expect_titles({{target, ""}});
   }
   expect_titles({{std::string(256, 'A'), ""}, {std::string(5000, 'A'), ""}});

@@ -24,10 +24,10 @@ struct WikiNamespace {
 
 // What the start of a dump says of its wiki.
 struct WikiSiteInfo {
-  std::string language;  // The xml:lang of <mediawiki>, such as "de". May be empty.
+  std::string language = {};  // The xml:lang of <mediawiki>, such as "de". May be empty.
   TitleCase title_case = TitleCase::kFirstLetter;
-  std::vector<WikiNamespace> namespaces;
-  std::string database;  // The <dbname>, such as "dewiki", on which [[de:Ulm]] is [[Ulm]]. May be empty.
+  std::vector<WikiNamespace> namespaces = {};
+  std::string database = {};  // The <dbname>, such as "dewiki", on which [[de:Ulm]] is [[Ulm]]. May be empty.
 };
 
 // Never changes, and is cheap to copy.

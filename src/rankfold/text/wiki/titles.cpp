@@ -126,7 +126,7 @@ std::string_view TitleSpeller::decode(std::string_view target) {
   if (target.find('%') != kNowhere) {
     scratch_ = percent_decoded(target);
     target = scratch_;
-    if (find_invalid_utf8(target.substr(0, target.find('#'))) != kNowhere) return {};
+    if (find_invalid_utf8(target) != kNowhere) return {};
   }
   if (target.find('&') == kNowhere) return target;
   decoded_.clear();
