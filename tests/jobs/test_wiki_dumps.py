@@ -246,6 +246,7 @@ class Articles(DumpCase):
         self.file("d/README", "notes\n")
         self.file("d/part.xml", self.XML)
         self.assertRegex(self.error("wordcount", "d"), "d/README:1: this is not a MediaWiki dump")
+        self.assertRegex(self.error("wordcount", self.file("empty.xml", ""), "d/part.xml"), "empty.xml:1: .*cut off")
 
 
 class Files(DumpCase):
@@ -325,6 +326,8 @@ class Damage(DumpCase):
         done = self.launch("select", "d.xml", "--columns", "title", "--skip-bad", "--split-size", "1K", ranks=2)
         self.assertEqual(done.stdout, "title\nA\nC\n")
         self.assertIn("skipped 1 bad record", done.stderr)
+        self.file("d.xml", dump(page("B", *["b"] * 300), page("A", "a")).encode().replace(b">B<", b">\xff<"))
+        self.assertEqual(self.output("select", "d.xml", "--columns", "title", "--skip-bad", "--split-size", "1K"), "title\nA\n")
 
     def test_pages_that_have_lost_a_tag_are_refused(self):
         for first, second, cause in [(page("A", "a"), page("B", "b").replace("<page>", ""), "where a <page> should start"),

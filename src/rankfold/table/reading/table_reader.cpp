@@ -13,6 +13,7 @@
 #include "rankfold/record/codec.h"
 #include "rankfold/table/formats/jsonl/json_documents.h"
 #include "rankfold/table/formats/jsonl/json_search.h"
+#include "rankfold/table/formats/mediawiki/mediawiki.h"
 #include "rankfold/table/formats/row_splits.h"
 #include "rankfold/table/reading/type_search.h"
 
@@ -61,6 +62,16 @@ class BlockAdapter final : public BlockHandler {
 const Format* binary_format(const std::string& path, const TableOptions& options) {
   const std::optional<TableFormat> named = named_format(path, options);
   return named && format_of(*named).open_file != nullptr ? &format_of(*named) : nullptr;
+}
+
+// An empty file has no splits, so no rank would open it and find that it is a dump that is cut off.
+void check_empty_dumps(const Inputs& inputs, const TableOptions& options) {
+  for (std::size_t file = 0; file < inputs.files().size(); ++file) {
+    const InputFile& input = inputs.files()[file];
+    if (input.size == 0 && !input.is_pipe &&
+        (options.format == TableFormat::kMediaWiki || has_xml_name(input.path)))
+      layout_of_file(inputs, file, options);
+  }
 }
 
 }  // namespace
@@ -239,6 +250,7 @@ void TableReader::read(BadRecords& bad_records, const RowHandler& handler) {
 }
 
 void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) {
+  if (world_.is_root()) check_empty_dumps(inputs_, options_);
   const Block* current = nullptr;
   sink_.reject = [&](const char* record, const BadRecord& cause) { current->reject(record, cause); };
   // A JSON row may lack any column, but a name that no row has is a mistake.

@@ -36,12 +36,13 @@ Table with_wiki_rows(const Table& table, TableOptions::WikiRows rows) {
 
 }  // namespace
 
-// A folder of dumps may start with a file of notes, so the first XML file is asked too.
+// A folder of dumps may start with notes or an empty file, so the first XML file is asked too.
 bool has_dumps(World& world, const Inputs& inputs, const TableOptions& options) {
   if (options.format) return options.format == TableFormat::kMediaWiki;
   const std::vector<InputFile>& files = inputs.files();
   const auto xml = static_cast<std::size_t>(
-      std::ranges::find_if(files, [](const InputFile& file) { return has_xml_name(file.path); }) -
+      std::ranges::find_if(files,
+                           [](const InputFile& file) { return file.size > 0 && has_xml_name(file.path); }) -
       files.begin());
   return world.any(
       world.is_root() && !files.empty() &&

@@ -12,7 +12,6 @@
 #include "rankfold/table/value_reader.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/plain_times.h"
-#include "rankfold/text/utf8.h"
 
 namespace rankfold {
 namespace {
@@ -50,7 +49,7 @@ class DumpParser final : public RecordParser {
   }
 
   void parse(std::string_view block, RowBatch& batch) override {
-    has_nul_ = block.find('\0') != std::string_view::npos;
+    has_nul_ = block.find('\0') != std::string_view::npos || heading_.find('\0') != std::string_view::npos;
     if (!block.starts_with(kDumpOutline.heading)) resume_page();
     while (!block.empty()) {
       const DumpRecord record = first_record(block);
@@ -84,9 +83,7 @@ class DumpParser final : public RecordParser {
   // For a block that starts within a page.
   void resume_page() {
     has_page_ = false;
-    if (heading_.empty() || find_invalid_utf8(heading_) != std::string_view::npos ||
-        heading_.find('\0') != std::string_view::npos)
-      return;
+    if (heading_.empty()) return;
     try {
       read_heading(first_record(heading_));
     } catch (const BadRecord&) {  // NOLINT(bugprone-empty-catch): the block that holds it rejects it.
