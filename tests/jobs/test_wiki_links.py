@@ -90,7 +90,7 @@ class Wiki:
                 texts[title] = text
         self.articles, links, self.lost = list(texts), set(), 0
         for source, text in texts.items():
-            found = mwparserfromhell.parse(text).filter_wikilinks()
+            found = mwparserfromhell.parse(text, skip_style_tags=True).filter_wikilinks()
             for target in {normalised(link.title.strip_code()) for link in found} - {""}:
                 seen = set()
                 while target in redirects and target not in seen:
@@ -218,6 +218,7 @@ class WikiLinks(GraphCase):
         links = self.output("links", "wiki.xml")
         listed = self.output("pagerank", self.file("expected.tsv", links))
         self.program = "tests/rank_wiki"
+        self.assertIn("each let() before the tests", self.error("wiki.xml", self.file("more.xml", self.xml), code=2))
         self.output("wiki.xml", ranks=2)
         for name, expected in dict(files=ranks, table=ranks, long=long, computed=long, links=links, listed=listed).items():
             self.assertEqual((self.dir / f"{name}.tsv").read_text(), expected, name)

@@ -67,11 +67,10 @@ std::shared_ptr<GraphSource> graph_of_table(const Table& table, const EdgeOption
     return graph_of_input(table.job(), GraphInput(context, names, edges, reading, context.list_inputs(names)),
                           edges, vertices);
   }
-  if (!names_both_ends(edges) && is_wiki(table) &&
-      !find_column(names_of(table.schema()), "wikitext").empty()) {
-    return graph_of_wiki(table, edges,
-                         {.options = options_text(edges, {}), .vertices = list_if_named(context, vertices)});
-  }
+  // graph_of_wiki() refuses this table, whose first two columns would otherwise be taken for links.
+  const bool is_dump =
+      !names_both_ends(edges) && is_wiki(table) && !find_column(names_of(table.schema()), "wikitext").empty();
+  if (is_dump) return graph_of_wiki(table, edges, {});
   return graph_of_rows(table, edges, vertices);
 }
 

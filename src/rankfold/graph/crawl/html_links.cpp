@@ -1,13 +1,12 @@
 #include "rankfold/graph/crawl/html_links.h"
 
-#include <gumbo.h>
-
 #include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
 
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/html_entities.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold {
@@ -16,24 +15,6 @@ namespace {
 constexpr bool is_html_space(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\f' || c == '\r'; }
 constexpr bool ends_tag_name(char c) { return is_html_space(c) || c == '/' || c == '>'; }
 constexpr bool is_html_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
-
-// Gumbo knows the two thousand named references, and the rules for those without a semicolon.
-std::string decoded_href(std::string_view raw) {
-  std::string tag = "<a href=\"";
-  for (const char c : raw) c == '"' ? tag += "&quot;" : tag += c;
-  tag += "\">";
-  GumboOptions options = kGumboDefaultOptions;
-  options.max_errors = 0;
-  GumboOutput* const output = gumbo_parse_with_options(&options, tag.data(), tag.size());
-  const GumboNode* node = output->root;
-  while (node->v.element.tag != GUMBO_TAG_A) {
-    const GumboVector& children = node->v.element.children;
-    node = static_cast<const GumboNode*>(children.data[children.length - 1]);
-  }
-  std::string href = gumbo_get_attribute(&node->v.element.attributes, "href")->value;
-  gumbo_destroy_output(&options, output);
-  return href;
-}
 
 struct HtmlTag {
   std::string_view name;
@@ -190,7 +171,7 @@ void for_each_href(std::string_view html, LinkTag wanted, const std::function<vo
     const std::string_view href = whole->substr(0, size);
     const bool is_plain =
         std::ranges::none_of(href, [](char c) { return c == '&' || c == '\r' || c == '\0'; });
-    is_plain ? f(href) : f(decoded_href(href));
+    is_plain ? f(href) : f(decoded_html_attribute(href));
   }
 }
 

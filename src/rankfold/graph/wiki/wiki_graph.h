@@ -9,8 +9,10 @@
 
 namespace rankfold {
 
-// Every article is a vertex. Throws UsageError if `edges` names a column.
-std::shared_ptr<GraphSource> graph_of_wiki(const Table& dump, const EdgeOptions& edges, GraphSource::Origin origin);
+// Every article is a vertex. Throws UsageError if `edges` names a column, or if the table is more than
+// reading options can say.
+std::shared_ptr<GraphSource> graph_of_wiki(const Table& dump, const EdgeOptions& edges,
+                                           GraphSource::Origin origin);
 
 // A step that gives out pairs of titles, as string views, in order.
 std::shared_ptr<Step> titled_links(const Table& dump);
