@@ -160,6 +160,14 @@ class Version2(Stored):
             self.output("select", "table.h5", "-o", "out.jsonl", ranks=ranks)
             self.assertEqual((self.dir / "out.jsonl").read_bytes(), (self.folder / "table.jsonl").read_bytes())
 
+    def test_a_read_that_was_stopped_within_a_compressed_file(self):
+        names = ("compressed/posts.csv.bz2", "posts.csv")
+        for ranks in (1, 3):
+            self.copy_files()
+            done = self.launch("select", *names, "--split-size", "1K", "--checkpoint", "compressed/select.h5", ranks=ranks)
+            self.assertIn("resumed from", done.stderr)
+            self.assertEqual(table(done.stdout), 2 * self.posts)
+
     def test_a_parquet_table(self):
         for ranks in (1, 3):
             self.output("select", "table.parquet", "-o", "out.jsonl", ranks=ranks)

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "rankfold/io/input/block.h"
+#include "rankfold/io/input/loading/packed_files.h"
 #include "rankfold/io/output/destination.h"
 #include "rankfold/io/output/pending_shards.h"
 #include "rankfold/runtime/checkpoint/coordinator.h"
@@ -42,6 +43,10 @@ std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string
   if (!listings.contains(key)) {
     listings.emplace(key, std::make_shared<const Inputs>(world, memory, names, settings.read, filter));
     if (!settings.report.empty()) refuse_to_replace_input(settings.report);
+    if (world.is_root() && world.size() > 1) {
+      if (auto advice = advice_on_splitting(*listings.at(key), world.ranks()))
+        progress.note(std::move(*advice));
+    }
   }
   return listings.at(key);
 }

@@ -10,6 +10,8 @@
 #include "rankfold/comm/sequencer.h"
 #include "rankfold/io/input/hand_out.h"
 #include "rankfold/io/input/loading/block_sharing.h"
+#include "rankfold/io/input/loading/packed_files.h"
+#include "rankfold/io/input/loading/relay.h"
 #include "rankfold/io/input/loading/split_loader.h"
 #include "rankfold/io/input/loading/stream_loader.h"
 #include "rankfold/record/codec.h"
@@ -42,6 +44,12 @@ class BlockReader {
         loader_(context),
         sharing_(world, context.pool) {
     for (const int reader : streams.readers) hand_out_.add_stream_reader(reader);
+    if (splits.has_packed()) {
+      relay_.emplace(world, context, splits, round, hand_out_, [this](LoadedBlock loaded) {
+        fraction_ = hand_out_.fraction_done();
+        process(std::move(loaded));
+      });
+    }
     if (!context.framing.layout) return;
     states_.emplace(world, context.pool, round.next_split, SplitState::of(round.quoting_state),
                     [](SplitState state, const RunEffect& run, int /*rank*/) { return run.after(state); });
@@ -50,12 +58,15 @@ class BlockReader {
   void run() {
     while (!streams_.own.empty() && !has_paused_stream_) read_stream(splits_[streams_.own.begin()->first]);
     hand_out_.for_each([&](const Split& split, Run run) {
+      if (split.is_packed) return relay_.value().add(split, run);
+      if (relay_) relay_->finish();
       if (split.is_stream) {
         read_stream(split);
       } else {
         read_split(split, run);
       }
     });
+    if (relay_) relay_->finish();
     sharing_.stop_offering();
     while (const std::optional<int> reader = hand_out_.find_stream_reader()) {
       sharing_.help(*reader, [&](LoadedBlock loaded) {
@@ -65,12 +76,15 @@ class BlockReader {
     }
     hand_out_.close();
     sharing_.close();
+    if (relay_) relay_->close();
     if (states_) states_->close();
   }
 
   // Collective, after run(). Whether anything is left, and if so where the next round starts.
   bool find_next_round() {
-    round_.next_split = hand_out_.next_split();
+    const std::uint64_t next_split = hand_out_.next_split();
+    if (relay_) round_.baton = relay_->baton_for(next_split);
+    round_.next_split = next_split;
     if (!world_.any(!streams_.own.empty()) && round_.next_split >= splits_.count()) return false;
     round_.quoting_state = world_.max(world_.is_root() && states_ ? states_->total().number() : 0);
     std::vector<BegunStream> own;
@@ -208,6 +222,7 @@ class BlockReader {
   HandOut hand_out_;
   SplitLoader loader_;
   BlockSharing sharing_;
+  std::optional<Relay> relay_;
   // The state at the start of each run.
   std::optional<Sequencer<RunEffect, SplitState>> states_;
   std::uint64_t stream_blocks_ = 0;
@@ -254,7 +269,11 @@ void read_blocks(World& world, const LoaderContext& context, BlockHandler& handl
     if (reader == world.rank()) streams.own[begun.split].blocks_done = begun.blocks;
   }
   const std::vector<std::uint64_t> filtered = find_filtered_files(world, context);
+  std::map<std::size_t, std::uint64_t> packed;
+  if (!round.keeps_compressed_whole) packed = find_packed_files(world, context);
   const Splits splits(context.pool.memory(), context.inputs.files().size(), [&](std::size_t file) {
+    if (const auto step = packed.find(file); step != packed.end())
+      return Splits::by_members(context.inputs.files()[file].size, step->second);
     return Splits::by_bytes(context.inputs, file, ((filtered[file / 64] >> (file % 64)) & 1) != 0);
   });
   for (; !round.has_enough; round.pause()) {

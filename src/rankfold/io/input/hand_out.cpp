@@ -44,15 +44,28 @@ void HandOut::for_each(const std::function<void(const Split&, Run)>& read) {
     if (cost_done_ == 0) start_ = Clock::now();
     const std::uint64_t lead = std::clamp<std::uint64_t>(run.size() / 4, 1, kMostLead);
     for (std::uint64_t number = run.first; number < run.end; ++number) {
-      // Asking ahead hides a busy root. But a stream takes long, and what was asked for would wait behind it.
-      if (run.end - number <= lead && cost_done_ > 0 && !splits_.has_stream({number, run.end})) ask_for_run();
-      world_.set_position(position_of({number}));
+      const Split split = splits_[number];
+      // Asking ahead hides a busy root. But decoding takes long, and what was asked for would wait behind it.
+      if (run.end - number <= lead && cost_done_ > 0 && !split.is_packed &&
+          !splits_.has_stream({number, run.end}))
+        ask_for_run();
+      set_position(position_of({number}));
       current_cost_ = splits_.cost_of({number, number + 1});
-      read(splits_[number], run);
+      read(split, run);
       cost_done_ += std::exchange(current_cost_, 0);
       accept_runs();
     }
   }
+}
+
+void HandOut::hold(std::uint64_t position) {
+  held_position_ = position;
+  set_position(position_);
+}
+
+void HandOut::set_position(std::uint64_t position) {
+  position_ = position;
+  world_.set_position(std::min(position, held_position_));
 }
 
 void HandOut::accept_runs() {
@@ -64,7 +77,7 @@ void HandOut::accept_runs() {
 
 bool HandOut::wait_for_run() {
   if (accepted_.empty() && arrived_.empty()) {
-    world_.set_position(World::kNowhere);
+    set_position(World::kNowhere);
     is_idle_ = true;
     ask_for_run();
     world_.wait_until([&] { return !arrived_.empty() || !is_asking_; });
@@ -122,7 +135,7 @@ void HandOut::handle(int sender, const Note& note) {
 
 // The position is set at once, since news of a later rank's bad record may come in the same poll.
 void HandOut::receive(Run run) {
-  if (std::exchange(is_idle_, false)) world_.set_position(position_of({run.first}));
+  if (std::exchange(is_idle_, false)) set_position(position_of({run.first}));
   arrived_.push_back(run);
 }
 
@@ -143,6 +156,7 @@ void HandOut::hand_out(int rank, RunSizer::Done done) {
   for (; run.size() > 0; run = choose_run(rank, done)) {
     ++runs_given_;
     const int taker = splits_.is_pipe(run) ? 0 : rank;
+    run.previous_taker = std::exchange(last_taker_, taker);
     if (splits_.has_stream(run)) stream_readers_.insert(taker);
     if (taker == rank) break;
     receive(run);

@@ -32,6 +32,10 @@ class HandOut {
   // On the root: about how much of the input is done, when `part` of the current split is.
   double fraction_done(double part = 0) const;
 
+  // For a rank that keeps splits after `read` has returned: the position of the earliest, or World::kNowhere.
+  void hold(std::uint64_t position);
+  // This rank asks for no more. Not all ranks may do so while splits are left.
+  void retire() { is_exhausted_ = true; }
   // Has the root hand out no more.
   void end_early() { channel_.send_note(0, Note{Kind::kEnd}); }
   // For a stream that was handed out in an earlier round.
@@ -54,6 +58,7 @@ class HandOut {
     int reader = -1;  // Negative if none is left.
   };
 
+  void set_position(std::uint64_t position);
   bool wait_for_run();
   void ask_for_run();
   void handle(int sender, const Note& note);
@@ -73,6 +78,8 @@ class HandOut {
   bool is_idle_ = false;
   bool is_exhausted_ = false;
   int reader_ = -1;
+  std::uint64_t position_ = World::kNowhere;
+  std::uint64_t held_position_ = World::kNowhere;
   Clock::time_point start_;
   std::uint64_t cost_done_ = 0;
   std::uint64_t current_cost_ = 0;
@@ -81,6 +88,7 @@ class HandOut {
   RunSizer sizer_;
   std::uint64_t next_;
   std::uint64_t runs_given_ = 0;
+  int last_taker_ = 0;
   bool has_ended_ = false;
   std::set<int> stream_readers_;
   int last_named_reader_ = -1;

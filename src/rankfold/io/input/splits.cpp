@@ -19,6 +19,8 @@ std::uint64_t scaled(std::uint64_t value, std::uint64_t times, std::uint64_t ove
   return static_cast<std::uint64_t>(Uint128{value} * times / over);
 }
 
+bool is_one_split(Splits::Kind kind) { return kind == Splits::Kind::kStream || kind == Splits::Kind::kPipe; }
+
 }  // namespace
 
 Splits::File Splits::by_bytes(const Inputs& inputs, std::size_t file, bool is_filtered) {
@@ -28,13 +30,18 @@ Splits::File Splits::by_bytes(const Inputs& inputs, std::size_t file, bool is_fi
   return {inputs.files()[file].is_pipe ? Kind::kPipe : Kind::kStream, size, size, kCostOfStreamByte * size};
 }
 
+Splits::File Splits::by_members(std::uint64_t size, std::uint64_t step) {
+  return {Kind::kPacked, size, step, kCostOfStreamByte * size};
+}
+
 Splits::Splits(Memory& memory, std::size_t files, std::function<File(std::size_t)> describe)
     : describe_(std::move(describe)), lease_(memory, 3 * files * sizeof(std::uint64_t)) {
   for (std::size_t number = 0; number < files; ++number) {
     const File file = describe_(number);
-    if (file.kind != Kind::kSeekable) streams_.push_back(count());
-    if (file.kind == Kind::kPipe) pipes_.push_back(count());
-    const std::uint64_t splits = file.kind == Kind::kSeekable ? divide_up(file.size, file.step) : 1;
+    if (is_one_split(file.kind)) streams_.push_back(count());
+    if (file.kind == Kind::kPipe || file.kind == Kind::kPacked) loners_.push_back(count());
+    const std::uint64_t splits = is_one_split(file.kind) ? 1 : divide_up(file.size, file.step);
+    if (file.kind == Kind::kPacked) packed_count_ += splits;
     splits_before_.push_back(count() + splits);
     cost_before_.push_back(cost_before_.back() + (splits > 0 ? file.cost + kCostOfOpening : 0));
   }
@@ -46,7 +53,12 @@ Split Splits::operator[](std::uint64_t number) const {
   const std::size_t place = file_of(number);
   const File file = describe_(place);
   const std::uint64_t begin = (number - splits_before_[place]) * file.step;
-  return {number, place, begin, std::min(begin + file.step, file.size), file.kind != Kind::kSeekable};
+  return {number,
+          place,
+          begin,
+          std::min(begin + file.step, file.size),
+          is_one_split(file.kind),
+          file.kind == Kind::kPacked};
 }
 
 std::uint64_t Splits::cost_before(std::uint64_t number) const {
@@ -78,9 +90,10 @@ std::uint64_t Splits::keep_together(std::uint64_t first, std::uint64_t end) cons
 }
 
 Run Splits::run_from(std::uint64_t first, std::uint64_t cost) const {
+  if ((*this)[first].is_packed) return {first, first + 1};
   std::uint64_t end = end_near(cost_before(first) + cost, cost / 3);
-  if (const auto pipe = std::ranges::lower_bound(pipes_, first); pipe != pipes_.end())
-    end = std::min(end, *pipe);
+  if (const auto loner = std::ranges::lower_bound(loners_, first); loner != loners_.end())
+    end = std::min(end, *loner);
   return {first, keep_together(first, std::max(end, first + 1))};
 }
 

@@ -19,12 +19,14 @@ struct Split {
   std::uint64_t begin;
   std::uint64_t end;
   bool is_stream;
+  bool is_packed = false;  // A range of a compressed file, which is split by its members.
 };
 
 // Consecutive splits that one rank reads: from `first` up to, but not including, `end`.
 struct Run {
   std::uint64_t first = 0;
   std::uint64_t end = 0;
+  int previous_taker = 0;  // The rank that has the run before it in this round.
 
   std::uint64_t size() const { return end - first; }
 };
@@ -36,6 +38,7 @@ class Splits {
     kSeekable,
     kStream,  // One split.
     kPipe,    // A stream that only the root can read.
+    kPacked,  // Each split is a run of its own.
   };
   struct File {
     Kind kind;
@@ -46,6 +49,7 @@ class Splits {
   };
 
   static File by_bytes(const Inputs& inputs, std::size_t file, bool is_filtered);
+  static File by_members(std::uint64_t size, std::uint64_t step);
 
   Splits(Memory& memory, std::size_t files, std::function<File(std::size_t file)> describe);
 
@@ -60,6 +64,8 @@ class Splits {
   Run run_from(std::uint64_t first, std::uint64_t cost) const;
   bool is_pipe(Run run) const { return describe_(file_of(run.first)).kind == Kind::kPipe; }
   bool has_stream(Run run) const;
+  bool has_packed() const { return packed_count_ > 0; }
+  bool are_all_packed() const { return packed_count_ == count(); }
 
  private:
   std::size_t file_of(std::uint64_t number) const;
@@ -73,7 +79,8 @@ class Splits {
   std::vector<std::uint64_t> cost_before_{0};
   // Split numbers, ascending.
   std::vector<std::uint64_t> streams_;
-  std::vector<std::uint64_t> pipes_;
+  std::vector<std::uint64_t> loners_;  // The pipes, and the first split of each packed file.
+  std::uint64_t packed_count_ = 0;
 };
 
 }  // namespace rankfold

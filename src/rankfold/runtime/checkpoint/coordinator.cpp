@@ -95,25 +95,44 @@ void Coordinator::load_index(const Hdf5File& file) {
   const std::vector<std::uint64_t> streams = column("streams");
   for (std::size_t at = 0; at + 2 < streams.size(); at += 3)
     inputs_.at(streams[at]).streams.push_back({streams[at + 1], streams[at + 2]});
+  if (!file.has("batons")) {
+    for (Input& input : inputs_) input.keeps_compressed_whole = input.is_begun();
+    return;
+  }
+  const std::vector<std::uint64_t> whole = column("compressed_whole");
+  const std::vector<std::uint64_t> sizes = column("baton_size");
+  const std::vector<std::uint8_t> bytes = file.dataset("batons").read_all<std::uint8_t>();
+  const std::string batons(bytes.begin(), bytes.end());
+  for (std::size_t input = 0, at = 0; input < inputs_.size(); at += sizes.at(input++)) {
+    inputs_[input].keeps_compressed_whole = whole.at(input) != 0;
+    inputs_[input].baton = batons.substr(at, sizes.at(input));
+  }
 }
 
 void Coordinator::save_index() {
   checkpoint().save(index_name_.value(), [&](CheckpointWriter& file) {
     file.set("parts", parts_);
     std::map<std::string, std::vector<std::uint64_t>> columns;
+    std::vector<std::uint8_t> batons;
     for (std::uint64_t number = 0; const Input& input : inputs_) {
       columns["signature"].push_back(input.signature);
       columns["first_part"].push_back(input.first_part);
       columns["next_split"].push_back(input.next_split);
       columns["quoting_state"].push_back(input.quoting_state);
+      columns["compressed_whole"].push_back(input.keeps_compressed_whole ? 1 : 0);
+      columns["baton_size"].push_back(input.baton.size());
+      batons.insert(batons.end(), input.baton.begin(), input.baton.end());
       for (const auto [split, blocks] : input.streams)
         columns["streams"].insert(columns["streams"].end(), {number, split, blocks});
       ++number;
     }
-    for (const char* name : {"signature", "first_part", "next_split", "quoting_state", "streams"}) {
+    for (const char* name : {"signature", "first_part", "next_split", "quoting_state", "streams",
+                             "compressed_whole", "baton_size"}) {
       CheckpointWriter::Array& array = file.array<std::uint64_t>(name, columns[name].size());
       if (context_.world.is_root()) array.write(0, std::span(columns[name]));
     }
+    CheckpointWriter::Array& array = file.array<std::uint8_t>("batons", batons.size());
+    if (context_.world.is_root()) array.write(0, std::span(batons));
   });
 }
 
@@ -215,6 +234,8 @@ ReadRounds* Coordinator::begin_pass(const Readers& readers) {
   rounds_ = {position, saved.quoting_state, saved.streams,
              [this](std::uint64_t splits) { return is_due(splits >= options().every.steps); },
              [this, readers] { pause(readers); }};
+  rounds_.baton = saved.baton;
+  rounds_.keeps_compressed_whole = saved.keeps_compressed_whole;
   return &rounds_;
 }
 
@@ -232,8 +253,13 @@ void Coordinator::record_position(const Readers& readers, const ReadRounds& posi
     if (!is_journalled(reader) || position_of(reader.edge()) == kComplete) continue;
     reader.step->flush_journal(reader.input);
     Input& input = inputs_[number_of(reader)];
-    input = {input.signature, saves_state(reader) ? parts_ : input.first_part, position.next_split,
-             position.quoting_state, position.streams};
+    input = {input.signature,
+             saves_state(reader) ? parts_ : input.first_part,
+             position.next_split,
+             position.quoting_state,
+             position.streams,
+             position.baton,
+             position.keeps_compressed_whole};
     if (input.next_split != kComplete) continue;
     reader.step->set_journal(reader.input, nullptr);
     completed_now_.insert(number_of(reader));

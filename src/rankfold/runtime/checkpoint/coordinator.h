@@ -94,6 +94,8 @@ class Coordinator {
     std::uint64_t next_split = 0;
     std::uint64_t quoting_state = 0;
     std::vector<BegunStream> streams = {};  // NOLINT(*-redundant-member-init): lets it be left out.
+    std::string baton{};
+    bool keeps_compressed_whole = false;
 
     bool is_begun() const { return next_split > 0 || !streams.empty(); }
   };

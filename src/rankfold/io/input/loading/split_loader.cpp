@@ -95,7 +95,7 @@ void SplitLoader::read_ahead(const Split& split, std::uint64_t end) {
 
 RunEffect SplitLoader::effect(const Split& first, const Split& last, World& world) {
   RunEffect effect;
-  if (last.is_stream || last.end == context_.inputs.files()[last.file].size) return effect;
+  if (last.is_stream || last.is_packed || last.end == context_.inputs.files()[last.file].size) return effect;
   open(last.file);
   if (last.end <= origin_) return effect;
   const std::uint64_t begin = std::max(origin_, first.file == last.file ? first.begin : 0);
