@@ -43,6 +43,23 @@ LongLine longest_line(ByteStream& text, std::uint64_t size, std::uint64_t limit)
   return longest;
 }
 
+// A job looks at a file's head several times, and bzip2 decodes a whole block to give its first byte. So the
+// process keeps the last such head, with room for a BOM.
+constexpr std::size_t kKeptHead = 64 * kKiB;
+
+const std::string& kept_head(const Inputs& inputs, std::size_t file) {
+  static std::string kept_of;
+  static std::string kept;
+  const InputFile& input = inputs.files()[file];
+  std::string key = fmt::format("{} {} {}", input.size, input.modified, input.name());
+  if (key == kept_of) return kept;
+  std::string text(kKeptHead + 3, '\0');
+  text.resize(inputs.open_stream(file)->read(text));
+  kept = text.substr(bom_length(text));
+  kept_of = std::move(key);
+  return kept;
+}
+
 }  // namespace
 
 void refuse_binary(const std::string& name, std::string_view head) {
@@ -105,6 +122,10 @@ bool Inputs::is_stream(std::size_t file) const {
 
 std::string Inputs::head(std::size_t file, std::size_t size, TextFilter filter) const {
   const InputFile& input = files()[file];
+  if (size <= kKeptHead && filter == nullptr && !input.is_pipe && options_.encoding.empty() &&
+      compression_of(input.path) == Compression::kBzip2) {
+    return kept_head(*this, file).substr(0, size);
+  }
   const std::unique_ptr<ByteStream> stream =
       input.is_pipe ? decoded(file, file_stream(File(), listing_.pipe(file).head), filter)
                     : open_stream(file, filter);
