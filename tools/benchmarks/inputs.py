@@ -130,6 +130,11 @@ def books(bench: Bench) -> Path:
     return bench.derive("books", f"mkdir {{output}} && split -n l/100 '{zipf(bench)}' {{output}}/")
 
 
+def wiki(bench: Bench, size: int) -> Path:
+    """A dump of articles, of about `size` bytes."""
+    return bench.generate("wiki.xml", "wiki", size // 7600)
+
+
 def graph(bench: Bench, shape: str, *options: object, part: int = 1) -> Path:
     pages = bench.scaled(PAGES // part)
     return bench.generate(f"{shape}.el", "graph", LINKS // part, "--shape", shape, "--pages", pages, "--no-header", *options)

@@ -96,6 +96,28 @@ class _Inputs:
         return _write(self.folder / "places.csv", chain(["id,lon,lat"], (
             f"{row},{row % self.groups % 350 - 175},{row % self.groups // 350 * 0.5 - 70}" for row in range(self.rows))))
 
+    def _page(self, page: int, rows: range) -> str:
+        """Every third page is a redirect, and each has a revision for each of `rows`."""
+        redirect = f'<redirect title="P{page - 1}" />' if page % 3 == 2 else ""
+        markup = f"[[P{page * page // 7 % self.keys}]] {{{{coord|{page % 70}|{page % 10}|display=title}}}}"
+        revisions = (f"<revision><id>{row + 1}</id><timestamp>2020-01-01T00:00:00Z</timestamp><contributor><username>User{row % 977}"
+                     f"</username></contributor><text>k{page}{self._wikitext} {markup}</text></revision>\n" for row in rows)
+        return f"<page><title>P{page}</title><ns>0</ns><id>{page + 1}</id>{redirect}\n{''.join(revisions)}</page>"
+
+    @functools.cached_property
+    def _wikitext(self) -> str:
+        forms = (" w{}", " [[P{}]]", " w{}", " {{{{t|{}}}}}", " w{}", "&lt;ref&gt;{}&lt;/ref&gt;")
+        return "".join(forms[word % len(forms)].format(word * word % 997) for word in range(self.words * 2 // 3))
+
+    @functools.cached_property
+    def dump(self) -> Path:
+        """A page for each key, and a revision for each row."""
+        folder = self.folder / "xml"
+        for file in range(self.files):
+            pages = (self._page(page, range(page, self.rows, self.keys)) for page in range(file, self.keys, self.files))
+            _write(folder / f"{file}.xml", chain(['<mediawiki version="0.10">'], pages, ["</mediawiki>"]))
+        return folder
+
     def _made(self, name: str, *job: str | Path) -> Path:
         self.bench.cpu(*job, self.folder / name, repeat=1)
         return self.folder / name
@@ -144,6 +166,11 @@ JOBS: dict[str, tuple[str, Callable[[_Inputs], Job]]] = {
     "links": ("files", lambda t: ("links", t.site)),
     "geowords": ("rows length keys groups files", lambda t: ("geowords", t.articles, "--places", t.places)),
     "generate": ("rows", lambda t: ("generate", "revisions", "--rows", str(t.rows))),
+    "top of a dump": ("rows length keys files", lambda t: ("top", t.dump, "--key", "contributor")),
+    "wordcount of a dump": ("rows length keys files", lambda t: ("wordcount", t.dump)),
+    "geowords of a dump": ("rows length keys files", lambda t: ("geowords", t.dump)),
+    "pagerank of a dump": ("rows length keys files", lambda t: ("pagerank", t.dump, "--iterations", "10")),
+    "generate wiki": ("rows", lambda t: ("generate", "wiki", "--form", "stub", "--rows", str(t.rows))),
 }
 
 
