@@ -174,6 +174,24 @@ class Inputs:
         places = (f"{key},{number % 170},{number % 80}" for number, key in enumerate(dict(rows)))
         return [self.table(rows=rows), "--places", self.case.file("places.csv", "\n".join(["k,lon,lat", *places]))]
 
+    def dump(self):
+        """A page for each key, whose revisions are its rows. A large list is the links of one more."""
+        histories = {}
+        for key, text in self.rows:
+            histories.setdefault(key, []).append(text)
+        histories["all"] = ["".join(f"[[{name}]]" for name in self.shape.listed)]
+        titles = [f"P{number} {key[:200]}" for number, key in enumerate(histories)]
+        lines = ['<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/" version="0.10">']
+        for number, (key, texts) in enumerate(histories.items()):
+            following = titles[(number + 1) % len(titles)]
+            redirect = f'<redirect title="{following}" />' if number % 3 == 1 else ""
+            lines.append(f"<page><title>{titles[number]}</title><ns>0</ns><id>{number + 1}</id>{redirect}")
+            markup = f"[[{following}]] &lt;ref&gt;a&lt;/ref&gt; {{{{coord|{number % 80}|{number % 170}|display=title}}}}"
+            lines += (f"<revision><id>{row + 1}</id><timestamp>2020-01-01T00:00:00Z</timestamp><contributor><username>{key}"
+                      f"</username></contributor><text>{text} {markup}</text></revision>" for row, text in enumerate(texts))
+            lines.append("</page>")
+        return self.lines("dump.xml", [*lines, "</mediawiki>"])
+
     def sketch(self, *kinds):
         kind = self.pick(*kinds)
         self.case.output(*kind, self.table(), "--key", "k", "--save", "made.h5", "--memory", f"{LARGE_BUDGET}M")
@@ -214,9 +232,19 @@ ARGUMENTS = {
     "wordcount": lambda i: [*i.pick(lambda: [i.text()], lambda: [i.table(), "--column", "v", "--by", "k"])(),
                             *i.list_option("--stop-words", "--only-words")],
     **{f"generate {kind}": lambda i: ["--rows", 100_000] for kind in ("customer", "groups", "joins", "lineitem", "orders", "weather")},
+    # New entries go last, so that the quick seeds keep their commands. A command may have several, with words after a comma.
+    "generate wiki": lambda i: i.pick(["--rows", 12_000], ["--rows", 200_000, "--form", "stub", "--pages", 1]),
+    "wordcount, of a dump": lambda i: [i.dump(), *i.pick([], ["--by", "title", "--top", 3])],
+    "geowords, of a dump": lambda i: [i.dump(), "--min-count", 2, "--min-articles", 1, "--top", 5],
+    "pagerank, of a dump": lambda i: [i.dump(), "--iterations", 3],
+    "select, of a dump": lambda i: [i.dump(), "--columns", i.pick("title,contributor,wikitext", "id,text,lon")],
 }
 OUTPUTS = ("-", "out.tsv", "out.csv", "out.jsonl", "out.tsv.zst", "out.h5")
 OUTPUTS_OF_LINES = ("-", "out.txt", "out.txt.zst")
+
+
+def command_of(name):
+    return name.partition(",")[0]
 
 
 def seeds():
@@ -266,14 +294,14 @@ class Memory(PeakCase):
             with self.subTest(seed=seed, command=name, shape=shape.about, budget=budget, ranks=ranks):
                 self.doCleanups()
                 self.setUp()
-                output = rng.choice(OUTPUTS_OF_LINES if name == "pipe" else OUTPUTS)
-                args = [*name.split(), *ARGUMENTS[name](Inputs(self, rng, shape)), "-o", output]
+                output = rng.choice(OUTPUTS_OF_LINES if name in ("pipe", "generate wiki") else OUTPUTS)
+                args = [*command_of(name).split(), *ARGUMENTS[name](Inputs(self, rng, shape)), "-o", output]
                 if "RANKFOLD_PEAKS" in os.environ:
                     print(f"seed {seed}, {shape.about}, {ranks} ranks:", *args, flush=True)
                 self.check(args, budget, ranks)
 
     def test_every_command_is_drawn(self):
-        self.assertEqual(re.findall(r"(?m)^  (\S+(?: \S+)?)  ", self.output("--help")), sorted(ARGUMENTS))
+        self.assertEqual(re.findall(r"(?m)^  (\S+(?: \S+)?)  ", self.output("--help")), sorted(set(map(command_of, ARGUMENTS))))
 
     def test_rows_of_a_megabyte(self):
         rng = random.Random(1)
