@@ -242,6 +242,10 @@ class Articles(DumpCase):
         self.file("d.xml", self.XML.replace("new beta", "new [[r]]"))
         self.assertEqual(rows(self.output("links", "d.xml", "--where", "wikitext ~ new"))[-1], ["B", "A"])
 
+    def test_a_link_may_name_the_wiki_itself(self):
+        self.file("d.xml", dump(page("A", "[[de:B]]"), page("B", "b")).replace("<case>", "<dbname>dewiki</dbname><case>"))
+        self.assertEqual(rows(self.output("links", "d.xml"))[0], ["A", "B"])
+
     def test_a_folder_may_hold_nothing_else(self):
         self.file("d/README", "notes\n")
         self.file("d/part.xml", self.XML)

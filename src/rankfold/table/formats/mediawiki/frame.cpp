@@ -40,6 +40,7 @@ WikiSiteInfo take_site_info(std::string_view& text) {
   std::string room;
   WikiSiteInfo info;
   info.language = root.attribute("xml:lang").value();
+  info.database = xml::stripped(xml::text_in(site.child("dbname"), room));
   info.title_case =
       case_named(xml::stripped(xml::text_in(site.child("case"), room)), TitleCase::kFirstLetter);
   for (const pugi::xml_node space : site.child("namespaces").children("namespace")) {
@@ -55,7 +56,8 @@ bool are_titles_alike(const WikiSiteInfo& left, const WikiSiteInfo& right) {
   const auto parts = [](const WikiNamespace& space) {
     return std::tie(space.key, space.name, space.title_case);
   };
-  return left.language == right.language && left.title_case == right.title_case &&
+  return left.language == right.language && left.database == right.database &&
+         left.title_case == right.title_case &&
          std::ranges::equal(left.namespaces, right.namespaces, {}, parts, parts);
 }
 

@@ -44,8 +44,8 @@ struct DumpLayout {
   bool starts_without_texts = false;  // As a stub dump does.
 };
 
-// The wikitext, the reader's buffers, and the prose and links in the batch.
-inline constexpr std::size_t kDumpParserCopies = 12;
+// The wikitext, the reader's buffers for a text of markup alone, and the prose and links in the batch.
+inline constexpr std::size_t kDumpParserCopies = 20;
 // Only so many bytes of a file decide whether it is a dump.
 inline constexpr std::size_t kDumpSignLength = 4096;
 
