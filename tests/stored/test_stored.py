@@ -67,6 +67,15 @@ class Stored(Case):
 
 
 class Version1(Stored):
+    def test_a_read_that_was_stopped_within_a_compressed_file(self):
+        names = ("compressed/posts.csv.bz2", "posts.csv")
+        for ranks in (1, 3):
+            self.copy_files()
+            done = self.launch("sort", *names, "--key", "user", "--split-size", "1K",
+                               "--checkpoint", "compressed/sort.h5", ranks=ranks)
+            self.assertIn("resumed from", done.stderr)
+            self.assertEqual(table(done.stdout), sorted(2 * self.posts, key=lambda post: post[1]))
+
     def test_a_count_that_was_stopped(self):
         counted = self.resume("count.h5", "count", "posts.csv", "--key", "user", "--sum", "score", "--mean", "id",
                               "--min", "score", "--max", "id", reads=209)
@@ -159,14 +168,6 @@ class Version2(Stored):
         for ranks in (1, 3):
             self.output("select", "table.h5", "-o", "out.jsonl", ranks=ranks)
             self.assertEqual((self.dir / "out.jsonl").read_bytes(), (self.folder / "table.jsonl").read_bytes())
-
-    def test_a_read_that_was_stopped_within_a_compressed_file(self):
-        names = ("compressed/posts.csv.bz2", "posts.csv")
-        for ranks in (1, 3):
-            self.copy_files()
-            done = self.launch("select", *names, "--split-size", "1K", "--checkpoint", "compressed/select.h5", ranks=ranks)
-            self.assertIn("resumed from", done.stderr)
-            self.assertEqual(table(done.stdout), 2 * self.posts)
 
     def test_a_parquet_table(self):
         for ranks in (1, 3):
