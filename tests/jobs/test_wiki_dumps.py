@@ -246,6 +246,12 @@ class Articles(DumpCase):
         self.file("d.xml", dump(page("A", "[[de:B]]"), page("B", "b")).replace("<case>", "<dbname>dewiki</dbname><case>"))
         self.assertEqual(rows(self.output("links", "d.xml"))[0], ["A", "B"])
 
+    def test_data_has_neither_words_nor_links(self):
+        item = '<model>wikibase-item</model><format>application/json</format><text>{"labels":"[[A]]"}</text>'
+        self.file("d.xml", dump(page("A", "[[Q1]]"), page("Q1", item)))
+        self.assertEqual(rows(self.output("wordcount", "d.xml")), [["q1", "1"]])
+        self.assertEqual(rows(self.output("links", "d.xml")), [["A", "Q1"]])
+
     def test_a_folder_may_hold_nothing_else(self):
         self.file("d/README", "notes\n")
         self.file("d/part.xml", self.XML)

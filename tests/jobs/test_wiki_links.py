@@ -189,8 +189,11 @@ class WikiLinks(GraphCase):
                               ["10.0.0.0", "10.0.0.1", "A"])
         for option in ("--source", "--target", "--weight"):
             self.assertIn("have no columns or weights", self.error("pagerank", "wiki.xml", option, "bytes", code=2))
+        for job, column in [("pagerank", "links"), ("links", "title"), ("links", "redirect"), ("pagerank", "revision")]:
+            self.assertIn(f"column {column}, which --let", self.error(job, "wiki.xml", "--let", f"{column}=bytes", code=2))
         self.file("site/a.md", "[a](a.md)")
         self.assertIn("no MediaWiki dump", self.error("links", "site", "--where", "bytes > 1", code=2))
+        self.assertIn("--encoding", self.error("links", self.file("wide.xml", dump([page("A", "x")]).encode("utf-16"))))
         self.assertIn("cut.xml", self.error("pagerank", self.file("cut.xml", self.xml[:50_000]), ranks=2))
 
     def test_a_resumed_ranking_reads_nothing_again(self):
@@ -218,9 +221,10 @@ class WikiLinks(GraphCase):
         links = self.output("links", "wiki.xml")
         listed = self.output("pagerank", self.file("expected.tsv", links))
         self.program = "tests/rank_wiki"
-        self.assertIn("each let() before the tests", self.error("wiki.xml", self.file("more.xml", self.xml), code=2))
+        self.assertIn("Give such a column another name", self.error("wiki.xml", self.file("more.xml", self.xml), code=2))
         self.output("wiki.xml", ranks=2)
-        for name, expected in dict(files=ranks, table=ranks, long=long, computed=long, links=links, listed=listed).items():
+        for name, expected in dict(files=ranks, table=ranks, long=long, computed=long, chained=long, links=links,
+                                   listed=listed).items():
             self.assertEqual((self.dir / f"{name}.tsv").read_text(), expected, name)
 
     @needs_data

@@ -132,10 +132,23 @@ TEST(WikiProse, ChoosesTheFirstVariant) {
 }
 
 TEST(WikiProse, LeavesUnclosedMarkupAsText) {
-  for (const std::string open :
-       {"{{", "{{{", "[[", "[[File:a|", "<ref>", "<ref ", "<!--", "<nowiki>", "<math>"}) {
+  for (const std::string open : {"{{", "{{{", "[[", "[[File:a|", "<ref>", "<ref ", "<nowiki>", "<math>"}) {
     expect_prose({{"a " + open + " b {{c}} [[d|e]]\nf", "a " + open + " b e\nf"}});
   }
+}
+
+TEST(WikiProse, EndsAtACommentThatNeverCloses) {
+  expect_prose({{"a <!-- b [[c]]\nd", "a"},
+                {"a<!-->b", "a"},
+                {"a {{b|<!-- c}} d", "a {{b|"},
+                {"a<ref>b<!-- c</ref> d --> e", "a d --> e"},
+                {"<nowiki><!--</nowiki> a", "<!-- a"}});
+  EXPECT_FALSE(place_in("<!-- {{coord|1|2|display=t}}"));
+}
+
+TEST(WikiProse, KeepsANumberFromItsExponent) {
+  expect_prose({{"10<sup>6</sup> km<sup>2</sup> 1<sup>st</sup>", "10 6 km2 1st"},
+                {"101<SUB>2</SUB> <sup>1</sup>2 1<b>2</b>", "101 2 1 2 12"}});
 }
 
 TEST(WikiLinks, AreFoundOutsideCommentsAndLiteralText) {
@@ -145,7 +158,8 @@ TEST(WikiLinks, AreFoundOutsideCommentsAndLiteralText) {
       {"<!-- [[a]] --><nowiki>[[b]]</nowiki><pre>[[c]]</pre><math>[[d]]</math>[<nowiki/>[e]]", ""},
       {"[[File:a.png|[[b]]]]<gallery>\nc.png|[[d]]\n</gallery>", "B\nFile:A.png\nD\n"},
       {"[[a<!-- b -->c]] [[{{d}}]] [[e#{{f}}|g]] [[http://h.org]] [[[i]]] [[j", "Ac\nE\n"},
-      {"{{a [[b]] <ref> [[c]] <!-- [[d]]", "B\nC\nD\n"}};
+      {"{{a [[b]] <ref> [[c]] <!-- [[d]]", "B\nC\n"},
+      {"<ref>[[a]] <!-- [[b]]</ref> [[c]]", "A\nC\n"}};
   for (const auto& [text, links] : examples)
     EXPECT_EQ(reader.read(text, {.links = true}).links, links) << text;
 }
@@ -328,15 +342,18 @@ TEST(Wikitext, TakesAMillionOfAnyMarkup) {
   constexpr std::size_t kCount = 1000000;
   for (const std::string& piece : kMarkupPieces) {
     WikitextReader reader(site_of("zh"));
-    const std::string text = repeated(piece, kCount) + "\n[[a|last]] word";
+    const std::string text = repeated(piece, kCount) + " -->\n[[a|last]] word";
     const WikitextContent content = reader.read(text, checks::kAllParts);
     EXPECT_TRUE(content.prose.ends_with("last word")) << piece;
     EXPECT_EQ(content.links, "A\n") << piece;
     EXPECT_LE(reader.bytes_held(), 16 * text.size()) << piece;
   }
   WikitextReader reader(site_of("en"));
-  for (const auto& [open, close] :
-       Examples{{"{{", "}}"}, {"{{coord|", "}}"}, {"[[File:a|", "]]"}, {"\n{|", "\n|}"}}) {
+  for (const auto& [open, close] : Examples{{"{{", "}}"},
+                                            {"{{coord|", "}}"},
+                                            {"{{<ref><!--</ref>", "}}"},
+                                            {"[[File:a|", "]]"},
+                                            {"\n{|", "\n|}"}}) {
     const std::string text = repeated(open, kCount) + "\na" + repeated(close, kCount) + "b";
     EXPECT_EQ(reader.read(text, checks::kAllParts).prose, "b") << open;
   }

@@ -28,6 +28,20 @@ Schema named_schema(TableSource& source, const TableQuery& query) {
   return select_columns(with_lets(source.schema_of(query.columns_read()), query), query.columns);
 }
 
+// Whether the column that `let` gives is one that a test of `options` names, so that their order matters.
+bool is_tested(const std::string& let, const TableOptions& options) {
+  const TableQuery tests(
+      {.time_format = options.time_format, .where = options.where, .filter = options.filter}, Names());
+  const Names name{expression::Step({RowStep::Kind::kLet, let}, tests.times).name};
+  ColumnIndex index(name);
+  const auto is_column = [&](const std::string& column) { return index.contains(index.parse(column).name); };
+  const auto is_value = [&](const expression::Step& test) {
+    return test.condition && index.contains(test.condition->value);
+  };
+  return std::ranges::any_of(tests.columns_read(), is_column) ||
+         std::ranges::any_of(tests.all_steps(), is_value);
+}
+
 // Most tables are never read as they are, but only through a selection from them. So the source is asked for
 // a step only when one is connected.
 class LazyScan final : public Step {
@@ -78,9 +92,9 @@ std::optional<std::pair<Names, TableOptions>> Table::as_files() const {
   if (columns_ || source_->inputs() == nullptr) return std::nullopt;
   TableOptions reading = options();
   for (const auto& [kind, text] : selection_.steps) {
-    // The tests of options come after all their computed columns.
-    if (kind == RowStep::Kind::kLet && !(reading.where.empty() && reading.filter.empty()))
-      return std::nullopt;
+    // The tests of options come after all their computed columns, which are worked out only where they are
+    // used.
+    if (kind == RowStep::Kind::kLet && is_tested(text, reading)) return std::nullopt;
     (kind == RowStep::Kind::kLet ? reading.let
                                  : (kind == RowStep::Kind::kWhere ? reading.where : reading.filter))
         .push_back(text);

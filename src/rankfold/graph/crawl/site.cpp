@@ -7,6 +7,7 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/io/compression.h"
+#include "rankfold/table/formats/mediawiki/mediawiki.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/utf8.h"
 
@@ -41,7 +42,8 @@ Site::Site(const Inputs& inputs, const std::vector<std::string>& names)
     if (!is_page(file)) {
       throw Error(file.name() +
                   ": this is not a Markdown or HTML page. Pass either a folder of pages or MediaWiki dumps, "
-                  "and nothing else.");
+                  "and nothing else." +
+                  (has_xml_name(file.path) ? " A dump that is not UTF-8 needs --encoding." : ""));
     }
     const std::string& name = names_.emplace_back(without_compression(file.path).substr(folder_.size()));
     if (find_invalid_utf8(name) != std::string_view::npos)

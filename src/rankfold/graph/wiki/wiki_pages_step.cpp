@@ -10,6 +10,7 @@
 #include "rankfold/graph/build/grouping.h"
 #include "rankfold/graph/build/numbering.h"
 #include "rankfold/graph/pagerank/vertex_lists.h"
+#include "rankfold/table/reading/query.h"
 #include "rankfold/table/reading/wiki_table.h"
 
 namespace rankfold {
@@ -38,9 +39,16 @@ void pass_article(const Record& record, const std::function<void(const WikiArtic
 
 std::shared_ptr<WikiPagesStep> WikiPagesStep::of(const Table& dump, std::shared_ptr<const Inputs> vertices) {
   auto step = std::make_shared<WikiPagesStep>(dump.context(), std::move(vertices));
-  wiki_pages(dump)
-      .select({"title", "revision", "redirect", "links"})
-      .feed(*step, [to = step.get()](const Row& page) { to->add(page); });
+  const Table pages = wiki_pages(dump);
+  const std::vector<std::string> columns{"title", "revision", "redirect", "links"};
+  for (const std::string& name : TableQuery(pages.options(), columns).let_names()) {
+    if (find_column(columns, name).empty()) continue;
+    throw UsageError(fmt::format(
+        "the links of a wiki are found by its column {}, which --let would replace. Give the computed column "
+        "another name.",
+        name));
+  }
+  pages.select(columns).feed(*step, [to = step.get()](const Row& page) { to->add(page); });
   return step;
 }
 

@@ -23,9 +23,8 @@ Table with_wiki_rows(const Table& table, TableOptions::WikiRows rows) {
   const auto files = table.as_files();
   if (!files && rows == TableOptions::WikiRows::kPages) {
     throw UsageError(
-        "the pages of a wiki are taken from a table that has all its columns, and no let() after a test. "
-        "Move "
-        "each let() before the tests, and select() afterwards.");
+        "the pages of a wiki are taken from a table that has all its columns, and no let() that replaces a "
+        "column after a test of it. Give such a column another name, and leave out select().");
   }
   TableOptions options = files ? files->second : table.options();
   options.format = TableFormat::kMediaWiki;

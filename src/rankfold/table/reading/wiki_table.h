@@ -15,7 +15,7 @@ bool is_wiki(const Table& table);
 // normalised title of each link in the wikitext, with repeats, each ended by a line feed. The table's
 // computed columns apply to these rows. Its tests choose among the articles, and every redirect passes them,
 // so that links can still be followed. Throws UsageError if the table is not all columns of its files, or has
-// a let() after a test.
+// a let() that replaces a column after a test of it.
 Table wiki_pages(const Table& table);
 // Those of them that are no redirect.
 Table wiki_articles(const Table& table);

@@ -230,6 +230,9 @@ std::size_t ProseWriter::read_html_tag(std::size_t at) {
   if (!kNameEnds.has(text_[name_end]) || !(is_inline || is_one_of(name, kBlockTags))) return keep_byte(at);
   const std::size_t last = kAngles.find(text_, name_end);
   if (last == text_.size() || text_[last] != '>') return keep_byte(at);
+  // 10<sup>6</sup> is not 106.
+  if (is_digit(out_[-1]) && is_digit(text_[last + 1]) && is_one_of(name, word_list("sup", "sub")))
+    *out_++ = ' ';
   if (is_inline) return last + 1;
   end_line();
   if (equal_ignoring_case(name, "table")) is_end_tag ? close_table() : open_table();

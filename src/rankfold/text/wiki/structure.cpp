@@ -84,7 +84,7 @@ void Structure::read(std::string_view text, WikitextParts wanted) {
   scope_ = {.content_end = text.size()};
   outer_scopes_.clear();
   openers_.clear();
-  comment_end_ = tag_end_ = {};
+  tag_end_ = {};
   end_tags_ = {};
   cuts_.clear();
   links_.clear();
@@ -150,12 +150,12 @@ std::size_t Structure::close_brackets(std::size_t at) {
   return at + 2;
 }
 
+// One that never closes hides the rest of its scope.
 std::size_t Structure::open_comment(std::size_t at) {
-  const std::size_t end =
-      comment_end_.find(at + 4, [&](std::size_t from) { return text_.find("-->", from); });
-  if (end >= scope_.content_end) return at + 4;
-  cut(at, end + 3, Cut::Kind::kComment);
-  return end + 3;
+  const std::size_t closer = text_.substr(0, scope_.content_end).find("-->", at + 4);
+  const std::size_t end = closer == kNowhere ? scope_.content_end : closer + 3;
+  cut(at, end, Cut::Kind::kComment);
+  return end;
 }
 
 std::size_t Structure::open_tag(std::size_t at) {

@@ -78,7 +78,6 @@ class Structure {
   Scope scope_;
   std::vector<Scope> outer_scopes_;     // Few, since a tag cannot hold one of its own name.
   std::vector<std::uint32_t> openers_;  // The position after each open [[, and after each run of open braces.
-  Lookahead comment_end_;
   Lookahead tag_end_;
   std::array<Lookahead, kTagCount> end_tags_;
   std::string gathered_;
