@@ -82,6 +82,8 @@ TEST(WikiProse, KeepsWhatLinksShow) {
                 {"[[a\nb]] [[a>b]]", "[[a\nb]] [[a>b]]"},
                 {"a [http://b.org/?c=d the site] e [//f.org] g", "a the site e g"},
                 {"[[http://a.org b]] [sic] [http://c.org d\ne]", "[b] [sic] [ d\ne]"},
+                {"[http://a.org/{{b}}/c?d={{e}}&f g] http://a.org/{{b}}c h/{{i}}j", "g h/ j"},
+                {"http://a.org/<ref>b</ref>c http://a.org{{d}}e", "c e"},
                 {"See https://a.org/b_(c), or http://d.org now", "See , or now"}});
 }
 

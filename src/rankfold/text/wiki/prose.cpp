@@ -55,6 +55,16 @@ char* close_gap(char* out, char next) {
   return out;
 }
 
+// Whether a template after `text` would spell a part of an address, which a gap must not end.
+bool awaits_part_of_address(std::string_view text) {
+  static constexpr ByteSet kJoints("/=?&#+_");
+  constexpr std::size_t kLongest = 256;  // Keeps the time linear.
+  if (!kJoints.has(text.back())) return false;
+  text.remove_prefix(text.size() - std::min(text.size(), kLongest));
+  const std::size_t scheme_end = text.rfind("://");
+  return scheme_end != kNowhere && kAddressEnds.find(text, scheme_end) == text.size();
+}
+
 // Without the punctuation that ends its sentence.
 std::size_t bare_address_end(std::string_view text, std::size_t at) {
   static constexpr ByteSet kPunctuation(",;.:!?'");
@@ -143,7 +153,8 @@ void ProseWriter::apply_cuts(std::string_view wikitext, std::span<const Cut> cut
       *out = kBarrier;
       out += kNeedBarrier.has(next) ? 1 : 0;
     } else if (cut.kind == Cut::Kind::kObject) {
-      out = close_gap(out, next);
+      if (wikitext[cut.begin] != '{' || !awaits_part_of_address({uncut_.data(), out}))
+        out = close_gap(out, next);
     } else if (cut.kind == Cut::Kind::kLiteral) {
       *out++ = kLiteralStart;
       copy(cut.begin, cut.end);
