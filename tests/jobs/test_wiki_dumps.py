@@ -343,7 +343,11 @@ class Damage(DumpCase):
         for first, second, cause in [(page("A", "a"), page("B", "b").replace("<page>", ""), "where a <page> should start"),
                                      (page("A", "a").replace("</page>", ""), page("B", "b"), "no </page>"),
                                      (page("A", "a"), "<revision></revision></page>", "follows the </page>")]:
-            self.assertIn(cause, self.error("count", self.file("d.xml", dump(first, second)), "--key", "title"))
+            text = dump(first, second)
+            # With splits of 16 bytes, every record ends a block.
+            for options in (["d.xml"], ["d.xml", "--split-size", 16], ["-", "--split-size", 16]):
+                self.file("d.xml", text)
+                self.assertIn(cause, self.error("count", *options, "--key", "title", stdin=text.encode()))
 
 
 class Memory(PeakCase):

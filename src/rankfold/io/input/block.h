@@ -10,6 +10,7 @@
 #include "rankfold/base/error.h"
 #include "rankfold/base/segment.h"
 #include "rankfold/io/input/inputs.h"
+#include "rankfold/io/input/outline.h"
 
 namespace rankfold {
 
@@ -26,9 +27,9 @@ struct Block {
   std::uint64_t offset = 0;
   std::uint64_t line = 0;
   BadRecords* bad_records = nullptr;
-  // In a file that has an Outline: the last heading before `text`, if there is one, and whether no text
-  // follows.
+  // In a file that has an Outline: the last heading before `text`, if there is one, and what follows `text`.
   std::string_view heading{};
+  Outline::Mark next_mark = Outline::Mark::kNone;
   bool ends_file = false;
 
   std::string_view without_last_separator() const { return text.substr(0, text.size() - last_separator); }

@@ -169,6 +169,7 @@ class BlockReader {
       Block valid = block;
       valid.text = block.text.substr(0, before.end);
       valid.last_separator = before.end - before.begin;
+      valid.next_mark = Outline::Mark::kNone;
       valid.ends_file = false;
       handler_.handle(valid);
     }

@@ -1,6 +1,7 @@
 // What the block reader needs to know of a format whose records span lines, and stand under headings.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace rankfold {
@@ -12,6 +13,11 @@ namespace rankfold {
 struct Outline {
   std::string_view heading;
   std::string_view entry;
+
+  enum class Mark : std::uint8_t { kNone, kHeading, kEntry };
+  Mark mark_at(std::string_view text) const {
+    return text.starts_with(heading) ? Mark::kHeading : text.starts_with(entry) ? Mark::kEntry : Mark::kNone;
+  }
 };
 
 }  // namespace rankfold

@@ -18,10 +18,10 @@ bool BlockSharing::offer(LoadedBlock& loaded) {
     reserve_text(pool_, loaded.page, heading.size());
     loaded.page.append(heading);
   }
-  push_trailer(loaded.page,
-               Trailer{block.segment, static_cast<std::uint32_t>(block.file),
-                       static_cast<std::uint32_t>(heading.size()), block.line,
-                       static_cast<std::uint8_t>(block.last_separator), block.ends_file, Kind::kBlock});
+  push_trailer(loaded.page, Trailer{block.segment, static_cast<std::uint32_t>(block.file),
+                                    static_cast<std::uint32_t>(heading.size()), block.line,
+                                    static_cast<std::uint8_t>(block.last_separator), block.next_mark,
+                                    block.ends_file, Kind::kBlock});
   channel_.send(rank, std::move(loaded.page));
   return true;
 }
@@ -68,6 +68,7 @@ void BlockSharing::handle(int sender, Page message) {
                     .segment = trailer.segment,
                     .line = trailer.line,
                     .heading = message.bytes().substr(size),
+                    .next_mark = trailer.next_mark,
                     .ends_file = trailer.ends_file};
   received_.push_back({std::move(message), block});
 }

@@ -30,12 +30,13 @@ class BlockSharing {
     std::uint32_t heading_size;  // The heading follows the text.
     std::uint64_t line;
     std::uint8_t last_separator;
+    Outline::Mark next_mark;
     bool ends_file;
     Kind kind;
   };
 
   void handle(int sender, Page message);
-  void send_note(int rank, Kind kind) { channel_.send_note(rank, Trailer{{}, 0, 0, 0, 0, false, kind}); }
+  void send_note(int rank, Kind kind) { channel_.send_note(rank, Trailer{{}, 0, 0, 0, 0, {}, false, kind}); }
 
   World& world_;
   PagePool& pool_;

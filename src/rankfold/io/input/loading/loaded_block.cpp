@@ -30,8 +30,11 @@ std::optional<Cut> find_block_end(const Inputs& inputs, RecordCutter cutter, con
 
 void end_block(Block& block, std::string_view text, std::optional<Cut> cut, const FileLayout& layout) {
   block.text = cut ? text.substr(0, cut->end) : text;
-  if (layout.outline == nullptr)
+  if (layout.outline != nullptr) {
+    block.next_mark = layout.outline->mark_at(text.substr(block.text.size()));
+  } else {
     block.last_separator = cut ? cut->end - cut->begin : text.ends_with("\r\n") ? 2 : 1;
+  }
 }
 
 void check_record_lengths(const LoaderContext& context, const RecordCutter& cutter, const Block& block,

@@ -45,6 +45,7 @@ class DumpParser final : public RecordParser {
 
   void begin_block(const Block& block) override {
     heading_ = block.heading;
+    next_mark_ = block.next_mark;
     ends_file_ = block.ends_file;
   }
 
@@ -60,7 +61,7 @@ class DumpParser final : public RecordParser {
         break;
       }
       take(record, batch);
-      check_end(record, block, batch);
+      check_end(record, block.empty() ? next_mark_ : kDumpOutline.mark_at(block), batch);
     }
     batch.flush();
     content_reader_.shrink();
@@ -175,17 +176,16 @@ class DumpParser final : public RecordParser {
     }
   }
 
-  // `rest` follows the record in its block.
-  void check_end(const DumpRecord& record, std::string_view rest, RowBatch& batch) const {
+  void check_end(const DumpRecord& record, Outline::Mark next, RowBatch& batch) const {
     if (!record.after_page) {
-      if (rest.starts_with(kDumpOutline.heading))
+      if (next == Outline::Mark::kHeading)
         batch.reject(record.text,
                      BadRecord("no </page> follows this record before the next page starts", "Add it"));
       return;
     }
     std::string_view frame = xml::after_filler(*record.after_page);
     if (frame.empty()) {
-      if (rest.starts_with(kDumpOutline.entry))
+      if (next == Outline::Mark::kEntry)
         batch.reject(record.text,
                      BadRecord("a revision follows the </page> of this record. Fix the dump", ""));
       return;
@@ -206,6 +206,7 @@ class DumpParser final : public RecordParser {
 
   // Of the block.
   std::string_view heading_;
+  Outline::Mark next_mark_ = Outline::Mark::kNone;
   bool ends_file_ = false;
   bool has_nul_ = false;
 
