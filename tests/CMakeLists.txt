@@ -63,6 +63,7 @@ add_library(meter MODULE meter/counts.cpp meter/libc_calls.cpp meter/mpi_calls.c
 target_compile_features(meter PRIVATE cxx_std_20)
 target_compile_options(meter PRIVATE -O2 -fno-sanitize=all)
 target_link_options(meter PRIVATE -fno-sanitize=all)
+target_include_directories(meter PRIVATE ${BZIP2_INCLUDE_DIRS})
 target_link_libraries(meter PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
 add_library(pretend_lustre MODULE io/pretend_lustre.cpp)

@@ -161,6 +161,7 @@ class Compressed(MeterCase):
         ranks = self.metered("wordcount", self.file("t.bz2", packed), "--split-size", "256K", ranks=7)
         self.assertEqual({word: int(count) for word, count in rows(ranks.stdout)},
                          Counter((data[:len(data) // 2] * 4).decode().split()))
+        self.assertLess(sum(rank.bytes_from_bzip2 for rank in ranks), 1.2 * 2 * len(data))
         # The search for a split's first block reads about half a block more.
         self.assertLess(max(rank.read.get("t.bz2", 0) for rank in ranks), 3 * len(packed) / 7)
 

@@ -54,6 +54,7 @@ void Counts::save(const std::string& path) const {
   field("bytes_received", bytes_received);
   field("collectives", collectives);
   field("stats", stats);
+  field("bytes_from_bzip2", bytes_from_bzip2);
   field("cpu_seconds", Usage::now().cpu_seconds);
   field("job_cpu_seconds", at_end.cpu_seconds - at_start.cpu_seconds);
   field("job_system_seconds", at_end.system_seconds - at_start.system_seconds);

@@ -40,6 +40,7 @@ struct Counts {
   std::uint64_t bytes_received = 0;
   std::uint64_t collectives = 0;
   std::uint64_t stats = 0;
+  std::uint64_t bytes_from_bzip2 = 0;
   std::set<int> peers;
   std::map<std::string, FileCounts> files;
   std::map<int, FileCounts*> open_files;

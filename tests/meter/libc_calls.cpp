@@ -1,9 +1,11 @@
-// Counts calls on files by standing in for libc's functions, and gives the pretend host's name.
+// Counts calls on files by standing in for the functions of libc and libbz2, and gives the pretend host's
+// name.
 
 // These would make libc's headers define or rename the functions below.
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 
+#include <bzlib.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -145,6 +147,13 @@ int close(int file) {
 int rename(const char* from, const char* to) noexcept {
   const int result = REAL(rename)(from, to);
   if (result == 0 && counts != nullptr) counts->renames.emplace_back(full_path(from), full_path(to));
+  return result;
+}
+
+int BZ2_bzDecompress(bz_stream* stream) {
+  const unsigned room = stream->avail_out;
+  const int result = REAL(BZ2_bzDecompress)(stream);
+  if (counts != nullptr) counts->bytes_from_bzip2 += room - stream->avail_out;
   return result;
 }
 

@@ -33,6 +33,7 @@ class Rank:
     page_faults: int = 0
     switches: int = 0  # How often it left its core.
     stats: int = 0  # Calls of the stat family that take a path.
+    bytes_from_bzip2: int = 0  # The text that libbz2 gave it.
     opened: dict = field(default_factory=dict)  # For each file, how often.
     read: dict = field(default_factory=dict)  # For each file that it read, how many bytes.
     written: dict = field(default_factory=dict)  # For each file that it wrote, the (start, end) of each write.
