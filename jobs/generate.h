@@ -84,6 +84,17 @@ struct GenerateWikiOptions {
 // A MediaWiki XML export as plain lines, each of which holds a whole revision.
 Table generate_wiki(Job& job, const GenerateWikiOptions& options);
 
+struct GenerateCorpusOptions {
+  std::uint64_t rows = 0;
+  std::uint64_t seed = 1;
+  double copies = 0.1;  // Both are shares of the rows.
+  double near_copies = 0.1;
+
+  void declare(Arguments& add);
+};
+
+Table generate_corpus(Job& job, const GenerateCorpusOptions& options);
+
 struct GenerateGroupsOptions {
   std::uint64_t rows = 0;
   std::uint64_t seed = 1;

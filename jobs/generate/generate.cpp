@@ -2,6 +2,7 @@
 
 #include "rankfold/cli/table_command.h"
 #include "rankfold/jobs/generate/analyses.h"
+#include "rankfold/jobs/generate/corpus.h"
 #include "rankfold/jobs/generate/graphs.h"
 #include "rankfold/jobs/generate/revisions.h"
 #include "rankfold/jobs/generate/sales.h"
@@ -36,6 +37,14 @@ Table numbered_rows(Job& job, std::uint64_t count, Schema schema, bool no_header
   RowFeed feed = feed_of(job.range(count), std::move(schema), std::move(write));
   feed.is_plain_lines = no_header;
   return to_table(job, std::move(feed));
+}
+
+// The numbers below `count`. A range is shared out in thousands of numbers, so a long row takes `stride` of
+// them, to keep a share small.
+auto numbers_of_long_rows(Job& job, std::uint64_t count, Number stride) {
+  return job.range(count * stride).flat_map<Number>([stride](Number number, auto& emit) {
+    if (number % stride == 0) emit(number / stride);
+  });
 }
 
 }  // namespace
@@ -129,13 +138,30 @@ void GenerateWikiOptions::declare(Arguments& add) {
 
 Table generate_wiki(Job& job, const GenerateWikiOptions& options) {
   const synthetic::WikiDump dump(options);
-  // A range is shared out in thousands of numbers. Long rows take many numbers each, to keep a share small.
   const Number stride = options.form == GenerateWikiOptions::Form::kStub ? 8 : 128;
   // A dump without pages still has its start and its end.
-  const auto numbers = job.range(std::max<Number>(options.rows, 1) * stride);
-  return to_plain_lines(job, numbers.flat_map<Line>([dump = dump, stride](Number number, auto& emit) mutable {
-    if (number % stride == 0) emit(dump.row(number / stride));
-  }));
+  const auto numbers = numbers_of_long_rows(job, std::max<Number>(options.rows, 1), stride);
+  return to_plain_lines(job,
+                        numbers.map([dump = dump](Number row) mutable -> Line { return dump.row(row); }));
+}
+
+void GenerateCorpusOptions::declare(Arguments& add) {
+  declare_rows(add, *this);
+  add.option("--copies", copies, "The share of rows that have an earlier row's text").between(0, 1);
+  add.option("--near-copies", near_copies, "The share of rows that have it with a few words changed")
+      .between(0, 1);
+}
+
+Table generate_corpus(Job& job, const GenerateCorpusOptions& options) {
+  if (options.copies + options.near_copies > 1)
+    throw UsageError("--copies and --near-copies add up to more than 1. Lower one; each is 0.1 by default.");
+  const auto documents = numbers_of_long_rows(job, options.rows, 32)
+                             .map([options, url = std::string(), text = std::string()](Number row) mutable {
+                               synthetic::make_url(options.seed, row, url);
+                               synthetic::make_document(options, row, text);
+                               return std::tuple<Number, Line, Line>(row + 1, url, text);
+                             });
+  return to_table(job, documents, {"id", "url", "text"});
 }
 
 void GenerateGroupsOptions::declare(Arguments& add) {
@@ -222,6 +248,9 @@ const Registered<OnOptions<GenerateUsersOptions, generate_users>> kUsers(
 const Registered<OnOptions<GenerateWikiOptions, generate_wiki>> kWiki(
     "generate wiki", "Write a dump like Wikipedia's, with a row for each revision",
     "--rows 10000 -o wiki.xml");
+const Registered<OnOptions<GenerateCorpusOptions, generate_corpus>> kCorpus(
+    "generate corpus", "Write documents like a web crawl's, with exact and near copies",
+    "--rows 100000 -o corpus.jsonl");
 const Registered<OnOptions<GenerateGroupsOptions, generate_groups>> kGroups(
     "generate groups", "Write a table like that of db-benchmark's group-bys", "--rows 1000000 -o groups.csv");
 const Registered<OnOptions<GenerateJoinsOptions, generate_joins>> kJoins(

@@ -3,6 +3,7 @@
 import collections
 import csv
 import datetime
+import json
 import unittest
 
 from harness import Case, rows
@@ -108,7 +109,33 @@ class Generate(Case):
             self.assertAlmostEqual(float(order["o_totalprice"]), totals[key], delta=0.07)
         self.assertEqual({row["o_custkey"] for row in orders.values()}, {row["c_custkey"] for row in self.table("customer", 70)})
 
+    def corpus(self, count, *options, ranks=1):
+        self.output("generate", "corpus", "--rows", count, *options, "-o", "corpus.jsonl", ranks=ranks)
+        return [json.loads(line) for line in (self.dir / "corpus.jsonl").read_bytes().splitlines()]
+
+    def test_a_corpus_has_the_stated_copies(self):
+        documents = self.corpus(3000, "--copies", 0.2, "--near-copies", 0.3)
+        self.assertEqual(self.corpus(2000, "--copies", 0.2, "--near-copies", 0.3, ranks=3), documents[:2000])
+        self.assertEqual([document["id"] for document in documents], list(range(1, 3001)))
+        self.assertEqual(len({document["url"] for document in documents}), 3000)
+        texts = [document["text"] for document in documents]
+        self.assertAlmostEqual(1 - len(set(texts)) / 3000, 0.2, delta=0.03)
+        self.assertAlmostEqual(sum(len(text.encode()) for text in texts) / 3000, 2000, delta=300)
+        for mark in '\n"“éжλ':
+            self.assertIn(mark, "".join(texts))
+        near = 0
+        originals = collections.defaultdict(list)  # By their number of words, which a near copy keeps.
+        for words in map(str.split, dict.fromkeys(texts)):
+            changes = min((sum(map(str.__ne__, words, other)) for other in originals[len(words)]), default=len(words))
+            if changes <= len(words) // 30 + 1:
+                near += 1
+            else:
+                originals[len(words)].append(words)
+        self.assertAlmostEqual(near / 3000, 0.3, delta=0.03)
+        self.assertEqual(len({document["text"] for document in self.corpus(300, "--copies", 1, "--near-copies", 0)}), 1)
+
     def test_wrong_command_lines(self):
+        self.assertIn("more than 1", self.error("generate", "corpus", "--rows", 1, "--copies", 1, code=2))
         self.assertIn("--rows", self.error("generate", "text", code=2))
         self.assertIn("--rows", self.error("generate", "text", "--rows", -1, code=2))
         self.assertIn("--words", self.error("generate", "text", "--rows", 1, "--words", 0, code=2))

@@ -238,6 +238,7 @@ ARGUMENTS = {
     "geowords, of a dump": lambda i: [i.dump(), "--min-count", 2, "--min-articles", 1, "--top", 5],
     "pagerank, of a dump": lambda i: [i.dump(), "--iterations", 3],
     "select, of a dump": lambda i: [i.dump(), "--columns", i.pick("title,contributor,wikitext", "id,text,lon")],
+    "generate corpus": lambda i: ["--rows", 45_000, *i.pick([], ["--copies", 0, "--near-copies", 1])],
 }
 OUTPUTS = ("-", "out.tsv", "out.csv", "out.jsonl", "out.tsv.zst", "out.h5")
 OUTPUTS_OF_LINES = ("-", "out.txt", "out.txt.zst")
