@@ -58,6 +58,7 @@ class Arguments {
   Option option(const std::string& name, std::uint64_t& value, const std::string& help);
   Option option(const std::string& name, std::optional<std::uint64_t>& value, const std::string& help);
   Option option(const std::string& name, double& value, const std::string& help);
+  Option option(const std::string& name, std::optional<double>& value, const std::string& help);
   // An option that may be repeated, or the remaining positional arguments, of which there may be none.
   Option option(const std::string& name, std::vector<std::string>& values, const std::string& help);
   // `parse` gets the value as it was written, and may throw UsageError.

@@ -198,6 +198,14 @@ Arguments::Option Arguments::option(const std::string& name, double& value, cons
       .shown_as("NUMBER");
 }
 
+Arguments::Option Arguments::option(const std::string& name, std::optional<double>& value,
+                                    const std::string& help) {
+  const auto parse = [name, &value](const std::string& text) {
+    value = parse_number<double>(name, text, "a number");
+  };
+  return option(name, parse, help).shown_as("NUMBER");
+}
+
 Arguments::Option Arguments::option(const std::string& name, std::vector<std::string>& values,
                                     const std::string& help) {
   const Option added = option(name, [&values](const std::string& text) { values.push_back(text); }, help);
