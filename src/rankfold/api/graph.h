@@ -1,5 +1,5 @@
-// Graphs: PageRank on the tuned kernel, and the links of a folder of pages. docs/pagerank.md is the
-// reference.
+// Graphs: PageRank on the tuned kernel, connected components, and the links of a folder of pages.
+// docs/pagerank.md and docs/components.md are the reference.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rankfold/dataset/job.h"
+#include "rankfold/graph/components/least_step.h"
 #include "rankfold/graph/graph_steps.h"
 #include "rankfold/graph/pagerank/pagerank_options.h"
 
@@ -21,7 +22,8 @@ namespace detail {
 Ranks ranks_of(Plan& plan, std::shared_ptr<GraphSource> graph, const PageRankOptions& options);
 }  // namespace detail
 
-// Ranks the graph in these files: edge lists, adjacency lists, matrices, a folder of pages, or MediaWiki dumps.
+// Ranks the graph in these files: edge lists, adjacency lists, matrices, a folder of pages, or MediaWiki
+// dumps.
 Ranks pagerank(Job& job, const std::vector<std::string>& inputs, const PageRankOptions& options = {});
 
 // Ranks links that a job has computed: records of a source, a target and perhaps a weight. Ids are text or
@@ -39,6 +41,16 @@ Ranks pagerank(const Pipeline<Chain, Id, Id, Weight...>& links, const PageRankOp
     }
   });
   return detail::ranks_of(links.plan(), std::move(step), options);
+}
+
+// Records of a vertex and the least vertex of its connected component, for each vertex that has a link, in no
+// order. Vertices are any numbers, and the direction of a link is ignored.
+template <class Chain>
+Dataset<std::uint64_t, std::uint64_t> least_of_components(
+    const Pipeline<Chain, std::uint64_t, std::uint64_t>& links) {
+  auto step = std::make_shared<LeastStep>(links.context());
+  links.feed(*step, [to = step.get()](std::uint64_t a, std::uint64_t b) { to->add(a, b); });
+  return {links.plan(), std::move(step), {}};
 }
 
 // Records of a page and the pages that it links to, for every Markdown and HTML page in the folder, in order.

@@ -1,6 +1,7 @@
-// The shuffle's sort, for the steps of loading that bring equal keys together.
+// The shuffle's stores and its sort, for steps that use them outside the plan.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 
@@ -9,7 +10,8 @@
 
 namespace rankfold {
 
-// Collective. Empties the store, and calls f(bucket, its records in order) for this rank's buckets, each in a segment of `outlet`. Keys ascend from one bucket to the next, and no key is in two.
+// Collective. Empties the store, and calls f(bucket, its records in order) for this rank's buckets, each in a
+// segment of `outlet`. Keys ascend from one bucket to the next, and no key is in two.
 inline void for_each_sorted_bucket(Context& context, RecordStore& store, Outlet& outlet,
                                    const std::function<void(std::size_t, SortedCursor&)>& f) {
   SortedBuckets buckets(context, store, SortedBuckets::Ties::kStayTogether);
@@ -18,6 +20,46 @@ inline void for_each_sorted_bucket(Context& context, RecordStore& store, Outlet&
     cursor.start(std::move(records));
     f(bucket, cursor);
   });
+}
+
+// Calls f(record) for each of a store that does not sort, and empties it.
+template <class F>
+void take_records(World& world, RecordStore& store, F f) {
+  for (const std::unique_ptr<Spool> pages = store.take_pages(); !pages->empty(); world.poll()) {
+    const Page page = pages->pop();
+    framing::for_each(page.bytes(), [&](const Record& record, std::string_view /*framed*/) { f(record); });
+  }
+}
+
+// Likewise, but the store keeps them.
+template <class F>
+void read_records(World& world, RecordStore& store, F f) {
+  store.for_each([&](std::string_view records) {
+    framing::for_each(records, [&](const Record& record, std::string_view /*framed*/) { f(record); });
+    world.poll();
+  });
+}
+
+// A side for join_now() that takes the records of such a store.
+inline auto emptying(World& world, RecordStore& store) {
+  return [&world, &store](RecordStore& side) {
+    take_records(world, store, [&](const Record& record) { side.add_encoded(record); });
+  };
+}
+
+// Gives out the Records of such a store, in one segment for each rank. The store keeps them.
+inline void emit_records(World& world, RecordStore& store, Outlet& outlet) {
+  outlet.begin_segment({static_cast<std::uint64_t>(world.rank())}, 0);
+  store.for_each([&](std::string_view records) {
+    std::array<Record, 256> batch;
+    std::size_t count = 0;
+    framing::for_each(records, [&](const Record& record, std::string_view /*framed*/) {
+      batch[count++] = record;
+      if (count == batch.size()) outlet.emit(std::span(batch).first(std::exchange(count, 0)));
+    });
+    outlet.emit(std::span(batch).first(count));
+  });
+  outlet.end_segment();
 }
 
 class Grouping {

@@ -108,11 +108,8 @@ class LinkResolver {
         });
       });
     };
-    const auto titles = [&](RecordStore& side) {
-      take_records(context_.world, settled_, [&](const Record& record) { side.add_encoded(record); });
-    };
     links_.reset_for_sorting(context_.world, false);
-    join_now(context_, JoinKind::kInner, links, pages_.article_bytes(), titles,
+    join_now(context_, JoinKind::kInner, links, pages_.article_bytes(), emptying(context_.world, settled_),
              [&](std::span<const Match> matches) {
                for (const Match& match : matches) {
                  Decoder source(match.left.value);

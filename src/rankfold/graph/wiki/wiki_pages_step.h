@@ -47,22 +47,4 @@ class WikiPagesStep final : public StoringStep {
   RecordStore redirects_;
 };
 
-// Calls f(record) for each of a store that does not sort, and empties it.
-template <class F>
-void take_records(World& world, RecordStore& store, F f) {
-  for (const std::unique_ptr<Spool> pages = store.take_pages(); !pages->empty(); world.poll()) {
-    const Page page = pages->pop();
-    framing::for_each(page.bytes(), [&](const Record& record, std::string_view /*framed*/) { f(record); });
-  }
-}
-
-// Likewise, but the store keeps them.
-template <class F>
-void read_records(World& world, RecordStore& store, F f) {
-  store.for_each([&](std::string_view records) {
-    framing::for_each(records, [&](const Record& record, std::string_view /*framed*/) { f(record); });
-    world.poll();
-  });
-}
-
 }  // namespace rankfold
