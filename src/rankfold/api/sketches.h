@@ -12,6 +12,7 @@
 #include "rankfold/sketch/bloom.h"          // IWYU pragma: export
 #include "rankfold/sketch/heavy_hitters.h"  // IWYU pragma: export
 #include "rankfold/sketch/hyperloglog.h"    // IWYU pragma: export
+#include "rankfold/sketch/minhash.h"        // IWYU pragma: export
 #include "rankfold/sketching/sketch_building.h"
 #include "rankfold/sketching/sketch_output.h"  // IWYU pragma: export
 
