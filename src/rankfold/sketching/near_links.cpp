@@ -37,6 +37,12 @@ struct SharedBucket {
 };
 using Memberships = Dataset<TextId, SharedBucket>;
 
+auto quiet_join(const auto& left, const auto& right) {
+  auto joined = join(left, right);
+  dynamic_cast<JoinStep&>(joined.step()).keep_out_of_summary();
+  return joined;
+}
+
 // Links each text to the first that has its signature.
 auto link_copies(const Dataset<TextId, Signature>& signatures, const DifferentSignatures& different) {
   const auto texts =
@@ -44,7 +50,7 @@ auto link_copies(const Dataset<TextId, Signature>& signatures, const DifferentSi
   const auto firsts = different.flat_map<KeyHash, TextId>([](Signature signature, Copies copies, auto& emit) {
     if (copies.count > 1) emit(hash_key(signature), copies.first);
   });
-  return join(texts, firsts).flat_map<TextId, TextId>([](KeyHash, TextId id, TextId first, auto& emit) {
+  return quiet_join(texts, firsts).flat_map<TextId, TextId>([](KeyHash, TextId id, TextId first, auto& emit) {
     if (id != first) emit(id, first);
   });
 }
@@ -64,7 +70,7 @@ Memberships find_shared_buckets(const DifferentSignatures& different, const Band
   const auto sizes = members.map([](BucketKey key, TextId) { return std::pair(key, std::uint64_t{1}); })
                          .reduce_by_key(std::plus{})
                          .filter([](BucketKey, std::uint64_t size) { return size > 1; });
-  return join(members, sizes).map([](BucketKey key, TextId id, std::uint64_t size) {
+  return quiet_join(members, sizes).map([](BucketKey key, TextId id, std::uint64_t size) {
     return std::pair(id, SharedBucket{key, size});
   });
 }
@@ -116,7 +122,7 @@ auto link_in_small_buckets(const DifferentSignatures& different, const Membershi
       memberships.flat_map<TextId, BucketKey>([](TextId id, SharedBucket bucket, auto& emit) {
         if (!bucket.is_crowded()) emit(id, bucket.key);
       });
-  return join(digests_of(different), buckets)
+  return quiet_join(digests_of(different), buckets)
       .map([](TextId id, Signature digest, BucketKey key) {
         return std::pair(key, BucketLinker::Member(id, digest));
       })
@@ -159,14 +165,16 @@ auto link_in_crowded_buckets(const DifferentSignatures& different, const Members
           .reduce_by_key([](const Centre& a, const Centre& b) { return more_central(a, b); });
 
   const auto pairs =
-      join(crowded.map([](TextId id, SharedBucket bucket) { return std::pair(bucket.key, id); }), centres)
+      quiet_join(crowded.map([](TextId id, SharedBucket bucket) { return std::pair(bucket.key, id); }),
+                 centres)
           .flat_map<TextId, TextId>([](BucketKey, TextId id, const Centre& centre, auto& emit) {
             if (id != centre.id) emit(id, centre.id);
           })
           .distinct();
-  const auto texts = join(digests_of(different), pairs).map([](TextId id, Signature digest, TextId centre) {
-    return std::pair(centre, std::pair(id, digest));
-  });
+  const auto texts =
+      quiet_join(digests_of(different), pairs).map([](TextId id, Signature digest, TextId centre) {
+        return std::pair(centre, std::pair(id, digest));
+      });
 
   const auto demands = centres
                            .map([banding, similarity](BucketKey, const Centre& centre) {
@@ -174,11 +182,11 @@ auto link_in_crowded_buckets(const DifferentSignatures& different, const Members
                            })
                            .distinct();
   const auto standards =
-      join(digests_of(different), demands).map([](TextId id, Signature digest, std::size_t least) {
+      quiet_join(digests_of(different), demands).map([](TextId id, Signature digest, std::size_t least) {
         return std::pair(id, std::pair(least, digest));
       });
 
-  return join(texts, standards)
+  return quiet_join(texts, standards)
       .flat_map<TextId, TextId>([](TextId centre, const std::pair<TextId, Signature>& text,
                                    const std::pair<std::size_t, Signature>& standard, auto& emit) {
         if (MinHash::count_agreeing(text.second.data(), standard.second.data()) >= standard.first)

@@ -49,6 +49,8 @@ class JoinStep final : public Step {
 
   RecordStore& left() { return sides_.left; }
   RecordStore& right() { return sides_.right; }
+  // For a join that is only a means to something else, and that the user has not asked for.
+  void keep_out_of_summary() { sides_.is_reported = false; }
   // If set, called on every rank once an input is in.
   std::function<void(std::size_t input)> on_close;
 
