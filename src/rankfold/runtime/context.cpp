@@ -126,7 +126,7 @@ void Context::refuse_shared_name(const std::string& option, const std::string& p
   for (const auto& [other, name] : {std::pair("-o", settings.output),
                                     {"--report", settings.report},
                                     {"--checkpoint", settings.checkpoint.path}}) {
-    if (is_same_path(path, name))
+    if (is_same_path(path, name) || is_shard_of(path, name) || is_shard_of(name, path))
       throw UsageError(option + " and " + other + " name the same file, " + path +
                        ". Give each a name of its own.");
   }

@@ -69,6 +69,11 @@ bool names_shards(const std::string& path) {
   return fs::path(path).filename().native().find(kMark) != std::string::npos;
 }
 
+bool is_shard_of(const std::string& pattern, const std::string& path) {
+  return names_shards(pattern) && NameParts(pattern).match(fs::path(path).filename().native()) &&
+         is_same_path(folder_of(pattern), folder_of(path));
+}
+
 std::vector<fs::path> existing_shards(const std::string& pattern) {
   const NameParts parts(pattern);
   std::vector<fs::path> shards;

@@ -12,6 +12,9 @@ namespace rankfold {
 // Whether the file's own name holds {}, which stands for a shard's number.
 bool names_shards(const std::string& path);
 
+// Whether `path` is a name that one of these shards could have.
+bool is_shard_of(const std::string& pattern, const std::string& path);
+
 // The shards that are there under such a name, by number.
 std::vector<std::filesystem::path> existing_shards(const std::string& pattern);
 

@@ -53,7 +53,8 @@ bool is_numbered(std::string_view name, std::string_view word) {
 bool is_part_name(std::string_view part) {
   constexpr std::string_view kGraph = ".graph";
   if (part.ends_with(kGraph)) return is_numbered(part.substr(0, part.size() - kGraph.size()), "pagerank");
-  return part == "graph" || part == "stages" || is_numbered(part, "part") || is_numbered(part, "pagerank");
+  return part == "graph" || part == "stages" || is_numbered(part, "part") || is_numbered(part, "pagerank") ||
+         is_numbered(part, "components");
 }
 
 bool is_checkpoint(const Hdf5File& file) {

@@ -9,6 +9,7 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/dataset/job.h"
+#include "rankfold/shuffle/numbering/second_look.h"
 #include "rankfold/table/reading/computed_schema.h"
 #include "rankfold/table/reading/table_reader.h"
 #include "rankfold/table/reading/type_search.h"
@@ -67,7 +68,7 @@ Schema head_schema(const TableLayout& layout, const TableOptions& options) {
 }
 
 // Gives out Rows.
-class TableStep final : public Step {
+class TableStep final : public Step, public SparingSource {
  public:
   TableStep(Context& context, std::shared_ptr<const Inputs> files, TableQuery query)
       : Step(context, label_of(context, *files, query)),
@@ -77,19 +78,8 @@ class TableStep final : public Step {
 
   bool reads_in_rounds() const override { return true; }
   void produce(Outlet& outlet) override {
-    std::uint64_t count = 0;
     BadRecords bad_records(*files_);
-    reader_.read(
-        bad_records,
-        {.begin_segment = [&](Segment segment, double fraction) { outlet.begin_segment(segment, fraction); },
-         .end_segment = [&] { outlet.end_segment(); },
-         .use =
-             [&](const Rows& rows) {
-               count += rows.size;
-               outlet.emit(std::span(&rows, 1));
-               outlet.count(rows.size - 1);  // emit() counts the batch as one.
-             },
-         .rounds = outlet.rounds()});
+    const std::uint64_t count = read(outlet, bad_records, nullptr);
     require_one_unit_a_column();
     Progress& progress = context().progress;
     progress.note(
@@ -100,7 +90,31 @@ class TableStep final : public Step {
     context().note_skipped(bad_records);
   }
 
+  void produce_again(Outlet& outlet, Sparing sparing) override {
+    BadRecords reported_before(*files_);
+    read(outlet, reported_before, &sparing);
+    require_one_unit_a_column();
+  }
+
  private:
+  // Returns the number of this rank's rows.
+  std::uint64_t read(Outlet& outlet, BadRecords& bad_records, const Sparing* sparing) {
+    std::uint64_t count = 0;
+    reader_.read(
+        bad_records,
+        {.begin_segment = [&](Segment segment, double fraction) { outlet.begin_segment(segment, fraction); },
+         .end_segment = [&] { outlet.end_segment(); },
+         .use =
+             [&](const Rows& rows) {
+               count += rows.size;
+               outlet.emit(std::span(&rows, 1));
+               outlet.count(rows.size - 1);  // emit() counts the batch as one.
+             },
+         .rounds = outlet.rounds(),
+         .sparing = sparing});
+    return count;
+  }
+
   void require_one_unit_a_column() const {
     const Names slots = query_.slots();
     std::vector<std::uint64_t> all;

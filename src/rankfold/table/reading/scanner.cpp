@@ -63,6 +63,15 @@ void TableScanner::scan(std::string_view block) {
   batch_->flush();
 }
 
+void TableScanner::scan_good_lines(std::span<const std::string_view> lines, std::size_t unused_cells) {
+  if (!parser_) return;
+  const bool needs_cells =
+      program_->has_work() || !conversions_.empty() ||
+      std::ranges::any_of(sources_, [&](const CellSource& source) { return source.slot >= unused_cells; });
+  for (const std::string_view line : lines) needs_cells ? parser_->parse(line, *batch_) : batch_->commit(line);
+  batch_->flush();
+}
+
 void TableScanner::drain() {
   RowBatch& batch = *batch_;
   if (query_.with_record) {

@@ -52,6 +52,9 @@ class TableScanner {
 
   // For a block as RecordParser takes it, from the layout's data_start or later.
   void scan(std::string_view block);
+  // For JSON lines that an earlier pass has found to be a good row each. The first `unused_cells` of a row may
+  // be left unset.
+  void scan_good_lines(std::span<const std::string_view> lines, std::size_t unused_cells);
   // As for RecordParser.
   void begin_block(const Block& block);
   // For a format that is not text: the caller fills the batch from sources(), and flushes it.

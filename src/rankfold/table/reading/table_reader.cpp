@@ -11,11 +11,13 @@
 #include "rankfold/io/compression.h"
 #include "rankfold/io/input/hand_out.h"
 #include "rankfold/record/codec.h"
+#include "rankfold/shuffle/numbering/second_look.h"
 #include "rankfold/table/formats/jsonl/json_documents.h"
 #include "rankfold/table/formats/jsonl/json_search.h"
 #include "rankfold/table/formats/mediawiki/mediawiki.h"
 #include "rankfold/table/formats/row_splits.h"
 #include "rankfold/table/reading/type_search.h"
+#include "rankfold/text/lines.h"
 
 namespace rankfold {
 namespace {
@@ -249,20 +251,48 @@ void TableReader::read(BadRecords& bad_records, const RowHandler& handler) {
   recent_.clear();
 }
 
+// Scans only the chosen rows of a block, if they can be found without parsing the others. A line of JSON holds
+// one row at most, so they can if the block has as many lines as it had rows.
+bool TableReader::scan_chosen(const Block& block, OpenFile& file, const Sparing& sparing) const {
+  RecordCursor& cursor = *sparing.cursor;
+  // Records that are skipped may cut a segment into several blocks.
+  if (inputs_.options().skip_bad) return false;
+  if (!cursor.chooses_any()) {
+    cursor.expect_only_chosen();
+    return true;
+  }
+  if (file.layout.format != TableFormat::kJsonl || block.text.find(kRecordMark) != std::string_view::npos)
+    return false;
+  const Lease lease(pool_.memory(), cursor.segment_size() * sizeof(std::string_view));
+  std::vector<std::string_view> chosen;
+  chosen.reserve(cursor.segment_size());
+  std::uint64_t lines = 0;
+  for_each_line(block.without_last_separator(), [&](std::string_view line) {
+    if (lines < cursor.segment_size() && cursor.chooses(lines)) chosen.push_back(line);
+    ++lines;
+  });
+  if (lines != cursor.segment_size()) return false;
+  cursor.expect_only_chosen();
+  file.scanner->scan_good_lines(chosen, sparing.unused_cells);
+  return true;
+}
+
 void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) {
   if (world_.is_root()) check_empty_dumps(inputs_, options_);
   const Block* current = nullptr;
   sink_.reject = [&](const char* record, const BadRecord& cause) { current->reject(record, cause); };
   // A JSON row may lack any column, but a name that no row has is a mistake.
-  // A resumed read cannot tell, since the rows that it skips may have the name.
-  const bool is_resumed = handler.rounds != nullptr && handler.rounds->next_split > 0;
-  std::vector<std::uint64_t> seen(wanted_.size(), is_resumed ? 1 : 0);
+  // A resumed or sparing read cannot tell, since the rows that it skips may have the name.
+  const bool is_partial =
+      handler.sparing != nullptr || (handler.rounds != nullptr && handler.rounds->next_split > 0);
+  std::vector<std::uint64_t> seen(wanted_.size(), is_partial ? 1 : 0);
   std::uint64_t first_with_rows = World::kNowhere;
   for_each_block(bad_records, handler, [&](const Block& block) {
     current = &block;
     OpenFile& file = open(block.file);
     const std::size_t taken = file.take_lines ? file.take_lines(block.text) : 0;
     file.scanner->begin_block(block);
+    if (handler.sparing != nullptr && scan_chosen(block, file, *handler.sparing)) return;
     if (taken < block.text.size()) file.scanner->scan(block.without_last_separator().substr(taken));
     notes_.add(block, file.layout, file.scanner->batch());
     if (!file.layout.names.empty()) first_with_rows = std::min<std::uint64_t>(first_with_rows, block.file);
@@ -271,7 +301,7 @@ void TableReader::read_text(BadRecords& bad_records, const RowHandler& handler) 
     for (std::size_t i = 0; i < seen.size(); ++i) seen[i] |= file.scanner->has_seen(first + i) ? 1U : 0U;
   });
   if (handler.rounds != nullptr && handler.rounds->has_enough) return;
-  if (!is_resumed) matrices_.check(world_, inputs_);
+  if (!is_partial) matrices_.check(world_, inputs_);
   world_.all_reduce(seen, World::Op::kOr);
   first_with_rows = world_.min(first_with_rows);
   const auto unseen = static_cast<std::size_t>(std::ranges::find(seen, 0U) - seen.begin());
@@ -339,6 +369,8 @@ void TableReader::read_files(const Format& format, BadRecords& bad_records, cons
       const RowRange rows{cuts->first_row(split.begin), cuts->first_row(split.end),
                           cuts->first_row(split.begin + (run.end - split.number))};
       table->scan(rows, query_.with_record, *bound->scanner, pool_.memory());
+      // Throws if the file is no longer that of the earlier pass.
+      if (handler.sparing != nullptr) inputs_.open(split.file);
       handler.end_segment();
       world_.poll();
     });

@@ -18,6 +18,8 @@
 
 namespace rankfold {
 
+struct Sparing;
+
 // How one file is read, where the columns that are wanted differ from file to file.
 struct FileRows {
   Selection selection;
@@ -36,6 +38,8 @@ struct RowHandler {
   // If it is set, its result takes the place of the reader's selection and of `use`. It may be called again
   // for a file, and may change the layout.
   std::function<FileRows(const std::string& name, TableLayout& layout)> open_file{};
+  // Set if an earlier pass has checked these rows. Those that are not chosen may then be left out.
+  const Sparing* sparing = nullptr;
 };
 
 // Reads as much of the file as that takes.
@@ -78,6 +82,7 @@ class TableReader {
   void for_each_block(BadRecords& bad_records, const RowHandler& handler,
                       const std::function<void(const Block&)>& use);
   std::vector<std::string> search_json_columns();
+  bool scan_chosen(const Block& block, OpenFile& file, const Sparing& sparing) const;
   void read_text(BadRecords& bad_records, const RowHandler& handler);
   void read_files(const Format& format, BadRecords& bad_records, const RowHandler& handler);
 

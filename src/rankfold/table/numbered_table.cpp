@@ -1,0 +1,110 @@
+#include "rankfold/table/numbered_table.h"
+
+#include <utility>
+
+namespace rankfold {
+namespace {
+
+// Which records are bad depends on the columns that are read. If they are skipped, every look must therefore
+// read the same columns.
+bool reads_whole_rows(const Context& context, const LookedAt& looked_at) {
+  return looked_at.has_whole_row || context.settings.read.skip_bad;
+}
+
+// What is made of whole rows depends on the output's format, which may change when a job resumes.
+std::string as_passed_on(Fidelity fidelity) {
+  if (fidelity == Fidelity::kRecords) return " records";
+  return fidelity == Fidelity::kTypes ? " typed rows" : " rows";
+}
+
+// Makes Rows of kept Cells again.
+class KeptRow {
+ public:
+  KeptRow(const std::vector<std::string>& keys, const WholeTable& whole) : shape_{.names = keys, .file = ""} {
+    shape_.types.resize(keys.size());
+    for (const Column& column : whole.schema) {
+      shape_.names.push_back(column.name);
+      shape_.types.push_back(column.type);
+    }
+    for (const std::string& name : shape_.names) shape_.values.push_back({.column = name});
+  }
+
+  template <class Emit>
+  void operator()(const Cells& cells, Emit& emit) {
+    cells_.clear();
+    cells.for_each([&](std::string_view cell) { cells_.push_back(cell); });
+    emit(Row(cells_.data(), shape_));
+  }
+
+ private:
+  RowShape shape_;
+  std::vector<std::string_view> cells_;
+};
+
+}  // namespace
+
+NumberedTable::NumberedTable(const Table& table, LookedAt looked_at, Fidelity fidelity)
+    : looked_at_(std::move(looked_at)),
+      fidelity_(fidelity),
+      whole_(table.whole(looked_at_.keys, fidelity)),
+      narrow_(table.as_files() && !reads_whole_rows(table.context(), looked_at_) ? table.select(looked_at_.keys) : whole_.rows) {}
+
+// Keeps the rows now, if they cannot be read again.
+bool NumberedTable::is_kept() {
+  if (kept_ || directory_ || detail::can_read_again(whole_.rows)) return kept_.has_value();
+  const Numbered<Cells> cells =
+      numbered_cache(whole_.rows.map([](const Row& row) { return Cells(row.cells()); }),
+                     "keep" + as_passed_on(fidelity_));
+  directory_ = cells.directory();
+  const auto rows = cells.records().then<Row>(
+      "", [row = KeptRow(looked_at_.keys, whole_)](std::uint64_t, const Cells& kept, auto& emit) mutable {
+        row(kept, emit);
+      });
+  kept_.emplace(rows, directory_);
+  return true;
+}
+
+Numbered<std::string_view> NumberedTable::summaries(const std::string& label,
+                                                    std::function<std::string_view(const Row&)> summarize) {
+  const std::string name = label + (reads_whole_rows(narrow_.context(), looked_at_) ? as_passed_on(fidelity_) : " keys");
+  if (is_kept())
+    return numbered_cache(keys().map([summarize](std::uint64_t, const Row& row) { return summarize(row); }), name);
+  Numbered<std::string_view> kept = numbered_cache(narrow_.map(std::move(summarize)), name);
+  if (!directory_) directory_ = kept.directory();
+  return kept;
+}
+
+std::uint64_t NumberedTable::count() {
+  if (!is_kept() && !directory_) directory_ = detail::count_segments(narrow_);
+  return directory_->count();
+}
+
+NumberedRecords<Row> NumberedTable::look(const Table& rows, std::size_t unused_cells, Choice choice) {
+  count();
+  if (kept_) return kept_->records(std::move(choice));
+  const bool is_straight_from_files = rows.source().inputs() != nullptr;
+  return Numbered<Row>(rows, directory_, is_straight_from_files ? std::optional(unused_cells) : std::nullopt)
+      .records(std::move(choice));
+}
+
+NumberedRecords<Row> NumberedTable::keys(Choice choice) { return look(narrow_, 0, std::move(choice)); }
+
+NumberedRecords<Row> NumberedTable::whole_rows(Choice choice) {
+  return look(whole_.rows, looked_at_.keys.size(), std::move(choice));
+}
+
+Table choose_rows(const Table& table, LookedAt looked_at,
+                  std::function<Choice(NumberedTable& rows)> choose) {
+  return to_table(table.job(), [table, looked_at = std::move(looked_at), choose = std::move(choose)](Fidelity fidelity) {
+    const auto rows = std::make_shared<NumberedTable>(table, looked_at, fidelity);
+    const auto choice = std::make_shared<std::optional<Choice>>();
+    return RowFeed{rows->whole().schema, [=](RowWriter* writer) {
+                     if (!*choice) *choice = choose(*rows);
+                     return rows->rows(**choice).edge_to_writer(
+                         writer, [write = rows->whole().writer()](RowWriter& row, std::uint64_t,
+                                                                  const Cells& cells) { write(row, cells); });
+                   }};
+  });
+}
+
+}  // namespace rankfold
