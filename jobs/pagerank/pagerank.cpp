@@ -1,41 +1,18 @@
 #include "rankfold/jobs/pagerank.h"
 
-#include "rankfold/cli/table_command.h"
+#include "rankfold/cli/graph_command.h"
 
 namespace rankfold {
 namespace {
 
-// Unlike OnTable, it also takes a folder of pages.
-struct OnGraph {
-  PageRankOptions options;
-  TableOptions reading{.unnamed_format = TableFormat::kEdges};
-
-  void declare(Arguments& add) {
-    add.inputs("Edge lists, matrices, tables of links, a folder of Markdown and HTML pages, or MediaWiki dumps");
-    options.declare(add);
-    add.where("--where", reading.where, "links, or a dump's articles,");
-    add.table(reading);
-  }
-  void run(Job& job) const { pagerank(job, job.inputs(), reading, options).write(); }
-};
-
-const Registered<OnGraph> kPageRank("pagerank", "Rank the pages of a graph, a site or a wiki",
-                                    "edges.tsv.gz --top 10");
+const Registered<OnGraph<PageRankOptions, pagerank>> kPageRank("pagerank",
+                                                               "Rank the pages of a graph, a site or a wiki",
+                                                               "edges.tsv.gz --top 10");
 
 }  // namespace
 
 void PageRankOptions::declare(Arguments& add) {
-  add.option("--source", edges.source, "The column of the page that links").shown_as("COLUMN");
-  add.option("--target", edges.target, "The column of the page that is linked to").shown_as("COLUMN");
-  add.option("--weight", edges.weight, "The column of weights: a name, or a number such as 3")
-      .shown_as("COLUMN");
-  add.flag("--unweighted", edges.unweighted, "Ignore weights").excludes("--weight");
-  add.flag("--undirected", edges.undirected, "Each link goes both ways");
-  add.flag("--directed", edges.directed, "Each link goes one way, though the input says otherwise")
-      .excludes("--undirected");
-  add.flag("--simple", simple, "Drop self-links, and count a repeated link once");
-  add.option("--vertices", vertices, "More pages, one id a line").shown_as("FILE");
-
+  declare_links(add, *this);
   add.option("--damping", damping, "The chance of following a link");
   add.option("--personalize", personalize,
              "Teleport only to these pages: an id and an optional weight a line")

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rankfold/dataset/job.h"
+#include "rankfold/graph/components/components.h"
 #include "rankfold/graph/components/least_step.h"
 #include "rankfold/graph/graph_steps.h"
 #include "rankfold/graph/pagerank/pagerank_options.h"
@@ -19,7 +20,24 @@ namespace rankfold {
 using Ranks = Pipeline<detail::ScoredVertices, std::string_view, double>;
 
 namespace detail {
+
 Ranks ranks_of(Plan& plan, std::shared_ptr<GraphSource> graph, const PageRankOptions& options);
+
+template <class Chain, class Id, class... Weight, class Options>
+std::shared_ptr<GraphSource> graph_of(const Pipeline<Chain, Id, Id, Weight...>& links, const Options& options,
+                                      LinksKept kept) {
+  auto step = make_link_step(links.context(), options.edges, options.vertices, kept);
+  links.feed(*step, [to = step.get()](const Id& source, const Id& target, const Weight&... weight) {
+    if constexpr (std::is_integral_v<Id>) {
+      using Wide = std::conditional_t<std::is_signed_v<Id>, std::int64_t, std::uint64_t>;
+      to->add(Wide{source}, Wide{target}, static_cast<double>(weight)...);
+    } else {
+      to->add(source, target, static_cast<double>(weight)...);
+    }
+  });
+  return step;
+}
+
 }  // namespace detail
 
 // Ranks the graph in these files: edge lists, adjacency lists, matrices, a folder of pages, or MediaWiki
@@ -31,16 +49,15 @@ Ranks pagerank(Job& job, const std::vector<std::string>& inputs, const PageRankO
 template <class Chain, class Id, class... Weight>
   requires(sizeof...(Weight) <= 1)
 Ranks pagerank(const Pipeline<Chain, Id, Id, Weight...>& links, const PageRankOptions& options = {}) {
-  auto step = std::make_shared<LinkStep>(links.context(), options.edges, options.vertices);
-  links.feed(*step, [to = step.get()](const Id& source, const Id& target, const Weight&... weight) {
-    if constexpr (std::is_integral_v<Id>) {
-      using Wide = std::conditional_t<std::is_signed_v<Id>, std::int64_t, std::uint64_t>;
-      to->add(Wide{source}, Wide{target}, static_cast<double>(weight)...);
-    } else {
-      to->add(source, target, static_cast<double>(weight)...);
-    }
-  });
-  return detail::ranks_of(links.plan(), std::move(step), options);
+  return detail::ranks_of(links.plan(), detail::graph_of(links, options, LinksKept::kAll), options);
+}
+
+// The connected components of what pagerank() reads. Both read the links at once, as cache() would.
+Components components(Job& job, const std::vector<std::string>& inputs,
+                      const ComponentsOptions& options = {});
+template <class Chain, class Id>
+Components components(const Pipeline<Chain, Id, Id>& links, const ComponentsOptions& options = {}) {
+  return detail::components_of(links.plan(), detail::graph_of(links, options, LinksKept::kForest));
 }
 
 // Records of a vertex and the least vertex of its connected component, for each vertex that has a link, in no

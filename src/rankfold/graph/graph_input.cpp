@@ -82,13 +82,13 @@ FileRows rows_of_links(const std::string& name, TableLayout& layout, const EdgeO
     file.selection.forms.resize(chosen->columns().size(), {CellForm::Kind::kNumber});
   if (!chosen->has_only_link_columns() || !may_have_integer_links(layout, reading)) return file;
 
-  file.take_lines = [chosen, layout, &collector = links.collector()](std::string_view lines) {
-    return parse_integer_links(lines, layout, collector.integer_limit(),
+  file.take_lines = [chosen, layout, &receiver = links.receiver()](std::string_view lines) {
+    return parse_integer_links(lines, layout, receiver.integer_limit(),
                                [&](std::span<IntegerLink> found, std::span<const double> weights) {
                                  if (chosen->is_target_first()) {
                                    for (IntegerLink& link : found) std::swap(link.source, link.target);
                                  }
-                                 collector.add(found, weights, chosen->is_undirected());
+                                 receiver.add(found, weights, chosen->is_undirected());
                                });
   };
   return file;
@@ -150,26 +150,35 @@ std::string GraphInput::label() const {
          (count > 1 ? " and " + format_count(count - 1, "more file") : "");
 }
 
-void GraphInput::read_into(LinkCollector& collector) const {
+void GraphInput::read_into(LinkReceiver& receiver, ReadRounds* rounds) const {
   if (is_site_) {
     crawl([&](std::string_view page, const std::vector<std::string_view>& targets) {
-      collector.add_vertex(page);
+      receiver.add_vertex(page);
       for (const std::string_view target : targets)
-        collector.add(std::array{page, target}, {}, options_.undirected);
+        receiver.add(std::array{page, target}, {}, options_.undirected);
     });
     return;
   }
-  read_tables(collector);
+  read_tables(receiver, rounds);
 }
 
-void GraphInput::read_tables(LinkCollector& collector) const {
+void GraphInput::read_tables(LinkReceiver& receiver, ReadRounds* rounds) const {
   World& world = context_.world;
   const TableOptions reading = with_implied_options(reading_, options_);
-  LinkBuffer links(collector);
+  LinkBuffer links(receiver);
   std::uint64_t matrix_size = 0;
   std::uint64_t says_undirected = 0;
-  const auto open_file = [&](const std::string& name, TableLayout& layout) {
+  const auto note_size = [&](const TableLayout& layout) {
     if (layout.edges && layout.edges->matrix) matrix_size = std::max(matrix_size, layout.edges->matrix->size);
+  };
+  // A resumed read does not open the files that are done.
+  if (rounds != nullptr && rounds->next_split > 0) {
+    for (auto file = static_cast<std::size_t>(world.rank()); file < files_->files().size();
+         file += world.ranks())
+      note_size(layout_of_file(*files_, file, reading));
+  }
+  const auto open_file = [&](const std::string& name, TableLayout& layout) {
+    note_size(layout);
     if (layout.edges && layout.edges->is_undirected) says_undirected = 1;
     if (layout.edges && !layout.edges->doubt.empty()) context_.progress.warn(layout.edges->doubt);
     return layout.names.empty() ? FileRows{{}, [](const Rows& /*rows*/) {}}
@@ -181,8 +190,9 @@ void GraphInput::read_tables(LinkCollector& collector) const {
               {.begin_segment = [&](Segment, double fraction) { context_.progress.set_fraction(fraction); },
                .end_segment = [&] { world.poll(); },
                .use = {},
+               .rounds = rounds,
                .open_file = open_file});
-  add_matrix_vertices(world.max(matrix_size), collector);
+  add_matrix_vertices(world.max(matrix_size), receiver);
   if (world.max(says_undirected) > 0 && !options_.directed && !options_.undirected)
     context_.progress.note("the input says that its links go both ways (--directed overrules it)");
   reader.report(context_.progress);
@@ -190,17 +200,22 @@ void GraphInput::read_tables(LinkCollector& collector) const {
 }
 
 // A matrix has vertices that no entry mentions.
-void GraphInput::add_matrix_vertices(std::uint64_t count, LinkCollector& collector) const {
+void GraphInput::add_matrix_vertices(std::uint64_t count, LinkReceiver& receiver) const {
   constexpr std::uint64_t kLeastBytesForEachVertex = 8;
+  constexpr std::uint64_t kMostOnScratch = std::uint64_t{1} << 32;
+  constexpr std::uint64_t kBetweenPolls = 1 << 16;
   World& world = context_.world;
-  if (count > world.sum(context_.memory.limit()) / kLeastBytesForEachVertex) {
+  const std::uint64_t in_memory = world.sum(context_.memory.limit()) / kLeastBytesForEachVertex;
+  if (count > in_memory && (receiver.needs_vertices_in_memory() || count > kMostOnScratch)) {
     throw Error(fmt::format(
         "the matrix has {}, far more than fit in --memory. Check its size line, or run on more ranks.",
         format_count(count, "page")));
   }
   const VertexRange part = even_part(count, static_cast<std::uint64_t>(world.rank()), world.ranks());
-  for (std::uint64_t vertex = part.first; vertex < part.end; ++vertex)
-    collector.add_vertex(std::to_string(vertex + 1));
+  for (std::uint64_t vertex = part.first; vertex < part.end; ++vertex) {
+    receiver.add_vertex(std::to_string(vertex + 1));
+    if (vertex % kBetweenPolls == 0) world.poll();
+  }
 }
 
 void GraphInput::crawl(const std::function<void(std::string_view, std::vector<std::string_view>)>& f,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/graph/build/link_collector.h"
+#include "rankfold/graph/build/link_receiver.h"
 #include "rankfold/graph/crawl/site.h"
 #include "rankfold/graph/edge_options.h"
 #include "rankfold/runtime/context.h"
@@ -14,6 +14,7 @@ namespace rankfold {
 
 class Job;
 class Table;
+struct ReadRounds;
 
 // Collective. Null if `name` is empty.
 std::shared_ptr<const Inputs> list_if_named(Context& context, const std::string& name);
@@ -36,11 +37,13 @@ class GraphInput {
   std::string label() const;
   // How it is read, for a checkpoint to compare.
   std::vector<std::string> options_text() const { return rankfold::options_text(options_, reading_); }
+  // For a job to which it makes no difference, so that the summary says nothing of it.
+  void ignore_direction() { options_.undirected = true; }
 
   // For a wiki: the table of its dumps.
   Table open_wiki(Job& job) const;
-  // For all but a wiki.
-  void read_into(LinkCollector& collector) const;
+  // For all but a wiki. With `rounds`, the reading of tables can pause for a checkpoint.
+  void read_into(LinkReceiver& receiver, ReadRounds* rounds = nullptr) const;
   // For a site. Calls f(page, targets) for each page of this rank's run of them, and then at_end(), before it
   // waits for other ranks.
   void crawl(
@@ -48,8 +51,8 @@ class GraphInput {
       const std::function<void()>& at_end = [] {}) const;
 
  private:
-  void read_tables(LinkCollector& collector) const;
-  void add_matrix_vertices(std::uint64_t count, LinkCollector& collector) const;
+  void read_tables(LinkReceiver& receiver, ReadRounds* rounds) const;
+  void add_matrix_vertices(std::uint64_t count, LinkReceiver& receiver) const;
 
   Context& context_;
   std::vector<std::string> names_;

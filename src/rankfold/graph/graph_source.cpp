@@ -31,9 +31,11 @@ bool CollectedGraph::begin_collecting() {
   return true;
 }
 
+LinkReceiver& CollectedGraph::receiver() { return *collector_; }
+
 void CollectedGraph::add_listed_vertices() {
   if (origin().vertices)
-    read_vertices(context(), *origin().vertices, [&](std::string_view id) { collector_->add_vertex(id); });
+    read_vertices(context(), *origin().vertices, [&](std::string_view id) { receiver().add_vertex(id); });
 }
 
 LinkSupply CollectedGraph::take_links() { return number_vertices(context(), std::move(collector_), names()); }

@@ -15,6 +15,7 @@
 namespace rankfold {
 
 class LinkCollector;
+class LinkReceiver;
 
 // It gives out no items.
 class GraphSource : public Step {
@@ -59,6 +60,8 @@ class CollectedGraph : public GraphSource {
   CollectedGraph(Context& context, std::string label, Origin origin);
   ~CollectedGraph() override;
 
+  // Where the links go while they are read.
+  virtual LinkReceiver& receiver();
   LinkSupply take_links() override;
 
  protected:

@@ -17,11 +17,13 @@ namespace rankfold {
 
 class LinkBuffer;
 
+// A job that asks only what is connected needs no more than a forest of the links.
+enum class LinksKept : std::uint8_t { kAll, kForest };
+
 // Takes in the links of a dataset.
-class LinkStep final : public CollectedGraph {
+class LinkStep : public CollectedGraph {
  public:
-  // `vertices` names a list of more vertices, or is empty.
-  LinkStep(Context& context, const EdgeOptions& edges, const std::string& vertices);
+  LinkStep(Context& context, std::string label, EdgeOptions edges, Origin origin);
   ~LinkStep() override;
 
   // These throw BadRecord if the weight is negative or not finite.
@@ -32,7 +34,11 @@ class LinkStep final : public CollectedGraph {
   LinkBuffer& links();
 
   void open(std::size_t input) override;
-  void close(std::size_t input) override;
+  void close(std::size_t /*input*/) override { flush(); }
+
+ protected:
+  // Gives the receiver the links that are waiting.
+  void flush();
 
  private:
   LinkBuffer& links_for(std::optional<double> weight);
@@ -40,6 +46,10 @@ class LinkStep final : public CollectedGraph {
   EdgeOptions edges_;
   std::unique_ptr<LinkBuffer> links_;
 };
+
+// Collective. `vertices` names a list of more vertices, or is empty.
+std::shared_ptr<LinkStep> make_link_step(Context& context, const EdgeOptions& edges,
+                                         const std::string& vertices, LinksKept kept);
 
 namespace detail {
 

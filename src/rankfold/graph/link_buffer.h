@@ -1,4 +1,4 @@
-// Takes links one at a time, and gives them to a collector many at once, which is much faster for it.
+// Takes links one at a time, and gives them to a receiver many at once, which is much faster for it.
 #pragma once
 
 #include <array>
@@ -6,15 +6,15 @@
 #include <string>
 #include <string_view>
 
-#include "rankfold/graph/build/link_collector.h"
+#include "rankfold/graph/build/link_receiver.h"
 
 namespace rankfold {
 
 class LinkBuffer {
  public:
-  explicit LinkBuffer(LinkCollector& collector) : collector_(collector) {}
+  explicit LinkBuffer(LinkReceiver& receiver) : receiver_(receiver) {}
 
-  LinkCollector& collector() const { return collector_; }
+  LinkReceiver& receiver() const { return receiver_; }
 
   // For the links that follow.
   void set_kind(bool is_weighted, bool is_undirected) {
@@ -25,7 +25,7 @@ class LinkBuffer {
 
   // Adds nothing and returns false if an id is too large to be its own code. It must then be added as text.
   bool add_integers(std::uint64_t source, std::uint64_t target, double weight) {
-    if (source >= collector_.integer_limit() || target >= collector_.integer_limit()) return false;
+    if (source >= receiver_.integer_limit() || target >= receiver_.integer_limit()) return false;
     integers_[integer_count_] = {static_cast<std::uint32_t>(source), static_cast<std::uint32_t>(target)};
     integer_weights_[integer_count_] = weight;
     if (++integer_count_ == integers_.size()) flush();
@@ -45,14 +45,14 @@ class LinkBuffer {
  private:
   static constexpr std::size_t kMostIntegerLinks = 256;
 
-  LinkCollector& collector_;
+  LinkReceiver& receiver_;
   bool is_weighted_ = false;
   bool is_undirected_ = false;
-  std::array<LinkCollector::CodedLink, kMostIntegerLinks> integers_{};
+  std::array<IntegerLink, kMostIntegerLinks> integers_{};
   std::array<double, kMostIntegerLinks> integer_weights_{};
   std::size_t integer_count_ = 0;
-  std::array<std::string_view, 2 * LinkCollector::kMostLinks> ends_;
-  std::array<double, LinkCollector::kMostLinks> text_weights_{};
+  std::array<std::string_view, 2 * LinkReceiver::kMostLinks> ends_;
+  std::array<double, LinkReceiver::kMostLinks> text_weights_{};
   std::size_t text_count_ = 0;
   std::string copies_;
 };

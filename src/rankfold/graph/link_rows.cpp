@@ -156,7 +156,7 @@ void LinkRows::add_row(const Row& row, LinkBuffer& links) {
   if (source.empty()) throw BadRecord("the source is empty");
   if (target.empty()) {
     if (!has_lone_vertices_) throw BadRecord("the target is empty");
-    links.collector().add_vertex(source);
+    links.receiver().add_vertex(source);
   } else if (kCopies || types[0] != CellType::kText || types[1] != CellType::kText) {
     links.add_copies(source, target, weight);
   } else {

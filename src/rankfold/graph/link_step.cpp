@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "rankfold/graph/components/forest_step.h"
 #include "rankfold/graph/graph_input.h"
 #include "rankfold/graph/graph_steps.h"
 #include "rankfold/graph/link_buffer.h"
@@ -21,10 +22,16 @@ void add_integers(LinkBuffer& links, Integer source, Integer target, double weig
 
 }  // namespace
 
-LinkStep::LinkStep(Context& context, const EdgeOptions& edges, const std::string& vertices)
-    : CollectedGraph(context, "links",
-                     {.options = options_text(edges, {}), .vertices = list_if_named(context, vertices)}),
-      edges_(edges) {}
+std::shared_ptr<LinkStep> make_link_step(Context& context, const EdgeOptions& edges,
+                                         const std::string& vertices, LinksKept kept) {
+  GraphSource::Origin origin{.options = options_text(edges, {}),
+                             .vertices = list_if_named(context, vertices)};
+  if (kept == LinksKept::kForest) return std::make_shared<ForestStep>(context, edges, std::move(origin));
+  return std::make_shared<LinkStep>(context, "links", edges, std::move(origin));
+}
+
+LinkStep::LinkStep(Context& context, std::string label, EdgeOptions edges, Origin origin)
+    : CollectedGraph(context, std::move(label), std::move(origin)), edges_(std::move(edges)) {}
 
 LinkStep::~LinkStep() = default;
 
@@ -32,12 +39,12 @@ void LinkStep::open(std::size_t /*input*/) {
   if (begin_collecting()) add_listed_vertices();
 }
 
-void LinkStep::close(std::size_t /*input*/) {
+void LinkStep::flush() {
   if (links_) std::exchange(links_, nullptr)->flush();
 }
 
 LinkBuffer& LinkStep::links() {
-  if (!links_) links_ = std::make_unique<LinkBuffer>(collector());
+  if (!links_) links_ = std::make_unique<LinkBuffer>(receiver());
   return *links_;
 }
 

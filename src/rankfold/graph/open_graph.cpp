@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "rankfold/graph/build/link_receiver.h"
+#include "rankfold/graph/components/forest_step.h"
 #include "rankfold/graph/graph_input.h"
 #include "rankfold/graph/graph_steps.h"
 #include "rankfold/graph/link_rows.h"
@@ -18,30 +20,53 @@ class GraphInFiles final : public CollectedGraph {
 
   void produce(Outlet& outlet) override {
     if (!begin_collecting()) return;
-    input_.read_into(collector());
+    input_.read_into(receiver());
     add_listed_vertices();
-    outlet.count(collector().links_added());
+    outlet.count(receiver().links_added());
   }
 
  private:
   GraphInput input_;
 };
 
+// Reads files into the step after it. Unlike GraphInFiles, it is a stage that a checkpoint can save in parts.
+class LinkReading final : public Step {
+ public:
+  LinkReading(Context& context, GraphInput input, CollectedGraph& into)
+      : Step(context, input.label()), input_(std::move(input)), into_(into) {}
+
+  bool reads_in_rounds() const override { return true; }
+  void produce(Outlet& outlet) override {
+    const std::uint64_t restored = into_.receiver().links_added();
+    input_.read_into(into_.receiver(), outlet.rounds());
+    outlet.count(into_.receiver().links_added() - restored);
+  }
+
+ private:
+  GraphInput input_;
+  CollectedGraph& into_;
+};
+
 std::shared_ptr<GraphSource> graph_of_input(Job& job, GraphInput input, const EdgeOptions& edges,
-                                            const std::string& vertices) {
+                                            const std::string& vertices, LinksKept kept) {
   GraphSource::Origin origin{.options = input.options_text(),
                              .files = input.files(),
                              .names = input.is_site() ? std::vector<std::string>() : input.names(),
                              .vertices = list_if_named(job.context(), vertices)};
   if (input.is_wiki()) return graph_of_wiki(input.open_wiki(job), edges, std::move(origin));
-  return std::make_shared<GraphInFiles>(job.context(), std::move(input), std::move(origin));
+  if (kept == LinksKept::kAll)
+    return std::make_shared<GraphInFiles>(job.context(), std::move(input), std::move(origin));
+  auto forest = std::make_shared<ForestStep>(job.context(), edges, std::move(origin));
+  input.ignore_direction();
+  forest->add_input({std::make_shared<LinkReading>(job.context(), std::move(input), *forest), nullptr, ""});
+  return forest;
 }
 
 std::shared_ptr<GraphSource> graph_of_rows(const Table& links, const EdgeOptions& edges,
-                                           const std::string& vertices) {
+                                           const std::string& vertices, LinksKept kept) {
   const TableLayout layout{.format = TableFormat::kDataset, .names = names_of(links.schema())};
   const auto chosen = std::make_shared<LinkRows>("the table of links", layout, edges);
-  auto step = std::make_shared<LinkStep>(links.context(), edges, vertices);
+  auto step = make_link_step(links.context(), edges, vertices, kept);
   // A decimal id is its text, for as a number its digits may depend on its batch.
   const Schema ids = links.select(chosen->columns()).schema();
   const bool has_decimal_ids = ids[0].type == CellType::kDecimal || ids[1].type == CellType::kDecimal;
@@ -54,24 +79,24 @@ std::shared_ptr<GraphSource> graph_of_rows(const Table& links, const EdgeOptions
 
 std::shared_ptr<GraphSource> graph_of_files(Job& job, const std::vector<std::string>& inputs,
                                             const TableOptions& reading, const EdgeOptions& edges,
-                                            const std::string& vertices) {
-  return graph_of_input(job, GraphInput(job.context(), inputs, edges, reading), edges, vertices);
+                                            const std::string& vertices, LinksKept kept) {
+  return graph_of_input(job, GraphInput(job.context(), inputs, edges, reading), edges, vertices, kept);
 }
 
 std::shared_ptr<GraphSource> graph_of_table(const Table& table, const EdgeOptions& edges,
-                                            const std::string& vertices) {
+                                            const std::string& vertices, LinksKept kept) {
   Context& context = table.context();
   // Files say more than their rows: that links go both ways, or that there are vertices without any.
   if (const auto files = table.as_files()) {
     const auto& [names, reading] = *files;
     return graph_of_input(table.job(), GraphInput(context, names, edges, reading, context.list_inputs(names)),
-                          edges, vertices);
+                          edges, vertices, kept);
   }
   // graph_of_wiki() refuses this table, whose first two columns would otherwise be taken for links.
   const bool is_dump =
       !names_both_ends(edges) && is_wiki(table) && !find_column(names_of(table.schema()), "wikitext").empty();
   if (is_dump) return graph_of_wiki(table, edges, {});
-  return graph_of_rows(table, edges, vertices);
+  return graph_of_rows(table, edges, vertices, kept);
 }
 
 }  // namespace rankfold

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "rankfold/graph/edge_options.h"
-#include "rankfold/graph/graph_source.h"
+#include "rankfold/graph/graph_steps.h"
 #include "rankfold/table/table.h"
 
 namespace rankfold {
@@ -15,9 +15,9 @@ namespace rankfold {
 // Edge lists, matrices, tables of links, a folder of pages, or dumps.
 std::shared_ptr<GraphSource> graph_of_files(Job& job, const std::vector<std::string>& inputs,
                                             const TableOptions& reading, const EdgeOptions& edges,
-                                            const std::string& vertices);
+                                            const std::string& vertices, LinksKept kept = LinksKept::kAll);
 // Each row is a link. A table of all the columns of files is read as graph_of_files() reads those.
 std::shared_ptr<GraphSource> graph_of_table(const Table& table, const EdgeOptions& edges,
-                                            const std::string& vertices);
+                                            const std::string& vertices, LinksKept kept = LinksKept::kAll);
 
 }  // namespace rankfold

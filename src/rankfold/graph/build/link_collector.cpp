@@ -36,9 +36,9 @@ void for_each_code(const Page& page, F f) {
 }  // namespace
 
 LinkCollector::LinkCollector(World& world, PagePool& pool, std::uint64_t input_bytes)
-    : world_(world),
+    : LinkReceiver(choose_limit(world, pool.memory(), world.ranks(), input_bytes)),
+      world_(world),
       pool_(pool),
-      integer_limit_(choose_limit(world, pool.memory(), world.ranks(), input_bytes)),
       // Every rank works through the whole of this bitmap, so it must stay in proportion to a rank's input.
       small_limit_(choose_limit(world, pool.memory(), 1, input_bytes / divide_up(world.ranks(), 2))),
       // The table briefly needs three times its slots while it grows.
@@ -101,7 +101,7 @@ void LinkCollector::encode(std::span<const std::string_view> ids, std::span<std:
   std::array<std::uint32_t, IdTable::kBatch> found;  // NOLINT(*-member-init)
   std::size_t count = 0;
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (const std::uint64_t value = small_integer(ids[i]); value < integer_limit_) {
+    if (const std::uint64_t value = small_integer(ids[i]); value < integer_limit()) {
       codes[i] = static_cast<std::uint32_t>(value);
       note_integer(codes[i]);
     } else if (i >= 2 && i % 2 == 0 && ids[i] == ids[i - 2]) {

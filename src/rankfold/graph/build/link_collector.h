@@ -17,15 +17,14 @@
 #include "rankfold/comm/world.h"
 #include "rankfold/graph/build/id_table.h"
 #include "rankfold/graph/build/large_integers.h"
+#include "rankfold/graph/build/link_receiver.h"
 #include "rankfold/graph/build/ranked_bits.h"
-#include "rankfold/table/formats/edges/integer_links.h"
 
 namespace rankfold {
 
-class LinkCollector {
+class LinkCollector final : public LinkReceiver {
  public:
   static constexpr std::uint32_t kFirstTableCode = 1U << 31;
-  static constexpr std::size_t kMostLinks = IdTable::kBatch / 2;  // In one call with text ids.
 
   using CodedLink = IntegerLink;
   struct WeightedLink {
@@ -44,18 +43,15 @@ class LinkCollector {
   // Collective. `input_bytes` is a guess, which keeps a few huge ids from making a huge bitmap.
   LinkCollector(World& world, PagePool& pool, std::uint64_t input_bytes);
 
-  // Integer ids below this are their own codes. It is the same on all ranks, and grows with their number.
-  std::uint32_t integer_limit() const { return integer_limit_; }
-  // Those below this are small. It is the same on all ranks too.
+  // Integer ids below integer_limit() are their own codes, and those below this are small. It is the same on
+  // all ranks too.
   std::uint32_t small_limit() const { return small_limit_; }
 
-  // `weights` is empty or has one for each link. With `both_ways`, a link between two vertices is two links.
-  void add(std::span<const CodedLink> integers, std::span<const double> weights, bool both_ways);
-  // `ends` is a source, its target, the next source, and so on.
-  void add(std::span<const std::string_view> ends, std::span<const double> weights, bool both_ways);
-  void add_vertex(std::string_view id);
-  // A link that goes both ways counts once.
-  std::uint64_t links_added() const { return links_added_; }
+  bool needs_vertices_in_memory() const override { return true; }
+  void add(std::span<const CodedLink> integers, std::span<const double> weights, bool both_ways) override;
+  void add(std::span<const std::string_view> ends, std::span<const double> weights, bool both_ways) override;
+  void add_vertex(std::string_view id) override;
+  std::uint64_t links_added() const override { return links_added_; }
 
   // Collective. Ends the adding; the functions below are valid after it. A large integer's code is then
   // small_limit() plus its number among them. Returns null if no rank has any.
@@ -75,7 +71,6 @@ class LinkCollector {
 
   World& world_;
   PagePool& pool_;
-  std::uint32_t integer_limit_;
   std::uint32_t small_limit_;
   VertexRange large_ids_{kFirstTableCode, 0};  // Holds those that this rank has met.
   std::size_t table_limit_;

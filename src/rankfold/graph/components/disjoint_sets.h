@@ -13,11 +13,20 @@ namespace rankfold {
 // A member's parent is never larger than the member, so the root of a set is its least member.
 class DisjointSets {
  public:
+  struct Counts {
+    std::uint32_t members = 0;
+    std::uint32_t sets = 0;
+  };
+  struct Numbered {
+    Buffer sets;  // For each integer, the number of its set, or 0 if it is no member.
+    std::uint32_t count;
+  };
+
   explicit DisjointSets(Memory& memory) : buffer_(memory) {}
 
   // The integers below this may be members.
   std::size_t limit() const { return entries().size(); }
-  void reserve(std::size_t limit) { buffer_.reserve(limit * sizeof(std::uint32_t)); }
+  void grow(std::size_t limit) { buffer_.resize(limit * sizeof(std::uint32_t)); }
   void prefetch(std::uint32_t member) const { __builtin_prefetch(&entries()[member]); }
 
   // Makes both members of one set, and returns whether they were not yet. It is Rem's algorithm: of the two
@@ -54,15 +63,23 @@ class DisjointSets {
     }
   }
 
-  // Gives up the memory, as an array that has 0 for an integer that is no member, and otherwise the number of
-  // its set. Sets count from 1, in order of their roots.
-  Buffer number_sets() && {
+  Counts count() const {
+    Counts counts;
+    for (std::uint32_t member = 0; const std::uint32_t entry : entries()) {
+      counts.members += entry != kAbsent ? 1 : 0;
+      counts.sets += entry == ~member++ ? 1 : 0;
+    }
+    return counts;
+  }
+
+  // Numbers the sets from 1, in the same memory.
+  Numbered number_sets() && {
     const std::span<std::uint32_t> entry = entries();
     std::uint32_t sets = 0;
     for (std::uint32_t member = 0; member < entry.size(); ++member) {
       if (entry[member] != kAbsent) entry[member] = entry[member] == ~member ? ++sets : entry[~entry[member]];
     }
-    return std::move(buffer_);
+    return {std::move(buffer_), sets};
   }
 
  private:

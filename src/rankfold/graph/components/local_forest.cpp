@@ -56,7 +56,7 @@ void LocalForest::make_room() {
     flush();
     std::ranges::fill(slots_.as<Slot>(), Slot{});
     sets_ = DisjointSets(context_.memory);
-    sets_.reserve(slots / 2);
+    sets_.grow(slots / 2);
   }
 }
 
@@ -66,7 +66,7 @@ void LocalForest::resize_table(std::size_t slots) {
     if (slot.code != 0) slot_of(slot.id) = slot;
   }
   vertices_.resize(slots / 2 * sizeof(MergedVertex));
-  sets_.reserve(slots / 2);
+  sets_.grow(slots / 2);
 }
 
 void LocalForest::flush() {

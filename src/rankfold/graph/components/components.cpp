@@ -1,0 +1,184 @@
+#include "rankfold/graph/components/components.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <tuple>
+#include <vector>
+
+#include "rankfold/base/units.h"
+#include "rankfold/dataset/join.h"
+#include "rankfold/graph/build/grouping.h"
+#include "rankfold/graph/components/contraction.h"
+#include "rankfold/graph/components/dense_forest.h"
+#include "rankfold/graph/components/forest_step.h"
+#include "rankfold/graph/components/shared_forest.h"
+#include "rankfold/shuffle/join/join_now.h"
+
+namespace rankfold {
+namespace {
+
+// A component goes by the least number of its vertices until it has a number of its own. That depends on the
+// graph alone, so what a checkpoint has saved of one run fits what another computes.
+using ComponentLabel = std::uint64_t;
+
+// Gives out a Record for each vertex, whose fields are its component and its id.
+class MembersStep final : public Step {
+ public:
+  MembersStep(Context& context, std::shared_ptr<GraphSource> graph)
+      : Step(context, "contract"), graph_(graph), members_(context.pool) {
+    add_input({std::move(graph), nullptr, ""});
+  }
+
+  bool is_ordered() const override { return false; }
+  bool keeps_data() const override { return true; }
+  void produce(Outlet& outlet) override {
+    if (graph_) find_members(*std::exchange(graph_, nullptr));
+    emit_records(context().world, members_, outlet);
+  }
+
+ private:
+  void find_members(GraphSource& graph) {
+    RecordStore labels(context().pool);
+    labels.reset(false);
+    const LinkSupply supply = graph.take_links();
+    Contraction contraction(context());
+    supply.all([&](std::span<const Link> links, std::span<const double> /*weights*/) {
+      for (const auto [source, target] : links) contraction.add(source, target);
+    });
+    const std::uint64_t rounds =
+        contraction.finish([&](std::uint64_t vertex, ComponentLabel label) { labels.add(vertex, label); });
+    context().progress.note("contracted the graph in " + format_count(rounds, "round"));
+    name_members(graph.names(), labels);
+  }
+
+  // A vertex that has no link has no label, and is its own component.
+  void name_members(VertexNames& names, RecordStore& labels) {
+    World& world = context().world;
+    const auto named = [&](RecordStore& side) {
+      names.for_each([&](std::uint64_t vertex, std::span<const std::string_view> ids) {
+        for (const std::string_view id : ids) side.add(vertex++, id);
+      });
+      names.runs().clear();
+    };
+    members_.reset(false);
+    join_now(context(), JoinKind::kLeft, named, (names.bytes() / world.ranks()) + labels.bytes(),
+             emptying(world, labels), [&](std::span<const Match> matches) {
+               for (const Match& match : matches) {
+                 Decoder label(match.right.data() != nullptr ? match.right : match.left.key);
+                 members_.add(std::tuple(), decode<Form::kKey, ComponentLabel>(label), match.left.value);
+               }
+             });
+  }
+
+  std::shared_ptr<GraphSource> graph_;
+  RecordStore members_;
+};
+
+struct ComponentSummary {
+  std::uint64_t size = 0;
+  std::string first_page;
+};
+
+void add_pages(ComponentSummary& summary, std::uint64_t count, std::string_view first_page) {
+  if (count > 0 && (summary.size == 0 || first_page < summary.first_page)) summary.first_page = first_page;
+  summary.size += count;
+}
+
+// Takes in components under the keys that order them. Gives out pairs of a component and its number.
+class ComponentNumbersStep final : public StoringStep {
+ public:
+  using Item = std::pair<ComponentLabel, std::uint64_t>;
+
+  explicit ComponentNumbersStep(Context& context) : StoringStep(context, "number components") {}
+
+  void add(ComponentLabel label, const ComponentSummary& summary) {
+    store().add(std::pair(Descending(summary.size), std::string_view(summary.first_page)), label);
+  }
+
+  bool is_ordered() const override { return false; }
+  void produce(Outlet& outlet) override {
+    World& world = context().world;
+    RecordStore places(context().pool);
+    places.reset(false);
+    std::vector<std::uint64_t> counts;  // By bucket.
+    std::uint64_t pages = 0;
+    Outlet nowhere(context(), {});
+    for_each_sorted_bucket(context(), store(), nowhere, [&](std::uint64_t bucket, SortedCursor& cursor) {
+      counts.resize(bucket + 1);
+      for (; !cursor.at_end(); cursor.advance()) {
+        Decoder size(cursor.record().key);
+        Decoder label(cursor.record().value);
+        pages += decode<Form::kKey, Descending<std::uint64_t>>(size).value();
+        places.add(decode<Form::kKeyTail, ComponentLabel>(label), bucket, counts[bucket]++);
+      }
+    });
+    counts.resize(world.max(counts.size()) + 1);
+    world.all_reduce(counts, World::Op::kSum);
+    std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint64_t{0});
+    context().progress.note(describe_components(counts.back(), world.sum(pages)));
+    emit_numbers(places, counts, outlet);
+  }
+
+ private:
+  void emit_numbers(RecordStore& places, std::span<const std::uint64_t> before_bucket, Outlet& outlet) const {
+    constexpr std::size_t kBatch = 256;
+    std::vector<Item> items;
+    outlet.begin_segment({static_cast<std::uint64_t>(context().world.rank())}, 0);
+    take_records(context().world, places, [&](const Record& record) {
+      Decoder in(framing::joined(record));
+      const auto [label, bucket, place] =
+          decode<Form::kKey, std::tuple<ComponentLabel, std::uint64_t, std::uint64_t>>(in);
+      items.emplace_back(label, before_bucket[bucket] + place + 1);
+      if (items.size() < kBatch) return;
+      outlet.emit(std::span(items));
+      items.clear();
+    });
+    outlet.emit(std::span(items));
+    outlet.end_segment();
+  }
+};
+
+std::shared_ptr<Step> contract_and_sort(Plan& plan, std::shared_ptr<GraphSource> graph) {
+  Context& context = plan.context();
+  const Dataset<ComponentLabel, std::string_view> members(
+      plan, std::make_shared<MembersStep>(context, std::move(graph)), {});
+
+  const auto numbering = std::make_shared<ComponentNumbersStep>(context);
+  members
+      .aggregate_by_key(
+          ComponentSummary(),
+          [](ComponentSummary& summary, std::string_view page) { add_pages(summary, 1, page); },
+          [](ComponentSummary& summary, const ComponentSummary& more) {
+            add_pages(summary, more.size, more.first_page);
+          })
+      .feed(*numbering, [to = numbering.get()](ComponentLabel label, const ComponentSummary& summary) {
+        to->add(label, summary);
+      });
+  const Pipeline<detail::Pairs<ComponentLabel, std::uint64_t>, ComponentLabel, std::uint64_t> numbers(
+      plan, numbering, {});
+
+  auto sorted = std::make_shared<SortStep>(context, "sort pages");
+  join(members, numbers)
+      .feed(*sorted,
+            [&store = sorted->store()](ComponentLabel /*label*/, std::string_view page,
+                                       std::uint64_t number) { store.add(detail::PagePlace(number, page)); });
+  return sorted;
+}
+
+}  // namespace
+
+std::string describe_components(std::uint64_t components, std::uint64_t pages) {
+  return fmt::format("found {} among {}", format_count(components, "component"), format_count(pages, "page"));
+}
+
+Components detail::components_of(Plan& plan, std::shared_ptr<GraphSource> graph) {
+  if (const auto read = std::dynamic_pointer_cast<ForestStep>(graph); read && !plan.is_dry()) {
+    plan.run_now(read);
+    if (can_share_forest(plan.context(), read->forest()))
+      return {plan, share_forest(plan, std::move(read->forest().sets())), {}};
+  }
+  return {plan, contract_and_sort(plan, std::move(graph)), {}};
+}
+
+}  // namespace rankfold

@@ -1,0 +1,56 @@
+// The connected components of a graph, numbered and in order.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "rankfold/dataset/dataset.h"
+#include "rankfold/graph/edge_options.h"
+#include "rankfold/graph/graph_source.h"
+
+namespace rankfold {
+
+class Arguments;
+
+// What a user says about a graph whose components are wanted. docs/components.md explains each.
+struct ComponentsOptions {
+  EdgeOptions edges{};
+  bool simple = false;  // It changes no component.
+  std::string vertices{};
+
+  void declare(Arguments& add);
+};
+
+namespace detail {
+
+// The number of a component, and one of its pages. Encoded as a key, it orders as the result does.
+using PagePlace = std::pair<std::uint64_t, std::string_view>;
+
+// Reads Records whose keys are PagePlaces.
+struct PlacedPages : Root<Record> {
+  template <class Emit>
+  void operator()(const Record& record, Emit& emit) const {
+    Decoder in(record.key);
+    const auto [component, page] = decode<Form::kKey, PagePlace>(in);
+    emit(page, component);
+  }
+};
+
+}  // namespace detail
+
+// Records of a page's id and the number of its component. Components count from 1, the largest first. Ties,
+// and the pages of a component, go in order of the ids' bytes.
+using Components = Pipeline<detail::PlacedPages, std::string_view, std::uint64_t>;
+
+namespace detail {
+// Collective. It reads the links at once, since the rest of the plan depends on what is left of them.
+Components components_of(Plan& plan, std::shared_ptr<GraphSource> graph);
+}  // namespace detail
+
+// The line of the summary.
+std::string describe_components(std::uint64_t components, std::uint64_t pages);
+
+}  // namespace rankfold
