@@ -67,6 +67,7 @@ Dataset<std::uint64_t, std::uint64_t> least_of_components(
     const Pipeline<Chain, std::uint64_t, std::uint64_t>& links) {
   auto step = std::make_shared<LeastStep>(links.context());
   links.feed(*step, [to = step.get()](std::uint64_t a, std::uint64_t b) { to->add(a, b); });
+  step->enrol();
   return {links.plan(), std::move(step), {}};
 }
 

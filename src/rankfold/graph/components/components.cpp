@@ -26,7 +26,10 @@ using ComponentLabel = std::uint64_t;
 class MembersStep final : public Step {
  public:
   MembersStep(Context& context, std::shared_ptr<GraphSource> graph)
-      : Step(context, "contract"), graph_(graph), members_(context.pool) {
+      : Step(context, "contract"),
+        graph_(graph),
+        saved_(context, *graph, graph->origin().options),
+        members_(context.pool) {
     add_input({std::move(graph), nullptr, ""});
   }
 
@@ -41,11 +44,13 @@ class MembersStep final : public Step {
   void find_members(GraphSource& graph) {
     RecordStore labels(context().pool);
     labels.reset(false);
-    const LinkSupply supply = graph.take_links();
-    Contraction contraction(context());
-    supply.all([&](std::span<const Link> links, std::span<const double> /*weights*/) {
-      for (const auto [source, target] : links) contraction.add(source, target);
-    });
+    Contraction contraction(context(), saved_);
+    // The vertices get their names here, so a resumed job needs the numbering too.
+    if (const LinkSupply supply = graph.take_links(); !saved_.has_state()) {
+      supply.all([&](std::span<const Link> links, std::span<const double> /*weights*/) {
+        for (const auto [source, target] : links) contraction.add(source, target);
+      });
+    }
     const std::uint64_t rounds =
         contraction.finish([&](std::uint64_t vertex, ComponentLabel label) { labels.add(vertex, label); });
     context().progress.note("contracted the graph in " + format_count(rounds, "round"));
@@ -72,6 +77,7 @@ class MembersStep final : public Step {
   }
 
   std::shared_ptr<GraphSource> graph_;
+  SavedRounds saved_;
   RecordStore members_;
 };
 
@@ -139,10 +145,32 @@ class ComponentNumbersStep final : public StoringStep {
   }
 };
 
-std::shared_ptr<Step> contract_and_sort(Plan& plan, std::shared_ptr<GraphSource> graph) {
+// Sorts pages by their components' numbers and their ids. Gives out each PageInComponent.
+class PageSortStep final : public StoringStep {
+ public:
+  explicit PageSortStep(Context& context) : StoringStep(context, "sort pages") {}
+
+  void add(std::string_view page, std::uint64_t component) { store().add(std::pair(component, page)); }
+
+  void produce(Outlet& outlet) override {
+    std::vector<PageInComponent> items;
+    for_each_sorted_bucket(context(), store(), outlet, [&](std::size_t /*bucket*/, SortedCursor& cursor) {
+      for (; !cursor.at_end(); cursor.advance()) {
+        Decoder in(cursor.record().key);
+        const auto component = decode<Form::kKey, std::uint64_t>(in);
+        items.emplace_back(decode<Form::kKey, std::string_view>(in), component);
+        // An id with a zero byte is a view into the decoder.
+        if (!cursor.is_last_of_batch() && in.unescaped.empty()) continue;
+        outlet.emit(std::span(items));
+        items.clear();
+      }
+    });
+  }
+};
+
+std::shared_ptr<Step> sort_members(Plan& plan, std::shared_ptr<MembersStep> step) {
   Context& context = plan.context();
-  const Dataset<ComponentLabel, std::string_view> members(
-      plan, std::make_shared<MembersStep>(context, std::move(graph)), {});
+  const Dataset<ComponentLabel, std::string_view> members(plan, std::move(step), {});
 
   const auto numbering = std::make_shared<ComponentNumbersStep>(context);
   members
@@ -158,11 +186,11 @@ std::shared_ptr<Step> contract_and_sort(Plan& plan, std::shared_ptr<GraphSource>
   const Pipeline<detail::Pairs<ComponentLabel, std::uint64_t>, ComponentLabel, std::uint64_t> numbers(
       plan, numbering, {});
 
-  auto sorted = std::make_shared<SortStep>(context, "sort pages");
-  join(members, numbers)
-      .feed(*sorted,
-            [&store = sorted->store()](ComponentLabel /*label*/, std::string_view page,
-                                       std::uint64_t number) { store.add(detail::PagePlace(number, page)); });
+  const auto pages = join(members, numbers);
+  dynamic_cast<JoinStep&>(pages.step()).keep_out_of_summary();
+  auto sorted = std::make_shared<PageSortStep>(context);
+  pages.feed(*sorted, [to = sorted.get()](ComponentLabel /*label*/, std::string_view page,
+                                          std::uint64_t number) { to->add(page, number); });
   return sorted;
 }
 
@@ -173,12 +201,14 @@ std::string describe_components(std::uint64_t components, std::uint64_t pages) {
 }
 
 Components detail::components_of(Plan& plan, std::shared_ptr<GraphSource> graph) {
+  // It opens its part of a checkpoint, which an earlier run may have saved even if this one does not need it.
+  auto members = std::make_shared<MembersStep>(plan.context(), graph);
   if (const auto read = std::dynamic_pointer_cast<ForestStep>(graph); read && !plan.is_dry()) {
     plan.run_now(read);
     if (can_share_forest(plan.context(), read->forest()))
       return {plan, share_forest(plan, std::move(read->forest().sets())), {}};
   }
-  return {plan, contract_and_sort(plan, std::move(graph)), {}};
+  return {plan, sort_members(plan, std::move(members)), {}};
 }
 
 }  // namespace rankfold

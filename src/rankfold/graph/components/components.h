@@ -9,7 +9,7 @@
 
 #include "rankfold/dataset/dataset.h"
 #include "rankfold/graph/edge_options.h"
-#include "rankfold/graph/graph_source.h"
+#include "rankfold/graph/graph_steps.h"
 
 namespace rankfold {
 
@@ -24,26 +24,12 @@ struct ComponentsOptions {
   void declare(Arguments& add);
 };
 
-namespace detail {
-
-// The number of a component, and one of its pages. Encoded as a key, it orders as the result does.
-using PagePlace = std::pair<std::uint64_t, std::string_view>;
-
-// Reads Records whose keys are PagePlaces.
-struct PlacedPages : Root<Record> {
-  template <class Emit>
-  void operator()(const Record& record, Emit& emit) const {
-    Decoder in(record.key);
-    const auto [component, page] = decode<Form::kKey, PagePlace>(in);
-    emit(page, component);
-  }
-};
-
-}  // namespace detail
-
 // Records of a page's id and the number of its component. Components count from 1, the largest first. Ties,
 // and the pages of a component, go in order of the ids' bytes.
-using Components = Pipeline<detail::PlacedPages, std::string_view, std::uint64_t>;
+using Components = Pipeline<detail::Pairs<std::string_view, std::uint64_t>, std::string_view, std::uint64_t>;
+
+// An item of those records, as a step gives it out.
+using PageInComponent = std::pair<std::string_view, std::uint64_t>;
 
 namespace detail {
 // Collective. It reads the links at once, since the rest of the plan depends on what is left of them.

@@ -1,5 +1,7 @@
 #include "rankfold/graph/components/contraction.h"
 
+#include <algorithm>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -8,20 +10,22 @@
 
 namespace rankfold {
 
-Contraction::Contraction(Context& context) : context_(context) { begin_round(); }
-
-void Contraction::begin_round() {
-  roots_ = std::make_unique<RecordStore>(context_.pool);
-  roots_->reset_for_sorting(context_.world, false);
-  forest_ = std::make_unique<LocalForest>(context_, rounds_.size() / 2, *roots_);
+Contraction::Contraction(Context& context, SavedRounds& saved)
+    : context_(context), saved_(saved), state_(context.pool) {
+  begin_round();
 }
 
-// Ends a round, and begins the next. Returns whether that has any links.
-bool Contraction::contract() {
-  std::exchange(forest_, nullptr)->finish();
-  const std::unique_ptr<RecordStore> roots = std::move(roots_);
-  RecordStore& round = rounds_.emplace_back(context_.pool);
+void Contraction::begin_round() {
+  state_.pending->reset_for_sorting(context_.world, false);
+  forest_ = std::make_unique<LocalForest>(context_, state_.rounds / 2, *state_.pending);
+}
+
+// Ends a round, and gives the links that are left to the forest of the next.
+void Contraction::contract() {
+  const auto roots = std::exchange(state_.pending, std::make_unique<RecordStore>(context_.pool));
+  RecordStore& round = state_.unanswered.emplace_back(context_.pool);
   round.reset(false);
+  ++state_.rounds;
   begin_round();
 
   bool has_links = false;
@@ -43,13 +47,16 @@ bool Contraction::contract() {
     }
   });
   round.pages();
-  return context_.world.any(has_links);
+  std::exchange(forest_, nullptr)->finish();
+  state_.is_contracted = !context_.world.any(has_links);
+  if (state_.is_contracted) state_.pending->reset(false);
 }
 
-// `later` has the answers for the round after, by vertex. A root that is not among them is a whole component.
-void Contraction::answer_last_round(RecordStore& later, const Answer& answer) {
+// A root that has no answer from the round after is a whole component.
+void Contraction::answer_last_round(const Answer& answer) {
   World& world = context_.world;
-  RecordStore& round = rounds_.back();
+  RecordStore& round = state_.unanswered.back();
+  RecordStore& later = *state_.pending;
   const auto give = [&](const Match& match) {
     Decoder own(match.left.value);
     const auto [vertex, least] = decode<Form::kKeyTail, std::tuple<std::uint64_t, std::uint64_t>>(own);
@@ -62,21 +69,23 @@ void Contraction::answer_last_round(RecordStore& later, const Answer& answer) {
     join_now(context_, JoinKind::kLeft, emptying(world, round), round.bytes(), emptying(world, later),
              [&](std::span<const Match> matches) { std::ranges::for_each(matches, give); });
   }
-  rounds_.pop_back();
+  state_.unanswered.pop_back();
 }
 
 std::uint64_t Contraction::finish(const Answer& answer) {
-  while (contract()) {
+  std::exchange(forest_, nullptr)->finish();
+  if (saved_.has_state()) saved_.load(state_);
+  while (!state_.is_contracted) {
+    contract();
+    saved_.between_rounds(state_);
   }
-  const std::uint64_t rounds = rounds_.size();
-  // A join has emptied the store before it gives its first match.
-  RecordStore answers(context_.pool);
-  answers.reset(false);
-  while (rounds_.size() > 1)
-    answer_last_round(answers,
-                      [&](std::uint64_t vertex, std::uint64_t least) { answers.add(vertex, least); });
-  answer_last_round(answers, answer);
-  return rounds;
+  while (state_.unanswered.size() > 1) {
+    // The join has emptied this store before it gives its first match.
+    answer_last_round([&](std::uint64_t vertex, std::uint64_t least) { state_.pending->add(vertex, least); });
+    saved_.between_rounds(state_);
+  }
+  answer_last_round(answer);
+  return state_.rounds;
 }
 
 }  // namespace rankfold

@@ -15,12 +15,11 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <memory>
-#include <optional>
 
 #include "rankfold/graph/components/local_forest.h"
+#include "rankfold/graph/components/saved_rounds.h"
 
 namespace rankfold {
 
@@ -28,9 +27,9 @@ class Contraction {
  public:
   using Answer = std::function<void(std::uint64_t vertex, std::uint64_t least)>;
 
-  explicit Contraction(Context& context);
+  Contraction(Context& context, SavedRounds& saved);
 
-  // Any rank may add any link.
+  // Any rank may add any link. None is needed if `saved` has a state.
   void add(std::uint64_t a, std::uint64_t b) { forest_->add({a, a}, {b, b}); }
   // Collective. Called once. Calls `answer` for each vertex, on some rank, with the least of its component.
   // Returns the number of rounds.
@@ -38,15 +37,13 @@ class Contraction {
 
  private:
   void begin_round();
-  bool contract();
-  void answer_last_round(RecordStore& later, const Answer& answer);
+  void contract();
+  void answer_last_round(const Answer& answer);
 
   Context& context_;
-  std::unique_ptr<RecordStore> roots_;  // What the forest of this round gives.
+  SavedRounds& saved_;
+  RoundState state_;
   std::unique_ptr<LocalForest> forest_;
-  // For each round so far, a record for each vertex. The key is one of its roots, and the value is the vertex
-  // and that root's least.
-  std::deque<RecordStore> rounds_;
 };
 
 }  // namespace rankfold

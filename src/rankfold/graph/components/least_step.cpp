@@ -12,7 +12,13 @@ LeastStep::LeastStep(Context& context) : Step(context, "components"), answers_(c
 
 LeastStep::~LeastStep() = default;
 
-void LeastStep::open(std::size_t /*input*/) { contraction_ = std::make_unique<Contraction>(context()); }
+void LeastStep::enrol() {
+  saved_ = std::make_unique<SavedRounds>(context(), *this, std::vector<std::string>());
+}
+
+void LeastStep::open(std::size_t /*input*/) {
+  contraction_ = std::make_unique<Contraction>(context(), *saved_);
+}
 
 void LeastStep::add(std::uint64_t a, std::uint64_t b) {
   contraction_->add(a, b);

@@ -10,6 +10,7 @@
 namespace rankfold {
 
 class Contraction;
+class SavedRounds;
 
 // Takes in links. Gives out a Record for each vertex, whose fields are the vertex and the least of its
 // component.
@@ -18,6 +19,8 @@ class LeastStep final : public Step {
   explicit LeastStep(Context& context);
   ~LeastStep() override;
 
+  // Collective. Called once the step has its input.
+  void enrol();
   void add(std::uint64_t a, std::uint64_t b);
 
   bool is_ordered() const override { return false; }
@@ -30,6 +33,7 @@ class LeastStep final : public Step {
   void restore(std::size_t input, const Record& record) override;
 
  private:
+  std::unique_ptr<SavedRounds> saved_;
   std::unique_ptr<Contraction> contraction_;
   RecordStore answers_;
   Journal* journal_ = nullptr;

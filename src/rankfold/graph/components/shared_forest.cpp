@@ -1,6 +1,6 @@
 #include "rankfold/graph/components/shared_forest.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -142,19 +142,18 @@ class SharedForestStep final : public Step {
 
   static void emit_rows(std::span<const PageRow> rows, Outlet& outlet) {
     constexpr std::size_t kBatch = 512;
-    constexpr std::size_t kLongestKey = 20;
-    std::array<Record, kBatch> records;
-    std::array<char, (kBatch * kLongestKey) + kPadding> keys{};
+    constexpr std::size_t kMostDigits = 10;
+    std::array<PageInComponent, kBatch> items;
+    std::array<char, (kBatch * kMostDigits) + kPadding> digits{};
     while (!rows.empty()) {
       const std::size_t count = std::min(rows.size(), kBatch);
-      char* end = keys.data();
+      char* end = digits.data();
       for (std::size_t i = 0; i < count; ++i) {
-        const fmt::format_int page(rows[i].page);
-        char* const key = end;
-        end = encode<Form::kKey>(key, detail::PagePlace(rows[i].component, {page.data(), page.size()}));
-        records[i].key = {key, end};
+        char* const start = end;
+        end = fmt::format_to(start, FMT_COMPILE("{}"), rows[i].page);
+        items[i] = {{start, end}, rows[i].component};
       }
-      outlet.emit(std::span(records).first(count));
+      outlet.emit(std::span(items).first(count));
       rows = rows.subspan(count);
     }
   }

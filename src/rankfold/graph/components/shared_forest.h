@@ -13,7 +13,7 @@ namespace rankfold {
 // Collective. Whether all forests fit on each rank, and are in proportion to the links that a rank has read.
 bool can_share_forest(Context& context, DenseForest& forest);
 
-// Collective. Returns a step that gives out Records whose keys are PagePlaces, in order.
+// Collective. Returns a step that gives out each PageInComponent, in order.
 std::shared_ptr<Step> share_forest(Plan& plan, DisjointSets sets);
 
 }  // namespace rankfold
