@@ -21,12 +21,13 @@ struct WordcountOptions {
   bool by_file = false;
   std::string column{};
   std::string by{};
+  std::uint64_t ngrams = 1;
 
   void declare(Arguments& add);
 };
 
-// A wiki's dump stands for its articles, and its column is `text` by default. Any other table without a column
-// must be files, and their text is read as it is.
+// A wiki's dump stands for its articles, and its column is `text` by default. Any other table without a
+// column must be files, and their text is read as it is.
 Table wordcount(const Table& table, const WordcountOptions& options);
 
 }  // namespace rankfold

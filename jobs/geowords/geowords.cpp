@@ -45,14 +45,16 @@ auto uses_by_id(const Table& articles, const Table& places, const GeowordsOption
   });
 
   return left_join(texts, tiles)
-      .flat_map<Key, Uses>([bag = WordBag()](Id, std::string_view text, std::optional<Tile> tile,
-                                             auto& emit) mutable { emit_uses(text, tile, bag, emit); })
+      .then<Key, Uses>(kWordsLabel,
+                       [bag = WordBag()](Id, std::string_view text, std::optional<Tile> tile,
+                                         auto& emit) mutable { emit_uses(text, tile, bag, emit); })
       .reduce_by_key(kAddUses);
 }
 
 auto uses_in_place(const Table& articles, const GeowordsOptions& options) {
   return articles.select({options.text, options.lon, options.lat})
-      .flat_map<Key, Uses>(
+      .then<Key, Uses>(
+          kWordsLabel,
           [bag = WordBag(), zoom = static_cast<unsigned>(options.zoom)](const Row& row, auto& emit) mutable {
             emit_uses(row[0], Tile::of(row, 1, 2, zoom), bag, emit);
           })

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "rankfold/base/units.h"
+#include "rankfold/table/word_label.h"
 #include "rankfold/table/word_list.h"
 
 namespace rankfold {
@@ -79,14 +80,16 @@ WordProfiles profile_files(Job& job, const std::vector<std::string>& inputs,
   using Use = std::pair<Number, Word>;  // A word in a file.
   const Tokenizer tokenizer;
   auto only = std::make_unique<WordList>(job, only_words, tokenizer);
-  const auto uses = job.read_text(inputs, tokenizer)
-                        .flat_map<Use, Count>([&](Text passage, auto& emit) {
-                          const auto file = static_cast<Number>(
-                              std::ranges::lower_bound(files, passage.file) - files.begin());
-                          tokenizer.for_each(passage, [&](Word word) { emit({file, word}, 1); });
-                        })
-                        .reduce_by_key(std::plus{})
-                        .cache();
+  const auto uses =
+      job.read_text(inputs, tokenizer)
+          .then<Use, Count>(kWordsLabel,
+                            [&](Text passage, auto& emit) {
+                              const auto file = static_cast<Number>(
+                                  std::ranges::lower_bound(files, passage.file) - files.begin());
+                              tokenizer.for_each(passage, [&](Word word) { emit({file, word}, 1); });
+                            })
+          .reduce_by_key(std::plus{})
+          .cache();
 
   std::vector<Count> lengths(files.size());
   const auto by_file = uses.map([](const Use& use, Count count) { return std::pair(use.first, count); });

@@ -18,6 +18,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       std::string(shift, (choice & 8) != 0 ? 'x' : '.') + std::string(data + 2, size - 2);
   if (find_invalid_utf8(text) != std::string_view::npos) return 0;
   tokenizer.normalize(text);
-  if (checks::words_of(tokenizer, text) != checks::reference_words(text, tokens, keep_case)) std::abort();
+  const checks::Words words = checks::reference_words(text, tokens, keep_case);
+  if (checks::words_of(tokenizer, text) != words) std::abort();
+  Ngrams ngrams(1 + ((choice >> 4) & 3U), tokenizer);
+  if (checks::ngrams_of(ngrams, text) != checks::reference_ngrams(words, ngrams.n())) std::abort();
   return 0;
 }

@@ -5,33 +5,9 @@ import random
 import re
 import unicodedata
 import unittest
-from collections import Counter
 
 from harness import DATA, RANKS, ROOT, TINY, Case, needs_data, rows
-
-
-def lines_of(text):
-    lines = re.split("\r\n|\r|\n", text)
-    return lines[:-1] if lines[-1] == "" else lines
-
-
-def words_of(text, tokens="words", keep_case=False):
-    if tokens == "space":
-        words = [word for line in lines_of(text) for word in line.split(" ")]
-    elif tokens == "whitespace":
-        words = re.findall("[^ \t\n\r\f\v]+", text)
-    else:
-        kinds = "".join(
-            "w" if unicodedata.category(c)[0] in "LM" or unicodedata.category(c) == "Nd" else "'" if c in "'’" else " "
-            for c in text)
-        words = [text[m.start():m.end()].replace("’", "'") for m in re.finditer("w+('w+)*", kinds)]
-    words = words if keep_case else [word.lower() for word in words]
-    return [unicodedata.normalize("NFC", word) for word in words] if tokens == "words" else words
-
-
-def ranked(words):
-    counts = sorted(Counter(words).items(), key=lambda item: (-item[1], item[0].encode()))
-    return [[word, str(count)] for word, count in counts]
+from words import ranked, words_of
 
 
 def random_text(seed, size):

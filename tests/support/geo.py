@@ -9,11 +9,14 @@ import unicodedata
 
 import regex
 
+from words import dictionary_words
+
 WORD = regex.compile(r"[\p{L}\p{M}\p{Nd}]+(?:['’][\p{L}\p{M}\p{Nd}]+)*")
 
 
 def words(text):
-    return [unicodedata.normalize("NFC", word.lower().replace("’", "'")) for word in WORD.findall(text)]
+    runs = [unicodedata.normalize("NFC", run.lower().replace("’", "'")) for run in WORD.findall(text)]
+    return [word for run in runs for word in dictionary_words(run)]
 
 
 def quadkey(lon, lat, zoom):

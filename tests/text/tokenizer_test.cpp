@@ -33,7 +33,8 @@ std::string random_text(std::mt19937& random, std::size_t size) {
       "Α|ς|ά|ʰ|Я|я|東|。|Ａ|Ⓐ|Ế|\u0301|\u030c|\u0323|\u0316|\u0345|\u0344|\u0958|क|\u094d|\u093c|न|ক|\u09c7|"
       "\u09be|"
       "\u1100|\u1161|\u11a8|가|٣|😀|𐐀|𠀀|\U0001d160|\U0001d165|\ufb2c|\ufeff|\u00ad|\u200c|\u200b|\u200d|"
-      "\u200f",
+      "\u200f|東京|大学|の|です|カ|コーヒー|ー|ｶ|ﾞ|\u3099|\U000e0100|々|〱|ภาษา|ไทย|\u0e48|ๆ|๑|ລາວ|ខ្មែរ|"
+      "မြန်မာ",
       "|");
   Words pieces(1 + random() % 14);
   for (std::string& piece : pieces) {
@@ -62,6 +63,48 @@ TEST_P(Text, FollowsTheWordRules) {
   EXPECT_EQ(words_of(Tokenizer(Tokens::kSpace), "A  b\tc \r\n\nd"), (Words{"a", "", "b\tc", "", "", "d"}));
   EXPECT_EQ(words_of(Tokenizer(Tokens::kSpace), ""), Words{""});
   EXPECT_EQ(words_of(Tokenizer(), ""), Words{});
+}
+
+TEST(Tokenizer, CutsScriptsWithoutSpacesIntoWords) {
+  const auto cut = [](std::string_view text) { return words_of(Tokenizer(), text); };
+  EXPECT_EQ(cut("我们喜欢学习中文。"), (Words{"我们", "喜欢", "学习", "中文"}));
+  EXPECT_EQ(cut("私は東京でコーヒーを飲む"), (Words{"私", "は", "東京", "で", "コーヒー", "を", "飲む"}));
+  EXPECT_EQ(cut("ฉันรักภาษาไทย"), (Words{"ฉัน", "รัก", "ภาษา", "ไทย"}));
+  EXPECT_EQ(cut("iPhone手机2024年 學生은 O’Neil'的 ปี๒๕๖๗"),
+            (Words{"iphone", "手机", "2024", "年", "學生", "은", "o'neil", "的", "ปี", "๒๕๖๗"}));
+  EXPECT_EQ(cut("カ\u3099ス 葛\U000e0100 東\u00ad京"), (Words{"ガス", "葛\U000e0100", "東京"}));
+  EXPECT_EQ(words_of(Tokenizer(Tokens::kWhitespace), "我们喜欢"), Words{"我们喜欢"});
+}
+
+TEST(Tokenizer, ALongRunHasTheWordsOfItsSentences) {
+  std::string run;
+  Words expected;
+  for (int sentence = 0; sentence < 2000; ++sentence) {
+    run += "我们喜欢学习中文";
+    expected.insert(expected.end(), {"我们", "喜欢", "学习", "中文"});
+  }
+  EXPECT_TRUE(words_of(Tokenizer(), run) == expected);
+  expected.emplace_back("end");
+  EXPECT_TRUE(words_of(Tokenizer(), run + " end") == expected);
+}
+
+TEST(Ngrams, MatchTheReference) {
+  std::mt19937 random(5);
+  for (const Tokens tokens : kAllTokens) {
+    for (const std::size_t n : {1U, 2U, 3U, 40U}) {
+      const Tokenizer tokenizer(tokens);
+      Ngrams in_text(n, tokenizer);
+      Ngrams in_lines(n, tokenizer, Ngrams::Within::kLine);
+      for (int round = 0; round < 20; ++round) {
+        const std::string text = random_text(random, round % 4 == 0 ? 20000 : random() % 100);
+        ASSERT_TRUE(ngrams_of(in_text, text) == reference_ngrams(words_of(tokenizer, text), n));
+        Words expected;
+        for (const std::string& line : reference_split(text, "\r\n"))
+          std::ranges::move(reference_ngrams(words_of(tokenizer, line), n), std::back_inserter(expected));
+        ASSERT_TRUE(ngrams_of(in_lines, text) == expected);
+      }
+    }
+  }
 }
 
 TEST_P(Text, RandomTextGivesTheReferenceWords) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/table/word_label.h"
 #include "rankfold/text/tokenizer.h"
 
 namespace rankfold {

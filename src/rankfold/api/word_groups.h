@@ -7,29 +7,33 @@
 #include <string_view>
 
 #include "rankfold/dataset/job.h"
+#include "rankfold/table/word_label.h"
 
 namespace rankfold {
 
-// Takes records of a group and a text. Gives a group, a word, its count and its rate per thousand words, for
-// each group's `most` most frequent words among those for which is_wanted(word, count).
-template <class Texts, class Test>
-auto count_words_by_group(const Texts& texts, const Tokenizer& tokenizer, Test is_wanted,
-                          std::uint64_t most) {
+// A group and one of its words. The group's total is counted as one more word, which has no text and sorts
+// before the others.
+using GroupWord = std::pair<std::string_view, std::optional<std::string_view>>;
+
+// Calls emit(GroupWord, count) for the words of `text` and for their total. `words` is a Tokenizer or Ngrams.
+void emit_group_words(std::string_view group, std::string_view text, auto& words, auto& emit) {
+  std::uint64_t total = 0;
+  words.for_each(text, [&](std::string_view word) {
+    emit({group, word}, 1);
+    ++total;
+  });
+  emit({group, std::nullopt}, total);
+}
+
+// Takes each GroupWord once, with its count. Gives a group, a word, its count and its rate per thousand
+// words, for each group's `most` most frequent words among those for which is_wanted(word, count).
+template <class Counts, class Test>
+auto rank_group_words(const Counts& counts, Test is_wanted, std::uint64_t most) {
   using Count = std::uint64_t;
   using Word = std::string_view;
-  // A group's total is counted as one more word, which has no text and sorts before the others.
-  using Key = std::pair<Word, std::optional<Word>>;
+  using Key = GroupWord;
   using Entry = std::pair<Descending<Count>, std::optional<Word>>;
-  return texts
-      .template flat_map<Key, Count>([tokenizer](Word group, Word text, auto& emit) {
-        Count total = 0;
-        tokenizer.for_each(text, [&](Word word) {
-          emit({group, word}, 1);
-          ++total;
-        });
-        emit({group, std::nullopt}, total);
-      })
-      .reduce_by_key(std::plus{})
+  return counts
       .filter([is_wanted = std::move(is_wanted)](const Key& key, Count count) {
         return !key.second || is_wanted(*key.second, count);
       })
@@ -50,6 +54,17 @@ auto count_words_by_group(const Texts& texts, const Tokenizer& tokenizer, Test i
               }
             }
           });
+}
+
+// Likewise from records of a group and a text.
+template <class Texts, class Test>
+auto count_words_by_group(const Texts& texts, const Tokenizer& tokenizer, Test is_wanted,
+                          std::uint64_t most) {
+  const auto words = texts.template flat_map<GroupWord, std::uint64_t>(
+      [tokenizer](std::string_view group, std::string_view text, auto& emit) {
+        emit_group_words(group, text, tokenizer, emit);
+      });
+  return rank_group_words(words.reduce_by_key(std::plus{}), std::move(is_wanted), most);
 }
 
 }  // namespace rankfold

@@ -5,6 +5,7 @@
 #include "rankfold/table/reading/list_file.h"
 #include "rankfold/table/table.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/dictionary_words.h"
 
 namespace rankfold {
 
@@ -15,28 +16,37 @@ Dataset<std::string_view> read_list(Job& job, const std::string& path,
   return job.read_lines({path}).map([](std::string_view line) { return line; });
 }
 
-WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer) {
+WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer, std::size_t ngrams) {
   if (path.empty()) return;
   using Word = std::string_view;
   const Dataset<Word> entries = read_list(job, path, {"word"});
-  const auto can_match = [&](Word word) {
+  // The word or n-gram that an entry stands for, if the tokenizer could give it.
+  const auto match_of = [&](Word entry) -> std::optional<std::string> {
+    const std::string word = tokenizer.normalize(entry);
     bool is_token = word.empty();
-    tokenizer.for_each(word, [&](Word token) { is_token = is_token || token == word; });
-    return is_token;
+    std::size_t count = 0;
+    std::string joined;
+    tokenizer.for_each(word, [&](Word token) {
+      is_token = is_token || token == word;
+      if (count++ < ngrams && ngrams > 1) joined.append(count > 1 ? " " : "").append(token);
+    });
+    if (is_token) return word;
+    return count == ngrams && ngrams > 1 ? std::optional(joined) : std::nullopt;
   };
   std::uint64_t useless = 0;
   const Dataset<Word> words = entries.flat_map<Word>([&](Word entry, auto& emit) {
-    const std::string word = tokenizer.normalize(entry);
-    can_match(word) ? emit(word) : void(++useless);
+    if (const std::optional<std::string> match = match_of(entry)) return emit(*match);
+    ++useless;
+    // Beside other words, a dictionary may leave whole what it cuts when it stands alone.
+    if (unicode::has_unspaced(entry)) emit(tokenizer.normalize(entry));
   });
   words_ = WordSet(job, words, path + ": the list");
   claim_.resize(words_.bytes());
   useless = job.context().world.sum(useless);
   if (useless == 0) return;
-  const std::string example =
-      excerpt(entries.filter([&](Word entry) { return !can_match(tokenizer.normalize(entry)); })
-                  .top(1, [](Word) { return 0; })
-                  .collect()[0]);
+  const std::string example = excerpt(entries.filter([&](Word entry) { return !match_of(entry); })
+                                          .top(1, [](Word) { return 0; })
+                                          .collect()[0]);
   job.warn(fmt::format("{}: the entry {}{} can match no word. Put one word on each line, or see --tokens.",
                        path, example, useless > 1 ? fmt::format(" and {} more", useless - 1) : ""));
 }

@@ -18,7 +18,8 @@ class WordList {
  public:
   // Collective. One word a line, cased and normalised as `tokenizer` does it; a blank line is the empty word.
   // Without a path the list is empty. It must fit the budget beside what else is held whole.
-  WordList(Job& job, const std::string& path, const Tokenizer& tokenizer);
+  // A line of exactly `ngrams` words stands for that n-gram.
+  WordList(Job& job, const std::string& path, const Tokenizer& tokenizer, std::size_t ngrams = 1);
 
   bool contains(std::string_view word) const { return words_.contains(word); }
 

@@ -1,10 +1,13 @@
 // The vector kernels treat every byte outside ASCII as part of a word. A table then corrects that and
-// lower-cases in place. Only the rare word whose length or composition may change goes through ICU.
+// lower-cases in place. Only the rare word whose length or composition may change goes through ICU,
+// and so does a run in a script without spaces, which is then cut into its words.
 #include "rankfold/text/tokenizer.h"
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
+#include "rankfold/text/dictionary_words.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold {
@@ -153,6 +156,29 @@ scan::WordBytes word_bytes(Tokens tokens) {
   return tokens == Tokens::kWhitespace ? scan::WordBytes::kNotWhitespace : scan::WordBytes::kAny;
 }
 
+// Replaces each of the `count` runs by its words, and returns their number.
+std::size_t cut_unspaced_runs(const char* characters, Offset* bounds, std::size_t count) {
+  const std::vector<Offset> runs(bounds, bounds + (2 * count));
+  Offset* next = bounds;
+  const std::function<void(std::string_view)> keep = [&](std::string_view word) {
+    *next++ = static_cast<Offset>(word.data() - characters);
+    *next++ = static_cast<Offset>(word.data() + word.size() - characters);
+  };
+  for (std::size_t i = 0; i < runs.size(); i += 2) {
+    const std::string_view run(characters + runs[i], characters + runs[i + 1]);
+    unicode::has_unspaced(run) ? unicode::for_each_dictionary_word(run, keep) : keep(run);
+  }
+  return static_cast<std::size_t>(next - bounds) / 2;
+}
+
+std::string with_spaces_between_words(std::string_view run) {
+  std::string words;
+  words.reserve(run.size() + (run.size() / 2));
+  unicode::for_each_dictionary_word(run, [&](std::string_view word) { words.append(word).push_back(' '); });
+  if (!words.empty()) words.pop_back();
+  return words;
+}
+
 }  // namespace
 
 std::size_t Tokenizer::separator_length(std::string_view text) const {
@@ -182,6 +208,18 @@ std::string Tokenizer::convert(std::string_view word) const {
 }
 
 bool Tokenizer::fill(std::string_view& text, Batch& batch) const {
+  // A long run may have several words, with spaces between them. Each is a batch.
+  const auto rest_of_run = [&batch] {
+    return std::string_view(batch.base + batch.stretch, batch.long_word.data() + batch.long_word.size());
+  };
+  if (!batch.long_word.empty()) [[unlikely]] {
+    if (const std::string_view rest = rest_of_run(); !rest.empty()) {
+      batch.base = rest.data() + 1;
+      batch.stretch = std::min(rest.find(' ', 1), rest.size()) - 1;
+      return true;
+    }
+    batch.long_word.clear();
+  }
   if (text.size() <= scan::kWindow) {
     split(text, batch);
     return false;
@@ -195,7 +233,7 @@ bool Tokenizer::fill(std::string_view& text, Batch& batch) const {
     cut = scan::kWindow;
     while (cut < text.size() && separator_length(text.substr(cut)) == 0) ++cut;
     take_long_word(text.substr(0, cut), batch);
-    if (cut == text.size()) return false;
+    if (cut == text.size() && rest_of_run().empty()) return false;
   }
   text.remove_prefix(cut + separator_length(text.substr(cut)));
   return true;
@@ -204,8 +242,10 @@ bool Tokenizer::fill(std::string_view& text, Batch& batch) const {
 void Tokenizer::take_long_word(std::string_view word, Batch& batch) const {
   std::string().swap(batch.long_word);
   batch.long_word = convert(word);
+  if (tokens_ == Tokens::kWords && unicode::has_unspaced(batch.long_word))
+    with_spaces_between_words(batch.long_word).swap(batch.long_word);
   batch.base = batch.long_word.data();
-  batch.stretch = batch.long_word.size();
+  batch.stretch = std::min(batch.long_word.find(' '), batch.long_word.size());
   batch.bounds[0] = batch.bounds[1] = 0;
   batch.count = batch.long_word.empty() ? 0 : 1;
 }
@@ -236,6 +276,7 @@ void Tokenizer::rewrite(std::string_view window, std::span<const Offset> places,
   std::size_t used = window.size();
   Offset* word = batch.bounds.data();
   bool has_vanished = false;
+  bool has_unspaced = false;
   for (auto next = places.begin(); next != places.end(); word += 2) {
     const std::size_t place = *next;
     while (word[1] <= place) word += 2;
@@ -252,8 +293,10 @@ void Tokenizer::rewrite(std::string_view window, std::span<const Offset> places,
       used += converted.copy(characters + used, kBatchBytes - used);
       word[1] = static_cast<Offset>(used);
       has_vanished = has_vanished || converted.empty();
+      has_unspaced = has_unspaced || (tokens_ == Tokens::kWords && unicode::has_unspaced(converted));
     }
   }
+  if (has_unspaced) batch.count = cut_unspaced_runs(characters, batch.bounds.data(), batch.count);
   if (!has_vanished) return;
   Offset* kept = batch.bounds.data();
   for (word = kept; word != batch.bounds.data() + 2 * batch.count; word += 2) {

@@ -5,6 +5,7 @@
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
+#include <unicode/uscript.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
@@ -41,6 +42,28 @@ Traits normalization_traits(UChar32 code) {
   if (quick_check == UNORM_NO) return kReplaced;
   if (quick_check == UNORM_MAYBE) return kComposes;
   return u_getCombiningClass(code) != 0 ? kReorders : 0;
+}
+
+// Whether ICU has a dictionary for the script of this letter, mark or digit. Digits are left out.
+bool needs_dictionary(UChar32 code) {
+  constexpr UChar32 kFirstThai = 0xE00, kVoicedMark = 0xFF9E, kSemiVoicedMark = 0xFF9F;
+  if (code < kFirstThai) return false;
+  switch (u_getIntPropertyValue(code, UCHAR_SCRIPT)) {
+    case USCRIPT_HAN:
+    case USCRIPT_HIRAGANA:
+    case USCRIPT_KATAKANA:
+      return true;
+    case USCRIPT_THAI:
+    case USCRIPT_LAO:
+    case USCRIPT_KHMER:
+    case USCRIPT_MYANMAR:
+      return u_isdigit(code) == 0;
+    case USCRIPT_COMMON:  // The marks that hiragana and katakana share, such as ー.
+      return u_getIntPropertyValue(code, UCHAR_WORD_BREAK) == U_WB_KATAKANA || code == kVoicedMark ||
+             code == kSemiVoicedMark;
+    default:
+      return false;
+  }
 }
 
 // Calls f(combining class, bytes) for each mark that `marks` decompose into.
@@ -131,6 +154,7 @@ Traits look_up_traits(char32_t character) {
   const UChar32 lower = u_tolower(code);
   const bool word = (U_GET_GC_MASK(code) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) != 0;
   Traits traits = word ? normalization_traits(code) : kNotWord;
+  if (word && needs_dictionary(code)) traits |= kUnspaced;
   if (lower != code) {
     const bool in_table = U8_LENGTH(code) <= 2 && U8_LENGTH(lower) == U8_LENGTH(code);
     if (!in_table || code == kDottedCapitalI || code == kCapitalSigma) traits |= kSpecialLower;
@@ -147,7 +171,10 @@ Traits look_up_traits(char32_t character) {
 }
 
 Tables::Tables() {
-  for (char32_t code = 0; code < basic.size(); ++code) basic[code] = look_up_traits(code);
+  // A third of the table is one block of ideographs, which are all alike.
+  constexpr char32_t kFirstIdeograph = 0x4E00, kLastIdeograph = 0x9FA5;
+  for (char32_t code = 0; code < basic.size(); ++code)
+    basic[code] = code > kFirstIdeograph && code <= kLastIdeograph ? basic[code - 1] : look_up_traits(code);
   for (char32_t code = 0x80; code < lower.size(); ++code) {
     const UChar32 small = u_tolower(static_cast<UChar32>(code));
     lower[code] = {static_cast<char>(0xC0 | small >> 6), static_cast<char>(0x80 | (small & 0x3F))};

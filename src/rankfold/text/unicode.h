@@ -29,6 +29,8 @@ inline constexpr Traits kComposes = 32;     // may merge it into what comes befo
 inline constexpr Traits kReplaced = 64;     // or always replaces it. Also what is invisible.
 inline constexpr Traits kInert = 128;       // NFC lets it interact with nothing, in either case.
 inline constexpr Traits kUnstable = kReorders | kComposes | kReplaced;
+// No other character has both. A letter or mark of a script whose words are found by a dictionary.
+inline constexpr Traits kUnspaced = kComposes | kReplaced;
 
 Traits look_up_traits(char32_t code);
 // A character that only formats, such as a soft hyphen, and at which Unicode's rules never end a word.
