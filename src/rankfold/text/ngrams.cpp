@@ -6,6 +6,7 @@
 
 #include "rankfold/base/bytes.h"
 #include "rankfold/base/error.h"
+#include "rankfold/base/padded_copy.h"
 #include "rankfold/text/lines.h"
 
 namespace rankfold {
@@ -49,7 +50,8 @@ void Ngrams::scan(std::string_view text, const std::function<void(Batch)>& take)
         letters = letters_.data();
         room = letters_.size();
       }
-      char* const end = copy_bytes(letters + used, word);
+      char* const end = may_read_past(word.data(), 16) ? copy_padded<16>(letters + used, word)
+                                                       : copy_bytes(letters + used, word);
       *end = ' ';
       used += word.size() + 1;
       starts[++words] = used;

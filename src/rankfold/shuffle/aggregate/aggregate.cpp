@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rankfold/base/padded_copy.h"
 #include "rankfold/runtime/checkpoint/journal.h"
 
 namespace rankfold {
@@ -31,7 +32,13 @@ AggregateStep::AggregateStep(Context& context, std::string label, std::unique_pt
       policy_.note_sent(hashes[i]);
       targets[i] = bucket_of(hashes[i], 0, buckets);
     }
-    for (std::size_t i = 0; i < records.size(); ++i) exchange.add(targets[i], records[i]);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      const Record& record = records[i];
+      exchange.add(
+          targets[i], record.key.size() + record.value.size(),
+          [&](char* out) { return copy_padded<32>(out, record.key); },
+          [&](char* out) { return copy_padded<16>(out, record.value); });
+    }
     if (journal_ == nullptr) return;
     for (const Record& record : records) journal_->add(record);
   };
@@ -177,18 +184,26 @@ void AggregateStep::for_each_batch(const Page& page, F f) {
   staging_.reserve(page.size() + (batch_size * SlotKey::kSizeField));
   for (const char* at = page.data(); at != page.end();) {
     const char* const first = at;
-    char* field = staging_.data();
+    // Long keys are listed and copied afterwards, which spares a branch that may be unpredictable.
+    struct LongKey {
+      std::size_t index;
+      std::size_t size;
+    };
+    std::array<LongKey, KeyTable::kLargestBatch> long_keys;
+    std::size_t long_count = 0;
     std::size_t count = 0;
     for (; count < batch_size && at != page.end(); ++count) {
       const Record record = framing::get(at);
       at = framing::end_of(record);
       batch_[count].bytes = record.value.data();
-      if (record.key.size() <= SlotKey::kLongestShort) {
-        batch_[count].key = SlotKey::from_short(record.key.data(), record.key.size());
-      } else {
-        char* const end = copy_bytes(field + SlotKey::kSizeField, record.key);
-        batch_[count].key = SlotKey::unsettled(std::exchange(field, end), record.key.size());
-      }
+      const std::size_t size = record.key.size();
+      batch_[count].key = SlotKey::from_short(record.key.data(), size & SlotKey::kLongestShort);
+      long_keys[long_count] = {count, size};
+      long_count += size > SlotKey::kLongestShort ? 1U : 0U;
+    }
+    for (char* field = staging_.data(); const auto [index, size] : std::span(long_keys).first(long_count)) {
+      char* const end = copy_padded<32>(field + SlotKey::kSizeField, {batch_[index].bytes - size, size});
+      batch_[index].key = SlotKey::unsettled(std::exchange(field, end), size);
     }
     f(std::span(batch_).first(count), std::string_view(first, at));
   }

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <bit>
 
+#include "rankfold/base/padded_copy.h"
+
 namespace rankfold {
 namespace {
 
@@ -23,6 +25,44 @@ std::uint64_t next_move() {
 
 // Fewer and larger steps while that costs little memory.
 unsigned grown(unsigned bits) { return bits + (bits < 20 ? 2 : 1); }
+
+// Where short and long keys are mixed, as n-grams are, no branch on their kind can be predicted. The
+// functions of this file choose by arithmetic instead, or list the long keys and then deal with those alone.
+std::uint64_t if_long(const SlotKey& key, std::uint64_t value, std::uint64_t otherwise) {
+  std::uint64_t mask = key.is_long() ? ~std::uint64_t{0} : 0;
+  asm("" : "+r"(mask));
+  return otherwise ^ ((value ^ otherwise) & mask);
+}
+
+// The size field of a long key, or else the key itself.
+const char* address_of(const SlotKey& key) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const char*>(if_long(key, key.low, reinterpret_cast<std::uintptr_t>(&key)));
+}
+
+std::string_view bytes_in(const SlotKey& key) {
+  const char* const address = address_of(key);
+  return {address + if_long(key, SlotKey::kSizeField, 0),
+          if_long(key, load<std::uint64_t>(address), (key.high >> 56) - 1)};
+}
+
+void settle_once(SlotKey& key) {
+  if (key.high == SlotKey::kLongMark) key.settle();
+}
+
+// Settles all the keys if the first few are of both kinds. Otherwise a branch on each costs less.
+void settle_if_mixed(std::span<KeyedBytes> batch) {
+  const std::span<KeyedBytes> sample = batch.first(std::min<std::size_t>(batch.size(), 16));
+  const auto long_ones = std::ranges::count_if(sample, &SlotKey::is_long, &KeyedBytes::key);
+  if (long_ones < 2 || long_ones == std::ssize(sample)) return;
+  std::array<SlotKey*, KeyTable::kLargestBatch> long_keys;
+  std::size_t count = 0;
+  for (KeyedBytes& keyed : batch) {
+    long_keys[count] = &keyed.key;
+    count += keyed.key.is_long() ? 1U : 0U;
+  }
+  for (SlotKey* const key : std::span(long_keys).first(count)) key->settle();
+}
 
 }  // namespace
 
@@ -123,7 +163,7 @@ std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<Keye
   const bool has_two_lines = 2 * stride > 64;
   Folder::Update* const adds = adds_.data();
   const auto fetch = [&](std::size_t i) {
-    batch[i].key.settle();
+    settle_once(batch[i].key);
     char* const home = home_of(batch[i].key);
     __builtin_prefetch(home, 1);
     if (has_two_lines) __builtin_prefetch(home + stride, 1);
@@ -135,6 +175,7 @@ std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<Keye
     asm("" : "+r"(same));  // Keeps the compiler from branching on it.
     return same;
   };
+  settle_if_mixed(batch);
   std::array<std::uint16_t, kLargestBatch> elsewhere;
   std::size_t elsewhere_count = 0;
   for (std::size_t i = 0; i < std::min(kGroup, count); ++i) fetch(i);
@@ -157,16 +198,25 @@ std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<Keye
   // New keys move from the adds to the starts. Going backwards, the add that fills the gap is already done.
   std::size_t add_count = count;
   std::size_t start_count = 0;
+  std::array<SlotKey*, kLargestBatch> borrowed;  // New long keys, whose bytes are still the batch's.
+  std::size_t borrowed_count = 0;
   while (elsewhere_count > 0) {
     const std::size_t i = elsewhere[--elsewhere_count];
     const SlotKey& key = batch[i].key;
-    char* const slot = probe(adds[i].state - sizeof(SlotKey), key);
+    char* const home = adds[i].state - sizeof(SlotKey);
+    const std::uint64_t first_high = key_at(home).high;
+    std::size_t passes_first = (first_high != 0 ? 1U : 0U) & (first_high != key.high ? 1U : 0U);
+    asm("" : "+r"(passes_first));
+    char* const slot = probe(home + (stride & (0 - passes_first)), key);
     adds[i].state = slot + sizeof(SlotKey);
     if (key_at(slot).high != 0) continue;
-    key_at(slot) = {key.is_long() ? keep_long_key(key.bytes()) : key.low, key.high};
+    key_at(slot) = key;
+    borrowed[borrowed_count] = &key_at(slot);
+    borrowed_count += key.is_long() ? 1U : 0U;
     starts_[start_count++] = {place_state(slot), batch[i].bytes};
     adds[i] = adds[--add_count];
   }
+  for (SlotKey* const key : std::span(borrowed).first(borrowed_count)) key->low = keep_long_key(key->bytes());
   size_ += start_count;
   for (std::size_t i = 0; i < (apart_size_ > 0 ? add_count : 0); ++i) {
     adds[i].state = pointer_at(adds[i].state);
@@ -180,13 +230,13 @@ std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<Keye
 void KeyTable::fetch_more(char* home, const SlotKey& key) const {
   const SlotKey& first = key_at(home);
   const SlotKey& second = key_at(home + stride_);
-  std::uintptr_t address = reinterpret_cast<std::uintptr_t>(home) + (second.high != 0 ? 2 * stride_ : 0);
-  if (key.is_long())
-    address = first.high == key.high ? first.low : second.high == key.high ? second.low : address;
-  const auto* const start = reinterpret_cast<const char*>(address);  // NOLINT(performance-no-int-to-ptr)
+  if (first.high != key.high && second.high != key.high)
+    return fetch_early(home + (second.high != 0 ? 2 * stride_ : 0));
+  // Short keys that only begin differently also agree in `high`.
+  if (!key.is_long()) return fetch_early(home + (2 * stride_));
+  const char* const start = address_of(first.high == key.high ? first : second);
   fetch_early(start);
-  if (key.is_long())
-    fetch_early(start + std::min<std::size_t>(SlotKey::kSizeField - 1 + key.bytes().size(), 64));
+  fetch_early(start + std::min<std::size_t>(SlotKey::kSizeField - 1 + key.bytes().size(), 64));
 }
 
 char* KeyTable::take_room(std::vector<Page>& pages, std::size_t size) {
@@ -204,7 +254,7 @@ char* KeyTable::place_state(char* slot) {
 
 std::uint64_t KeyTable::keep_long_key(std::string_view bytes) {
   char* const field = take_room(long_keys_, SlotKey::kSizeField + bytes.size());
-  copy_bytes(store(field, std::uint64_t{bytes.size()}), bytes);
+  copy_padded<32>(store(field, std::uint64_t{bytes.size()}), bytes);
   return reinterpret_cast<std::uintptr_t>(field);
 }
 
@@ -246,9 +296,10 @@ void KeyTable::account_for_heap(Folder::Updates starts, std::span<const KeyedByt
 
 void KeyTable::pass_through(std::span<KeyedBytes> batch, const StateSink& sink) {
   // The table is empty, and lends its slots. They are marked as full until their states are destroyed.
+  settle_if_mixed(batch);
   for (std::size_t i = 0; i < batch.size(); ++i) {
     char* const slot = slots_.data() + (i * stride_);
-    batch[i].key.settle();
+    settle_once(batch[i].key);
     key_at(slot) = batch[i].key;
     leaving_[i] = slot;
     starts_[i] = {place_state(slot), batch[i].bytes};
@@ -262,8 +313,7 @@ void KeyTable::drain(const StateSink& sink) {
   if (size_ == 0) return;
   std::size_t count = 0;
   for_each_slot(slots_, [&](char* slot) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if (key_at(slot).is_long()) fetch_early(reinterpret_cast<const char*>(key_at(slot).low) + 16);
+    fetch_early(address_of(key_at(slot)) + 16);
     if (apart_size_ > 0) fetch_early(state_at(slot));
     leaving_[count++] = slot;
     if (count == batch_size_) hand_on(std::exchange(count, 0), sink);
@@ -279,7 +329,7 @@ void KeyTable::hand_on(std::size_t count, const StateSink& sink) {
   for (std::size_t i = 0; i < count; ++i) {
     const SlotKey& key = key_at(leaving_[i]);
     states_[i] = state_at(leaving_[i]);
-    records_[i].key = key.bytes();
+    records_[i].key = bytes_in(key);
     hashes_[i] = key.hash();
   }
   for (std::size_t done = 0; done < count;) {

@@ -10,6 +10,9 @@ namespace rankfold {
 namespace {
 
 constexpr std::size_t kFewestForVectors = 5;
+// Records that tie lie anywhere in the run, so they are fetched before they are compared.
+constexpr std::size_t kAhead = 8;
+constexpr std::size_t kFetchedAtOnce = 256;
 
 std::string_view from(std::string_view text, std::size_t depth) {
   return text.substr(std::min(depth, text.size()));
@@ -61,6 +64,8 @@ void RunSorter::sort_range(Range range) {
     sort_by_comparing(range);
     return;
   }
+  for (const std::uint64_t word : words.first(std::min(words.size(), kFetchedAtOnce)))
+    fetch_early(record_of(word));
   std::string_view shared = from(text_of(words[0]), range.depth);
   for (std::size_t i = 1; i < words.size() && !shared.empty(); ++i) {
     shared = shared.substr(0, common_prefix(shared, from(text_of(words[i]), range.depth)));
@@ -81,6 +86,7 @@ void RunSorter::sort_range(Range range) {
 
   const std::size_t next_depth = depth + (static_cast<std::size_t>(std::countl_zero(mask)) / 8);
   for (std::size_t begin = 0, end = 1; begin < words.size(); begin = end++) {
+    fetch_early(record_of(words[std::min(end + kAhead, words.size() - 1)]));
     while (end < words.size() && (words[begin] ^ words[end]) <= mask) ++end;
     const Range tied{words.subspan(begin, end - begin), next_depth};
     if (tied.words.size() >= kFewestForVectors) {
