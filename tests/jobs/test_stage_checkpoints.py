@@ -18,6 +18,7 @@ COMPLETE = 2 ** 64 - 1
 SAVING = ("--checkpoint", "state.h5", "--split-size", "4K")
 JOBS = (
     ("wordcount", "posts.csv", "--column", "text", "--stop-words", "stop.txt"),
+    ("wordcount", "posts.csv", "--format", "text", "--ngrams", 3),
     ("count", "posts.csv", "--key", "user", "--sum", "id", "--top", 50),
     ("select", "posts.csv", "--where", "id > 100"),
     ("sort", "posts.csv", "--key", "user"),

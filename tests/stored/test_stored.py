@@ -204,6 +204,15 @@ class Version2(Stored):
     def test_sketches(self):
         self.check_sketch_commands(reads=209)
 
+    def test_clauses_that_were_saved_as_words(self):
+        """Scripts without spaces were not yet cut into words. Other tokens are as they were."""
+        text = "words/places.csv"
+        self.assertIn(["我们", "2"], self.resume("words/wordcount.h5", "wordcount", text, reads=70, is_redone=True))
+        self.resume("words/whitespace.h5", "wordcount", text, "--tokens", "whitespace", reads=0)
+        self.resume("words/style.h5", "style", text, "posts.csv", reads="10.7", is_redone=True)
+        self.resume("words/geowords.h5", "geowords", text, "--places", text, "--min-count", 1, "--min-articles", 1,
+                    reads=0, is_redone=True)
+
     def test_a_ranking_of_files(self):
         job = ("pagerank", "links.tsv", "--iterations", 5)
         self.resume("ranks.h5", *job, reads=0)
