@@ -114,6 +114,16 @@ class StageCheckpoints(Case):
         self.output(*JOBS[2], "-o", "c.csv")
         self.assertEqual(len({(self.dir / f"{name}.csv").read_bytes() for name in "abc"}), 1)
 
+    def test_ngrams_cross_the_places_where_a_read_was_stopped(self):
+        self.file("line.txt", " ".join(f"w{n % 1009}" for n in range(20000)))
+        job = ("wordcount", "line.txt", "--ngrams", 3)
+        self.fail_after(1, *job, ranks=2)
+        self.fail_after(3, *job)
+        done = self.launch(*job, *SAVING, "--keep-checkpoint", ranks=3)
+        self.assertIn("resumed from", done.stderr)
+        self.assertEqual(done.stdout, self.output(*job))
+        self.assertEqual(self.output(*job, *SAVING), done.stdout)
+
     def test_only_the_last_state_of_a_sketch_is_kept(self):
         job = ("top", "posts.csv", "--key", "user", "--approx", "--width", 4096)
         self.fail_after(3, *job, ranks=2)
