@@ -8,7 +8,7 @@ import unittest
 
 from harness import BUILD, ENVIRONMENT, LAUNCHER, ROOT, Case
 
-PAGES = [ROOT / "docs" / f"{name}.md" for name in ("tutorial", "pipe", "style", "geowords", "wikipedia")]
+PAGES = [ROOT / "docs" / f"{name}.md" for name in ("tutorial", "pipe", "style", "geowords", "wikipedia", "corpora")]
 LISTING = re.compile(r"^<!-- (examples/\S+) -->\n```\w+\n(.*?)^```", re.M | re.S)
 SESSION = re.compile(r"^```console\n(.*?)^```", re.M | re.S)
 COMMAND = re.compile(r"^\$ (.*)\n((?:[^$].*\n)*)", re.M)

@@ -14,6 +14,7 @@ PROSE = ROOT / "inputs/prose"
 RUNS = {
     "bloom": [TABLE, "--key", "title", "--save", "out.h5"],
     "count": [TABLE, "--key", "title"],
+    "dedup": [ROOT / "inputs/corpus.jsonl", "--key", "text", "--near", 0.8, "--groups", "groups.tsv"],
     "distinct": [TABLE, "--key", "title", "--approx", "--save", "out.h5"],
     "generate keys": ["--rows", 10**15],
     "geowords": [ROOT / "inputs/articles.csv", "--places", ROOT / "inputs/places.csv", "--map", "out.html"],
@@ -21,6 +22,7 @@ RUNS = {
     "links": [ROOT / "inputs/web"],
     "pagerank": [ROOT / "inputs/web", "--checkpoint", "out.h5"],
     "pipe": [PROSE, "--mapper", "touch ran", "--combiner", "touch ran", "--reducer", "touch ran"],
+    "sample": [TABLE, "--rows", 3, "--shuffle"],
     "select": [TABLE],
     "sort": [TABLE, "--key", "title"],
     "style": [PROSE],

@@ -40,7 +40,11 @@ class Recipes(Case):
     def test_commands_agree_with_their_sql(self):
         results = self.translated()
         for (sql, _), ours, theirs in zip(TRANSLATIONS, results, reference(self.dir, ASK, [sql for sql, _ in TRANSLATIONS])):
-            if "ORDER BY" not in sql or "QUALIFY" in sql:
+            if "SAMPLE" in sql:
+                # Two samples have other rows, and two fractions another number of them.
+                self.assertTrue("PERCENT" in sql or len(ours) == len(theirs), sql)
+                continue
+            if "ORDER BY" not in sql or "QUALIFY" in sql or "random()" in sql:
                 ours, theirs = sorted(ours), sorted(theirs)
             self.assertEqual(list(map(len, ours)), list(map(len, theirs)), sql)
             self.assertTrue(all(all(map(same_cell, a, b)) for a, b in zip(ours, theirs)), f"{sql}\n{ours}\n{theirs}")

@@ -15,11 +15,11 @@ PUBLIC = {
     "rankfold.h",
     "cli/table_command.h",
     *(f"api/{name}.h" for name in (
-        "graph", "measures", "pipe", "places", "sketches", "table", "tile_words", "wiki", "word_bag", "word_groups",
-        "word_profiles")),
+        "graph", "measures", "minhash", "ngrams", "numbered", "pipe", "places", "sketches", "table", "tile_words", "wiki",
+        "word_bag", "word_groups", "word_profiles")),
     *(f"jobs/{name}.h" for name in (
-        "bloom", "count", "distinct", "generate", "geowords", "join", "links", "pagerank", "pipe", "select", "sketch", "sort",
-        "style", "top", "wordcount")),
+        "bloom", "count", "dedup", "distinct", "generate", "geowords", "join", "links", "pagerank", "pipe",
+        "sample", "select", "sketch", "sort", "style", "top", "wordcount")),
 }
 MOST_FILES = 30
 

@@ -197,6 +197,9 @@ class Inputs:
         self.case.output(*kind, self.table(), "--key", "k", "--save", "made.h5", "--memory", f"{LARGE_BUDGET}M")
         return "made.h5"
 
+    def groups(self):
+        return self.pick([], ["--groups", "out.groups.tsv"], ["--groups", "out.groups.tsv", "--id", "k"])
+
     def twice(self, name):
         return [name, self.case.file("again-" + name, (self.case.dir / name).read_bytes())]
 
@@ -239,6 +242,9 @@ ARGUMENTS = {
     "pagerank, of a dump": lambda i: [i.dump(), "--iterations", 3],
     "select, of a dump": lambda i: [i.dump(), "--columns", i.pick("title,contributor,wikitext", "id,text,lon")],
     "generate corpus": lambda i: ["--rows", 45_000, *i.pick([], ["--copies", 0, "--near-copies", 1])],
+    "sample": lambda i: [i.table(), *i.pick(["--fraction", 0.9], ["--rows", len(i.rows) - 1]), *i.pick([], ["--shuffle"])],
+    "dedup": lambda i: [i.table(), *i.pick([], ["--key", "k"], ["--key", "v,k"]), *i.groups()],
+    "dedup, near": lambda i: [i.table(), "--key", i.pick("k", "v"), "--near", i.pick(0.5, 0.8, 1), "--ngrams", i.pick(1, 5), *i.groups()],
 }
 OUTPUTS = ("-", "out.tsv", "out.csv", "out.jsonl", "out.tsv.zst", "out.h5")
 OUTPUTS_OF_LINES = ("-", "out.txt", "out.txt.zst")

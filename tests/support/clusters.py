@@ -36,6 +36,9 @@ EVERY_JOB = (
     ("style", SAMPLES / "web"),
     ("geowords", SAMPLES / "articles.csv", "--places", SAMPLES / "places.csv", "--min-count", 2),
     ("generate", "revisions", "--rows", 100000),
+    ("sample", "links.tsv", "--rows", 4000, "--shuffle"),
+    ("dedup", "links.tsv", "--key", "target"),
+    ("dedup", SAMPLES / "corpus.jsonl", "--key", "text", "--near", 0.8),
 )
 
 

@@ -2,7 +2,7 @@
 start-up included, and checks that their answers agree.
 
 The peers are conda-forge's, and ClickHouse is npm's chdb:
-  micromamba create -p DIR -c conda-forge duckdb-cli polars networkit python-igraph
+  micromamba create -p DIR -c conda-forge duckdb-cli polars networkit python-igraph datasketch
   npm install --prefix DIR/bin chdb
   tools/bench --peer-path DIR/bin
 """

@@ -127,12 +127,14 @@ class Bench:
             return self._absent(label)
         return self._time(label, [path, *args], ending, self._options.peer_repeat)
 
-    def duckdb(self, query: str, label: str = "DuckDB", ordered: bool = False, quote: str = '"') -> Run | None:
-        """Times a SELECT written as TSV. `ordered` is for a query that relies on input order."""
+    def duckdb(self, query: str, label: str = "DuckDB", ordered: bool = False, quote: str = '"',
+               ending: str = ".tsv") -> Run | None:
+        """Times a SELECT written as TSV or JSONL. `ordered` is for a query that relies on input order."""
+        form = {".tsv": f"csv, DELIMITER '\t', QUOTE '{quote}', HEADER", ".jsonl": "json"}[ending]
         return self.peer(label, "duckdb", "-c", f"""
             SET threads = {self.ranks}; SET preserve_insertion_order = {ordered};
             SET temp_directory = '{self.results / "duckdb"}';
-            COPY ({query}) TO '{{output}}' (FORMAT csv, DELIMITER '\t', QUOTE '{quote}', HEADER)""")
+            COPY ({query}) TO '{{output}}' (FORMAT {form})""", ending=ending)
 
     def required(self, program: str) -> str:
         """The path of a peer without which the case cannot run."""
@@ -146,16 +148,18 @@ class Bench:
         command = [self.required("duckdb"), "-csv", "-noheader", "-nullvalue", "", "-c", query]
         return self._run_once("DuckDB", command, self.results / "unused").log.strip().split(",")
 
-    def clickhouse(self, query: str, delimiter: str = ",", label: str = "ClickHouse") -> Run | None:
-        """Times a SELECT written as TSV, through npm's chdb. `delimiter` is that of the CSV that it reads."""
+    def clickhouse(self, query: str, delimiter: str = ",", label: str = "ClickHouse", ending: str = ".tsv") -> Run | None:
+        """Times a SELECT written as TSV or JSONL, through npm's chdb. `delimiter` is that of the CSV that it reads."""
         node = shutil.which("node", path=self._peer_path)
         if self._options.peer_repeat == 0:
             return None
         if node is None or subprocess.run([node, "-e", "require.resolve('chdb')"], capture_output=True, env=self._environment).returncode:
             return self._absent(label)
-        statement = f"""INSERT INTO FUNCTION file('{{output}}', TSVWithNames)
-                        SETTINGS max_threads = {self.ranks}, format_csv_delimiter = '{delimiter}' {query}"""
-        return self.peer(label, node, "-e", f"require('chdb').query({json.dumps(statement)}, 'CSV')")
+        form = {".tsv": "TSVWithNames", ".jsonl": "JSONEachRow"}[ending]
+        statement = f"""INSERT INTO FUNCTION file('{{output}}', {form})
+                        SETTINGS max_threads = {self.ranks}, format_csv_delimiter = '{delimiter}',
+                                 output_format_json_quote_64bit_integers = 0, output_format_json_escape_forward_slashes = 0 {query}"""
+        return self.peer(label, node, "-e", f"require('chdb').query({json.dumps(statement)}, 'CSV')", ending=ending)
 
     def python(self, label: str, module: str, script: str, ending: str = ".tsv") -> Run | None:
         """Times a script that needs `module`."""
@@ -166,10 +170,10 @@ class Bench:
             return self._absent(label)
         return self.peer(label, python, "-c", script, ending=ending)
 
-    def polars(self, frame: str, label: str = "Polars") -> Run | None:
-        """Times an expression that gives a LazyFrame, on the streaming engine, written as TSV."""
-        return self.python(label, "polars", f"import polars as pl\n({frame}).sink_csv("
-                                            "'{output}', separator='\\t', quote_style='never', engine='streaming')")
+    def polars(self, frame: str, label: str = "Polars", ending: str = ".tsv") -> Run | None:
+        """Times an expression that gives a LazyFrame, on the streaming engine, written as TSV or JSONL."""
+        sink = {".tsv": "sink_csv('{output}', separator='\\t', quote_style='never'", ".jsonl": "sink_ndjson('{output}'"}[ending]
+        return self.python(label, "polars", f"import polars as pl\n({frame}).{sink}, engine='streaming')", ending)
 
     def agree(self, ours: Run, *others: Run | None, difference: Difference = same_bytes) -> None:
         """Fails unless `difference(our file, their file)`, one of answers.py, finds none."""

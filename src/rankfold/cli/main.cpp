@@ -7,9 +7,9 @@
 
 int main(int argc, char** argv) {
   // Any other command is one that a user has added to jobs/, and may change with each build.
-  constexpr std::array<std::string_view, 15> kBuiltIn{"bloom",  "count", "distinct", "generate", "geowords",
-                                                      "join",   "links", "pagerank", "pipe",     "select",
-                                                      "sketch", "sort",  "style",    "top",      "wordcount"};
+  constexpr std::array<std::string_view, 18> kBuiltIn{
+      "bloom",    "components", "count",  "dedup",  "distinct", "generate", "geowords", "join", "links",
+      "pagerank", "pipe",       "sample", "select", "sketch",   "sort",     "style",    "top",  "wordcount"};
   std::vector<rankfold::Command> commands = rankfold::registered_commands();
   for (rankfold::Command& command : commands)
     command.is_built_in = std::ranges::count(kBuiltIn, command.name.substr(0, command.name.find(' '))) > 0;

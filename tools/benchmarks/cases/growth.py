@@ -171,6 +171,12 @@ JOBS: dict[str, tuple[str, Callable[[_Inputs], Job]]] = {
     "geowords of a dump": ("rows length keys files", lambda t: ("geowords", t.dump)),
     "pagerank of a dump": ("rows length keys files", lambda t: ("pagerank", t.dump, "--iterations", "10")),
     "generate wiki": ("rows", lambda t: ("generate", "wiki", "--form", "stub", "--rows", str(t.rows))),
+    "sample": ("rows columns length files", lambda t: ("sample", t.csv, "--rows", str(t.rows // 2))),
+    "sample --shuffle": ("rows columns length files", lambda t: ("sample", t.csv, "--shuffle")),
+    "dedup": (TABLE, lambda t: ("dedup", t.csv, "--key", "text")),
+    "dedup of whole rows": (TABLE, lambda t: ("dedup", t.csv)),
+    "dedup --near": (TABLE, lambda t: ("dedup", t.csv, "--key", "text", "--near", "0.8")),
+    "generate corpus": ("rows", lambda t: ("generate", "corpus", "--rows", str(t.rows // 20))),
 }
 
 
