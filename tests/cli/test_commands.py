@@ -13,6 +13,7 @@ PROSE = ROOT / "inputs/prose"
 # Arguments with which each command would write a file, if it ran.
 RUNS = {
     "bloom": [TABLE, "--key", "title", "--save", "out.h5"],
+    "components": [ROOT / "inputs/web", "--checkpoint", "out.h5"],
     "count": [TABLE, "--key", "title"],
     "dedup": [ROOT / "inputs/corpus.jsonl", "--key", "text", "--near", 0.8, "--groups", "groups.tsv"],
     "distinct": [TABLE, "--key", "title", "--approx", "--save", "out.h5"],

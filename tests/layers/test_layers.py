@@ -13,12 +13,13 @@ JOBS = ROOT / "jobs"
 # What a user's program may include. Each is named in docs/api.md.
 PUBLIC = {
     "rankfold.h",
+    "cli/graph_command.h",
     "cli/table_command.h",
     *(f"api/{name}.h" for name in (
-        "graph", "measures", "minhash", "ngrams", "numbered", "pipe", "places", "sketches", "table", "tile_words", "wiki",
+        "graph", "measures", "minhash", "numbered", "pipe", "places", "sketches", "table", "tile_words", "wiki",
         "word_bag", "word_groups", "word_profiles")),
     *(f"jobs/{name}.h" for name in (
-        "bloom", "count", "dedup", "distinct", "generate", "geowords", "join", "links", "pagerank", "pipe",
+        "bloom", "components", "count", "dedup", "distinct", "generate", "geowords", "join", "links", "pagerank", "pipe",
         "sample", "select", "sketch", "sort", "style", "top", "wordcount")),
 }
 MOST_FILES = 30

@@ -245,6 +245,8 @@ ARGUMENTS = {
     "sample": lambda i: [i.table(), *i.pick(["--fraction", 0.9], ["--rows", len(i.rows) - 1]), *i.pick([], ["--shuffle"])],
     "dedup": lambda i: [i.table(), *i.pick([], ["--key", "k"], ["--key", "v,k"]), *i.groups()],
     "dedup, near": lambda i: [i.table(), "--key", i.pick("k", "v"), "--near", i.pick(0.5, 0.8, 1), "--ngrams", i.pick(1, 5), *i.groups()],
+    "components": lambda i: [i.edges(), "--no-header", *i.list_option("--vertices")],
+    "components, of a dump": lambda i: [i.dump()],
 }
 OUTPUTS = ("-", "out.tsv", "out.csv", "out.jsonl", "out.tsv.zst", "out.h5")
 OUTPUTS_OF_LINES = ("-", "out.txt", "out.txt.zst")

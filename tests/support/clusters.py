@@ -39,6 +39,7 @@ EVERY_JOB = (
     ("sample", "links.tsv", "--rows", 4000, "--shuffle"),
     ("dedup", "links.tsv", "--key", "target"),
     ("dedup", SAMPLES / "corpus.jsonl", "--key", "text", "--near", 0.8),
+    ("components", "links.tsv"),
 )
 
 
