@@ -1,4 +1,7 @@
-"""docs/recipes.md: each command gives what its SQL gives in DuckDB, and each analysis prints what the page shows."""
+"""docs/recipes.md: each command gives what its SQL gives in DuckDB, and each analysis prints what the page shows.
+
+The table of filters in docs/corpora.md is run here too.
+"""
 
 import math
 import re
@@ -48,6 +51,12 @@ class Recipes(Case):
                 ours, theirs = sorted(ours), sorted(theirs)
             self.assertEqual(list(map(len, ours)), list(map(len, theirs)), sql)
             self.assertTrue(all(all(map(same_cell, a, b)) for a, b in zip(ours, theirs)), f"{sql}\n{ours}\n{theirs}")
+
+    def test_the_filters_for_a_corpus_keep_some_documents(self):
+        filters = re.findall(r"^\| [A-Z][^|]+ \| `(.+)` \|$", (ROOT / "docs/corpora.md").read_text(), re.M)
+        self.assertEqual(len(filters), 5)
+        for test in filters:
+            self.assertIn(len(rows(self.output("select", ROOT / "inputs/corpus.jsonl", "--columns", "id", "--filter", test))), range(1, 9), test)
 
     def test_analyses_print_what_is_shown(self):
         (self.dir / "inputs").symlink_to(ROOT / "inputs")

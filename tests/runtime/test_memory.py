@@ -247,6 +247,8 @@ ARGUMENTS = {
     "dedup, near": lambda i: [i.table(), "--key", i.pick("k", "v"), "--near", i.pick(0.5, 0.8, 1), "--ngrams", i.pick(1, 5), *i.groups()],
     "components": lambda i: [i.edges(), "--no-header", *i.list_option("--vertices")],
     "components, of a dump": lambda i: [i.dump()],
+    "wordcount, of n-grams": lambda i: [*i.pick(lambda: [i.text()], lambda: [i.table(), "--column", i.pick("k", "v")])(),
+                                        "--ngrams", i.pick(2, 3), "--min-count", 2, *i.list_option("--stop-words", "--only-words")],
 }
 OUTPUTS = ("-", "out.tsv", "out.csv", "out.jsonl", "out.tsv.zst", "out.h5")
 OUTPUTS_OF_LINES = ("-", "out.txt", "out.txt.zst")

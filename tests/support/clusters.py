@@ -40,6 +40,7 @@ EVERY_JOB = (
     ("dedup", "links.tsv", "--key", "target"),
     ("dedup", SAMPLES / "corpus.jsonl", "--key", "text", "--near", 0.8),
     ("components", "links.tsv"),
+    ("wordcount", "links.tsv", "--ngrams", 2),
 )
 
 

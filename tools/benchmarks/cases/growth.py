@@ -177,6 +177,7 @@ JOBS: dict[str, tuple[str, Callable[[_Inputs], Job]]] = {
     "dedup of whole rows": (TABLE, lambda t: ("dedup", t.csv)),
     "dedup --near": (TABLE, lambda t: ("dedup", t.csv, "--key", "text", "--near", "0.8")),
     "components": ("rows length keys files", lambda t: ("components", t.links)),
+    "wordcount --ngrams": ("rows length keys files", lambda t: ("wordcount", t.text, "--ngrams", "3")),
     "generate corpus": ("rows", lambda t: ("generate", "corpus", "--rows", str(t.rows // 20))),
 }
 
