@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 #include <tuple>
 #include <utility>
@@ -147,7 +148,7 @@ Centre more_central(const Centre& a, const Centre& b) {
 std::size_t least_agreeing_with(const Centre& centre, const Banding& banding, double similarity) {
   const double widest_margin = std::min(0.1, (1 - similarity) / 2);
   const double share = static_cast<double>(centre.buckets) / static_cast<double>(banding.bands());
-  return Banding::least_agreeing(similarity + (widest_margin * (1 - share)));
+  return Banding::least_agreeing(similarity + (widest_margin * std::sqrt(1 - share)));
 }
 
 // Compares each text of a crowded bucket with the bucket's centre alone.
