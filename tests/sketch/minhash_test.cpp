@@ -28,9 +28,9 @@ MinHash minhash_of(std::uint64_t first, std::uint64_t count) {
   return sketch;
 }
 
-std::string digest_of(const MinHash& sketch, unsigned number = 0) {
+std::string digest_of(const MinHash& sketch) {
   std::string digest(MinHash::kSlots, '\0');
-  sketch.write_digest(number, digest.data());
+  sketch.write_digest(digest.data());
   return digest;
 }
 
@@ -122,11 +122,11 @@ TEST(MinHash, HasTheSameBitsOnEveryInstructionSet) {
       if (words > 40 && words % 97 != 0) continue;
       const MinHash sketch = NgramHasher(5).sketch(text);
       const std::string digest = digest_of(sketch);
-      bits += packing::encoded(sketch) + digest + digest_of(sketch, 1) +
+      bits += packing::encoded(sketch) + digest +
               std::to_string(MinHash::count_agreeing(digest.data(), last.data()));
       last = digest;
     }
-    EXPECT_EQ(hash_bytes(bits), 222093761244165840U) << hwy::TargetName(target);
+    EXPECT_EQ(hash_bytes(bits), 11627308483706889734U) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
 }
@@ -154,7 +154,7 @@ TEST(Banding, NearlyAlwaysPairsTextsATenthAboveTheThreshold) {
     const double in_one_band = std::pow(std::min(1.0, (thousandths + 100) / 1000.0), banding.rows());
     EXPECT_LT(std::pow(1 - in_one_band, banding.bands()), 0.005) << thousandths;
     EXPECT_LE(banding.bands() * banding.rows(), MinHash::kSlots);
-    EXPECT_GE(banding.rows() * banding.digests(), 6U);
+    EXPECT_GE(banding.rows(), 3U);
   }
 }
 

@@ -81,6 +81,13 @@ class Skew(NearCase):
         texts.insert(1234, original)
         self.assertGreaterEqual(list(self.groups(texts, "--near", 0.5).values()).count(0), 0.99 * len(texts))
 
+    def test_variants_whose_original_is_missing(self):
+        for threshold, common, own in ((0.5, 60, 20), (0.8, 90, 5)):
+            passage = self.words.new(common + NGRAMS - 1)
+            texts = [passage + self.words.new(own) for _ in range(3000)]
+            self.assertAlmostEqual(jaccard(*texts[:2]), threshold + 0.1)
+            self.assertGreaterEqual(len(self.groups(texts, "--near", threshold)), 0.99 * len(texts))
+
     def test_pairs_among_texts_that_share_a_passage(self):
         # Any two texts are 0.1 below the threshold or less, and those of a pair are 0.1 above it or more.
         for threshold, common, shared, own in ((0.5, 56, 19, 25), (0.8, 82, 13, 5)):
@@ -93,6 +100,12 @@ class Skew(NearCase):
             least = [result.get(text, text) for text in range(len(texts))]
             self.assertGreaterEqual(sum(a == b for a, b in zip(least[::2], least[1::2])), 0.99 * len(starts))
             self.assertGreaterEqual(len(set(least)), 0.99 * len(starts))
+
+    def test_a_shared_passage_alone_does_not_join_a_large_corpus(self):
+        passage = self.words.new(28 + NGRAMS - 1)
+        texts = [passage + self.words.new(6) for _ in range(50000)]
+        self.assertAlmostEqual(jaccard(*texts[:2]), 0.7)
+        self.assertLessEqual(len(self.groups(texts)), 0.001 * len(texts))
 
     def mixture(self, each):
         """Copies, near copies, texts that share a passage, and pairs at the threshold."""

@@ -74,7 +74,7 @@ void add_hashes(std::span<const std::uint64_t> hashes, MinHash::Slots& slots) {
 }
 
 // The ranks of two keys may differ by the same amount in every slot, so they are mixed as in MurmurHash3.
-void write_digest(const MinHash::Slots& slots, unsigned number, char* out) {
+void write_digest(const MinHash::Slots& slots, char* out) {
   const Words tag;
   const hn::RebindToSigned<Words> signed_tag;
   const hn::Rebind<std::uint8_t, Words> byte_tag;
@@ -82,9 +82,7 @@ void write_digest(const MinHash::Slots& slots, unsigned number, char* out) {
     auto mixed = hn::LoadU(tag, &slots[slot]);
     mixed = hn::Mul(hn::Xor(mixed, hn::ShiftRight<16>(mixed)), hn::Set(tag, 0x85EBCA6B));
     mixed = hn::Mul(hn::Xor(mixed, hn::ShiftRight<13>(mixed)), hn::Set(tag, 0xC2B2AE35));
-    mixed = hn::Xor(mixed, hn::ShiftRight<16>(mixed));
-    const auto byte = hn::And(hn::ShiftRightSame(mixed, static_cast<int>(8 * number)), hn::Set(tag, 0xFF));
-    hn::StoreU(hn::DemoteTo(byte_tag, hn::BitCast(signed_tag, byte)), byte_tag,
+    hn::StoreU(hn::DemoteTo(byte_tag, hn::BitCast(signed_tag, hn::ShiftRight<24>(mixed))), byte_tag,
                reinterpret_cast<std::uint8_t*>(out + slot));
   }
 }
@@ -114,9 +112,7 @@ void add_to(MinHash::Slots& slots, std::span<const std::uint64_t> hashes) {
   HWY_DYNAMIC_DISPATCH(add_hashes)(hashes, slots);
 }
 
-void digest(const MinHash::Slots& slots, unsigned number, char* out) {
-  HWY_DYNAMIC_DISPATCH(write_digest)(slots, number, out);
-}
+void digest(const MinHash::Slots& slots, char* out) { HWY_DYNAMIC_DISPATCH(write_digest)(slots, out); }
 
 std::size_t agreeing(const char* digest, const char* other) {
   return HWY_DYNAMIC_DISPATCH(count_agreeing)(reinterpret_cast<const std::uint8_t*>(digest),
@@ -149,7 +145,7 @@ Similarity MinHash::similarity(const MinHash& other) const {
           .high = agreeing == kSlots ? 1 : bound(count + 0.5, 1.96)};
 }
 
-void MinHash::write_digest(unsigned number, char* out) const { minhash::digest(slots_, number, out); }
+void MinHash::write_digest(char* out) const { minhash::digest(slots_, out); }
 
 std::size_t MinHash::count_agreeing(const char* digest, const char* other) {
   return minhash::agreeing(digest, other);

@@ -43,9 +43,10 @@ class MinHash {
   // The bounds hold 95% of the time. Two empty sets are equal.
   Similarity similarity(const MinHash& other) const;
 
-  // Writes a digest: one byte for each slot. Slots that differ get the same byte once in 256 times. The
-  // digests of `number` 0 to 3 err independently.
-  void write_digest(unsigned number, char* out) const;
+  const Slots& slots() const { return slots_; }
+
+  // Writes a digest: one byte for each slot. Slots that differ get the same byte once in 256 times.
+  void write_digest(char* out) const;
   // In how many slots two digests agree.
   static std::size_t count_agreeing(const char* digest, const char* other);
 

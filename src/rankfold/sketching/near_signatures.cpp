@@ -46,11 +46,13 @@ Banding::Banding(double similarity) {
   bands_ = MinHash::kSlots / rows_;
 }
 
-std::uint64_t Banding::bucket(std::string_view signature, std::size_t band) const {
-  std::uint64_t hash = scramble(band);
-  for (std::size_t start = band * rows_; start < signature.size(); start += MinHash::kSlots)
-    hash = hash_bytes({signature.data() + start, rows_}, hash);
-  return hash;
+void Banding::write_signature(const MinHash& sketch, char* out) const {
+  sketch.write_digest(out);
+  for (std::size_t band = 0; band < bands_; ++band) {
+    const std::string_view rows(reinterpret_cast<const char*>(&sketch.slots()[band * rows_]),
+                                rows_ * sizeof(MinHash::Slots::value_type));
+    store(out + start_of_tag(band), static_cast<Tag>(hash_bytes(rows)));
+  }
 }
 
 std::size_t Banding::least_agreeing(double similarity) {
@@ -59,17 +61,21 @@ std::size_t Banding::least_agreeing(double similarity) {
 }
 
 TextSigner::TextSigner(Memory& memory, const NearOptions& options)
-    : hasher_(options.ngrams), banding_(options.similarity), ngrams_(memory) {}
+    : hasher_(options.ngrams),
+      banding_(options.similarity),
+      ngrams_(memory),
+      signature_(banding_.signature_size(), '\0') {}
 
 std::string_view TextSigner::sign(std::string_view text) {
-  if (banding_.bands() == 0) return hash_whole_set(text);
-  const MinHash sketch = hasher_.sketch(text);
-  for (unsigned digest = 0; digest < banding_.digests(); ++digest)
-    sketch.write_digest(digest, &signature_[digest * MinHash::kSlots]);
-  return {signature_.data(), banding_.digests() * MinHash::kSlots};
+  if (banding_.bands() == 0) {
+    store(signature_.data(), hash_whole_set(text));
+  } else {
+    banding_.write_signature(hasher_.sketch(text), signature_.data());
+  }
+  return signature_;
 }
 
-std::string_view TextSigner::hash_whole_set(std::string_view text) {
+KeyHash TextSigner::hash_whole_set(std::string_view text) {
   std::size_t count = 0;
   hasher_.hash(text, [&](std::span<const std::uint64_t> hashes) {
     ngrams_.reserve((count + hashes.size()) * sizeof(std::uint64_t));
@@ -79,8 +85,7 @@ std::string_view TextSigner::hash_whole_set(std::string_view text) {
   const auto all = ngrams_.as<std::uint64_t>().first(count);
   std::sort(all.begin(), all.end());
   const auto different = static_cast<std::size_t>(std::unique(all.begin(), all.end()) - all.begin());
-  store(signature_.data(), hash_key({ngrams_.data(), different * sizeof(std::uint64_t)}));
-  return {signature_.data(), sizeof(KeyHash)};
+  return hash_key({ngrams_.data(), different * sizeof(std::uint64_t)});
 }
 
 }  // namespace detail

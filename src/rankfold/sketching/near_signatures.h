@@ -1,9 +1,9 @@
 // The signatures by which near duplicates are found, and how they are cut into bands and compared.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "rankfold/base/memory.h"
@@ -23,7 +23,10 @@ struct NearOptions {
 
 namespace detail {
 
-// A signature is one digest of a text's MinHash, or two. A band is some consecutive slots of them, its rows.
+// A band is some consecutive slots of a MinHash, its rows. A signature is the MinHash's digest, and then a
+// tag for each band. The tag is a hash of the whole rows. Without it, texts that share a passage would often
+// meet in a bucket because a byte of their digests agrees by chance.
+//
 // At a similarity of 1 there are no bands, and a signature is a hash of the whole set of n-grams.
 class Banding {
  public:
@@ -31,11 +34,17 @@ class Banding {
 
   std::size_t bands() const { return bands_; }
   std::size_t rows() const { return rows_; }
-  // Bands of few rows take two bytes a row, or unrelated texts of a large corpus would share them.
-  unsigned digests() const { return rows_ < 6 ? 2 : 1; }
+
+  std::size_t signature_size() const { return bands_ == 0 ? sizeof(KeyHash) : start_of_tag(bands_); }
+  void write_signature(const MinHash& sketch, char* out) const;
 
   // Signatures get the same bucket if they agree in all rows of the band.
-  std::uint64_t bucket(std::string_view signature, std::size_t band) const;
+  std::uint64_t bucket(std::string_view signature, std::size_t band) const {
+    // Every band has three rows or more, and a byte holds its number.
+    const std::uint64_t first_rows = load<std::uint32_t>(&signature[band * rows_]);
+    return (std::uint64_t{load<Tag>(&signature[start_of_tag(band)])} << 32) | ((first_rows & 0xFFFFFF) << 8) |
+           band;
+  }
 
   // The part of a signature that is compared.
   static std::string_view digest(std::string_view signature) { return signature.substr(0, MinHash::kSlots); }
@@ -43,6 +52,9 @@ class Banding {
   static std::size_t least_agreeing(double similarity);
 
  private:
+  using Tag = std::uint32_t;
+  static std::size_t start_of_tag(std::size_t band) { return MinHash::kSlots + (band * sizeof(Tag)); }
+
   std::size_t bands_ = 0;
   std::size_t rows_ = 0;
 };
@@ -55,12 +67,12 @@ class TextSigner {
   std::string_view sign(std::string_view text);
 
  private:
-  std::string_view hash_whole_set(std::string_view text);
+  KeyHash hash_whole_set(std::string_view text);
 
   NgramHasher hasher_;
   Banding banding_;
   Buffer ngrams_;
-  std::array<char, 2 * MinHash::kSlots> signature_{};
+  std::string signature_;
 };
 
 }  // namespace detail
