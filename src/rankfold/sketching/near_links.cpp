@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "rankfold/dataset/join.h"
+#include "rankfold/dataset/quiet_join.h"
 #include "rankfold/sketching/near_signatures.h"
 
 namespace rankfold::detail {
@@ -37,12 +37,6 @@ struct SharedBucket {
   bool is_crowded() const { return size > kMostInBucket; }
 };
 using Memberships = Dataset<TextId, SharedBucket>;
-
-auto quiet_join(const auto& left, const auto& right) {
-  auto joined = join(left, right);
-  dynamic_cast<JoinStep&>(joined.step()).keep_out_of_summary();
-  return joined;
-}
 
 // Links each text to the first that has its signature.
 auto link_copies(const Dataset<TextId, Signature>& signatures, const DifferentSignatures& different) {
