@@ -52,7 +52,7 @@ Ranks pagerank(const Pipeline<Chain, Id, Id, Weight...>& links, const PageRankOp
   return detail::ranks_of(links.plan(), detail::graph_of(links, options, LinksKept::kAll), options);
 }
 
-// The connected components of what pagerank() reads. Both read the links at once, as cache() would.
+// The connected components of what pagerank() reads. Both find them at once, as cache() would.
 Components components(Job& job, const std::vector<std::string>& inputs,
                       const ComponentsOptions& options = {});
 template <class Chain, class Id>

@@ -14,7 +14,7 @@ def _against_gap(bench: Bench, edges: Path, at_least: float) -> str:
     ours = bench.rankfold("components", edges)
     gap = bench.peer("GAP cc", "gap-cc", "-f", edges, "-s", "-n", 1)
     bench.compare(ours, gap, at_least=at_least, difference=None)
-    return re.search(r"found (.*) among", ours.log)[1]
+    return re.search(r"found (\S+ components?)", ours.log)[1]
 
 
 def _connected(bench: Bench, edges: Path) -> None:

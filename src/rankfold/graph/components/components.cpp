@@ -1,13 +1,11 @@
 #include "rankfold/graph/components/components.h"
 
-#include <fmt/core.h>
-
-#include <numeric>
 #include <tuple>
 #include <vector>
 
 #include "rankfold/base/units.h"
-#include "rankfold/dataset/join.h"
+#include "rankfold/dataset/numbered.h"
+#include "rankfold/dataset/quiet_join.h"
 #include "rankfold/graph/build/grouping.h"
 #include "rankfold/graph/components/contraction.h"
 #include "rankfold/graph/components/dense_forest.h"
@@ -91,59 +89,22 @@ void add_pages(ComponentSummary& summary, std::uint64_t count, std::string_view 
   summary.size += count;
 }
 
-// Takes in components under the keys that order them. Gives out pairs of a component and its number.
-class ComponentNumbersStep final : public StoringStep {
- public:
-  using Item = std::pair<ComponentLabel, std::uint64_t>;
-
-  explicit ComponentNumbersStep(Context& context) : StoringStep(context, "number components") {}
-
-  void add(ComponentLabel label, const ComponentSummary& summary) {
-    store().add(std::pair(Descending(summary.size), std::string_view(summary.first_page)), label);
-  }
-
-  bool is_ordered() const override { return false; }
-  void produce(Outlet& outlet) override {
-    World& world = context().world;
-    RecordStore places(context().pool);
-    places.reset(false);
-    std::vector<std::uint64_t> counts;  // By bucket.
-    std::uint64_t pages = 0;
-    Outlet nowhere(context(), {});
-    for_each_sorted_bucket(context(), store(), nowhere, [&](std::uint64_t bucket, SortedCursor& cursor) {
-      counts.resize(bucket + 1);
-      for (; !cursor.at_end(); cursor.advance()) {
-        Decoder size(cursor.record().key);
-        Decoder label(cursor.record().value);
-        pages += decode<Form::kKey, Descending<std::uint64_t>>(size).value();
-        places.add(decode<Form::kKeyTail, ComponentLabel>(label), bucket, counts[bucket]++);
-      }
-    });
-    counts.resize(world.max(counts.size()) + 1);
-    world.all_reduce(counts, World::Op::kSum);
-    std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint64_t{0});
-    context().progress.note(describe_components(counts.back(), world.sum(pages)));
-    emit_numbers(places, counts, outlet);
-  }
-
- private:
-  void emit_numbers(RecordStore& places, std::span<const std::uint64_t> before_bucket, Outlet& outlet) const {
-    constexpr std::size_t kBatch = 256;
-    std::vector<Item> items;
-    outlet.begin_segment({static_cast<std::uint64_t>(context().world.rank())}, 0);
-    take_records(context().world, places, [&](const Record& record) {
-      Decoder in(framing::joined(record));
-      const auto [label, bucket, place] =
-          decode<Form::kKey, std::tuple<ComponentLabel, std::uint64_t, std::uint64_t>>(in);
-      items.emplace_back(label, before_bucket[bucket] + place + 1);
-      if (items.size() < kBatch) return;
-      outlet.emit(std::span(items));
-      items.clear();
-    });
-    outlet.emit(std::span(items));
-    outlet.end_segment();
-  }
-};
+// Records of a component's label and its number.
+auto number_components(const Dataset<ComponentLabel, std::string_view>& members) {
+  const auto add_page = [](ComponentSummary& summary, std::string_view page) { add_pages(summary, 1, page); };
+  const auto merge = [](ComponentSummary& summary, const ComponentSummary& more) {
+    add_pages(summary, more.size, more.first_page);
+  };
+  const auto by_order = [](ComponentLabel label, const ComponentSummary& summary) {
+    return std::pair(std::pair(Descending(summary.size), std::string_view(summary.first_page)), label);
+  };
+  const Numbered<ComponentLabel> labels = numbered_cache(
+      members.aggregate_by_key(ComponentSummary(), add_page, merge).map(by_order).values_by_key(),
+      "number components");
+  members.context().progress.note(describe_components(labels.count()));
+  return labels.records().map(
+      [](std::uint64_t place, ComponentLabel label) { return std::pair(label, place + 1); });
+}
 
 // Sorts pages by their components' numbers and their ids. Gives out each PageInComponent.
 class PageSortStep final : public StoringStep {
@@ -172,22 +133,7 @@ std::shared_ptr<Step> sort_members(Plan& plan, std::shared_ptr<MembersStep> step
   Context& context = plan.context();
   const Dataset<ComponentLabel, std::string_view> members(plan, std::move(step), {});
 
-  const auto numbering = std::make_shared<ComponentNumbersStep>(context);
-  members
-      .aggregate_by_key(
-          ComponentSummary(),
-          [](ComponentSummary& summary, std::string_view page) { add_pages(summary, 1, page); },
-          [](ComponentSummary& summary, const ComponentSummary& more) {
-            add_pages(summary, more.size, more.first_page);
-          })
-      .feed(*numbering, [to = numbering.get()](ComponentLabel label, const ComponentSummary& summary) {
-        to->add(label, summary);
-      });
-  const Pipeline<detail::Pairs<ComponentLabel, std::uint64_t>, ComponentLabel, std::uint64_t> numbers(
-      plan, numbering, {});
-
-  const auto pages = join(members, numbers);
-  dynamic_cast<JoinStep&>(pages.step()).keep_out_of_summary();
+  const auto pages = quiet_join(members, number_components(members));
   auto sorted = std::make_shared<PageSortStep>(context);
   pages.feed(*sorted, [to = sorted.get()](ComponentLabel /*label*/, std::string_view page,
                                           std::uint64_t number) { to->add(page, number); });
@@ -196,9 +142,7 @@ std::shared_ptr<Step> sort_members(Plan& plan, std::shared_ptr<MembersStep> step
 
 }  // namespace
 
-std::string describe_components(std::uint64_t components, std::uint64_t pages) {
-  return fmt::format("found {} among {}", format_count(components, "component"), format_count(pages, "page"));
-}
+std::string describe_components(std::uint64_t count) { return "found " + format_count(count, "component"); }
 
 Components detail::components_of(Plan& plan, std::shared_ptr<GraphSource> graph) {
   // It opens its part of a checkpoint, which an earlier run may have saved even if this one does not need it.

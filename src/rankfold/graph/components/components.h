@@ -32,11 +32,11 @@ using Components = Pipeline<detail::Pairs<std::string_view, std::uint64_t>, std:
 using PageInComponent = std::pair<std::string_view, std::uint64_t>;
 
 namespace detail {
-// Collective. It reads the links at once, since the rest of the plan depends on what is left of them.
+// Collective. It finds them at once, since the plan depends on what is left of the links.
 Components components_of(Plan& plan, std::shared_ptr<GraphSource> graph);
 }  // namespace detail
 
 // The line of the summary.
-std::string describe_components(std::uint64_t components, std::uint64_t pages);
+std::string describe_components(std::uint64_t count);
 
 }  // namespace rankfold

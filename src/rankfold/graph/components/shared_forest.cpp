@@ -63,9 +63,10 @@ void merge_forests(Context& context, DisjointSets& sets) {
     unite_all(sets, records_of<const IntegerLink>(page), [](IntegerLink /*link*/) {});
   });
   while (!own.empty()) {
-    const Page page = own.pop();
-    for (int step = 1; step < world.size(); ++step)
+    Page page = own.pop();
+    for (int step = 2; step < world.size(); ++step)
       channel.send((world.rank() + step) % world.size(), context.pool.copy_of(page.bytes()));
+    channel.send((world.rank() + 1) % world.size(), std::move(page));
   }
   channel.close();
 }
@@ -82,7 +83,7 @@ class SharedForestStep final : public Step {
     const auto components = buffer.as<ComponentRows>();
     for (const std::uint32_t set : set_of) ++components[set].next_row;
     NextOfSize next_of_size = count_pages(components.subspan(1));
-    context().progress.note(describe_components(numbered.count, pages_));
+    context().progress.note(describe_components(numbered.count));
 
     const std::vector<PageRow*> stretches = make_stretches();
     for_each_in_text_order(set_of.size(), [&](std::uint64_t page) {
