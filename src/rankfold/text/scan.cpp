@@ -134,6 +134,15 @@ std::size_t list_bits(const Bitmap& bitmap, std::size_t size, Offset* positions)
   const std::size_t blocks = block_count(size);
   std::size_t count = 0;
   for (std::size_t block = 0; block < blocks; ++block) count += hwy::PopCount(bitmap[block]);
+  // Long lines leave most blocks empty.
+  if (count <= blocks / 8) {
+    for (std::size_t block = 0; block < blocks; ++block) {
+      for (std::uint64_t bits = bitmap[block]; bits != 0; bits &= bits - 1)
+        *positions++ =
+            static_cast<Offset>((block * kBlock) + static_cast<std::size_t>(std::countr_zero(bits)));
+    }
+    return count;
+  }
   for (std::size_t block = 0; block < blocks; ++block) {
     if (!kDenseIsCheap && count <= 3 * blocks) {
       positions = list_sparse<4>(bitmap[block], block * kBlock, positions);
