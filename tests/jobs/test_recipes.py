@@ -53,7 +53,7 @@ class Recipes(Case):
             self.assertTrue(all(all(map(same_cell, a, b)) for a, b in zip(ours, theirs)), f"{sql}\n{ours}\n{theirs}")
 
     def test_the_filters_for_a_corpus_keep_some_documents(self):
-        filters = re.findall(r"^\| [A-Z][^|]+ \| `(.+)` \|$", (ROOT / "docs/corpora.md").read_text(), re.M)
+        filters = re.findall(r"^\| [A-Z][^|]+ \| `(\w.+)` \|$", (ROOT / "docs/corpora.md").read_text(), re.M)
         self.assertEqual(len(filters), 5)
         for test in filters:
             self.assertIn(len(rows(self.output("select", ROOT / "inputs/corpus.jsonl", "--columns", "id", "--filter", test))), range(1, 9), test)
