@@ -15,6 +15,7 @@ constexpr std::size_t kMostSteps = 2048;
 constexpr std::size_t kMostBranches = 8;
 constexpr std::size_t kMostTextBytes = std::size_t{1} << 19;
 constexpr std::size_t kLongestPath = 256;
+constexpr std::size_t kLongestLesson = std::size_t{1} << 17;
 
 inline std::size_t next_stop(const scan::Bitmap& stops, std::size_t from) {
   std::size_t word = from / scan::kBlock;
@@ -25,10 +26,48 @@ inline std::size_t next_stop(const scan::Bitmap& stops, std::size_t from) {
   return (word * scan::kBlock) + static_cast<std::size_t>(std::countr_zero(stops[word]));
 }
 
+// The stops of a line of up to JsonStops::kLongestLine bytes.
+class ShortLineStops {
+ public:
+  explicit ShortLineStops(std::string_view line) { mark_json_stops(line, stops_); }
+
+  std::size_t next(scan::Bitmap JsonStops::* kind, std::size_t from) const {
+    return next_stop(stops_.*kind, from);
+  }
+
+ private:
+  JsonStops stops_;
+};
+
+// Those of any line, which are marked a window at a time.
+class LongLineStops {
+ public:
+  explicit LongLineStops(std::string_view line) : line_(line) {}
+
+  std::size_t next(scan::Bitmap JsonStops::* kind, std::size_t from) {
+    for (; from < line_.size(); from = end_) {
+      if (from < start_ || from >= end_) {
+        start_ = from;
+        end_ = std::min(from + JsonStops::kLongestLine, line_.size());
+        mark_json_stops(line_.substr(start_, end_ - start_), stops_);
+      }
+      if (const std::size_t stop = start_ + next_stop(stops_.*kind, from - start_); stop < end_) return stop;
+    }
+    return line_.size();
+  }
+
+ private:
+  std::string_view line_;
+  std::size_t start_ = 0;
+  std::size_t end_ = 0;
+  JsonStops stops_;
+};
+
 // The end of the string or bare word that starts at line[at], or `at` if there is none.
-inline std::size_t skip_value(std::string_view line, const JsonStops& stops, std::size_t at, bool& escaped) {
-  if (at == line.size() || line[at] != '"') return next_stop(stops.in_word, at);
-  for (std::size_t next = at + 1; (next = next_stop(stops.in_string, next)) < line.size(); next += 2) {
+template <class Stops>
+inline std::size_t skip_value(std::string_view line, Stops& stops, std::size_t at, bool& escaped) {
+  if (at == line.size() || line[at] != '"') return stops.next(&JsonStops::in_word, at);
+  for (std::size_t next = at + 1; (next = stops.next(&JsonStops::in_string, next)) < line.size(); next += 2) {
     if (line[next] == '"') return next + 1;
     if (line[next] != '\\' || next + 1 == line.size() || static_cast<unsigned char>(line[next + 1]) < ' ')
       break;
@@ -80,8 +119,7 @@ class OpenBrackets {
 std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view line, const std::vector<Wanted>& wanted,
                                                bool only_wanted) const {
   std::vector<Piece> pieces;
-  JsonStops stops;
-  mark_json_stops(line, stops);
+  LongLineStops stops(line);
   OpenBrackets brackets(counts_elements_);
   auto next = wanted.begin();
   const char* start = line.data();
@@ -96,7 +134,7 @@ std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view line, const std:
       if (!brackets.take(token)) return {};
     } else if (is_wanted || !only_wanted) {
       pieces.push_back({{start, token.data()}, brackets.path(), is_wanted ? next++->slots : nullptr});
-      if (pieces.back().path.size() > kLongestPath) return {};
+      if (pieces.back().path.size() > kLongestPath || pieces.size() > kMostSteps) return {};
       start = rest.data();
     }
     if (token == "\"") return {};
@@ -114,8 +152,7 @@ std::uint32_t JsonShapes::state_after(const std::string& path) {
 }
 
 void JsonShapes::learn(std::string_view line, const std::vector<Wanted>& wanted, bool only_wanted) {
-  if (steps_.size() > kMostSteps || text_bytes_ > kMostTextBytes || line.size() > JsonStops::kLongestLine)
-    return;
+  if (steps_.size() > kMostSteps || text_bytes_ > kMostTextBytes || line.size() > kLongestLesson) return;
   for (std::uint32_t at = 0; const Piece& piece : cut(line, wanted, only_wanted)) {
     const std::uint32_t next = state_after(piece.path);
     for (std::size_t branches = 1; !steps_[at].text.empty() && steps_[at].text != piece.text; ++branches) {
@@ -145,10 +182,9 @@ inline bool JsonShapes::Step::is_at(const char* at, const char* end) const {
          (text.size() <= start.size() || std::string_view(at, text.size()) == text);
 }
 
-bool JsonShapes::match(std::string_view line, std::vector<Wanted>& found) const {
-  if (line.size() > JsonStops::kLongestLine) return false;
-  JsonStops stops;
-  mark_json_stops(line, stops);
+template <class Stops>
+inline bool JsonShapes::match_with(std::string_view line, std::vector<Wanted>& found) const {
+  Stops stops(line);
   found.clear();
   const Step* const steps = steps_.data();
   std::size_t at = 0;
@@ -162,14 +198,17 @@ bool JsonShapes::match(std::string_view line, std::vector<Wanted>& found) const 
     const std::size_t after = skip_value(line, stops, value, escaped);
     // A longer step may start as this one does.
     if (after == value) continue;
-    if (step.slots != nullptr) {
-      if (escaped) return false;
-      found.emplace_back() = {{line.data() + value, after - value}, step.slots};
-    }
+    if (step.slots != nullptr)
+      found.emplace_back() = {{line.data() + value, after - value}, step.slots, escaped};
     at = after;
     index = step.next;
   }
   return false;
+}
+
+bool JsonShapes::match(std::string_view line, std::vector<Wanted>& found) const {
+  return line.size() <= JsonStops::kLongestLine ? match_with<ShortLineStops>(line, found)
+                                                : match_with<LongLineStops>(line, found);
 }
 
 }  // namespace rankfold

@@ -28,6 +28,7 @@ class JsonShapes {
   struct Wanted {
     std::string_view token;
     const Slots* slots;
+    bool has_escapes = false;  // They have not been checked.
   };
 
   // `counts_elements`: a wanted path holds a position in an array.
@@ -37,7 +38,7 @@ class JsonShapes {
   // must recur as it is.
   void learn(std::string_view line, const std::vector<Wanted>& wanted, bool only_wanted);
 
-  // Whether the padded `line` has a known shape, and no escape in a wanted string. Sets `found`.
+  // Whether the padded `line` has a known shape. Sets `found`.
   bool match(std::string_view line, std::vector<Wanted>& found) const;
 
  private:
@@ -62,6 +63,8 @@ class JsonShapes {
   };
 
   std::vector<Piece> cut(std::string_view line, const std::vector<Wanted>& wanted, bool only_wanted) const;
+  template <class Stops>
+  bool match_with(std::string_view line, std::vector<Wanted>& found) const;
   std::uint32_t state_after(const std::string& path);
 
   bool counts_elements_;

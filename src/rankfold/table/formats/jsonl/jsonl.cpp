@@ -12,6 +12,7 @@
 
 #include "rankfold/base/bytes.h"
 #include "rankfold/io/input/byte_stream.h"
+#include "rankfold/table/formats/jsonl/json_escapes.h"
 #include "rankfold/table/formats/jsonl/json_shapes.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
 #include "rankfold/table/formats/jsonl/key_map.h"
@@ -144,11 +145,21 @@ class JsonlParser final : public RecordParser {
     return true;
   }
 
+  // Likewise for a string that has escapes.
+  bool take_escaped(std::string_view token, const JsonShapes::Slots& slots) {
+    char* const text = batch_->allocate(token.size());
+    const char* const end = unescape_json(token.substr(1, token.size() - 2), text);
+    if (end != nullptr) set(slots, {text, end}, token);
+    return end != nullptr;
+  }
+
   bool read_known_shape(std::string_view record) {
     const std::string_view text = trim(record);
     if (text.empty()) return true;
     begin_row(record);
-    const auto is_taken = [&](const JsonShapes::Wanted& value) { return take(value.token, *value.slots); };
+    const auto is_taken = [&](const JsonShapes::Wanted& value) {
+      return value.has_escapes ? take_escaped(value.token, *value.slots) : take(value.token, *value.slots);
+    };
     if (!shapes_.match(text, wanted_) || !std::ranges::all_of(wanted_, is_taken)) return false;
     batch_->commit(record);
     return true;
