@@ -21,9 +21,7 @@ LookedAt columns_to_compare(const DedupOptions& options) {
 
 KeyCells key_cells(const WholeTable& whole, const DedupOptions& options) {
   if (!options.key.empty()) return {.count = split_columns(options.key).size()};
-  return {.first = whole.key_count,
-          .count = whole.schema.size(),
-          .is_record = whole.schema.size() == 1 && whole.schema.front().is_record};
+  return {.first = whole.key_count, .count = whole.schema.size()};
 }
 
 DroppedRows find_dropped_rows(NumberedTable& rows, const DedupOptions& options) {

@@ -7,7 +7,6 @@
 
 #include "rankfold/base/hash.h"
 #include "rankfold/rankfold.h"
-#include "rankfold/text/ascii.h"
 
 namespace rankfold {
 namespace {
@@ -20,7 +19,7 @@ class KeyBytes {
   explicit KeyBytes(KeyCells key) : key_(key) {}
 
   std::string_view operator()(const Row& row) {
-    if (key_.count == 1) return key_.is_record ? trim(row[key_.first]) : row[key_.first];
+    if (key_.count == 1) return row[key_.first];
     const Cells cells(row.cells().subspan(key_.first, key_.count));
     if (const std::size_t bound = encoded_bound(cells) + kPadding; bytes_.size() < bound)
       bytes_.resize(bound);

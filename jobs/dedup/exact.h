@@ -16,7 +16,6 @@ namespace rankfold {
 struct KeyCells {
   std::size_t first = 0;
   std::size_t count = 0;
-  bool is_record = false;  // The one cell is a line of JSON, and the blanks around it do not count.
 };
 
 // The first row of each key.
