@@ -111,9 +111,10 @@ class Numbered {
   const std::shared_ptr<RecordDirectory>& directory() const { return look_.directory; }
 
   // The chosen records, or all. No record moves between ranks.
-  NumberedRecords<Ts...> records(Choice choice = {}) const {
+  NumberedRecords<Ts...> records(Choice choice = {}, OnResuming on_resuming = OnResuming::kRestore) const {
     SecondLook look = look_;
     look.choice = std::move(choice);
+    look.on_resuming = on_resuming;
     return {*plan_, second_look_step(plan_->context(), std::move(look)), {}};
   }
 

@@ -130,18 +130,19 @@ std::uint64_t NumberedTable::count() {
   return directory_->count();
 }
 
-NumberedRecords<Row> NumberedTable::look(const Table& rows, std::size_t unused_cells, Choice choice) {
+Numbered<Row> NumberedTable::counted(const Table& rows, std::size_t unused_cells) {
   count();
-  if (kept_) return kept_->records(std::move(choice));
+  if (kept_) return *kept_;
   const bool is_straight_from_files = rows.source().inputs() != nullptr;
-  return Numbered<Row>(rows, directory_, is_straight_from_files ? std::optional(unused_cells) : std::nullopt)
-      .records(std::move(choice));
+  return {rows, directory_, is_straight_from_files ? std::optional(unused_cells) : std::nullopt};
 }
 
-NumberedRecords<Row> NumberedTable::keys(Choice choice) { return look(narrow_, 0, std::move(choice)); }
+NumberedRecords<Row> NumberedTable::keys(Choice choice) {
+  return counted(narrow_, 0).records(std::move(choice));
+}
 
 NumberedRecords<Row> NumberedTable::whole_rows(Choice choice) {
-  return look(whole_.rows, looked_at_.keys.size(), std::move(choice));
+  return counted(whole_.rows, looked_at_.keys.size()).records(std::move(choice), OnResuming::kReadAgain);
 }
 
 Table choose_rows(const Table& table, LookedAt looked_at, std::function<Choice(NumberedTable& rows)> choose) {

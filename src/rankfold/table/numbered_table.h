@@ -44,7 +44,8 @@ class NumberedTable {
   std::uint64_t count();
   // The chosen rows, or all, as summaries() sees them.
   NumberedRecords<Row> keys(Choice choice = {});
-  // The chosen rows, or all, as the Cells of whole()'s columns.
+  // The chosen rows, or all, as the Cells of whole()'s columns. An output does not copy them into a
+  // checkpoint, but reads them again.
   auto rows(Choice choice = {}) {
     return whole_rows(std::move(choice)).map([cells = whole_.cells()](std::uint64_t number, const Row& row) {
       return std::pair(number, cells(row));
@@ -53,7 +54,7 @@ class NumberedTable {
 
  private:
   bool is_kept();
-  NumberedRecords<Row> look(const Table& rows, std::size_t unused_cells, Choice choice);
+  Numbered<Row> counted(const Table& rows, std::size_t unused_cells);
   NumberedRecords<Row> whole_rows(Choice choice);
 
   LookedAt looked_at_;
@@ -66,7 +67,6 @@ class NumberedTable {
 
 // The rows of `table` that choose() asks for, whole and in order. It is called when they are first needed,
 // and after an output has been opened for them.
-Table choose_rows(const Table& table, LookedAt looked_at,
-                  std::function<Choice(NumberedTable& rows)> choose);
+Table choose_rows(const Table& table, LookedAt looked_at, std::function<Choice(NumberedTable& rows)> choose);
 
 }  // namespace rankfold

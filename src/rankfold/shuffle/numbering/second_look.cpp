@@ -23,22 +23,21 @@ class SegmentRelay final : public Step {
   Outlet* outlet = nullptr;
 };
 
-// One pass, for one reader. The plan sees it as a source, and so never shares or saves the pass within it.
+// One pass, for one reader. The plan sees it as a source, and knows nothing of the pass within it.
 class SecondPass final : public Step {
  public:
   SecondPass(Context& context, SecondLook look, std::unique_ptr<ChosenRecords> to, Edge source)
       : Step(context, source.from->label() + ", again"),
         look_(std::move(look)),
         to_(std::move(to)),
+        reads_in_rounds_(source.from->reads_in_rounds() && look_.on_resuming == OnResuming::kRestore),
         relay_(context) {
     if (!source.from->is_reproducible() || (look_.choice.set && !look_.choice.set->is_reproducible()))
       mark_irreproducible();
     relay_.add_input(std::move(source));
   }
 
-  // An output or a cache would copy its records into a checkpoint if this were true. They can be read again
-  // instead. A reduction or a sort still pauses the reading, through the outlet's rounds.
-  bool reads_in_rounds() const override { return false; }
+  bool reads_in_rounds() const override { return reads_in_rounds_; }
 
   void produce(Outlet& outlet) override {
     Step& source = *relay_.inputs().front().from;
@@ -46,7 +45,8 @@ class SecondPass final : public Step {
     to_->cursor = relay_.cursor = &cursor;
     relay_.outlet = &outlet;
     Outlet inner(context(), {{&relay_, 0}}, outlet.rounds());
-    if (auto* const sparing = dynamic_cast<SparingSource*>(&source); sparing != nullptr && look_.unused_cells) {
+    if (auto* const sparing = dynamic_cast<SparingSource*>(&source);
+        sparing != nullptr && look_.unused_cells) {
       sparing->produce_again(inner, {&cursor, *look_.unused_cells});
     } else {
       source.produce(inner);
@@ -58,6 +58,7 @@ class SecondPass final : public Step {
  private:
   SecondLook look_;
   std::unique_ptr<ChosenRecords> to_;
+  bool reads_in_rounds_;
   SegmentRelay relay_;
 };
 
@@ -82,7 +83,10 @@ class SecondLookStep final : public Step {
 }  // namespace
 
 RecordCursor::RecordCursor(World& world, RecordDirectory& directory, const Choice& choice, std::string name)
-    : choice_(choice), name_(std::move(name)), count_(directory.count()), directory_(world, directory.pages()) {
+    : choice_(choice),
+      name_(std::move(name)),
+      count_(directory.count()),
+      directory_(world, directory.pages()) {
   if (choice.set) set_.emplace(world, choice.set->pages());
 }
 

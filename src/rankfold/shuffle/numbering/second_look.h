@@ -99,6 +99,10 @@ struct ChosenRecords {
   Feeder* feeder = nullptr;
 };
 
+// What a checkpoint does for an output or a cache that takes the records of a second look at files. A
+// reduction or a sort saves them either way.
+enum class OnResuming : std::uint8_t { kRestore, kReadAgain };
+
 struct SecondLook {
   // Makes an edge from the dataset. Its feeder advances the cursor for each record, and gives the chosen ones
   // to the feeder as items. Both are set while the pass runs.
@@ -107,6 +111,7 @@ struct SecondLook {
   Choice choice{};
   // Set if each row of the source is one record, with nothing in between.
   std::optional<std::size_t> unused_cells{};
+  OnResuming on_resuming = OnResuming::kRestore;
 };
 
 // Whether the step gives the same records in the same segments whenever it is asked.
