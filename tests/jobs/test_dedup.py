@@ -288,7 +288,7 @@ class Resuming(DedupCase):
             self.check(lines, *job, "--report", "report.json")
             labels = [stage["label"] for stage in json.loads(self.read("report.json"))["stages"]]
             self.assertEqual([label for label in labels if label.startswith("read")],
-                             ["read in.jsonl, with types, again → write out.jsonl"])
+                             ["read in.jsonl, as records, again → write out.jsonl"])
             saved = list(self.dir.glob("state*.h5"))
             self.assertFalse(any(text_of(lines[70])[:100].encode() in path.read_bytes() for path in saved))
             for path in saved:

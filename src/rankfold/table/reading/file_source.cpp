@@ -34,12 +34,14 @@ std::string wiki_label(Context& context, const Inputs& files, const TableOptions
   return label;
 }
 
-// Stages whose records hold typed cells are told from the others in a checkpoint by this.
+// Stages whose records hold typed cells or whole JSON records are told from the others in a checkpoint by
+// this.
 std::string label_of(Context& context, const Inputs& files, const TableQuery& selection) {
   const bool has_types =
       std::ranges::any_of(selection.forms, [](CellForm form) { return form.kind == CellForm::Kind::kTyped; });
-  std::string label = "read " + files.describe() + (has_types ? ", with types" : "") +
-                      wiki_label(context, files, selection.options);
+  const char* const typed = selection.with_record ? ", as records" : ", with types";
+  std::string label =
+      "read " + files.describe() + (has_types ? typed : "") + wiki_label(context, files, selection.options);
   // Those of the command line are in the job's identity already.
   for (const auto& [kind, text] : selection.steps) {
     if (kind != RowStep::Kind::kWhere) label += (kind == RowStep::Kind::kLet ? ", let " : ", filter ") + text;

@@ -63,12 +63,16 @@ void TableScanner::scan(std::string_view block) {
   batch_->flush();
 }
 
+bool TableScanner::may_find_more_faults() const {
+  return !parser_ || program_->has_work() || !conversions_.empty() ||
+         (layout_.has_any_column && !query_.all_columns.empty());
+}
+
 void TableScanner::scan_good_lines(std::span<const std::string_view> lines, std::size_t unused_cells) {
-  if (!parser_) return;
   const bool needs_cells =
-      program_->has_work() || !conversions_.empty() ||
       std::ranges::any_of(sources_, [&](const CellSource& source) { return source.slot >= unused_cells; });
-  for (const std::string_view line : lines) needs_cells ? parser_->parse(line, *batch_) : batch_->commit(line);
+  for (const std::string_view line : lines)
+    needs_cells ? parser_->parse(line, *batch_) : batch_->commit(line);
   batch_->flush();
 }
 

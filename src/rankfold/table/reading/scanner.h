@@ -52,8 +52,10 @@ class TableScanner {
 
   // For a block as RecordParser takes it, from the layout's data_start or later.
   void scan(std::string_view block);
-  // For JSON lines that an earlier pass has found to be a good row each. The first `unused_cells` of a row may
-  // be left unset.
+  // Whether a row can be bad here though a scan of fewer of its columns has found it good.
+  bool may_find_more_faults() const;
+  // Unless it may: for JSON lines that an earlier pass has found to be a good row each. The first
+  // `unused_cells` of a row may be left unset.
   void scan_good_lines(std::span<const std::string_view> lines, std::size_t unused_cells);
   // As for RecordParser.
   void begin_block(const Block& block);

@@ -251,12 +251,14 @@ void TableReader::read(BadRecords& bad_records, const RowHandler& handler) {
   recent_.clear();
 }
 
-// Scans only the chosen rows of a block, if they can be found without parsing the others. A line of JSON holds
-// one row at most, so they can if the block has as many lines as it had rows.
+// Scans only the chosen rows of a block, if they can be found without parsing the others. A line of JSON
+// holds one row at most, so they can if the block has as many lines as it had rows.
 bool TableReader::scan_chosen(const Block& block, OpenFile& file, const Sparing& sparing) const {
   RecordCursor& cursor = *sparing.cursor;
   // Records that are skipped may cut a segment into several blocks.
   if (inputs_.options().skip_bad) return false;
+  // Whether the job fails must not depend on which rows share a block.
+  if (file.scanner->may_find_more_faults()) return false;
   if (!cursor.chooses_any()) {
     cursor.expect_only_chosen();
     return true;
