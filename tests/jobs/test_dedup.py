@@ -219,6 +219,30 @@ class Near(DedupCase):
         self.assertEqual(rows(self.read("groups.tsv")), [[str(1 - int(number)) for number in pair] for pair in groups])
 
 
+class InAJob(DedupCase):
+    program = "tests/numbered_cases"
+
+    def test_numbered_records_and_a_chain_of_commands(self):
+        rng = random.Random(12)
+        records = [[str(n), "a" * rng.randrange(1, 300), str(rng.randrange(150))] for n in range(1500)]
+        lines = as_csv([["n", "a", "b"], *records]).splitlines()
+        self.file("in.csv", "\n".join(lines))
+        squares = {n * n for n in range(len(lines))}
+        by_a = reference(records[::-1], lambda record: record[1])[0]
+        by_b, groups = reference(by_a, lambda record: record[2])
+        # The last run resumes the one before, whose sort had other ranges.
+        for ranks, options in ((1, ()), (3, (*TINY, "--checkpoint", "state.h5", "--keep-checkpoint")),
+                               (2, (*TINY[2:], "--checkpoint", "state.h5"))):
+            self.output("in.csv", *options, ranks=ranks)
+            self.assertEqual(rows(self.read("squares.tsv")), [[str(n), line] for n, line in enumerate(lines) if n in squares])
+            self.assertEqual(rows(self.read("others.tsv")),
+                             [[str(n), line] for n, line in enumerate(lines) if n not in squares and n >= 10])
+            self.assertEqual(rows(self.read("lengths.tsv")),
+                             [[str(n), str(size)] for n, size in enumerate(sorted(set(map(len, lines))))][1::2])
+            self.assertEqual(self.read("chained.csv"), as_csv([["n", "a", "b"], *by_b]))
+            self.assertEqual(rows(self.read("groups.tsv")), [[by_a[int(n) - 1][0] for n in pair] for pair in groups])
+
+
 class Refusals(DedupCase):
     def test_options(self):
         self.file("in.csv", "a,b\n1,2\n")
