@@ -152,6 +152,18 @@ class Sample(Case):
                 obstacle.unlink()
             self.check(lines, *saving, ranks=3, **options)
 
+    def test_a_checkpoint_is_redone_for_an_output_that_keeps_other_cells(self):
+        lines = [f'{{"n": {n}, "text": "a"}}\n' for n in range(50)]
+        self.file("t.jsonl", "".join(lines))
+        for name in ("s.parquet", "s.jsonl"):
+            self.output("sample", "t.jsonl", "--shuffle", "--checkpoint", "state.h5", "--keep-checkpoint", "-o", name)
+        self.assertEqual((self.dir / "s.jsonl").read_text(), expected(lines, shuffle=True))
+
+    def test_a_bad_cell_fails_the_job_though_its_row_is_not_chosen(self):
+        self.file("t.csv", "k,v\n" + "".join(f"{n},{'x' if n == 2500 else n}\n" for n in range(3000)))
+        for reading, size in itertools.product((("--types", "v:integer"), ("--let", "w=v + 1")), ("1K", "1M")):
+            self.assertIn("t.csv:2502", self.error("sample", "t.csv", "--rows", 1, *reading, "--split-size", size))
+
     def test_wrong_command_lines(self):
         self.table(5)
         self.assertRegex(self.error("sample", "t.tsv", code=2), "--fraction.*--rows.*--shuffle")
