@@ -62,7 +62,7 @@ inline Words reference_runs(const std::string& text) {
   const auto is_word = [&](std::int32_t i) {
     return i >= 0 && i < all.length() &&
            ((U_GET_GC_MASK(all.char32At(i)) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) != 0 ||
-            is_invisible(all.char32At(i)));
+            u_hasBinaryProperty(all.char32At(i), UCHAR_IDEOGRAPHIC) != 0 || is_invisible(all.char32At(i)));
   };
   Words runs(1);
   for (std::int32_t i = 0; i < all.length(); i = all.moveIndex32(i, 1)) {
@@ -83,7 +83,8 @@ inline Words reference_runs(const std::string& text) {
 inline bool is_unspaced(UChar32 code) {
   UErrorCode status = U_ZERO_ERROR;
   static const icu::UnicodeSet kUnspaced(
-      u"[[[:Hani:][:Hira:][:Kana:][:Thai:][:Laoo:][:Khmr:][:Mymr:][:WB=Katakana:]\uff9e\uff9f]&[[:L:][:M:]]]",
+      u"[[[:Hani:][:Hira:][:Kana:][:Thai:][:Laoo:][:Khmr:][:Mymr:][:WB=Katakana:]\uff9e\uff9f]&"
+      u"[[:L:][:M:][:Nl:]]]",
       status);
   return kUnspaced.contains(code) != 0;
 }

@@ -6,7 +6,7 @@ from collections import Counter
 
 import icu
 
-UNSPACED = icu.UnicodeSet("[[[:Hani:][:Hira:][:Kana:][:Thai:][:Laoo:][:Khmr:][:Mymr:][:WB=Katakana:]]&[[:L:][:M:]]]")
+UNSPACED = icu.UnicodeSet("[[[:Hani:][:Hira:][:Kana:][:Thai:][:Laoo:][:Khmr:][:Mymr:][:WB=Katakana:]]&[[:L:][:M:][:Nl:]]]")
 STRETCHES = re.compile("([" + "".join(f"{UNSPACED.getRangeStart(i)}-{UNSPACED.getRangeEnd(i)}"
                                       for i in range(UNSPACED.getRangeCount())) + "]+)")
 BREAKS = icu.BreakIterator.createWordInstance(icu.Locale.getRoot())
@@ -29,15 +29,18 @@ def dictionary_words(run):
             yield stretch.strip("'")
 
 
+def is_in_words(character):
+    category = unicodedata.category(character)
+    return category[0] in "LM" or category == "Nd" or (category == "Nl" and UNSPACED.contains(character))
+
+
 def words_of(text, tokens="words", keep_case=False):
     if tokens == "space":
         words = [word for line in lines_of(text) for word in line.split(" ")]
     elif tokens == "whitespace":
         words = re.findall("[^ \t\n\r\f\v]+", text)
     else:
-        kinds = "".join(
-            "w" if unicodedata.category(c)[0] in "LM" or unicodedata.category(c) == "Nd" else "'" if c in "'’" else " "
-            for c in text)
+        kinds = "".join("w" if is_in_words(c) else "'" if c in "'’" else " " for c in text)
         words = [text[m.start():m.end()].replace("’", "'") for m in re.finditer("w+('w+)*", kinds)]
     words = words if keep_case else [word.lower() for word in words]
     if tokens != "words":

@@ -152,7 +152,9 @@ Traits look_up_traits(char32_t character) {
   if (is_invisible(character)) return kReplaced;
   const auto code = static_cast<UChar32>(character);
   const UChar32 lower = u_tolower(code);
-  const bool word = (U_GET_GC_MASK(code) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) != 0;
+  // A few ideographs are not classed as letters, such as the zero in 二〇二四.
+  const bool word = (U_GET_GC_MASK(code) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) != 0 ||
+                    u_hasBinaryProperty(code, UCHAR_IDEOGRAPHIC) != 0;
   Traits traits = word ? normalization_traits(code) : kNotWord;
   if (word && needs_dictionary(code)) traits |= kUnspaced;
   if (lower != code) {
