@@ -71,6 +71,10 @@ class Answers(ComponentsCase):
         self.assertEqual(rows(self.output("components", "g.txt")), [
             ["100", "1"], ["30", "1"], ["4", "1"], ["10", "2"], ["2", "2"], ["8", "3"], ["9", "3"], ["7", "4"]])
 
+    def test_ids_that_spell_one_number_are_different_pages(self):
+        links = [("10", "9"), ("007", "7"), ("-1", "+1"), ("1.0", "1"), ("0", "00")]
+        self.assert_same(self.output("components", self.file("g.txt", edge_list(links))), expected(links))
+
     def test_random_graphs_agree_with_igraph(self):
         for seed, (kind, name) in enumerate(NAMES.items()):
             links = sparse_links(seed, 6000 if kind == "small" else 1500, name)
@@ -210,6 +214,16 @@ class Checkpoints(ComponentsCase):
                 time.sleep(0.002)
             first.kill()
         self.assert_same(self.output(*job, "--memory", "64K", ranks=3), wanted)
+
+    def test_saved_rounds_serve_only_their_own_input_and_options(self):
+        job, _ = self.many_rounds()
+        self.output(*job, "--memory", "64K", "--checkpoint-every", 1, "--keep-checkpoint")
+        self.assertTrue((self.dir / "state.components1.h5").exists())
+        self.assertIn("saved without --vertices", self.launch(*job, "--vertices", self.file("more.txt", "x\n")).stderr)
+        self.file("g.txt", "a b\n")
+        self.assertIn("the input has changed", self.launch(*job).stderr)
+        (self.dir / "state.h5").unlink()
+        self.assert_same(self.output(*job), expected([("a", "b")]))
 
     def test_the_way_back_through_the_rounds_resumes(self):
         job, wanted = self.many_rounds()
