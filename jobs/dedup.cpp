@@ -24,11 +24,12 @@ KeyCells key_cells(const WholeTable& whole, const DedupOptions& options) {
   return {.first = whole.key_count, .count = whole.schema.size()};
 }
 
-DroppedRows find_dropped_rows(NumberedTable& rows, const DedupOptions& options) {
+DroppedRows find_dropped_rows(NumberedTable& rows, const DedupOptions& options, const EmptyKeys& empty) {
   const KeyCells key = key_cells(rows.whole(), options);
-  if (!options.near) return repeats_of_keys(rows, key);
+  if (!options.near) return repeats_of_keys(rows, key, empty);
   const auto texts =
-      rows.keys().map([key, text = std::string()](std::uint64_t number, const Row& row) mutable {
+      rows.keys().map([key, empty, text = std::string()](std::uint64_t number, const Row& row) mutable {
+        empty.count(row);
         if (key.count == 1) return std::pair(number, row[0]);
         text.clear();
         for (const std::string_view cell : row.cells().first(key.count)) text.append(cell).push_back('\n');
@@ -67,10 +68,11 @@ Edge ids_of_groups(const DroppedRows& dropped, NumberedTable& rows, RowWriter* w
 }
 
 // The file is opened before the search, so that a bad name fails at once.
-DroppedRows find_and_write_groups(const Table& table, NumberedTable& rows, const DedupOptions& options) {
+DroppedRows find_and_write_groups(const Table& table, NumberedTable& rows, const DedupOptions& options,
+                                  const EmptyKeys& empty) {
   std::optional<DroppedRows> dropped;
   const auto edge_to = [&](RowWriter* writer) {
-    dropped = find_dropped_rows(rows, options);
+    dropped = find_dropped_rows(rows, options, empty);
     return options.id.empty() ? numbers_of_groups(*dropped, writer) : ids_of_groups(*dropped, rows, writer);
   };
   const std::string id = column_name(options.id);
@@ -82,16 +84,18 @@ DroppedRows find_and_write_groups(const Table& table, NumberedTable& rows, const
 }
 
 Choice choose_first_rows(const Table& table, NumberedTable& rows, const DedupOptions& options) {
+  const EmptyKeys empty(split_columns(options.key).size());
   const auto note_dropped = [&](std::uint64_t count) {
     table.job().note("dropped " + format_count(count, "duplicate row"));
+    empty.warn(table.job(), rows.count());
   };
   if (!options.near && options.groups.empty()) {
-    const NumberSet firsts = first_of_each_key(rows, key_cells(rows.whole(), options));
+    const NumberSet firsts = first_of_each_key(rows, key_cells(rows.whole(), options), empty);
     note_dropped(rows.count() - firsts.size());
     return only(firsts);
   }
-  const DroppedRows pairs =
-      options.groups.empty() ? find_dropped_rows(rows, options) : find_and_write_groups(table, rows, options);
+  const DroppedRows pairs = options.groups.empty() ? find_dropped_rows(rows, options, empty)
+                                                   : find_and_write_groups(table, rows, options, empty);
   const NumberSet dropped(pairs.map([](std::uint64_t row, std::uint64_t) { return row; }), rows.count());
   note_dropped(dropped.size());
   return all_but(dropped);

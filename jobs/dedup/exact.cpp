@@ -49,11 +49,12 @@ std::uint64_t dedup_hash_bits(World& world) {
   return world.min(bits != nullptr ? std::clamp<std::uint64_t>(std::strtoull(bits, nullptr, 10), 1, 64) : 64);
 }
 
-Numbered<std::string_view> fingerprints_of(NumberedTable& rows, KeyCells cells) {
+Numbered<std::string_view> fingerprints_of(NumberedTable& rows, KeyCells cells, const EmptyKeys& empty) {
   const std::uint64_t bits = dedup_hash_bits(rows.whole().rows.context().world);
   return rows.summaries(bits == 64 ? "fingerprint" : "fingerprint in " + std::to_string(bits) + " bits",
-                        [key_of = KeyBytes(cells), bits,
+                        [key_of = KeyBytes(cells), bits, empty,
                          hash = std::array<char, 2 * kHashSize>{kHashMark}](const Row& row) mutable {
+                          empty.count(row);
                           const std::string_view key = key_of(row);
                           if (!needs_hash(key)) return key;
                           store(&hash[1], hash_bytes(key) >> (64 - bits));
@@ -97,8 +98,8 @@ constexpr auto kEarlierRow = [](RowNumber a, RowNumber b) { return std::min(a, b
 
 }  // namespace
 
-NumberSet first_of_each_key(NumberedTable& rows, KeyCells key) {
-  const Numbered<std::string_view> fingerprints = fingerprints_of(rows, key);
+NumberSet first_of_each_key(NumberedTable& rows, KeyCells key, const EmptyKeys& empty) {
+  const Numbered<std::string_view> fingerprints = fingerprints_of(rows, key, empty);
   const NumberSet settled = settled_rows(fingerprints, [](std::string_view fingerprint, FirstRow first) {
     return first.is_alone() || !is_hash(fingerprint);
   });
@@ -114,8 +115,8 @@ NumberSet first_of_each_key(NumberedTable& rows, KeyCells key) {
                           .map([](std::string_view, RowNumber first) { return first; }));
 }
 
-Dataset<RowNumber, RowNumber> repeats_of_keys(NumberedTable& rows, KeyCells key) {
-  const NumberSet unique = settled_rows(fingerprints_of(rows, key),
+Dataset<RowNumber, RowNumber> repeats_of_keys(NumberedTable& rows, KeyCells key, const EmptyKeys& empty) {
+  const NumberSet unique = settled_rows(fingerprints_of(rows, key, empty),
                                         [](std::string_view, FirstRow first) { return first.is_alone(); });
   const auto others = keys_and_numbers(rows, key, all_but(unique));
   return quiet_join(others, others.reduce_by_key(kEarlierRow))

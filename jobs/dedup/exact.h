@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "rankfold/api/numbered.h"
+#include "rankfold/jobs/dedup/empty_keys.h"
 
 namespace rankfold {
 
@@ -18,9 +19,10 @@ struct KeyCells {
   std::size_t count = 0;
 };
 
-// The first row of each key.
-NumberSet first_of_each_key(NumberedTable& rows, KeyCells key);
+// The first row of each key. Both functions show every row to `empty`.
+NumberSet first_of_each_key(NumberedTable& rows, KeyCells key, const EmptyKeys& empty);
 // For each other row, its number and that of the first with its key.
-Dataset<std::uint64_t, std::uint64_t> repeats_of_keys(NumberedTable& rows, KeyCells key);
+Dataset<std::uint64_t, std::uint64_t> repeats_of_keys(NumberedTable& rows, KeyCells key,
+                                                      const EmptyKeys& empty);
 
 }  // namespace rankfold

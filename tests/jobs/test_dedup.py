@@ -104,6 +104,21 @@ class Exact(DedupCase):
                          [{**json.loads(line), "twice": 2 * json.loads(line)["kind"]}
                           for line in reference(lines, lambda line: json.loads(line)["kind"])[0]])
 
+    def test_rows_that_are_dropped_for_having_no_key_give_a_warning(self):
+        lines = ['{"text":"one"}\n', '{"body":"two"}\n', '{"text":null,"body":"three"}\n', '{"text":"","body":"four"}\n']
+        self.file("in.jsonl", "".join(lines))
+        for ranks, more in ((2, ()), (1, ("--near", 0.8)), (1, ("--groups", "groups.tsv"))):
+            warning = self.check(lines[:2], "in.jsonl", "--key", "text", "-q", "--split-size", 16, *more, ranks=ranks)
+            self.assertIn(": 3 rows have a missing or empty --key", warning)
+        self.assertEqual(self.check(lines, "in.jsonl", "--key", "text,body", "-q"), "")
+        done = self.launch("dedup", "in.jsonl", "--let", "key=coalesce(nullif(text, ''), body)", "--key", "key", "-q")
+        self.assertEqual((len(rows(done.stdout)), done.stderr), (4, ""))
+
+    def test_keys_are_compared_as_text(self):
+        equal = [('"é"', r'"\u00e9"'), ('"a/b"', r'"a\/b"'), ("7", '"7"'), ("7.0",), ('"007"',), ("[1,2]",), ("[1, 2]",)]
+        self.file("in.jsonl", "".join(f'{{"k":{key}}}\n' for keys in equal for key in keys))
+        self.check([f'{{"k":{keys[0]}}}\n' for keys in equal], "in.jsonl", "--key", "k")
+
     def test_cells_of_a_key_do_not_run_together(self):
         text = "a,b\nx,yz\nxy,z\n,xyz\nxyz,\nx,yz\n"
         self.check(text.removesuffix("x,yz\n"), self.file("in.csv", text), "--key", "a,b", name="out.csv")
