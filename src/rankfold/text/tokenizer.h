@@ -15,6 +15,7 @@ namespace rankfold {
 enum class Tokens : std::uint8_t {
   // Runs of letters, marks and decimal digits, in NFC. ' or ’ between two of them stays, as '.
   // Invisible characters, such as a soft hyphen, do not end a word.
+  // Scripts without spaces, such as Chinese, Japanese and Thai, are cut by ICU's dictionaries.
   kWords,
   // Runs of anything but ASCII white space.
   kWhitespace,
@@ -63,7 +64,7 @@ class Tokenizer {
     // `characters`, and `stretch` is its length. So for_each has one call of f, which gets inlined.
     const char* base;
     std::size_t stretch;
-    std::string long_word;
+    std::string long_word;  // Or the words of a long run in a script without spaces, with spaces between.
   };
 
   // Moves words from the front of `text` into `batch`. Returns whether any text is left to look at.

@@ -147,7 +147,8 @@ class BlockReader {
     world_.set_position(position_of(block.segment));
     handler_.begin_segment(block.segment, fraction_);
     reject_orphans(block);
-    for (std::size_t invalid = 0; (invalid = find_invalid_utf8(block.text)) != std::string_view::npos;) {
+    for (std::size_t invalid = 0; !context_.framing.is_valid_text &&
+                                  (invalid = find_invalid_utf8(block.text)) != std::string_view::npos;) {
       reject_record_at(invalid, block);
       reject_orphans(block);
     }

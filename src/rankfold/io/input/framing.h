@@ -19,6 +19,7 @@ struct Framing {
   // Empty where no file needs a filter. A file that has one is read as a stream.
   std::function<TextFilter(std::size_t file)> filter;
   const char* record_noun = "line";
+  bool is_valid_text = false;  // An earlier pass has found all of it to be UTF-8.
 
   FileLayout layout_of(std::size_t file) const { return layout ? layout(file) : FileLayout{}; }
   TextFilter filter_of(std::size_t file) const { return filter ? filter(file) : nullptr; }

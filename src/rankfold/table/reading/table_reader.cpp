@@ -210,6 +210,7 @@ void TableReader::for_each_block(BadRecords& bad_records, const RowHandler& hand
                                  const std::function<void(const Block&)>& use) {
   Framing framing;
   framing.record_noun = "record";
+  framing.is_valid_text = handler.sparing != nullptr && !inputs_.options().skip_bad;
   framing.layout = [&](std::size_t file) {
     const TableLayout& layout = open(file).layout;
     const TextSource& text = format_of(layout.format).text;
@@ -263,8 +264,9 @@ bool TableReader::scan_chosen(const Block& block, OpenFile& file, const Sparing&
     cursor.expect_only_chosen();
     return true;
   }
-  if (file.layout.format != TableFormat::kJsonl || block.text.find(kRecordMark) != std::string_view::npos)
-    return false;
+  if (file.layout.format != TableFormat::kJsonl) return false;
+  // Only a stream, whose blocks know their line, can have passed through a filter.
+  if (block.line != 0 && block.text.find(kRecordMark) != std::string_view::npos) return false;
   const Lease lease(pool_.memory(), cursor.segment_size() * sizeof(std::string_view));
   std::vector<std::string_view> chosen;
   chosen.reserve(cursor.segment_size());
