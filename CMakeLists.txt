@@ -6,6 +6,8 @@ option(RANKFOLD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(RANKFOLD_EXAMPLES "Build the programs in examples/ (the tests do too)" OFF)
 option(RANKFOLD_INSTALL "Build the shared library, and add the rules for installing and packaging"
        ${PROJECT_IS_TOP_LEVEL})
+option(RANKFOLD_PYTHON "Build the Python package, where Python's headers and pybind11 are found"
+       ${PROJECT_IS_TOP_LEVEL})
 option(RANKFOLD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(RANKFOLD_FUZZ "Build the fuzzers (needs Clang; see tools/fuzz)" OFF)
 option(RANKFOLD_WERROR "Treat compiler warnings as errors" OFF)
@@ -55,6 +57,10 @@ rankfold_embed(jobs/geowords/word_map.cpp
 # Nothing refers to a command's registration, so the linker would not take it from the archive.
 add_executable(rankfold src/rankfold/cli/main.cpp $<TARGET_OBJECTS:rankfold_library>)
 target_link_libraries(rankfold PRIVATE rankfold::rankfold)
+
+if(RANKFOLD_PYTHON)
+  include(cmake/python.cmake)
+endif()
 
 if(RANKFOLD_INSTALL)
   include(cmake/install.cmake)

@@ -1,0 +1,11 @@
+// The module rankfold._engine. docs/python.md is the reference.
+#include "binding/parts.h"
+
+PYBIND11_MODULE(_engine, module) {
+  using namespace rankfold::python;
+  TableClass table(module, "Table", "Rows with named columns. Nothing is computed until an action needs it.");
+  bind_script(module);
+  bind_tables(module, table);
+  bind_datasets(module, table);
+  bind_arrow(module, table);
+}

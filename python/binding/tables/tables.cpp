@@ -1,0 +1,7 @@
+#include "binding/parts.h"
+
+namespace rankfold::python {
+
+void bind_tables(py::module_& /*module*/, TableClass& /*table*/) {}
+
+}  // namespace rankfold::python

@@ -1,0 +1,3 @@
+"""MapReduce for MPI clusters. Every rank runs the script, and makes the same calls in the same order."""
+
+from ._engine import *  # noqa: F403
