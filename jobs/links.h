@@ -1,4 +1,5 @@
-// Lists the links between the Markdown and HTML pages of a folder, or between the articles of MediaWiki dumps. The result's columns are source and target.
+// Lists the links between the Markdown and HTML pages of a folder, or between the articles of MediaWiki
+// dumps. The result's columns are source and target.
 #pragma once
 
 #include <string>

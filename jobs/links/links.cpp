@@ -5,7 +5,8 @@
 namespace rankfold {
 
 void LinksOptions::declare(Arguments& add) {
-  add.choice("--format", reading.format, {{"pages", TableFormat::kPages}, {"mediawiki", TableFormat::kMediaWiki}},
+  add.choice("--format", reading.format,
+             {{"pages", TableFormat::kPages}, {"mediawiki", TableFormat::kMediaWiki}},
              "What the inputs are, if their names and first bytes do not say");
   add.where("--where", reading.where, "a dump's articles");
   add.option("--let", reading.let, "Give a dump's articles a computed column to test. Repeat for more")
@@ -15,7 +16,7 @@ void LinksOptions::declare(Arguments& add) {
       .shown_as("EXPRESSION");
 }
 
-const Registered<OnFiles<LinksOptions, links>> kLinks(
-    "links", "List the links of a site or a MediaWiki dump", "docs/ -o links.tsv");
+const Registered<OnFiles<LinksOptions, links>> kLinks("links", "List the links of a site or a MediaWiki dump",
+                                                      "docs/ -o links.tsv");
 
 }  // namespace rankfold

@@ -50,10 +50,11 @@ Table links(const Table& dump) {
 Table links(Job& job, const std::vector<std::string>& inputs, const LinksOptions& options) {
   GraphInput input = GraphInput::of_pages(job.context(), inputs, options.reading);
   if (input.is_wiki()) return links(input.open_wiki(job));
-  const auto pairs = crawl_input(job, std::move(input))
-                         .flat_map<Title, Title>([](Title page, const std::vector<Title>& targets, auto& emit) {
-                           for (const Title target : targets) emit(page, target);
-                         });
+  const auto pairs =
+      crawl_input(job, std::move(input))
+          .flat_map<Title, Title>([](Title page, const std::vector<Title>& targets, auto& emit) {
+            for (const Title target : targets) emit(page, target);
+          });
   return to_table(job, pairs, {"source", "target"});
 }
 

@@ -50,7 +50,8 @@ Ranks detail::ranks_of(Plan& plan, std::shared_ptr<GraphSource> graph, const Pag
 }
 
 Ranks pagerank(Job& job, const std::vector<std::string>& inputs, const PageRankOptions& options) {
-  return detail::ranks_of(job.plan(), graph_of_files(job, inputs, {}, options.edges, options.vertices), options);
+  return detail::ranks_of(job.plan(), graph_of_files(job, inputs, {}, options.edges, options.vertices),
+                          options);
 }
 
 Table pagerank(Job& job, const std::vector<std::string>& inputs, const TableOptions& reading,

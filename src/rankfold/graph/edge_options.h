@@ -29,7 +29,9 @@ struct EdgeOptions {
 };
 
 // Then even a dump is a table of links, and not a wiki.
-inline bool names_both_ends(const EdgeOptions& edges) { return !edges.source.empty() && !edges.target.empty(); }
+inline bool names_both_ends(const EdgeOptions& edges) {
+  return !edges.source.empty() && !edges.target.empty();
+}
 
 // `reading`, with what `edges` says of files.
 TableOptions reading_for(const EdgeOptions& edges, TableOptions reading);

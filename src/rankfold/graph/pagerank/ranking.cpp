@@ -84,8 +84,8 @@ JobIdentity Ranking::identity() const {
 
 std::uint64_t Ranking::build() {
   World& world = context_.world;
-  LinkSupply supply = saved_graph_ ? load_graph(world, context_.memory, *saved_graph_, names_)
-                                   : graph_->take_links();
+  LinkSupply supply =
+      saved_graph_ ? load_graph(world, context_.memory, *saved_graph_, names_) : graph_->take_links();
   if (options_.simple && !saved_graph_) supply = simplified(context_, std::move(supply));
   saved_graph_.reset();
   if (supply.vertices == 0) return 0;

@@ -25,7 +25,8 @@ class Ranking {
   // Throws UsageError.
   Ranking(Context& context, PageRankOptions options, std::shared_ptr<GraphSource> graph);
 
-  // Opens the ranking's part of the checkpoint, if there is one. The graph's step runs after this, and reads nothing if the graph is saved.
+  // Opens the ranking's part of the checkpoint, if there is one. The graph's step runs after this, and reads
+  // nothing if the graph is saved.
   void enrol();
   // Both return this rank's share of the work: its links, and those times the passes.
   std::uint64_t build();

@@ -49,7 +49,8 @@ class WikiGraph final : public GraphSource {
             .links = bytes / sizeof(Link),
             .sample =
                 [this, pass, step = sampling_step(context(), bytes)](const LinkSink& sink) {
-                  for (std::size_t page = 0; page < links_.page_count(); page += step) pass(links_.read(page), sink);
+                  for (std::size_t page = 0; page < links_.page_count(); page += step)
+                    pass(links_.read(page), sink);
                 },
             .all =
                 [this, pass](const LinkSink& sink) {
@@ -95,10 +96,12 @@ class TitledLinks final : public Step {
 
 }  // namespace
 
-std::shared_ptr<GraphSource> graph_of_wiki(const Table& dump, const EdgeOptions& edges, GraphSource::Origin origin) {
+std::shared_ptr<GraphSource> graph_of_wiki(const Table& dump, const EdgeOptions& edges,
+                                           GraphSource::Origin origin) {
   if (!(edges.source + edges.target + edges.weight).empty()) {
     throw UsageError(
-        "the links of a MediaWiki dump are in its wikitext, and have no columns or weights. Leave out --source, "
+        "the links of a MediaWiki dump are in its wikitext, and have no columns or weights. Leave out "
+        "--source, "
         "--target and --weight, or name both --source and --target to make a link of each revision.");
   }
   return std::make_shared<WikiGraph>(dump, edges, std::move(origin));

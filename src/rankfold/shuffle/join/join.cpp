@@ -38,7 +38,8 @@ std::unique_ptr<JoinStep::Strategy> choose_strategy(JoinStep::Sides& sides) {
   const std::size_t most =
       std::min(sides.context.memory.limit() / 16, sides.order == JoinOrder::kByKey ? 4 * kMiB : 64 * kMiB);
   // No rank could tell alone which records of a broadcast side have no match.
-  const bool is_small = sides.kind != JoinKind::kOuter && sides.context.world.sum(sides.right.bytes()) <= most;
+  const bool is_small =
+      sides.kind != JoinKind::kOuter && sides.context.world.sum(sides.right.bytes()) <= most;
   return is_small ? broadcast_join(sides) : shuffle_join(sides);
 }
 

@@ -11,8 +11,8 @@ namespace {
 
 // Each rank has a few pages at least, and a page of the bitmap fits in one of the pool.
 unsigned choose_page_bits(const Context& context, std::uint64_t bound) {
-  const std::uint64_t numbers = std::min<std::uint64_t>(bound / context.world.ranks() / 4,
-                                                        std::uint64_t{8} * context.pool.page_room());
+  const std::uint64_t numbers =
+      std::min<std::uint64_t>(bound / context.world.ranks() / 4, std::uint64_t{8} * context.pool.page_room());
   return static_cast<unsigned>(std::countr_zero(std::bit_floor(std::max<std::uint64_t>(numbers, 512))));
 }
 
@@ -28,8 +28,8 @@ NumberSetStep::NumberSetStep(Context& context, std::uint64_t bound, std::shared_
 }
 
 void NumberSetStep::refuse(std::uint64_t number) const {
-  throw Error(fmt::format("no record has the number {}, since there are {} and they count from 0.", number,
-                          bound_));
+  throw Error(
+      fmt::format("no record has the number {}, since there are {} and they count from 0.", number, bound_));
 }
 
 // A bucket's pages are made at once, in an eighth of the budget.
