@@ -100,7 +100,7 @@ constexpr auto kEarlierRow = [](RowNumber a, RowNumber b) { return std::min(a, b
 
 NumberSet first_of_each_key(NumberedTable& rows, KeyCells key, const EmptyKeys& empty) {
   const Numbered<std::string_view> fingerprints = fingerprints_of(rows, key, empty);
-  const NumberSet settled = settled_rows(fingerprints, [](std::string_view fingerprint, FirstRow first) {
+  NumberSet settled = settled_rows(fingerprints, [](std::string_view fingerprint, FirstRow first) {
     return first.is_alone() || !is_hash(fingerprint);
   });
   const auto doubtful =

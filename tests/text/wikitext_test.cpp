@@ -302,7 +302,7 @@ class RandomPage {
   std::mt19937 random_;
 };
 
-std::string words_of(std::string_view prose) {
+std::string spaced_words(std::string_view prose) {
   std::string words;
   for (const char c : std::string(prose) + ' ') {
     const bool is_space = c == ' ' || c == '\n';
@@ -316,7 +316,7 @@ TEST(Wikitext, GivesTheWordsAndLinksThatAPageWasMadeOf) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     const RandomPage page(seed);
     const WikitextContent content = reader.read(page.text, checks::kAllParts);
-    ASSERT_EQ(words_of(content.prose), page.words) << page.text;
+    ASSERT_EQ(spaced_words(content.prose), page.words) << page.text;
     ASSERT_EQ(content.links, page.links) << page.text;
   }
 }

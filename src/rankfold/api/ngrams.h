@@ -21,13 +21,12 @@ template <class Key, class F>
 auto count_ngrams(Job& job, const std::vector<std::string>& names, const Ngrams& ngrams, F count) {
   using Count = std::uint64_t;
   using Word = std::string_view;
-  const auto counts =
-      job.read_text(names, ngrams.tokenizer())
-          .template then<Key, Count>(
-              std::to_string(ngrams.n()) + "-grams",
-              [count, in_lines = Ngrams(ngrams.n(), ngrams.tokenizer(), Ngrams::Within::kLine)](
-                  Text text, auto& emit) mutable { count(text.file, Word(text), in_lines, emit); })
-          .reduce_by_key(std::plus{});
+  auto counts = job.read_text(names, ngrams.tokenizer())
+                    .template then<Key, Count>(
+                        std::to_string(ngrams.n()) + "-grams",
+                        [count, in_lines = Ngrams(ngrams.n(), ngrams.tokenizer(), Ngrams::Within::kLine)](
+                            Text text, auto& emit) mutable { count(text.file, Word(text), in_lines, emit); })
+                    .reduce_by_key(std::plus{});
   auto& sums = dynamic_cast<AggregateStep&>(counts.step());
   feed_seams(job.plan(), sums.inputs().front().from, ngrams, sums,
              [count, &sums, in_seams = Ngrams(ngrams.n(), Tokenizer(Tokens::kSpace, /*keep_case=*/true))](

@@ -196,12 +196,12 @@ TextLinks link_similar(const Dataset<TextId, Signature>& signatures, double simi
       signatures.map([](TextId id, Signature signature) { return std::pair(signature, Copies{id, 1}); })
           .reduce_by_key(
               [](Copies a, Copies b) { return Copies{std::min(a.first, b.first), a.count + b.count}; });
-  const TextLinks copies = link_copies(signatures, different);
+  TextLinks copies = link_copies(signatures, different);
   const Banding banding(similarity);
   if (banding.bands() == 0) return copies;
 
   const Memberships memberships = find_shared_buckets(different, banding);
-  const TextLinks links = copies.concat(link_in_small_buckets(different, memberships, similarity).distinct());
+  TextLinks links = copies.concat(link_in_small_buckets(different, memberships, similarity).distinct());
   const bool is_any_crowded =
       memberships.filter([](TextId, SharedBucket bucket) { return bucket.is_crowded(); }).count() > 0;
   if (!is_any_crowded) return links;

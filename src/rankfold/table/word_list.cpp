@@ -22,7 +22,7 @@ WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer
   const Dataset<Word> entries = read_list(job, path, {"word"});
   // The word or n-gram that an entry stands for, if the tokenizer could give it.
   const auto match_of = [&](Word entry) -> std::optional<std::string> {
-    const std::string word = tokenizer.normalize(entry);
+    std::string word = tokenizer.normalize(entry);
     bool is_token = word.empty();
     std::size_t count = 0;
     std::string joined;

@@ -144,7 +144,7 @@ std::shared_ptr<Step> sort_members(Plan& plan, std::shared_ptr<MembersStep> step
 
 std::string describe_components(std::uint64_t count) { return "found " + format_count(count, "component"); }
 
-Components detail::components_of(Plan& plan, std::shared_ptr<GraphSource> graph) {
+Components detail::components_of(Plan& plan, const std::shared_ptr<GraphSource>& graph) {
   // It opens its part of a checkpoint, which an earlier run may have saved even if this one does not need it.
   auto members = std::make_shared<MembersStep>(plan.context(), graph);
   if (const auto read = std::dynamic_pointer_cast<ForestStep>(graph); read && !plan.is_dry()) {

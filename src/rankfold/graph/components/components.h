@@ -33,7 +33,7 @@ using PageInComponent = std::pair<std::string_view, std::uint64_t>;
 
 namespace detail {
 // Collective. It finds them at once, since the plan depends on what is left of the links.
-Components components_of(Plan& plan, std::shared_ptr<GraphSource> graph);
+Components components_of(Plan& plan, const std::shared_ptr<GraphSource>& graph);
 }  // namespace detail
 
 // The line of the summary.

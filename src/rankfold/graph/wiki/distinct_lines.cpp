@@ -15,7 +15,7 @@ std::string_view DistinctLines::of(std::string_view lines) {
   kept_.reserve(lines.size());
   const std::span<std::uint32_t> slots = slots_.as<std::uint32_t>().first(count);
   std::ranges::fill(slots, 0);
-  std::string_view kept(kept_.data(), 0);
+  std::string_view kept(kept_.data(), kept_.data());
   for_each_ended_line(lines, [&](std::string_view line) {
     const std::string_view ended(line.data(), line.size() + 1);
     std::size_t at = scale_hash(hash_bytes(line), count);

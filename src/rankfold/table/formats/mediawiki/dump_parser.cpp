@@ -111,7 +111,8 @@ class DumpParser final : public RecordParser {
       return batch.reject(record.text, cause);
     }
     batch.commit(xml::stripped(record.elements));
-    if ((batch_bytes_ += record.text.size()) > kDumpBatchBytes) batch.flush();
+    batch_bytes_ += record.text.size();
+    if (batch_bytes_ > kDumpBatchBytes) batch.flush();
   }
 
   bool may_be_row(const DumpRecord& record) const {
