@@ -66,13 +66,13 @@ class Case(unittest.TestCase):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return name
 
-    def launch(self, *args, ranks=1, stdin=b"", env=None, prefix=(), **options):
+    def launch(self, *args, ranks=1, stdin=b"", env=None, prefix=(), program=None, **options):
         done = subprocess.run(
-            command(*args, ranks=ranks, program=self.program, prefix=prefix), cwd=self.dir, input=stdin,
+            command(*args, ranks=ranks, program=program or self.program, prefix=prefix), cwd=self.dir, input=stdin,
             capture_output=True, env={**os.environ, **ENVIRONMENT, **(env or {})}, timeout=300, **options)
         # Open MPI 4's mpirun itself now and then crashes while it forwards standard input.
         if stdin and done.returncode == -signal.SIGSEGV and b"orte_iof_hnp_read_local_handler" in done.stderr:
-            return self.launch(*args, ranks=ranks, stdin=stdin, env=env, prefix=prefix, **options)
+            return self.launch(*args, ranks=ranks, stdin=stdin, env=env, prefix=prefix, program=program, **options)
         return subprocess.CompletedProcess(
             done.args, done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace"))
 
