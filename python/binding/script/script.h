@@ -7,6 +7,31 @@ namespace rankfold::python {
 
 // Collective. Runs `body`, with the GIL held. If it throws on any rank, as when a user's function raises, the
 // same Python exception is raised on all.
+// For a read or a write with options of its own, see Context::read_as() and write_as().
 void run_action(const Description& action, const std::function<void(Job&)>& body);
+
+// The data of one cache(), which goes when the script's job ends.
+struct CacheSlot {
+  std::shared_ptr<const void> data;
+};
+
+// Collective, and within an action. The data in `slot`, which `make` gives again if some rank has lost it.
+std::shared_ptr<const void> cached_data(Job& job, std::weak_ptr<CacheSlot>& slot,
+                                        const std::function<std::shared_ptr<const void>()>& make);
+// Stands for `input` without holding its inputs, so that describing a loop's round takes constant time.
+Description describe_cache(const Description& input);
+
+// Collective, and an action. Computes `input` now. keep(job, built) returns a T whose data the job holds, as
+// Pipeline::cache() does, and which may outlive the action.
+template <class T, class Keep>
+Lazy<T> cached(const Lazy<T>& input, Keep keep) {
+  auto slot = std::make_shared<CacheSlot>();
+  const auto build = [input, keep, found = std::make_shared<std::weak_ptr<CacheSlot>>(slot)](Job& job) {
+    const auto make = [&] { return std::make_shared<const T>(keep(job, input.build(job))); };
+    return *std::static_pointer_cast<const T>(cached_data(job, *found, make));
+  };
+  run_action({"cache()", {input.description()}}, build);
+  return {describe_cache(*input.description()), build, std::move(slot)};
+}
 
 }  // namespace rankfold::python

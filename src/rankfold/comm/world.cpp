@@ -193,7 +193,7 @@ void World::note_current_exception() {
   } catch (const std::bad_alloc&) {
     own_error_ = Error("out of memory. Pass a smaller --memory, or run fewer ranks on each node.");
   } catch (const std::exception& error) {
-    own_error_ = Error(error.what());
+    own_error_ = translate_ ? translate_(error) : Error(error.what());
   } catch (...) {
     own_error_ = Error("a function of the job threw something that is not a std::exception.");
   }

@@ -49,8 +49,12 @@ class World {
   MPI_Comm communicator() const;
 
   // Collective. If `body` throws on any rank, throws the same Error on all; the world is then spent.
-  // When it ends either way, no message is in flight.
+  // Otherwise it may run another. When it ends either way, no message is in flight.
   void run(const std::function<void()>& body);
+  // Makes the Error that stands for an exception of another kind. It is called while that is being handled.
+  void set_translator(std::function<Error(const std::exception&)> translate) {
+    translate_ = std::move(translate);
+  }
 
   // Collectives. Results of gather() exist on the root only. The gathers are for small data.
   void sync();
@@ -99,6 +103,7 @@ class World {
   int size_;
   std::function<void()> heartbeat_;
   Clock::time_point next_heartbeat_;
+  std::function<Error(const std::exception&)> translate_;
 
   std::uint64_t position_ = kNowhere;
   std::optional<Error> own_error_;

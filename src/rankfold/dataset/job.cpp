@@ -1,12 +1,9 @@
 #include "rankfold/dataset/job.h"
 
-#include <optional>
 #include <set>
 
-#include "rankfold/io/input/line_numbers.h"
-#include "rankfold/runtime/checkpoint/coordinator.h"
-#include "rankfold/runtime/report/outcome.h"
-#include "rankfold/runtime/resources.h"
+#include "rankfold/dataset/open_job.h"
+#include "rankfold/runtime/checkpoint/checkpoint.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold {
@@ -25,8 +22,8 @@ Pipeline<detail::Passages, Text> Job::read_text(const std::vector<std::string>& 
                                                 const Tokenizer& tokenizer) {
   Framing framing;
   // What --skip-bad skips is a line, so then lines stay whole.
-  const Settings& settings = context().settings;
-  if (!settings.read.skip_bad) {
+  const bool skips_bad = context().read_options(names).skip_bad;
+  if (!skips_bad) {
     framing.separator_length = [tokenizer](std::string_view text) {
       return tokenizer.separator_length(text);
     };
@@ -34,7 +31,7 @@ Pipeline<detail::Passages, Text> Job::read_text(const std::vector<std::string>& 
   }
   // A function that throws BadRecord must then lose no more than a line. The built-in ones throw none.
   const auto unit =
-      settings.read.skip_bad && !settings.is_built_in ? TextStep::Unit::kLine : TextStep::Unit::kPassage;
+      skips_bad && !context().settings.is_built_in ? TextStep::Unit::kLine : TextStep::Unit::kPassage;
   return {
       plan_, std::make_shared<TextStep>(context(), "read", context().list_inputs(names), framing, unit), {}};
 }
@@ -49,33 +46,12 @@ Pipeline<detail::Numbers, std::uint64_t> Job::numbers(std::string label, std::ui
 }
 
 void run_job(MPI_Comm communicator, const Settings& settings, const std::function<void(Job&)>& body) {
-  World world(communicator);
-  std::optional<Context> context;
-  std::optional<Job> running;
-  const auto run = [&] {
-    context.emplace(world, settings);
-    const ScratchGuard scratch(world, context->pool, choose_scratch(settings.scratch));
-    Job& job = running.emplace(*context);
-    world.set_heartbeat([&context, scratch] {
-      scratch.check();
-      context->progress.tick();
-      if (context->checkpoint) context->checkpoint->keep_alive();
-      context->coordinator->poll();
-    });
-    check_report_path(*context);
-    body(job);
-    // The work is done, so a signal has nothing left to stop.
-    world.set_heartbeat(nullptr);
-    if (context->coordinator->is_on() && !context->checkpoint)
-      job.note("no stage of this job can be saved in a checkpoint");
-    publish_outcome(job.plan());
-    if (context->checkpoint) context->checkpoint->finish();
-  };
-  try {
-    world.run(run);
-  } catch (const Error& error) {
-    throw with_line_number(communicator, error);
-  }
+  OpenJob job(communicator, settings);
+  job.run([&](Job& running) {
+    body(running);
+    job.publish();
+    if (running.context().checkpoint) running.context().checkpoint->finish();
+  });
 }
 
 }  // namespace rankfold

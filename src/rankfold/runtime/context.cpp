@@ -1,5 +1,7 @@
 #include "rankfold/runtime/context.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -28,6 +30,35 @@ Context::Context(World& ranks, Settings job_settings)
 
 Context::~Context() = default;
 
+void Context::read_as(const std::vector<std::string>& names, const ReadOptions& options) {
+  own_read_options_[names] = options;
+}
+
+const ReadOptions& Context::read_options(const std::vector<std::string>& names) const {
+  const auto own = own_read_options_.find(names);
+  return own != own_read_options_.end() ? own->second : settings.read;
+}
+
+bool Context::skips_bad_records() const {
+  return settings.read.skip_bad ||
+         std::ranges::any_of(listings, [](const auto& named) { return named.second->options().skip_bad; });
+}
+
+void Context::write_as(const Settings& other) {
+  settings.for_spreadsheet = other.for_spreadsheet;
+  settings.omit_header = other.omit_header;
+  settings.shard_size = other.shard_size;
+  settings.shard_rows = other.shard_rows;
+}
+
+void Context::forget_files() {
+  std::erase_if(listings, [](const auto& named) {
+    return std::ranges::none_of(named.second->files(), &InputFile::is_pipe);
+  });
+  own_read_options_.clear();
+  command_files_.clear();
+}
+
 std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string>& names) {
   return list_inputs(names, "", {});
 }
@@ -40,8 +71,13 @@ std::shared_ptr<const Inputs> Context::list_inputs(const std::vector<std::string
   }
   std::vector<std::string> key = names;
   key.push_back(kind);
+  const ReadOptions& options = read_options(names);
+  // A listing holds its options, so the same files need another to be read in another way.
+  if (const auto known = listings.find(key); known != listings.end() && known->second->options() != options)
+    key.push_back(fmt::format("{} {} {} {}", options.encoding, options.skip_bad, options.max_record,
+                              options.split_size));
   if (!listings.contains(key)) {
-    listings.emplace(key, std::make_shared<const Inputs>(world, memory, names, settings.read, filter));
+    listings.emplace(key, std::make_shared<const Inputs>(world, memory, names, options, filter));
     if (!settings.report.empty()) refuse_to_replace_input(settings.report);
     if (world.is_root() && world.size() > 1) {
       if (auto advice = advice_on_splitting(*listings.at(key), world.ranks()))
@@ -133,7 +169,7 @@ void Context::refuse_shared_name(const std::string& option, const std::string& p
 }
 
 void Context::note_skipped(const BadRecords& bad_records) {
-  for (std::string& line : bad_records.summary(world)) progress.note(std::move(line));
+  for (std::string& line : bad_records.summary(world)) progress.note_at_once(std::move(line));
 }
 
 void Context::write_document(const std::string& path, const std::string& text) {

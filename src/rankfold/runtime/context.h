@@ -27,7 +27,17 @@ struct Context {
   Context& operator=(const Context&) = delete;
   ~Context();
 
-  // Collective. The same names give the same listing for the whole job, so a pipe is opened only once.
+  // Until the action ends, these names are read with `options`, and not with those of the settings.
+  void read_as(const std::vector<std::string>& names, const ReadOptions& options);
+  const ReadOptions& read_options(const std::vector<std::string>& names) const;
+  // Whether any input of the action is read with --skip-bad.
+  bool skips_bad_records() const;
+  // Until the action ends, tables are written with the shard size, header and spreadsheet options of `other`.
+  void write_as(const Settings& other);
+  // For a job of several actions, between which files may change. Only the listings of pipes are kept.
+  void forget_files();
+
+  // Collective. The same names give the same listing for the whole action, so a pipe is opened only once.
   std::shared_ptr<const Inputs> list_inputs(const std::vector<std::string>& names);
   // Likewise, with a filter, which `kind` tells from other filters.
   std::shared_ptr<const Inputs> list_inputs(const std::vector<std::string>& names, const std::string& kind,
@@ -49,7 +59,7 @@ struct Context {
   void write_document(const std::string& path, const std::string& text);
 
   World& world;
-  const Settings settings;
+  Settings settings;
   Memory memory;
   PagePool pool;
   Progress progress;
@@ -62,6 +72,7 @@ struct Context {
   void refuse_if_read(const std::string& path);
 
   std::vector<std::string> command_files_;  // On the root.
+  std::map<std::vector<std::string>, ReadOptions> own_read_options_;
 };
 
 }  // namespace rankfold

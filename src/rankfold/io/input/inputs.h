@@ -21,6 +21,8 @@ struct ReadOptions {
   bool skip_bad = false;
   std::uint64_t max_record = 64 * kMiB;
   std::uint64_t split_size = kMiB;
+
+  bool operator==(const ReadOptions&) const = default;
 };
 
 class Inputs {

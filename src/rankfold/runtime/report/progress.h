@@ -17,6 +17,10 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { clear(); }
 
+  // For a job of several actions. Forgets the notes so far, and times what it prints from now.
+  void begin_action(std::string name);
+  void set_enabled(bool enabled) { enabled_ = enabled; }
+
   void begin(std::string activity);
   // The time left is worked out from this.
   void set_fraction(double fraction) { fraction_ = fraction; }
@@ -29,6 +33,10 @@ class Progress {
 
   // Keeps a line for the summary. A repeated one is kept once.
   void note(std::string line);
+  // Likewise, for a line that is worth a summary even of a brief action.
+  void note_at_once(std::string line);
+  // Whether the action has taken long, or has something to say that must not be missed.
+  bool is_worth_a_summary() const;
   // Keeps a line that is shown at the end even under -q, whichever rank gives it. A repeated one is kept
   // once.
   void warn(std::string line) { warnings_.insert(std::move(line)); }
@@ -42,6 +50,7 @@ class Progress {
   bool has_yielded() const { return has_yielded_; }
 
   double seconds() const { return seconds_since(start_); }
+  double action_seconds() const { return seconds_since(action_start_); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -54,10 +63,12 @@ class Progress {
   bool enabled_;
   bool is_terminal_;
   Clock::time_point start_ = Clock::now();
+  Clock::time_point action_start_ = start_;
   Clock::time_point activity_start_ = start_;
   double next_print_ = 2;
   bool line_showing_ = false;
   bool has_yielded_ = false;
+  bool has_urgent_note_ = false;
   std::string activity_;
   std::string detail_;
   double fraction_ = 0;

@@ -1,0 +1,49 @@
+#include "rankfold/dataset/open_job.h"
+
+#include "rankfold/io/input/line_numbers.h"
+#include "rankfold/runtime/checkpoint/coordinator.h"
+#include "rankfold/runtime/report/outcome.h"
+
+namespace rankfold {
+
+OpenJob::OpenJob(MPI_Comm communicator, Settings settings)
+    : communicator_(communicator), settings_(std::move(settings)), world_(communicator) {}
+
+void OpenJob::open() {
+  context_.emplace(world_, settings_);
+  scratch_.emplace(world_, context_->pool, choose_scratch(settings_.scratch));
+  job_.emplace(*context_);
+  check_report_path(*context_);
+}
+
+void OpenJob::beat() {
+  if (check_) check_();
+  scratch_->check();
+  context_->progress.tick();
+  if (context_->checkpoint) context_->checkpoint->keep_alive();
+  context_->coordinator->poll();
+}
+
+void OpenJob::run(const std::function<void(Job&)>& action) {
+  try {
+    world_.run([&] {
+      if (!job_) open();
+      context_->forget_files();
+      context_->write_as(settings_);
+      world_.set_heartbeat([this] { beat(); });
+      action(*job_);
+    });
+  } catch (const Error& error) {
+    throw with_line_number(communicator_, error);
+  }
+}
+
+void OpenJob::publish() {
+  // The work is done, so a signal has nothing left to stop.
+  world_.set_heartbeat(nullptr);
+  if (context_->coordinator->is_on() && !context_->checkpoint)
+    job_->note("no stage of this job can be saved in a checkpoint");
+  publish_outcome(job_->plan());
+}
+
+}  // namespace rankfold
