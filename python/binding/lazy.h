@@ -70,6 +70,11 @@ class Lazy {
   const std::shared_ptr<const Description>& description() const { return description_; }
   // Collective, and only within run_action(). The result must not outlive that action.
   T build(Job& job) const { return (*build_)(job); }
+  // The function that builds it, if that is an F.
+  template <class F>
+  const F* built_by() const {
+    return build_->template target<F>();
+  }
 
  private:
   CacheHold hold_;

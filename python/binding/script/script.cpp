@@ -40,6 +40,8 @@ std::shared_ptr<const void> cached_data(Job& job, std::weak_ptr<CacheSlot>& slot
   return held->data = make();
 }
 
+void blame_record(const py::error_already_set& error) { throw error; }
+
 Description describe_cache(const Description& input) { return {input.call + ".cache()"}; }
 
 void bind_script(py::module_& module) {

@@ -10,6 +10,10 @@ namespace rankfold::python {
 // For a read or a write with options of its own, see Context::read_as() and write_as().
 void run_action(const Description& action, const std::function<void(Job&)>& body);
 
+// Fails the action with `error`, and adds the file and line of the record in hand to it as a note, if a
+// reader of files is among the callers. The record is never skipped.
+[[noreturn]] void blame_record(const py::error_already_set& error);
+
 // The data of one cache(), which goes when the script's job ends.
 struct CacheSlot {
   std::shared_ptr<const void> data;

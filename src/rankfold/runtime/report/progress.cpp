@@ -79,9 +79,9 @@ void Progress::yield_to_standard_output() { has_yielded_ = std::getenv("PRTE_LAU
 std::string Progress::summary(std::string_view headline) {
   clear();
   std::string text = enabled_ ? fmt::format("{} {}\n", job_, headline) : "";
-  for (const std::string& line : notes_) text += "  " + line + '\n';
+  for (const std::string& line : notes_) text += "  " + reword_(line) + '\n';
   for (const std::string& line : warnings_)
-    text += (enabled_ ? "  " : job_ + ": ") + "warning: " + line + '\n';
+    text += (enabled_ ? "  " : job_ + ": ") + "warning: " + reword_(line) + '\n';
   return text;
 }
 

@@ -20,6 +20,8 @@ class Progress {
   // For a job of several actions. Forgets the notes so far, and times what it prints from now.
   void begin_action(std::string name);
   void set_enabled(bool enabled) { enabled_ = enabled; }
+  // Notes and warnings pass through `reword` before they are printed.
+  void set_wording(std::string (*reword)(std::string_view)) { reword_ = reword; }
 
   void begin(std::string activity);
   // The time left is worked out from this.
@@ -62,6 +64,7 @@ class Progress {
   std::string job_;
   bool enabled_;
   bool is_terminal_;
+  std::string (*reword_)(std::string_view) = [](std::string_view line) { return std::string(line); };
   Clock::time_point start_ = Clock::now();
   Clock::time_point action_start_ = start_;
   Clock::time_point activity_start_ = start_;
