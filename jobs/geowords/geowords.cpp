@@ -158,6 +158,18 @@ std::string is_given(std::string_view column) {
   return test + "\" is not null";
 }
 
+// JSON shows that it lacks a column only once it is read, so this cannot be checked beforehand.
+Table geowords_of_one(const Table& articles, const GeowordsOptions& options) {
+  try {
+    return geowords(articles, options);
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    if (message.find("no column is named '" + options.lon + "'") == std::string::npos) throw;
+    throw Error(message + " If the coordinates are in another table, pass it as --places.", error.code(),
+                error.position());
+  }
+}
+
 struct GeowordsCommand {
   std::string articles, places;
   GeowordsOptions options;
@@ -171,21 +183,17 @@ struct GeowordsCommand {
     add.table(reading);
   }
   void run(Job& job) const {
-    if (places.empty()) return run_on_one_table(job);
+    if (places.empty()) return geowords_of_one(open_table(job, {articles}, reading), options).write();
     const Table located = open_table(job, {places}, reading);
     geowords(open_table(job, {articles}, reading), located, options).write();
   }
-  // JSON shows that it lacks a column only once it is read, so this cannot be checked beforehand.
-  void run_on_one_table(Job& job) const {
-    try {
-      geowords(open_table(job, {articles}, reading), options).write();
-    } catch (const Error& error) {
-      const std::string message = error.what();
-      if (message.find("no column is named '" + options.lon + "'") == std::string::npos) throw;
-      throw Error(message + " If the coordinates are in another table, pass it as --places.", error.code(),
-                  error.position());
-    }
+
+  static Table call(Job& /*job*/, const Operands& operands, const GeowordsOptions& given) {
+    const std::vector<Table>& tables = operands.tables;
+    return tables.size() == 1 ? geowords_of_one(tables[0], given) : geowords(tables[0], tables[1], given);
   }
+  static constexpr TableFunction kTableFunction{TableFunction::Takes::kOneOrTwoTables,
+                                                declare_call<GeowordsOptions, call>, "places"};
 };
 
 }  // namespace

@@ -5,9 +5,8 @@
 namespace rankfold {
 namespace {
 
-const Registered<OnGraph<PageRankOptions, pagerank>> kPageRank("pagerank",
-                                                               "Rank the pages of a graph, a site or a wiki",
-                                                               "edges.tsv.gz --top 10");
+const Registered<OnGraph<PageRankOptions, pagerank, pagerank>> kPageRank(
+    "pagerank", "Rank the pages of a graph, a site or a wiki", "edges.tsv.gz --top 10");
 
 }  // namespace
 

@@ -1,7 +1,216 @@
-#include "binding/parts.h"
+// rankfold.read(), and the methods of Table that are no commands.
+#include "binding/script/script.h"
+#include "binding/tables/commands.h"
+#include "binding/tables/file_read.h"
+#include "binding/tables/options.h"
+#include "binding/tables/values.h"
+#include "rankfold/api/table.h"
 
 namespace rankfold::python {
+namespace {
 
-void bind_tables(py::module_& /*module*/, TableClass& /*table*/) {}
+py::str decoded(std::string_view text) { return to_python(CellType::kText, text); }
+
+Declare declare_reading(FileRead& files) {
+  return [&files](Arguments& add) {
+    // That offers the format "pages", which the commands on graphs read.
+    files.reading.unnamed_format = TableFormat::kEdges;
+    add.table(files.reading);
+    files.reading.unnamed_format.reset();
+    add.where("--where", files.reading.where);
+    declare_read_options(add, files.read);
+  };
+}
+
+void define_read(Definitions& definitions) {
+  FileRead unused;
+  const Signature signature{.name = "read",
+                            .summary = "The table in these files. Nothing is read until an action needs it.",
+                            .parameters = {inputs_parameter()},
+                            .options = describe_options(declare_reading(unused))};
+  definitions.define(signature, [](py::dict& arguments) {
+    FileRead files{paths_of(arguments.attr("pop")("inputs"))};
+    const std::string options = set_options("read", declare_reading(files), arguments);
+    files.has_split_size = !arguments.attr("get")("split_size").is_none();
+    Description description{"read(" + joined_arguments(literal(files.inputs), options) + ")"};
+    return py::cast(LazyTable(std::move(description), std::move(files)));
+  });
+}
+
+void define_write(Definitions& definitions) {
+  Settings unused;
+  const Signature signature{
+      .name = "write",
+      .is_method = true,
+      .summary = "Computes the table and writes it, whole or not at all.",
+      .parameters =
+          {{"path", "str | PathLike[str]",
+            "Its ending names the format. With {} in it, numbered shards. '-' is standard output."}},
+      .options = describe_options([&](Arguments& add) { declare_write_options(add, unused); }),
+      .result = "None"};
+  definitions.define(signature, [](py::dict& arguments) {
+    const py::object self = take_table(arguments, "self", "write");
+    const auto& table = self.cast<const LazyTable&>();
+    const std::string path = path_of(arguments.attr("pop")("path"));
+    Settings writing;
+    const std::string options =
+        set_options("write", [&](Arguments& add) { declare_write_options(add, writing); }, arguments);
+    check_shards(writing, path);
+    run_action({"write(" + joined_arguments(literal(path), options) + ")", {table.description()}},
+               [&](Job& job) {
+                 job.context().write_as(writing);
+                 table.build(job).write(path);
+               });
+    return py::none();
+  });
+}
+
+LazyTable with_steps(const LazyTable& table, std::string call, RowStep::Kind kind,
+                     std::vector<std::string> texts) {
+  Description description{std::move(call), {table.description()}};
+  if (const FileRead* const files = table.built_by<FileRead>()) {
+    if (auto more = files->with(kind, texts)) return {std::move(description), *std::move(more)};
+  }
+  return {std::move(description), [table, kind, texts = std::move(texts)](Job& job) {
+            const Table built = table.build(job);
+            if (kind == RowStep::Kind::kLet) return built.let(texts);
+            return kind == RowStep::Kind::kWhere ? built.where(texts) : built.filter(texts);
+          }};
+}
+
+// As NAME=EXPRESSION has it.
+std::string protected_name(const std::string& name) {
+  if (py::str(name).attr("isidentifier")().cast<bool>()) return name;
+  std::string quoted = "\"";
+  for (const char byte : name) quoted.append(byte == '"' ? 2 : 1, byte);
+  return quoted + '"';
+}
+
+LazyTable let_columns(const LazyTable& table, const py::kwargs& expressions) {
+  std::vector<std::string> texts;
+  std::string arguments;
+  for (const auto& [key, value] : expressions) {
+    const auto name = key.cast<std::string>();
+    const std::string expression = string_of(value, "let(): " + name + "=");
+    texts.push_back(protected_name(name) + "=" + expression);
+    note_argument(texts.back());
+    arguments = joined_arguments(arguments, protected_name(name) + "=" + literal(expression));
+  }
+  return with_steps(table, "let(" + arguments + ")", RowStep::Kind::kLet, std::move(texts));
+}
+
+LazyTable filter_rows(const LazyTable& table, const py::object& expression) {
+  if (PyCallable_Check(expression.ptr()) != 0)
+    throw py::type_error(
+        "filter() of a Table takes an expression, such as 'a > 1'. For a function, use rows().filter().");
+  const std::string text = string_of(expression, "filter(): the expression");
+  return with_steps(table, "filter(" + literal(text) + ")", RowStep::Kind::kFilter, {text});
+}
+
+LazyTable rows_where(const LazyTable& table, const py::args& tests) {
+  std::vector<std::string> texts;
+  std::string arguments;
+  for (const py::handle test : tests)
+    arguments = joined_arguments(arguments, literal(texts.emplace_back(string_of(test, "where(): a test"))));
+  return with_steps(table, "where(" + arguments + ")", RowStep::Kind::kWhere, std::move(texts));
+}
+
+py::list collect_rows(const LazyTable& table) {
+  Schema schema;
+  Collected<Cells> rows;
+  run_action({"collect()", {table.description()}}, [&](Job& job) {
+    const WholeTable whole = table.build(job).whole({}, Fidelity::kTypes);
+    schema = whole.schema;
+    rows = whole.rows.map(whole.cells()).collect();
+  });
+  const RowMaker make(std::move(schema));
+  py::list all;
+  for (const Cells& cells : rows) {
+    all.append(make(cells));
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  }
+  return all;
+}
+
+void show_rows(const LazyTable& table, const py::object& rows, const py::object& width) {
+  PreviewOptions options;
+  const auto declare = [&](Arguments& add) {
+    add.option("--rows", options.rows, "");
+    add.option("--width", options.width, "");
+  };
+  const std::string arguments =
+      set_options("show", declare, py::dict(py::arg("rows") = rows, py::arg("width") = width));
+  std::string text;
+  run_action({"show(" + arguments + ")", {table.description()}}, [&](Job& job) {
+    text = preview(table.build(job), options);
+    if (!job.context().world.is_root() || job.is_planning()) text.clear();
+  });
+  if (!text.empty()) py::print(decoded(text), py::arg("end") = "", py::arg("flush") = true);
+}
+
+Schema find_schema(const LazyTable& table) {
+  Schema schema;
+  run_action({"schema", {table.description()}}, [&](Job& job) { schema = table.build(job).schema(); });
+  return schema;
+}
+
+py::list column_names(const LazyTable& table) {
+  py::list names;
+  for (const Column& column : find_schema(table)) names.append(decoded(column.name));
+  return names;
+}
+
+py::dict column_types(const LazyTable& table) {
+  py::dict types;
+  for (const Column& column : find_schema(table))
+    types[decoded(column.name)] = name_of(python_type_of(column));
+  return types;
+}
+
+// The calls that made it, or the last few of them.
+std::string chain_text(const Description& last, int calls) {
+  if (last.inputs.empty()) return last.call;
+  if (calls == 0) return "...";
+  std::string call = last.call;
+  if (const std::size_t open = call.find('('); last.inputs.size() > 1 && open != std::string::npos)
+    call.insert(open + 1, chain_text(*last.inputs[1], calls / 2) + (call[open + 1] == ')' ? "" : ", "));
+  return chain_text(*last.inputs[0], calls - 1) + "." + call;
+}
+
+}  // namespace
+
+void bind_tables(py::module_& module, TableClass& table) {
+  constexpr int kCallsInRepr = 10;
+  constexpr PreviewOptions kShown;
+  Definitions definitions(module, table);
+  definitions.define_commands();
+  define_read(definitions);
+  define_write(definitions);
+  definitions.publish_stubs();
+  bind_rows(module);
+
+  table
+      .def("let", &let_columns,
+           "Adds a computed column for each keyword, in order, as in let(kb='bytes / 1024'). One may replace "
+           "a column.")
+      .def("filter", &filter_rows, py::arg("expression"), "The rows for which this SQL expression is true.")
+      .def("where", &rows_where, "The rows that pass each test 'COLUMN OP VALUE', such as 'bytes > 300'.")
+      .def(
+          "cache",
+          [](const LazyTable& self) {
+            return cached(self, [](Job&, const Table& built) { return built.cache(); });
+          },
+          "Computes the rows now and keeps them with their types, in memory or on scratch.")
+      .def("collect", &collect_rows,
+           "All rows as a list of named tuples, on every rank. It is for small tables.")
+      .def("show", &show_rows, py::arg("rows") = kShown.rows, py::kw_only(), py::arg("width") = kShown.width,
+           "Prints the first rows, once. A cell is cut at `width` characters, unless that is 0.")
+      .def_property_readonly("columns", &column_names, "The names of the columns. Every rank must ask.")
+      .def_property_readonly("schema", &column_types,
+                             "Each column's name with its type. Every rank must ask.")
+      .def("__repr__", [](const LazyTable& self) {
+        return decoded("<Table " + chain_text(*self.description(), kCallsInRepr) + ">");
+      });
+}
 
 }  // namespace rankfold::python

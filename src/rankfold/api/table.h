@@ -6,3 +6,4 @@
 #include "rankfold/table/keys/table_keys.h"       // IWYU pragma: export
 #include "rankfold/table/table.h"                 // IWYU pragma: export
 #include "rankfold/table/writing/keyed_result.h"  // IWYU pragma: export
+#include "rankfold/table/writing/preview.h"       // IWYU pragma: export

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -17,6 +18,17 @@ namespace rankfold {
 
 struct Settings;
 struct TableOptions;
+
+// What an option takes, for a caller whose values have types.
+enum class ValueKind : std::uint8_t {
+  kText,
+  kTexts,
+  kWhole,
+  kNumber,
+  kFlag,
+  kChoice,
+  kParsed,  // A text that is parsed by a function, such as a size.
+};
 
 // A variable's value when it is declared is the option's default. It must outlive the parsing.
 class Arguments {
@@ -79,13 +91,19 @@ class Arguments {
         name, names, initial, [&value, choices](std::size_t index) { value = choices[index].second; }, help);
   }
 
+  // Of an option that was declared here.
+  ValueKind kind_of(const CLI::Option* option) const { return kinds_.at(option); }
+
  private:
+  // Notes the kind of the option that was just added.
+  Option as(ValueKind kind, Option option);
   void table_options(TableOptions& options, const std::string& side);
   Option choice(const std::string& name, const std::vector<std::string>& names, const std::string& initial,
                 std::function<void(std::size_t)> choose, const std::string& help);
 
   CLI::App& app_;
   Settings& settings_;
+  std::map<const CLI::Option*, ValueKind> kinds_;
 };
 
 }  // namespace rankfold

@@ -11,6 +11,8 @@
 
 namespace rankfold {
 
+struct TableFunction;
+
 struct Command {
   std::string name;  // One word, or two for a family such as "sketch show".
   std::string summary;
@@ -18,16 +20,20 @@ struct Command {
   // Declares the options, and returns the job that uses them.
   std::function<std::function<void(Job&)>(Arguments&)> declare;
   bool is_built_in = false;  // See Settings.
+  // Null unless the command is made of a function that gives a table. cli/table_command.h describes it.
+  const TableFunction* function = nullptr;
 };
 
 // T has `void declare(Arguments&)` and `void run(Job&)`.
 template <class T>
 Command make_command(std::string name, std::string summary, std::string example) {
-  return {std::move(name), std::move(summary), std::move(example), [](Arguments& arguments) {
-            auto instance = std::make_shared<T>();
-            instance->declare(arguments);
-            return [instance](Job& job) { instance->run(job); };
-          }};
+  Command command{std::move(name), std::move(summary), std::move(example), [](Arguments& arguments) {
+                    auto instance = std::make_shared<T>();
+                    instance->declare(arguments);
+                    return [instance](Job& job) { instance->run(job); };
+                  }};
+  if constexpr (requires { T::kTableFunction; }) command.function = &T::kTableFunction;
+  return command;
 }
 
 // The commands of a program that has several.

@@ -1,9 +1,10 @@
 // Makes commands of functions that read a graph, with the same inputs and input options for all.
 //
-//   const Registered<OnGraph<PageRankOptions, pagerank>> kPageRank("pagerank", summary, example);
+//   const Registered<OnGraph<PageRankOptions, pagerank, pagerank>> kPageRank("pagerank", summary, example);
 #pragma once
 
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "rankfold/api/graph.h"
@@ -27,9 +28,10 @@ void declare_links(Arguments& add, Options& options) {
   add.option("--vertices", options.vertices, "More pages, one id a line").shown_as("FILE");
 }
 
-// Unlike OnTable, it also takes a folder of pages.
+// Unlike OnTable, it also takes a folder of pages. `kOnTable` is for links that another command computes.
 template <class Options,
-          Table (*kFunction)(Job&, const std::vector<std::string>&, const TableOptions&, const Options&)>
+          Table (*kFunction)(Job&, const std::vector<std::string>&, const TableOptions&, const Options&),
+          Table (*kOnTable)(const Table&, const Options&) = nullptr>
 struct OnGraph {
   Options options;
   TableOptions reading{.unnamed_format = TableFormat::kEdges};
@@ -42,6 +44,19 @@ struct OnGraph {
     add.table(reading);
   }
   void run(Job& job) const { kFunction(job, job.inputs(), reading, options).write(); }
+
+  static constexpr bool kTakesTables = !std::is_same_v<OnGraph, OnGraph<Options, kFunction>>;
+  static Table call(Job& job, const Operands& operands, const Options& given) {
+    if constexpr (kTakesTables) {
+      if (!operands.tables.empty()) return kOnTable(operands.tables[0], given);
+    }
+    TableOptions of_links = operands.reading;
+    of_links.unnamed_format = TableFormat::kEdges;
+    return kFunction(job, operands.files, of_links, given);
+  }
+  static constexpr TableFunction kTableFunction{
+      kTakesTables ? TableFunction::Takes::kFilesOrTable : TableFunction::Takes::kReadFiles,
+      declare_call<Options, call>};
 };
 
 }  // namespace rankfold

@@ -26,6 +26,14 @@ TableOptions merged(TableOptions both, const TableOptions& side) {
 
 }  // namespace
 
+TableOptions combined(TableOptions reading, const TableOptions& more) {
+  std::vector<std::string> tests = reading.where;
+  tests.insert(tests.end(), more.where.begin(), more.where.end());
+  reading = merged(std::move(reading), more);
+  reading.where = std::move(tests);
+  return reading;
+}
+
 void TwoTables::declare_inputs(Arguments& add) {
   add.option("LEFT", left, "A table: a file, a folder, a quoted glob, or - for standard input");
   add.option("RIGHT", right, "The table to look its keys up in");

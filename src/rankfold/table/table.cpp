@@ -179,20 +179,27 @@ WholeTable Table::whole(const Names& keys, Fidelity fidelity, const Names& colum
   return {selecting(std::move(selection)), std::move(names), keys.size(), std::move(schema), is_typed};
 }
 
+RowFeed Table::feed(Fidelity fidelity) const {
+  if (const RowFeed* const computed = is_whole() ? source_->feed(fidelity) : nullptr) return *computed;
+  const WholeTable table = whole({}, fidelity);
+  return feed_of(table.rows.map(table.cells()), table.schema, table.writer());
+}
+
+Table Table::cache() const {
+  const RowFeed* const computed = is_whole() ? source_->feed(Fidelity::kTypes) : nullptr;
+  const WholeTable table = whole({}, Fidelity::kTypes);
+  RowFeed kept = feed_of(table.rows.map(table.cells()).cache(), table.schema, table.writer());
+  kept.is_plain_lines = computed != nullptr && computed->is_plain_lines;
+  return to_table(job(), std::move(kept));
+}
+
 void Table::write() const { write(context().settings.output); }
 
 void Table::write(const std::string& path) const {
-  const Fidelity fidelity = output_format(path).fidelity;
-  const RowFeed* feed = is_whole() ? source_->feed(fidelity) : nullptr;
-  RowFeed passed;
-  if (feed == nullptr) {
-    const WholeTable table = whole({}, fidelity);
-    passed = feed_of(table.rows.map(table.cells()), table.schema, table.writer());
-    feed = &passed;
-  }
+  const RowFeed rows = feed(output_format(path).fidelity);
   auto step = std::make_shared<WriteStep>(
-      context(), path, feed->is_plain_lines ? Names() : names_of(feed->schema), &feed->schema);
-  step->add_input(feed->edge_to(step->rows()));
+      context(), path, rows.is_plain_lines ? Names() : names_of(rows.schema), &rows.schema);
+  step->add_input(rows.edge_to(step->rows()));
   plan().run(std::move(step));
 }
 

@@ -84,7 +84,7 @@ class Table : public Pipeline<detail::TableRows, Row> {
   template <class Test>
   auto filter(Test test) const {
     if constexpr (std::convertible_to<Test, std::string_view>) {
-      return filter(std::vector{std::string(test)});
+      return filter(std::vector{std::string(std::move(test))});
     } else {
       return Pipeline::filter(std::move(test));
     }
@@ -94,6 +94,12 @@ class Table : public Pipeline<detail::TableRows, Row> {
   // or all the table's if there are none.
   WholeTable whole(const std::vector<std::string>& keys, Fidelity fidelity,
                    const std::vector<std::string>& columns = {}, std::vector<CellForm> key_forms = {}) const;
+
+  // Collective. All rows, as a writer that keeps so much of their types gets them.
+  RowFeed feed(Fidelity fidelity) const;
+  using Pipeline::feed;
+  // Collective. Computes the rows now and keeps them with their types, in memory or on scratch.
+  Table cache() const;
 
   // To the job's output, or to `path`, in the format that its ending names.
   void write() const;
