@@ -5,6 +5,7 @@ The peers are conda-forge's, and ClickHouse is npm's chdb:
   micromamba create -p DIR -c conda-forge duckdb-cli polars networkit python-igraph datasketch
   npm install --prefix DIR/bin chdb
   tools/bench --peer-path DIR/bin
+The topic python needs pyspark and openjdk=17 there too.
 """
 
 import argparse

@@ -6,6 +6,7 @@ import hashlib
 import itertools
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -88,6 +89,17 @@ class Bench:
         command = self._rankfold_command([*args, *output], ranks, example)
         if stdin:
             command = ["sh", "-c", f'{stdin} | "$@"', "sh", *command]
+        return self._time(label, command, ending, self._options.repeat)
+
+    def script(self, source: str, label: str = "rankfold", ranks: int | None = None, ending: str = ".tsv") -> Run:
+        """Times a script that imports the package beside the program, under mpirun or by itself if `ranks` is 0."""
+        build = self._options.rankfold.resolve().parent
+        if not any(build.glob("python/rankfold/_engine*.so")):
+            raise Failure(f"the Python package is missing from {build}; tools/setup builds it")
+        python = re.search(r"^_Python3_EXECUTABLE:\w+=(.*)", (build / "CMakeCache.txt").read_text(), re.M)[1]
+        if ranks is None:
+            ranks = 0 if self._options.alone else self.ranks
+        command = ["env", f"PYTHONPATH={build / 'python'}", *self._launcher(ranks), python, "-c", source]
         return self._time(label, command, ending, self._options.repeat)
 
     def rankfold_chain(self, commands: Sequence[Sequence[object]]) -> Run:
@@ -208,15 +220,17 @@ class Bench:
             target = f"target <= {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
         print(f"  {label:52} {value:8.2f} {unit:4} {target}".rstrip())
 
-    def _rankfold_command(self, args: Sequence[object], ranks: int, example: str | None = None) -> list[object]:
+    def _launcher(self, ranks: int) -> list[object]:
         # Unbound, the ranks stay on the cores that this process is confined to, as the peers' threads do.
-        launcher = ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-np", ranks] if ranks else []
+        return ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-np", ranks] if ranks else []
+
+    def _rankfold_command(self, args: Sequence[object], ranks: int, example: str | None = None) -> list[object]:
         program = self._options.rankfold.resolve()
         if example:
             program = program.parent / "examples" / example
             if not program.is_file():
                 raise Failure(f"{program} is missing; configure with -DRANKFOLD_EXAMPLES=ON")
-        return [*launcher, program, *args]
+        return [*self._launcher(ranks), program, *args]
 
     def _absent(self, label: str) -> None:
         print(f"  {label:52} not installed")
