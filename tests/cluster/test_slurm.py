@@ -1,12 +1,14 @@
 """The scripts in slurm/, under a real Slurm of two nodes."""
 
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
 
 from clusters import SAMPLES, TOOLS, ClusterCase, links, needs_tools
 from harness import BUILD, ROOT, rows
+from scripts import SCRIPT_ENVIRONMENT, needs_package
 
 LAUNCHERS = ({}, {"LAUNCH": "mpirun"})
 
@@ -52,6 +54,14 @@ class Slurm(ClusterCase):
             self.wait(job)
             self.check_output("my out.tsv", "sort", "links.tsv", "--key", "target")
             self.assertRegex((self.dir / f"rankfold-{job}.html").read_text(), "on 4 ranks .* budget of 320 MiB")
+
+    @needs_package
+    def test_a_python_script(self):
+        play, stop_words = SAMPLES / "hamlet.txt", SAMPLES / "stop-words.txt"
+        for env in LAUNCHERS:
+            self.wait(self.submit("python.sbatch", ROOT / "examples/python/words.py", play, stop_words, "words.tsv",
+                                  env={"PYTHON": sys.executable, **SCRIPT_ENVIRONMENT, **env}))
+            self.check_output("words.tsv", "wordcount", play, "--stop-words", stop_words)
 
     def test_pagerank_is_stopped_requeued_and_resumed(self):
         pagerank = ("pagerank", "links.tsv", "--iterations", 3000)

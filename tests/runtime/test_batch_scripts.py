@@ -14,12 +14,12 @@ class BatchScripts(Case):
         """The words before the program, as a stand-in for srun sees them."""
         (self.dir / self.file("bin/srun", '#!/bin/sh\necho srun "$@"\nexit 1\n')).chmod(0o755)
         done = subprocess.run(["bash", script, "input"], cwd=self.dir, capture_output=True, text=True, env={
-            "PATH": f"{self.dir}/bin:{os.environ['PATH']}", "SLURM_JOB_ID": "1", "SLURM_NTASKS": "4", **env})
+            "PATH": f"{self.dir}/bin:{os.environ['PATH']}", "SLURM_JOB_ID": "1", "SLURM_NTASKS": "4", "PYTHON": "rankfold", **env})
         self.assertEqual(done.returncode, 1, done.stderr)
         return done.stdout.partition(" rankfold ")[0].removesuffix(" -n 4")
 
     def test_the_launcher_suits_the_site(self):
-        self.assertEqual(len(SCRIPTS), 4)
+        self.assertEqual(len(SCRIPTS), 5)
         for script in SCRIPTS:
             with self.subTest(script.name):
                 self.assertEqual(self.launcher(script), "srun --mpi=pmix --kill-on-bad-exit")
