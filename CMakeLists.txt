@@ -45,6 +45,7 @@ target_include_directories(rankfold_library PUBLIC $<BUILD_INTERFACE:${PROJECT_S
 target_link_libraries(rankfold_library PUBLIC ${rankfold_public_libraries} PRIVATE ${rankfold_private_libraries})
 
 include(cmake/unity.cmake)
+rankfold_group_by_folder(rankfold_library ${library_sources})
 include(cmake/thrift.cmake)
 include(cmake/embed.cmake)
 rankfold_embed(jobs/geowords/word_map.cpp

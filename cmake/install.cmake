@@ -34,7 +34,7 @@ install(FILES completions/rankfold.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The rankfold authors" CACHE STRING "The package's maintainer")
-set(CPACK_PACKAGE_DESCRIPTION "Commands for text, tables, graphs and sketches, and a C++ library for new jobs.")
+set(CPACK_PACKAGE_DESCRIPTION "Commands for text, tables, graphs and sketches, and libraries for new jobs in C++ and Python.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
@@ -42,4 +42,25 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libopenmpi-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS graphviz)
+
+if(TARGET rankfold_python)
+  # Debian's Python looks in other folders under /usr and /usr/local than under any other prefix, and the prefix is
+  # known only when installing.
+  set(python_version ${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR})
+  install(CODE "set(python_folder python${python_version}/site-packages)")
+  if(Python3_SITELIB MATCHES "dist-packages$")
+    install(CODE "if(CMAKE_INSTALL_PREFIX MATCHES \"/usr$\")
+                    set(python_folder python3/dist-packages)
+                  elseif(CMAKE_INSTALL_PREFIX MATCHES \"/usr/local$\")
+                    set(python_folder python${python_version}/dist-packages)
+                  endif()")
+    math(EXPR next_minor "${Python3_VERSION_MINOR} + 1")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", python3 (>= ${python_version}~), python3 (<< 3.${next_minor})")
+  endif()
+  set_target_properties(rankfold_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS rankfold_python DESTINATION "lib/\${python_folder}/rankfold")
+  install(DIRECTORY ${python_package} DESTINATION "lib/\${python_folder}" FILES_MATCHING REGEX "\\.(py|pyi|typed)$"
+          PATTERN __pycache__ EXCLUDE)
+endif()
+
 include(CPack)

@@ -1,5 +1,19 @@
 # The Python package, in build/python. Without Python's headers or pybind11, everything else is still built.
 
+if(RANKFOLD_SANITIZE)
+  message(STATUS "The Python package is left out, since Python cannot load a module that has the sanitizers")
+  return()
+endif()
+
+# When a build is given another Python, CMake would keep the headers of the last one.
+if(Python3_EXECUTABLE AND _Python3_EXECUTABLE AND NOT Python3_EXECUTABLE STREQUAL _Python3_EXECUTABLE)
+  get_directory_property(remembered CACHE_VARIABLES)
+  list(FILTER remembered INCLUDE REGEX "^_Python3_")
+  foreach(variable IN LISTS remembered)
+    unset(${variable} CACHE)
+  endforeach()
+endif()
+
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter Development.Module)
 if(Python3_Development.Module_FOUND)
   find_package(pybind11 2.10 CONFIG QUIET)
@@ -18,8 +32,18 @@ target_link_libraries(rankfold_python PRIVATE rankfold::rankfold pybind11::heade
 target_link_options(rankfold_python PRIVATE LINKER:--as-needed LINKER:-Bsymbolic)
 set_target_properties(rankfold_python PROPERTIES OUTPUT_NAME _engine LIBRARY_OUTPUT_DIRECTORY ${python_package}
                                                  CXX_VISIBILITY_PRESET hidden)
+set_source_files_properties(python/binding/module.cpp PROPERTIES COMPILE_DEFINITIONS RANKFOLD_VERSION="${PROJECT_VERSION}")
+rankfold_group_by_folder(rankfold_python ${binding_sources})
 
-file(GLOB python_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/python/rankfold python/rankfold/*.*)
+file(GLOB python_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/python/rankfold
+     python/rankfold/*.py python/rankfold/py.typed)
 foreach(source IN LISTS python_sources)
   configure_file(python/rankfold/${source} ${python_package}/${source} COPYONLY)
 endforeach()
+
+set(stubs_template ${PROJECT_SOURCE_DIR}/python/rankfold/_engine.pyi.in)
+add_custom_command(OUTPUT ${python_package}/_engine.pyi
+                   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/cmake/write_stubs.py ${python_package}
+                           ${stubs_template} ${python_package}/_engine.pyi
+                   DEPENDS rankfold_python ${stubs_template} cmake/write_stubs.py)
+add_custom_target(rankfold_stubs ALL DEPENDS ${python_package}/_engine.pyi)
