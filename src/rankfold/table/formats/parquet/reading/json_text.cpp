@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "rankfold/table/cell.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold::parquet::reading {
@@ -58,6 +59,16 @@ std::optional<std::string_view> json_on_one_line(std::string_view text, RowBatch
   if (std::ranges::none_of(text, is_line_end)) return text;
   char* const line = room.allocate(text.size());
   return std::string_view(line, std::ranges::remove_copy_if(text, line, is_line_end).out);
+}
+
+std::string_view json_item(CellType type, std::string_view cell, RowBatch& room) {
+  // Bytes that are empty would be taken for a missing cell.
+  const std::string_view json = json_of(type == CellType::kBinary ? CellType::kText : type, cell, room);
+  if (json.empty()) return "null";
+  if (type != CellType::kDouble || json.find_first_of(".e") != std::string_view::npos) return json;
+  // Only its spelling tells the next reader that a whole number is a double.
+  char* const out = room.allocate(json.size() + 2);
+  return {out, copy_bytes(copy_bytes(out, json), ".0")};
 }
 
 }  // namespace rankfold::parquet::reading

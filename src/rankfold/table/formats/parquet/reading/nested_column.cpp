@@ -1,8 +1,8 @@
 // Puts the leaves of a list or a map together again, as JSON.
 #include <deque>
 
-#include "rankfold/table/cell.h"
 #include "rankfold/table/formats/parquet/reading/column_reader.h"
+#include "rankfold/table/formats/parquet/reading/json_text.h"
 
 namespace rankfold::parquet::reading {
 namespace {
@@ -206,17 +206,12 @@ class NestedColumn final : public ColumnReader {
   void write_value(Cursor& cursor) {
     const std::optional<std::string_view> cell = cursor.cell(space_.room);
     if (!cell && row_.bad_leaf == nullptr) row_.bad_leaf = &cursor.leaf();
-    // Bytes that are empty would be taken for a missing cell.
-    put_cell(cursor.leaf().sense == Sense::kBinary ? CellType::kText : cursor.leaf().type, cell.value_or(""));
+    put_cell(cursor.leaf().type, cell.value_or(""));
     cursor.advance();
   }
 
   void put_cell(CellType type, std::string_view cell) {
-    const std::string_view json = cell.size() > longest_row_ ? cell : json_of(type, cell, space_.room);
-    put(json.empty() ? "null" : json);
-    // Only its spelling tells the next reader that a whole number is a double.
-    if (type == CellType::kDouble && !json.empty() && json.find_first_of(".e") == std::string_view::npos)
-      put(".0");
+    put(cell.size() > longest_row_ ? cell : json_item(type, cell, space_.room));
     space_.room.flush();
   }
 

@@ -168,7 +168,6 @@ void LeafSurvey::add_any_number(std::string_view digits) {
 
 void LeafSurvey::add_typed(const TaggedCell& cell) {
   using enum CellType;
-  if (!cell.type) return;
   if (cell.type == kDecimal) {
     traits_ |= traits::of_type(kDecimal);
     return add_any_number(cell.bytes);
@@ -189,7 +188,10 @@ void LeafSurvey::add_typed(const TaggedCell& cell) {
 }
 
 void LeafSurvey::add_text(std::string_view cell) {
-  if ((cell.empty() || !is_digit(cell[0])) && spelling_.is_missing(cell)) return;
+  if ((cell.empty() || !is_digit(cell[0])) && spelling_.is_missing(cell)) {
+    traits_ |= traits::kIsMissing;
+    return;
+  }
   if (is_taken_on_trust(origin_)) {
     candidates_.ruled_out |= spells(*origin_, cell) ? ~TypeCandidates::bit(*origin_) : ~std::uint64_t{0};
     traits_ |= traits::kNotInteger | traits::kNotFloat;

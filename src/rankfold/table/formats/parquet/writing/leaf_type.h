@@ -86,6 +86,8 @@ class LeafSurvey {
   Facts facts() const { return {traits_, candidates_.ruled_out, scales_, whole_digits_}; }
 
   bool has_plain_numbers() const { return has_plain_numbers_; }
+  // It overlooks the marks of missing values in text that can have no other type.
+  bool has_missing() const { return (traits_ & traits::kIsMissing) != 0; }
   // The types of the cells that have values, as traits.
   CellTraits types() const { return traits_ & traits::kAnyType; }
   LeafType choose() const;

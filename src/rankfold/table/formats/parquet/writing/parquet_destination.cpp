@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "rankfold/io/output/dealer.h"
 #include "rankfold/io/output/pending_shards.h"
 #include "rankfold/table/formats/parquet/parquet.h"
 #include "rankfold/table/formats/parquet/writing/chunk_encoder.h"
@@ -47,7 +48,10 @@ class ParquetFiles final : public FileDestination {
 
   void commit() override {
     dealer_.finish();
-    const Layout layout = columns_.lay_out(dealer_.groups());
+    const Layout layout = columns_.lay_out([this](const TableColumns::UseBlocks& use) {
+      for (auto& entry : dealer_.groups())
+        entry.second.rows.for_each([&](const Page& blocks) { use(entry.first, blocks.bytes()); });
+    });
     const Lease metadata(pool_.memory(), layout.leaves.size() * kBytesOfLeaf);
     const auto emit = [this](Page page) { put(std::move(page)); };
     write_groups(layout, emit);

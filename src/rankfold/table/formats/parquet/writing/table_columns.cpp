@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "rankfold/comm/world.h"
+
 namespace rankfold::parquet::writing {
 namespace {
 
@@ -70,7 +72,7 @@ void TableColumns::merge_surveys() {
   }
 }
 
-void TableColumns::survey_nested(Dealer::Groups& groups) {
+void TableColumns::survey_nested(const ReadBlocks& read) {
   const auto count = static_cast<std::size_t>(std::ranges::count_if(surveys_, has_only_nested_cells));
   if (count == 0) return;
   const std::size_t most_places = std::clamp<std::size_t>(kPlacesInTable / count, 2, kPlacesInColumn);
@@ -78,22 +80,20 @@ void TableColumns::survey_nested(Dealer::Groups& groups) {
     if (has_only_nested_cells(surveys_[column]))
       targets_[column].nested = std::make_unique<NestedColumn>(parser_, most_places);
   }
-  for (auto& entry : groups) {
-    entry.second.rows.for_each([&](const Page& blocks) {
-      for_each_strip(blocks.bytes(), [&](const Target& target, const Strip& strip) {
-        if (strip.has_values()) return strip.for_each_value([](Code, std::int64_t) {});
-        return strip.for_each_cell([&](const TaggedCell& cell) {
-          if (cell.type && target.nested) target.nested->survey(cell.bytes, entry.first);
-        });
+  read([&](std::uint64_t group, std::string_view blocks) {
+    for_each_strip(blocks, [&](const Target& target, const Strip& strip) {
+      if (strip.has_values()) return strip.for_each_value([](Code, std::int64_t) {});
+      return strip.for_each_cell([&](const TaggedCell& cell) {
+        if (cell.type && target.nested) target.nested->survey(cell.bytes, group);
       });
-      world_.poll();
     });
-  }
+    world_.poll();
+  });
 }
 
-Layout TableColumns::lay_out(Dealer::Groups& groups) {
+Layout TableColumns::lay_out(const ReadBlocks& read) {
   merge_surveys();
-  survey_nested(groups);
+  survey_nested(read);
   Layout layout;
   layout.nodes.reserve(schema_.size() + 1);
   SchemaNode& root = layout.nodes.emplace_back();
