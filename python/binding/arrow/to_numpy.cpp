@@ -46,7 +46,7 @@ class ObjectMaker {
       py::dict members;
       for (std::size_t i = 0; i < field.children.size(); ++i)
         members[py::str(field.children[i].name)] = at(field.children[i], array.children[i], index);
-      return std::move(members);
+      return members;
     }
     if (field.format == "b") return py::bool_(array.values.bit(index));
     if (field.format == "l") return py::int_(array.values.at<std::int64_t>(index));
@@ -63,7 +63,7 @@ class ObjectMaker {
     if (!field.children.empty()) {
       py::list items(size);
       for (std::size_t i = 0; i < size; ++i) items[i] = at(field.children[0], array.children[0], first + i);
-      return std::move(items);
+      return items;
     }
     const char* const bytes = size > 0 ? array.values.data() + first : "";
     if (field.format[0] == 'z') return py::bytes(bytes, size);

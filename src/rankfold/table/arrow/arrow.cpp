@@ -20,14 +20,9 @@ constexpr std::size_t kRowsInMappedBatch = 65'536;
 constexpr std::size_t kCopiesOfMappedBatch = 4;
 constexpr std::uint64_t kRowsInSegment = 16'384;
 
-RowFeed typed_feed(const Table& table) {
-  const WholeTable whole = table.whole({}, Fidelity::kTypes);
-  return feed_of(whole.rows.map(whole.cells()), whole.schema, whole.writer());
-}
-
 template <class Survey>
 std::shared_ptr<Survey> surveyed(const Table& table, std::string label) {
-  const RowFeed feed = typed_feed(table);
+  const RowFeed feed = table.feed(Fidelity::kTypes);
   auto step = std::make_shared<Survey>(table.context(), std::move(label), feed.schema);
   if (feed.schema.empty()) return step;
   step->add_input(feed.edge_to(&step->rows()));

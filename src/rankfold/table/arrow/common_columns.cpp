@@ -15,8 +15,8 @@ namespace {
 
 std::string listed_names(const Imported::Columns& columns) {
   std::string list;
-  for (const auto& column : columns) list += (list.empty() ? "" : ", ") + excerpt(column.first);
-  return "(" + list + ")";
+  for (const auto& column : columns) list.append(list.empty() ? "" : ", ").append(excerpt(column.first));
+  return fmt::format("({})", list);
 }
 
 }  // namespace
