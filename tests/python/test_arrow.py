@@ -123,7 +123,8 @@ assert_same(exported(once), expected)
 # Polars has no extension types of its own, and DuckDB no times with both nanoseconds and a zone.
 plain = expected.drop_columns(["json", "time_ns"])
 table = rf.from_arrow(plain)
-assert pl.DataFrame(table).equals(pl.from_arrow(plain))
+frame, other = pl.DataFrame(table), pl.from_arrow(plain)
+assert frame.schema == other.schema and frame.to_dict(as_series=False) == other.to_dict(as_series=False)
 assert_same(exported(rf.from_arrow(pl.DataFrame(table).slice(9))), plain.slice(9))
 assert_same(exported(table.map_batches(pl.DataFrame)), plain)
 assert_same(exported(rf.from_arrow(duckdb.sql('select * from "table"'))), plain)
@@ -155,9 +156,9 @@ for column, words in [
 # Arrays outlive their table, and pyarrow gets its memory back.
 gc.collect()
 before = pa.total_allocated_bytes()
-table = rf.from_arrow(pa.table({"n": pa.array(range(1000))})).map_batches(lambda b: pa.table({"m": pc.negate(pa.record_batch(b)["n"])}))
-kept = pa.table(table)["m"]
-del table
+negated = rf.from_arrow(pa.table({"n": pa.array(range(1000))})).map_batches(lambda b: pa.table({"m": pc.negate(pa.record_batch(b)["n"])}))
+kept = pa.table(negated)["m"]
+del negated
 assert pa.total_allocated_bytes() == before and kept.to_pylist() == list(range(0, -1000, -1))
 result = None
 """

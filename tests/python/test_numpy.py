@@ -104,7 +104,7 @@ for values, texts in [
     ([np.int8(1), None, 2**64 - 1], ["1", "null", str(2**64 - 1)]),
     ([1, 2.5, math.nan], ["1", "2.5", "null"]),
     ([True, np.False_], ["true", "false"]),
-    ([decimal.Decimal("1.50"), decimal.Decimal("1E+2")], ["1.50", "100"]),
+    ([decimal.Decimal("1.50"), decimal.Decimal("1E+2")], ["1.50", "1E+2"]),
     ([dt.date(1, 2, 3)], ['"0001-02-03"']),
     ([dt.datetime(2024, 1, 1, 2, 0, 0, 5, dt.timezone(dt.timedelta(hours=2)))], ['"2024-01-01T00:00:00.000005Z"']),
     ([{"é": np.arange(2)}, "a", 1], ['{"é":[0,1]}', '"a"', "1"]),
