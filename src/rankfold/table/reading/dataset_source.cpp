@@ -1,11 +1,12 @@
 // A table that the job computes. Its records become batches of rows on their way to the next step, so a chain
 // of commands holds nothing between them.
+#include "rankfold/table/reading/dataset_source.h"
+
 #include <map>
 
 #include "rankfold/dataset/job.h"
 #include "rankfold/table/cell.h"
 #include "rankfold/table/reading/scanner.h"
-#include "rankfold/table/source.h"
 
 namespace rankfold {
 namespace {
@@ -18,6 +19,7 @@ TableLayout layout_of(const Schema& schema) {
   for (const Column& column : schema) {
     layout.names.push_back(column.name);
     layout.types.push_back(column.type);
+    layout.numbers.push_back(column.type == CellType::kText ? column.origin.numbers : NumberStyle());
   }
   return layout;
 }
@@ -25,9 +27,10 @@ TableLayout layout_of(const Schema& schema) {
 // Runs a dataset's functions, and then those that take its records as Rows.
 class RowsFeeder final : public Feeder {
  public:
-  RowsFeeder(PagePool& pool, const Schema& schema, const Selection& selection, std::unique_ptr<Feeder> next)
+  RowsFeeder(PagePool& pool, const Schema& schema, const TableOptions& options, const Selection& selection,
+             std::unique_ptr<Feeder> next)
       : schema_(schema),
-        query_({}, selection),
+        query_(options, selection),
         next_(std::move(next)),
         sink_{[this](const Rows& rows) { next_->consume(&rows, 1); },
               [](const char* /*record*/, const BadRecord& cause) {
@@ -95,12 +98,16 @@ class RowsFeeder final : public Feeder {
 // It is no step of the plan: those that read it are connected to the dataset's own last step.
 class DatasetRows final : public Step {
  public:
-  DatasetRows(Context& context, RowFeed feed, Selection selection)
-      : Step(context, "rows"), feed_(std::move(feed)), selection_(std::move(selection)) {}
+  DatasetRows(Context& context, RowFeed feed, TableOptions options, Selection selection)
+      : Step(context, "rows"),
+        feed_(std::move(feed)),
+        options_(std::move(options)),
+        selection_(std::move(selection)) {}
 
   Edge edge_to(std::shared_ptr<Step> /*self*/, std::unique_ptr<Feeder> feeder,
                const std::string& label) override {
-    auto rows = std::make_unique<RowsFeeder>(context().pool, feed_.schema, selection_, std::move(feeder));
+    auto rows =
+        std::make_unique<RowsFeeder>(context().pool, feed_.schema, options_, selection_, std::move(feeder));
     Edge edge = feed_.edge_to(&rows->writer());
     rows->take_from(std::move(edge.feeder));
     edge.feeder = std::move(rows);
@@ -110,13 +117,14 @@ class DatasetRows final : public Step {
 
  private:
   RowFeed feed_;
+  TableOptions options_;
   Selection selection_;
 };
 
 class DatasetSource final : public TableSource {
  public:
-  DatasetSource(Job& job, std::function<RowFeed(Fidelity)> make)
-      : TableSource(job, {}), make_(std::move(make)) {}
+  DatasetSource(Job& job, std::function<RowFeed(Fidelity)> make, TableOptions options)
+      : TableSource(job, std::move(options)), make_(std::move(make)) {}
 
   const Schema& schema(const std::vector<std::string>& /*wanted*/) override {
     return feed(Fidelity::kTypes)->schema;
@@ -127,7 +135,8 @@ class DatasetSource final : public TableSource {
   }
 
   std::shared_ptr<Step> scan(Selection selection) override {
-    return std::make_shared<DatasetRows>(job().context(), *feed(Fidelity::kTypes), std::move(selection));
+    return std::make_shared<DatasetRows>(job().context(), *feed(Fidelity::kTypes), options(),
+                                         std::move(selection));
   }
 
   const RowFeed* feed(Fidelity fidelity) override {
@@ -143,7 +152,12 @@ class DatasetSource final : public TableSource {
 }  // namespace
 
 std::shared_ptr<TableSource> dataset_source(Job& job, std::function<RowFeed(Fidelity)> make) {
-  return std::make_shared<DatasetSource>(job, std::move(make));
+  return dataset_source(job, std::move(make), {});
+}
+
+std::shared_ptr<TableSource> dataset_source(Job& job, std::function<RowFeed(Fidelity)> make,
+                                            TableOptions options) {
+  return std::make_shared<DatasetSource>(job, std::move(make), std::move(options));
 }
 
 }  // namespace rankfold
