@@ -20,6 +20,13 @@ std::size_t last_line_end(std::string_view text) {
   return found == nullptr ? std::string_view::npos : static_cast<std::size_t>(found - text.data());
 }
 
+// A script gives --max-record to each read, and it then applies to the commands that follow.
+std::uint64_t max_record_of(const Context& context) {
+  std::uint64_t most = 0;
+  for (const auto& named : context.listings) most = std::max(most, named.second->options().max_record);
+  return most > 0 ? most : context.settings.read.max_record;
+}
+
 }  // namespace
 
 struct LineCommand::State {
@@ -30,6 +37,7 @@ struct LineCommand::State {
 
   void start(std::string_view input_file) {
     file = input_file;
+    max_record = max_record_of(context);
     std::vector<std::string> variables;
     if (!file.empty()) variables.push_back("mapreduce_map_input_file=" + file);
     if (!group) group.emplace();
@@ -45,8 +53,8 @@ struct LineCommand::State {
     const std::string_view fresh(room.data(), process->exchange(unsent, room));
     const std::size_t last = last_line_end(fresh);
     const std::size_t length = dropped + held + std::min(fresh.find('\n'), fresh.size());
-    if (length > context.settings.read.max_record) {
-      fail("printed a line longer than " + format_bytes(context.settings.read.max_record),
+    if (length > max_record) {
+      fail("printed a line longer than " + format_bytes(max_record),
            "Fix the command, or raise --max-record.");
     }
     if (length > context.memory.longest_record()) {
@@ -92,6 +100,7 @@ struct LineCommand::State {
   Buffer input{context.memory};
   Buffer output{context.memory};
   std::size_t held = 0;  // The start of a line, at the front of `output`.
+  std::uint64_t max_record = 0;
   std::size_t dropped =
       0;  // Of a line that is too long, and is read on only to name the budget that it needs.
   std::optional<ProcessGroup> group;

@@ -140,15 +140,20 @@ class Respelling {
     const std::string_view value = option.is_flag ? "" : value_at(end + 1, option);
     const bool is_bare = value.empty() || quoted_length(end + 1) == value.size() ||
                          (option.takes_numbers && (is_json_number(value) || value.size() == 1));
-    const std::string spelled = is_bare ? std::string(value) : "'" + std::string(value) + "'";
+    const std::string spelled = is_bare ? std::string(value) : fmt::format("'{}'", value);
     // Each table of a join is read by a call of its own.
     for (const std::string_view side : {"left", "right"}) {
       if (!name.starts_with(fmt::format("--{}-", side))) continue;
       text_ += fmt::format("the {} table's ", side);
       name.erase(0, side.size() + 3);
     }
-    text_ += name == "-o" ? "write(" + spelled + ")"
-                          : keyword_of(name) + "=" + (option.is_flag ? "True" : spelled);
+    if (name == "-o") {
+      text_ += fmt::format("write({})", spelled);
+    } else {
+      const bool is_subject = message_.substr(end).starts_with(':');
+      text_ +=
+          keyword_of(name) + (is_subject ? "" : "=") + (option.is_flag && !is_subject ? "True" : spelled);
+    }
     at_ = value.empty() ? end : end + 1 + value.size();
     return true;
   }

@@ -1,4 +1,6 @@
 // rankfold.read(), and the methods of Table that are no commands.
+#include <fmt/core.h>
+
 #include "binding/script/script.h"
 #include "binding/tables/commands.h"
 #include "binding/tables/file_read.h"
@@ -81,9 +83,11 @@ LazyTable with_steps(const LazyTable& table, std::string call, RowStep::Kind kin
 // As NAME=EXPRESSION has it.
 std::string protected_name(const std::string& name) {
   if (py::str(name).attr("isidentifier")().cast<bool>()) return name;
-  std::string quoted = "\"";
-  for (const char byte : name) quoted.append(byte == '"' ? 2 : 1, byte);
-  return quoted + '"';
+  std::string quoted = fmt::format("\"{}\"", name);
+  if (find_unquoted(quoted + "=", "=<>!'") != quoted.size())
+    throw UsageError(
+        fmt::format("let(): {} cannot name a column. Leave out its double quotes.", literal(name)));
+  return quoted;
 }
 
 LazyTable let_columns(const LazyTable& table, const py::kwargs& expressions) {

@@ -5,6 +5,7 @@
 #include "rankfold/table/formats/format.h"
 #include "rankfold/table/reading/column_index.h"
 #include "rankfold/table/reading/computed_schema.h"
+#include "rankfold/table/reading/spelled_like.h"
 
 namespace rankfold {
 namespace {
@@ -190,7 +191,7 @@ Table Table::cache() const {
   const WholeTable table = whole({}, Fidelity::kTypes);
   RowFeed kept = feed_of(table.rows.map(table.cells()).cache(), table.schema, table.writer());
   kept.is_plain_lines = computed != nullptr && computed->is_plain_lines;
-  return to_table(job(), std::move(kept));
+  return spelled_like({this, 1}, to_table(job(), std::move(kept)));
 }
 
 void Table::write() const { write(context().settings.output); }

@@ -93,7 +93,7 @@ class PreviewGrid {
     std::size_t place = 0;
     cells.for_each([&, column = schema_.begin()](std::string_view cell) mutable {
       if (column->is_record) {
-        add_members(cell, texts);
+        add_members(cell, "", texts);
       } else {
         set(columns_[place++], text_of(column->type, cell, texts));
       }
@@ -128,11 +128,14 @@ class PreviewGrid {
     columns_.push_back({{shown}, std::max<std::size_t>(shown.width, 1)});
   }
 
-  void add_members(std::string_view object, RowBatch& texts) {
+  // As a table names them, the keys of an inner object follow the outer key and a dot.
+  void add_members(std::string_view object, const std::string& prefix, RowBatch& texts) {
     for_each_member_of(object, [&](std::string_view key, std::string_view value) {
-      const auto [known, is_new] =
-          keys_.try_emplace(std::string(text_of(CellType::kNested, key, texts)), columns_.size());
-      if (is_new) add_column(known->first);
+      const std::string name = prefix + std::string(text_of(CellType::kNested, key, texts));
+      if (value.starts_with('{') && value.find(':') != std::string_view::npos)
+        return add_members(value, name + ".", texts);
+      const auto [known, is_new] = keys_.try_emplace(name, columns_.size());
+      if (is_new) add_column(name);
       set(columns_[known->second], text_of(CellType::kNested, value, texts));
     });
   }
