@@ -99,7 +99,7 @@ LazyTable call_method(const Command& command, py::dict& arguments) {
   if (takes_second_table(function.takes)) arguments.attr("pop")(function.second_table, py::none());
   const CommandCall call(command, arguments);
 
-  const FileRead* const files = tables[0].built_by<FileRead>();
+  const FileRead* const files = files_behind(tables[0]);
   if (takes_only_files(function.takes) &&
       (files == nullptr || (function.takes == Takes::kFiles && !reads_plain_text(files->reading)))) {
     throw UsageError(

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "binding/parts.h"
 #include "rankfold/table/table.h"
 
 namespace rankfold::python {
@@ -35,5 +36,20 @@ struct FileRead {
     return more;
   }
 };
+
+// Rows that were cached from files. The files say more, such as that a matrix is symmetric, so the commands
+// that read them in their own way still get them.
+struct CachedRead {
+  LazyTable rows;
+  FileRead files;
+
+  Table operator()(Job& job) const { return rows.build(job); }
+};
+
+// Null if the table is computed.
+inline const FileRead* files_behind(const LazyTable& table) {
+  const CachedRead* const kept = table.built_by<CachedRead>();
+  return kept != nullptr ? &kept->files : table.built_by<FileRead>();
+}
 
 }  // namespace rankfold::python
