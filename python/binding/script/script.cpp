@@ -1,55 +1,264 @@
 #include "binding/script/script.h"
 
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
 #include "binding/parts.h"
-#include "rankfold/cli/mpi_session.h"
-#include "rankfold/dataset/open_job.h"
+#include "binding/script/digests.h"
+#include "binding/script/exceptions.h"
+#include "binding/script/process.h"
+#include "binding/script/session.h"
+#include "binding/script/signals.h"
+#include "binding/tables/options.h"
+#include "rankfold/base/hash.h"
 
 namespace rankfold::python {
 namespace {
 
-std::optional<MpiSession> session;
-std::optional<OpenJob> open_job;
-std::vector<std::weak_ptr<CacheSlot>> slots;
+// What lasts for one action.
+struct Running {
+  KeptExceptions exceptions;
+  std::vector<std::shared_ptr<CacheSlot>> remade{};  // Caches that only later ones still need.
+};
 
-void end_job() {
-  for (const auto& weak : std::exchange(slots, {})) {
-    if (const auto slot = weak.lock()) slot->data.reset();
+struct ScriptState {
+  Running* running = nullptr;
+  std::vector<std::weak_ptr<CacheSlot>> caches;
+  bool is_witness = false;  // Whether the last action's exception was raised on this rank.
+  bool has_name = false;
+};
+
+// Like the Session, it is used after static objects have been destroyed.
+ScriptState& script_state() {
+  static ScriptState& state = *new ScriptState;
+  return state;
+}
+
+py::module_ sys_module() { return py::module_::import("sys"); }
+
+bool is_at_prompt() {
+  const py::module_ sys = sys_module();
+  return py::hasattr(sys, "ps1") || py::bool_(sys.attr("flags").attr("inspect"));
+}
+
+// So that what the script has printed comes before what the engine prints.
+void flush_streams() {
+  for (const char* const name : {"stdout", "stderr"}) {
+    PyObject* const stream = PySys_GetObject(name);
+    if (stream == nullptr) continue;
+    const auto result = py::reinterpret_steal<py::object>(PyObject_CallMethod(stream, "flush", nullptr));
+    if (result) continue;
+    if (PyErr_ExceptionMatches(PyExc_Exception) == 0) throw py::error_already_set();
+    PyErr_Clear();
   }
-  open_job.reset();
+}
+
+void check_signals() {
+  // The script's other threads get a turn, though no Python code may run in this action.
+  {
+    const py::gil_scoped_release turn;
+  }
+  const bool was_terminated = ActionSignals::take_interrupt();
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  if (was_terminated) raise_exception(py::handle(PyExc_KeyboardInterrupt)());
+}
+
+void drop_caches() {
+  ScriptState& state = script_state();
+  if (state.running != nullptr) state.running->remade.clear();
+  for (const std::weak_ptr<CacheSlot>& cache : std::exchange(state.caches, {})) {
+    if (const auto slot = cache.lock()) slot->data.reset();
+  }
+}
+
+void name_script(Session& session) {
+  if (std::exchange(script_state().has_name, true)) return;
+  std::vector<std::string> words;
+  for (const py::handle word : py::getattr(sys_module(), "argv", py::list()))
+    words.push_back(py::module_::import("os").attr("fsencode")(py::str(word)).cast<std::string>());
+  const bool has_file = !words.empty() && !words.front().empty() && !words.front().starts_with('-');
+  std::string arguments = "the arguments";
+  for (std::size_t i = 1; i < words.size(); ++i) arguments += " " + literal(words[i]);
+  session.name_script(has_file ? std::filesystem::path(words.front()).filename() : "python",
+                      {words.size() > 1 ? arguments : "no arguments"});
+}
+
+[[noreturn]] void raise_exit(int status) { raise_exception(py::handle(PyExc_SystemExit)(status)); }
+
+[[noreturn]] void raise_failure(const Error& error, KeptExceptions& exceptions) {
+  const Session& session = Session::get();
+  if (error.code() == ExitCode::kStopped) {
+    if (session.ranks()->rank() == 0) fmt::print(stderr, "{}: {}\n", session.settings().name, error.what());
+    raise_exit(static_cast<int>(ExitCode::kStopped));
+  }
+  const py::object exception = exceptions.share(error);
+  script_state().is_witness = exceptions.is_witness();
+  if (exception.is_none()) throw error;
+  raise_exception(exception);
+}
+
+MPI_Comm communicator_of(const py::object& comm) {
+  if (comm.is_none()) return MPI_COMM_WORLD;
+  if (!py::isinstance(comm, py::module_::import("mpi4py.MPI").attr("Intracomm")))
+    throw py::type_error("configure(): comm must be an intracommunicator of mpi4py.");
+  if (!has_mpi_started())
+    throw UsageError("mpi4py uses another MPI library than rankfold. Build both with the same one.");
+  if (!py::bool_(comm))
+    throw py::value_error("configure(): comm is COMM_NULL. Call it only on the communicator's ranks.");
+  return MPI_Comm_f2c(comm.attr("py2f")().cast<MPI_Fint>());
+}
+
+void configure(const py::kwargs& keywords) {
+  Session& session = Session::get();
+  session.check_usable();
+  const py::dict options = keywords.attr("copy")();
+  std::optional<MPI_Comm> communicator;
+  if (options.contains("comm")) communicator = communicator_of(options.attr("pop")("comm"));
+
+  // None and False set nothing, so a named option starts from its default.
+  Settings settings = session.settings();
+  if (options.contains("memory")) settings.memory = 0;
+  if (options.contains("checkpoint")) settings.checkpoint = {};
+  if (options.contains("quiet")) settings.quiet = false;
+  const std::array paths{std::pair{"scratch", &settings.scratch}, std::pair{"report", &settings.report},
+                         std::pair{"plan", &settings.plan},
+                         std::pair{"checkpoint", &settings.checkpoint.path}};
+  for (const auto& [name, path] : paths) {
+    if (options.contains(name)) path->clear();
+  }
+  set_options("configure", [&](Arguments& add) { declare_run_options(add, settings); }, options);
+  check_run_options(settings);
+  // The script may change its folder before these are used.
+  for (const auto& [name, path] : paths) {
+    if (!path->empty()) *path = std::filesystem::absolute(*path);
+  }
+  try {
+    session.configure(std::move(settings), communicator);
+  } catch (const Session::PeerExited& peer) {
+    raise_exit(peer.status);
+  }
+}
+
+// Null for a process that runs alone and has not needed MPI yet.
+const Meeting* current_ranks() {
+  if (has_mpi_started()) Session::get().start();
+  return Session::get().ranks();
+}
+
+// Ranks fail alike if they raise the same type from the same line of the script.
+std::uint64_t digest_of_failure(const py::object& type, const py::object& traceback) {
+  const py::object line = py::getattr(traceback, "tb_lineno", py::none());
+  return hash_bytes(py::str("{!a} {}").format(type.attr("__qualname__"), line).cast<std::string>());
+}
+
+void share_uncaught_exceptions() {
+  const auto hook = [](const py::object& previous, const py::object& type, const py::object& value,
+                       const py::object& traceback) {
+    const auto explain = [&] {
+      try {
+        previous(type, value, traceback);
+        flush_streams();
+      } catch (py::error_already_set& error) {
+        error.discard_as_unraisable("sys.excepthook");
+      }
+    };
+    // Libraries also call the hook, to show an exception that they have caught.
+    const bool is_uncaught = PyEval_GetFrame() == nullptr;
+    if (!is_uncaught || is_at_prompt()) return explain();
+    Session::get().fail({Meeting::Purpose::kFailure, digest_of_failure(type, traceback),
+                         static_cast<int>(ExitCode::kFailed), script_state().is_witness},
+                        explain);
+  };
+  const py::module_ sys = sys_module();
+  sys.attr("excepthook") =
+      py::module_::import("types").attr("MethodType")(py::cpp_function(hook), sys.attr("excepthook"));
+}
+
+// Under a launcher, a rank that left before MPI had started could be noticed by no other.
+void start_if_launched() {
+  if (std::getenv(kIsChildOfRank) != nullptr) forget_launcher();
+  if (!has_process_manager()) return;
+  Session::get().start();
+  py::module_::import("os").attr("environ")[kIsChildOfRank] = "1";
+  unsetenv(kIsChildOfRank);
 }
 
 }  // namespace
 
-void run_action(const Description& /*action*/, const std::function<void(Job&)>& body) {
-  if (!session) session.emplace();
-  if (!open_job) open_job.emplace(MPI_COMM_WORLD, Settings());
+void run_action(const Description& action, const std::function<void(Job&)>& body) {
+  Session& session = Session::get();
+  session.check_usable();
+  session.start();
+  session.is_interactive = is_at_prompt();
+  name_script(session);
+  flush_streams();
+
+  ScriptState& state = script_state();
+  Running running{KeptExceptions(*session.ranks())};
+  const auto finish = [](ScriptState* ended) { ended->running = nullptr; };
+  const std::unique_ptr<ScriptState, decltype(finish)> scope(&state);
+  state.running = &running;
+  state.is_witness = false;
+  const Session::Action described{action.call.substr(0, action.call.find('(')), digest_of_plan(action),
+                                  [&] { return show_plan(action); },
+                                  [&] { return std::to_string(digest_for_checkpoint(action)); }, body};
   try {
-    open_job->run(body);
-  } catch (...) {
-    end_job();
-    throw;
+    session.run(described);
+  } catch (const Session::PeerExited& peer) {
+    raise_exit(peer.status);
+  } catch (const Error& error) {
+    raise_failure(error, running.exceptions);
   }
+}
+
+void blame_record(const py::error_already_set& error) {
+  const Job* const job = Session::get().acting();
+  if (job == nullptr || job->context().skips_bad_records() || !error.matches(PyExc_Exception)) throw error;
+  throw BadRecord(script_state().running->exceptions.keep(error));
 }
 
 std::shared_ptr<const void> cached_data(Job& job, std::weak_ptr<CacheSlot>& slot,
                                         const std::function<std::shared_ptr<const void>()>& make) {
-  const auto held = slot.lock();
+  std::shared_ptr<CacheSlot> held = slot.lock();
+  // The ranks do not collect their garbage at the same time.
   if (!job.context().world.any(!held || !held->data)) return held->data;
-  if (!held) return make();
-  slots.push_back(held);
-  return held->data = make();
+  ScriptState& state = script_state();
+  if (!held) slot = held = state.running->remade.emplace_back(std::make_shared<CacheSlot>());
+  std::erase_if(state.caches, [](const std::weak_ptr<CacheSlot>& cache) { return cache.expired(); });
+  state.caches.push_back(held);
+  // A forked child shares the scratch file, and data may hold Python's objects. So these cases free nothing.
+  const auto release = [](const std::shared_ptr<const void>* data) {
+    if (Py_IsInitialized() != 0 && !Session::get().is_forked()) delete data;
+  };
+  const std::shared_ptr<const std::shared_ptr<const void>> owner(new auto(make()), release);
+  held->data = {owner, owner->get()};
+  return held->data;
 }
 
-void blame_record(const py::error_already_set& error) { throw error; }
-
-Description describe_cache(const Description& input) { return {input.call + ".cache()"}; }
-
 void bind_script(py::module_& module) {
-  py::register_exception<Error>(module, "Error");
-  py::module_::import("atexit").attr("register")(py::cpp_function([] {
-    end_job();
-    session.reset();
-  }));
+  bind_errors(module);
+  module.def(
+      "configure", &configure,
+      "Sets memory, scratch, checkpoint, checkpoint_every, keep_checkpoint, report, plan and quiet for "
+      "later actions, as the commands' options of these names do. comm is an mpi4py communicator, whose "
+      "ranks run them. None restores a default, and what is not named stays as it is.");
+  module.def(
+      "rank", [] { return current_ranks() != nullptr ? current_ranks()->rank() : 0; },
+      "This process's number among the ranks that run actions, from 0.");
+  module.def(
+      "size", [] { return current_ranks() != nullptr ? current_ranks()->size() : 1; },
+      "The number of ranks that run actions.");
+
+  Session::get().hooks = {
+      check_signals,
+      [](const std::exception& error) { return script_state().running->exceptions.translate(error); },
+      in_keywords, drop_caches};
+  share_uncaught_exceptions();
+  Py_AtExit([] { Session::get().end_if_failed(); });
+  start_if_launched();
 }
 
 }  // namespace rankfold::python

@@ -22,7 +22,7 @@ struct CacheSlot {
 // Collective, and within an action. The data in `slot`, which `make` gives again if some rank has lost it.
 std::shared_ptr<const void> cached_data(Job& job, std::weak_ptr<CacheSlot>& slot,
                                         const std::function<std::shared_ptr<const void>()>& make);
-// Stands for `input` without holding its inputs, so that describing a loop's round takes constant time.
+// Stands for `input` by a digest, so that the ranks compare a loop's round in constant time.
 Description describe_cache(const Description& input);
 
 // Collective, and an action. Computes `input` now. keep(job, built) returns a T whose data the job holds, as

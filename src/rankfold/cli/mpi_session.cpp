@@ -35,11 +35,6 @@ std::string_view ranks_of_mpirun() {
   return environment(environment("MPI_LOCALNRANKS").empty() ? "OMPI_COMM_WORLD_SIZE" : "PMI_SIZE");
 }
 
-bool has_process_manager() {
-  return !ranks_of_mpirun().empty() || !environment("PMIX_RANK").empty() ||
-         !environment("PMI_RANK").empty() || !environment("PALS_RANKID").empty();
-}
-
 bool is_later_task_of_srun() {
   const std::string_view task = environment("SLURM_PROCID");
   return !environment("SLURM_STEP_ID").empty() && ranks_of_mpirun().empty() && !task.empty() && task != "0";
@@ -58,6 +53,11 @@ void discard_standard_input() {
 }
 
 }  // namespace
+
+bool has_process_manager() {
+  return !ranks_of_mpirun().empty() || !environment("PMIX_RANK").empty() ||
+         !environment("PMI_RANK").empty() || !environment("PALS_RANKID").empty();
+}
 
 bool is_launched() { return has_process_manager() || !environment("SLURM_STEP_ID").empty(); }
 

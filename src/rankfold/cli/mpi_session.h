@@ -12,6 +12,8 @@ namespace rankfold {
 
 // Whether mpirun or srun started this process.
 bool is_launched();
+// Whether it also offers MPI a way to the other ranks, as plain srun does not.
+bool has_process_manager();
 
 class MpiSession {
  public:

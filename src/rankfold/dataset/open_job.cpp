@@ -38,6 +38,23 @@ void OpenJob::run(const std::function<void(Job&)>& action) {
   }
 }
 
+bool OpenJob::run_one_of_many(const std::string& name, const std::function<std::string(Job&)>& describe,
+                              const std::function<void(Job&)>& action) {
+  bool has_summary = false;
+  run([&](Job& job) {
+    Context& context = job.context();
+    const Moved before{world_.bytes_sent(), context.pool.spilled_bytes()};
+    context.progress.begin_action(name);
+    context.coordinator->begin_action(describe(job));
+    action(job);
+    context.coordinator->end_action();
+    context.progress.clear();
+    has_summary = world_.any(context.progress.is_worth_a_summary());
+    if (has_summary) print_summary(context, context.progress.action_seconds(), before);
+  });
+  return has_summary;
+}
+
 void OpenJob::publish() {
   // The work is done, so a signal has nothing left to stop.
   world_.set_heartbeat(nullptr);

@@ -44,13 +44,6 @@ File our_end(File end) {
   return end;
 }
 
-// With these, a command that is itself an MPI program would take itself for one of our ranks.
-bool is_from_launcher(std::string_view variable) {
-  return (variable.starts_with("OMPI_") && !variable.starts_with("OMPI_ALLOW_")) ||
-         variable.starts_with("PMIX_") || variable.starts_with("PMI_") || variable.starts_with("MPI_LOCAL") ||
-         variable.starts_with("PALS_") || variable.starts_with("SLURM_STEP_");
-}
-
 // `streams` become its standard input, output and error. Group 0 is a new one.
 //
 // Slurm sends its warning, SIGUSR1, to every process of a job, but the commands must finish their splits for
@@ -118,6 +111,12 @@ std::size_t bytes_in(const File& pipe) {
 }
 
 }  // namespace
+
+bool is_from_launcher(std::string_view variable) {
+  return (variable.starts_with("OMPI_") && !variable.starts_with("OMPI_ALLOW_")) ||
+         variable.starts_with("PMIX_") || variable.starts_with("PMI_") || variable.starts_with("MPI_LOCAL") ||
+         variable.starts_with("PALS_") || variable.starts_with("SLURM_STEP_");
+}
 
 // The leader waits for the end of a pipe that only this rank holds open.
 ProcessGroup::ProcessGroup() {

@@ -14,6 +14,9 @@
 
 namespace rankfold {
 
+// With these variables, a child that is itself an MPI program would take itself for one of our ranks.
+bool is_from_launcher(std::string_view variable);
+
 // Whatever runs in the group is killed when this object goes, or when the rank dies, even by SIGKILL.
 class ProcessGroup {
  public:

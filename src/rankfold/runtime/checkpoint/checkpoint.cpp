@@ -210,8 +210,11 @@ void Checkpoint::stop() const {
 
 void Checkpoint::finish() {
   world_.sync();
-  if (!lock_ || options_.keep || !lock_->is_held()) return;
-  for (const std::string& path : paths_) fs::remove(path);
+  for (const std::string& path : files_to_remove()) fs::remove(path);
+}
+
+std::vector<std::string> Checkpoint::files_to_remove() const {
+  return lock_ && !options_.keep && lock_->is_held() ? paths_ : std::vector<std::string>();
 }
 
 }  // namespace rankfold

@@ -61,6 +61,8 @@ class Checkpoint {
 
   // Once the job's result is safe: removes the files, unless they are to be kept.
   void finish();
+  // The files that finish() would remove on this rank.
+  std::vector<std::string> files_to_remove() const;
 
  private:
   std::optional<std::string> find_mismatch(const Hdf5File& file);

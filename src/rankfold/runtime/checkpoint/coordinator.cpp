@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "rankfold/base/hash.h"
+#include "rankfold/record/codec.h"
 #include "rankfold/runtime/checkpoint/code.h"
 #include "rankfold/runtime/checkpoint/journal_file.h"
 
@@ -42,7 +43,59 @@ JobIdentity Coordinator::job_identity(const JobIdentity* loop) const {
 }
 
 void Coordinator::add_code(const std::vector<NamedFiles>& files) {
-  if (is_on()) (context_.checkpoint ? late_code_ : early_code_) += describe_files(context_.world, files);
+  if (!is_on()) return;
+  (context_.checkpoint || has_actions_ ? late_code_ : early_code_) += describe_files(context_.world, files);
+}
+
+void Coordinator::begin_action(std::string description) {
+  has_actions_ = true;
+  if (!is_on()) return;
+  fingerprinted_.clear();
+  context_.world.broadcast(description);
+  history_.seed = hash_bytes(description, history_.seed);
+}
+
+// Its result may reach later actions through the caller's memory, even if it has saved nothing.
+void Coordinator::end_action() {
+  if (!is_on()) return;
+  depend_on_listings();
+  history_.seed = hash_bytes("done" + std::exchange(late_code_, {}), history_.seed);
+}
+
+void Coordinator::continue_from(const History& history) {
+  if (!is_on()) return;
+  std::string bytes = pack(history);
+  context_.world.broadcast(bytes);
+  history_ = unpack<History>(bytes);
+}
+
+// By their contents, since a resumed job writes again what its earlier actions wrote.
+void Coordinator::depend_on_files(std::vector<std::string> paths) {
+  InputFingerprint files(context_.world, context_.memory, std::move(paths));
+  if (const auto known = contents_.find(files.stamps()); known != contents_.end())
+    files.assume_contents(known->second);
+  contents_[files.stamps()] = files.contents();
+  history_.seed = scramble(history_.seed ^ files.contents());
+}
+
+void Coordinator::depend_on_listings() {
+  if (!has_actions_) return;
+  for (const auto& [names, listing] : context_.listings) {
+    if (!fingerprinted_.insert(listing.get()).second) continue;
+    if (std::ranges::any_of(listing->files(), &InputFile::is_pipe) &&
+        !std::exchange(history_.has_read_pipe, true)) {
+      context_.progress.warn("nothing more is saved in the checkpoint, since a pipe cannot be read again");
+    }
+    if (history_.has_read_pipe) continue;
+    context_.refuse_checkpoint_within(names);
+    std::vector<std::string> paths;
+    for (const InputFile& file : listing->files()) paths.push_back(file.path);
+    depend_on_files(std::move(paths));
+    const ReadOptions& read = listing->options();
+    history_.seed =
+        hash_bytes(fmt::format("{} {} {} {}", read.encoding, read.skip_bad, read.max_record, read.split_size),
+                   history_.seed);
+  }
 }
 
 std::string Coordinator::describe_code() {
@@ -55,8 +108,8 @@ void Coordinator::open_index(const JobIdentity* loop) {
   if (is_main) {
     JobIdentity identity = job_identity(loop);
     for (const auto& [names, listing] : context_.listings) {
+      if (!fingerprinted_.insert(listing.get()).second) continue;
       context_.refuse_checkpoint_within(names);
-      fingerprinted_.insert(listing.get());
       for (const InputFile& file : listing->files()) identity.files.push_back(file.path);
     }
     context_.open_checkpoint(std::move(identity));
@@ -79,6 +132,8 @@ void Coordinator::open_index(const JobIdentity* loop) {
     throw Checkpoint::refusal(options().path,
                               checkpoint().path_of(part_name(earlier_parts_)) + " is missing");
   index_name_ = name;
+  for (std::size_t number = 0; number < history_.signatures.size(); ++number)
+    claim_input(number, history_.signatures[number]);
   if (is_main && !index) save_stages();
 }
 
@@ -138,6 +193,7 @@ void Coordinator::save_index() {
 
 // Opening the checkpoint refuses a pipe, but the job may name one later.
 bool Coordinator::can_tell_input() const {
+  if (history_.has_read_pipe) return false;
   return !context_.checkpoint || std::ranges::none_of(context_.listings, [&](const auto& named) {
     return !fingerprinted_.contains(named.second.get()) &&
            std::ranges::any_of(named.second->files(), &InputFile::is_pipe);
@@ -147,7 +203,7 @@ bool Coordinator::can_tell_input() const {
 // Files that the job named after the checkpoint was opened are known by their sizes and times, and
 // code by its contents.
 std::uint64_t Coordinator::signature_of(const std::string& description) const {
-  std::uint64_t signature = hash_bytes(description + late_code_, seed_);
+  std::uint64_t signature = hash_bytes(description + late_code_, history_.seed);
   for (const auto& [names, listing] : context_.listings) {
     if (fingerprinted_.contains(listing.get())) continue;
     for (const InputFile& file : listing->files())
@@ -158,7 +214,19 @@ std::uint64_t Coordinator::signature_of(const std::string& description) const {
 
 void Coordinator::enrol(Step& target) {
   std::set<const Step*> seen;
-  if (is_on() && can_tell_input()) enrol(target, seen);
+  if (!is_on()) return;
+  depend_on_listings();
+  if (can_tell_input()) enrol(target, seen);
+}
+
+// Returns whether saved work is lost by it.
+bool Coordinator::claim_input(std::size_t number, std::uint64_t signature) {
+  if (number < inputs_.size() && inputs_[number].signature == signature) return false;
+  // Any later input may depend on this one, so all of them go.
+  const bool was_begun = std::ranges::any_of(std::span(inputs_).subspan(number), &Input::is_begun);
+  inputs_.resize(number);
+  inputs_.push_back({signature, parts_});
+  return was_begun;
 }
 
 void Coordinator::enrol(Step& step, std::set<const Step*>& seen) {
@@ -168,19 +236,15 @@ void Coordinator::enrol(Step& step, std::set<const Step*>& seen) {
     if (edge.journal_number || !step.can_save() || !edge.from->is_reproducible()) continue;
     open_index();
     const std::uint64_t signature = signature_of(describe_edge(step, edge));
-    if (enrolled_ < inputs_.size() && inputs_[enrolled_].signature != signature) {
-      // Any later input may depend on this one, so all of them go.
-      if (std::ranges::any_of(std::span(inputs_).subspan(enrolled_), &Input::is_begun))
-        note_redone(edge.from->label() + " → " + step.label());
-      inputs_.resize(enrolled_);
-    }
-    if (enrolled_ == inputs_.size()) inputs_.push_back({signature, parts_});
-    edge.journal_number = enrolled_++;
+    const std::size_t number = history_.signatures.size();
+    if (claim_input(number, signature)) note_redone(edge.from->label() + " → " + step.label());
+    history_.signatures.push_back(signature);
+    edge.journal_number = number;
   }
 }
 
 void Coordinator::note_redone(const std::string& stage) const {
-  context_.progress.note(
+  context_.progress.note_at_once(
       fmt::format("redid the job from the stage \"{}\" on, since {} was saved with another stage, input, "
                   "output or code there",
                   stage, options().path));
@@ -200,7 +264,7 @@ bool Coordinator::is_journalled(const Outlet::Reader& reader) const {
 void Coordinator::restore(const Outlet::Reader& reader) {
   const Input& saved = inputs_[number_of(reader)];
   if (!saved.is_begun()) return;
-  context_.progress.note("resumed from " + options().path);
+  context_.progress.note_at_once("resumed from " + options().path);
   Step& step = *reader.step;
   const bool has_segments = step.saved_form() == SavedForm::kSegments;
   const auto take = [&](const Record& record, std::string_view /*framed*/) {
@@ -308,12 +372,14 @@ void Coordinator::save_stages() {
 
 Coordinator::LoopFiles Coordinator::enrol_loop(Step& first, JobIdentity identity,
                                                const std::string& result_options) {
+  depend_on_listings();
   if (!first.is_reproducible() || !can_tell_input()) {
     throw UsageError(
         "--checkpoint cannot tell whether data from a pipe or from the program's memory has changed. Write "
         "it "
         "to a file, and read that.");
   }
+  if (has_actions_) depend_on_files(std::exchange(identity.files, {}));
   LoopFiles loop;
   if (!context_.checkpoint && !identity.files.empty() && first.inputs().empty()) {
     // Nothing is saved before this loop, so a signal waits for it from the start.
@@ -325,11 +391,10 @@ Coordinator::LoopFiles Coordinator::enrol_loop(Step& first, JobIdentity identity
     enrol(first);
     std::string description = describe_job(identity) + first.label();
     for (const Edge& edge : first.inputs()) description += describe_edge(first, edge);
-    for (const Input& input : std::span(inputs_).first(enrolled_))
-      description += fmt::format("\n{}", input.signature);
-    loop = {fmt::format("{}{}", identity.job, ++loops_), signature_of(description)};
+    for (const std::uint64_t signature : history_.signatures) description += fmt::format("\n{}", signature);
+    loop = {fmt::format("{}{}", identity.job, ++history_.loops), signature_of(description)};
   }
-  seed_ = hash_bytes(describe_job(job_identity()) + result_options, loop.signature.value_or(0));
+  history_.seed = hash_bytes(describe_job(job_identity()) + result_options, loop.signature.value_or(0));
   return loop;
 }
 

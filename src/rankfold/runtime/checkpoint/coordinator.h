@@ -41,6 +41,14 @@ class Coordinator {
     }
   };
 
+  // How far a run has come, which is the same in every run of the job.
+  struct History {
+    std::vector<std::uint64_t> signatures;  // Of the inputs that are enrolled.
+    std::uint64_t seed = 0;                 // Of signatures. It stands for the loops and actions so far.
+    std::uint64_t loops = 0;
+    bool has_read_pipe = false;
+  };
+
   // From now on SIGUSR1 and SIGTERM ask for a save. Not collective.
   explicit Coordinator(Context& context) : context_(context) {
     if (is_on()) signals_.emplace();
@@ -53,6 +61,14 @@ class Coordinator {
   void add_code(const std::vector<NamedFiles>& files);
   // All the user's code so far, as code.h describes it.
   std::string describe_code();
+
+  // For a job of several actions, whose files and code are not known at its start. What an action saves
+  // depends on the root's `description`, on the contents of the files that it lists, and on all earlier ones.
+  void begin_action(std::string description);
+  void end_action();
+  // Lets a job that follows a failed one add to the same checkpoint. The root's history counts.
+  const History& history() const { return history_; }
+  void continue_from(const History& history);
 
   // Numbers the inputs that can be saved among those that `target` depends on. The numbers are the same in
   // every run of the job.
@@ -105,7 +121,10 @@ class Coordinator {
   JobIdentity job_identity(const JobIdentity* loop = nullptr) const;
   void open_index(const JobIdentity* loop = nullptr);
   void load_index(const Hdf5File& file);
+  void depend_on_files(std::vector<std::string> paths);
+  void depend_on_listings();
   bool can_tell_input() const;
+  bool claim_input(std::size_t number, std::uint64_t signature);
   std::uint64_t signature_of(const std::string& description) const;
   void enrol(Step& step, std::set<const Step*>& seen);
   void note_redone(const std::string& stage) const;
@@ -127,9 +146,9 @@ class Coordinator {
   std::optional<std::string> index_name_;  // Once the index is open.
   std::set<const Inputs*> fingerprinted_;
   std::vector<Input> inputs_;
-  std::uint64_t enrolled_ = 0;
-  std::uint64_t seed_ = 0;  // Of signatures. It stands for the loops so far.
-  std::uint64_t loops_ = 0;
+  History history_;
+  bool has_actions_ = false;
+  std::map<std::uint64_t, std::uint64_t> contents_;  // Of files that actions have listed, by their stamps.
   std::set<std::string> running_loops_;
   std::uint64_t earlier_parts_ = 0;  // Saved by earlier runs.
   std::uint64_t parts_ = 0;

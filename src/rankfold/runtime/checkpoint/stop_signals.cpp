@@ -28,6 +28,8 @@ StopSignals::~StopSignals() {
 
 bool StopSignals::received() { return stop_received; }
 
+void StopSignals::request() { stop_received = true; }
+
 EarlyWarning::EarlyWarning() {
   take_for_stop(SIGUSR1, previous_);
   // Only the parent can cover the time in which the system loads the program, by blocking the signal.

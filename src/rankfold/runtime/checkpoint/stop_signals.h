@@ -16,6 +16,8 @@ class StopSignals {
 
   // Whether one has reached this rank.
   static bool received();
+  // As if one had. Safe in a signal handler.
+  static void request();
 
  private:
   static constexpr std::array kSignals{SIGUSR1, SIGTERM};

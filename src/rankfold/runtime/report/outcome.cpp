@@ -21,26 +21,26 @@ void gather_warnings(World& world, Progress& progress) {
   }
 }
 
-void print_summary(Context& context) {
+}  // namespace
+
+void print_summary(Context& context, double seconds, Moved before) {
   World& world = context.world;
   gather_warnings(world, context.progress);
-  const std::uint64_t sent = world.sum(world.bytes_sent());
-  const std::uint64_t spilled = world.sum(context.pool.spilled_bytes());
+  const std::uint64_t sent = world.sum(world.bytes_sent() - before.sent);
+  const std::uint64_t spilled = world.sum(context.pool.spilled_bytes() - before.spilled);
   const std::uint64_t peak = world.max(peak_resident_bytes());
   context.progress.note(fmt::format("exchanged {}, spilled {}, peak memory {} a rank", format_bytes(sent),
                                     format_bytes(spilled), format_bytes(peak)));
   if (spilled > 0)
     context.progress.note("spills went to " +
                           describe_spills(world, context.pool, choose_scratch(context.settings.scratch)));
-  std::string text = context.progress.summary(fmt::format(
-      "done in {} on {}", format_seconds(context.progress.seconds()), format_count(world.ranks(), "rank")));
+  std::string text = context.progress.summary(
+      fmt::format("done in {} on {}", format_seconds(seconds), format_count(world.ranks(), "rank")));
   const int speaker = world.any(context.progress.has_yielded()) ? 1 : 0;
   if (speaker != 0) world.broadcast(text);
   // A closed standard error is no reason to fail a job.
   if (world.rank() == speaker) static_cast<void>(std::fputs(text.c_str(), stderr));
 }
-
-}  // namespace
 
 void check_report_path(Context& context) {
   const Settings& settings = context.settings;
@@ -63,7 +63,7 @@ void publish_outcome(const Plan& plan) {
     context.write_document(path, has_ending(path, ".json") ? to_json(report) : to_html(report));
     context.progress.note("wrote the report to " + path);
   }
-  print_summary(context);
+  print_summary(context, context.progress.seconds());
 }
 
 }  // namespace rankfold

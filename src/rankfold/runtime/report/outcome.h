@@ -8,6 +8,15 @@ namespace rankfold {
 // Collective, before the job starts: throws if its report could not be written at the end.
 void check_report_path(Context& context);
 
+// What this rank had sent and spilled at some time.
+struct Moved {
+  std::uint64_t sent = 0;
+  std::uint64_t spilled = 0;
+};
+
+// Collective. Prints the notes and warnings so far, with the figures of the work since `before`.
+void print_summary(Context& context, double seconds, Moved before = {});
+
 // Collective, once the job's work is done.
 void publish_outcome(const Plan& plan);
 

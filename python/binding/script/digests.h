@@ -1,0 +1,21 @@
+// Hashes of what a script has described. None depends on addresses or on PYTHONHASHSEED.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "binding/lazy.h"
+
+namespace rankfold::python {
+
+// What the ranks must agree on: the calls, and the code of the functions that make records. The values that
+// those functions see may differ by rank.
+std::uint64_t digest_of_plan(const Description& action);
+// Its last few calls, as in "range(5).map().count()".
+std::string show_plan(const Description& action);
+
+// What a checkpoint depends on: the calls, the functions with all the values that they can reach, and the
+// files of the script and of its own modules.
+std::uint64_t digest_for_checkpoint(const Description& action);
+
+}  // namespace rankfold::python
