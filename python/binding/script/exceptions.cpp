@@ -5,7 +5,7 @@
 #include <optional>
 #include <sstream>
 
-#include "binding/tables/options.h"
+#include "binding/tables/keywords.h"
 
 namespace rankfold::python {
 namespace {

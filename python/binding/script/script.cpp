@@ -12,6 +12,7 @@
 #include "binding/script/process.h"
 #include "binding/script/session.h"
 #include "binding/script/signals.h"
+#include "binding/tables/keywords.h"
 #include "binding/tables/options.h"
 #include "rankfold/base/hash.h"
 
