@@ -230,7 +230,7 @@ class Endings(ScriptCase):
     def test_a_signal_stops_an_action_and_leaves_no_file(self):
         name, how = self.script("""
         import rankfold as rf
-        rf.generate_text(size="1000G").write("out.txt.gz")
+        rf.generate_text(rows=10**10).write("out.txt.gz")
         """)
         for ranks, sent in [(1, signal.SIGINT), (1, signal.SIGTERM), (2, signal.SIGINT)]:
             environment = {**os.environ, **ENVIRONMENT, **how["env"], "OMPI_MCA_odls_base_sigkill_timeout": "1"}

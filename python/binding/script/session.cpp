@@ -159,6 +159,7 @@ void Session::run(const Action& action) {
     if (job_->run_one_of_many(settings_.name + ": " + action.name, describe, action.body)) ++summaries_;
     acting_ = nullptr;
   } catch (const Error& error) {
+    has_action_failed_ = true;
     was_stopped_ = was_stopped_ || error.code() == ExitCode::kStopped;
     drop_job();
     throw;
@@ -169,6 +170,7 @@ void Session::run(const Action& action) {
 void Session::close_job() {
   if (!job_) return;
   const ActionSignals signals(ActionSignals::Response::kDie);
+  const bool follows_failure = std::exchange(has_action_failed_, false);
   job_->watch(nullptr);
   job_->world().set_translator(nullptr);
   try {
@@ -178,7 +180,7 @@ void Session::close_job() {
       progress.begin_action(settings_.name);
       progress.set_enabled(job.context().world.is_root() && !settings_.quiet && has_news);
       progress.set_wording([](std::string_view line) { return std::string(line); });
-      progress.note("ran " + format_count(actions_, "action"));
+      progress.note("ran " + format_count(actions_, "action") + (follows_failure ? " since one failed" : ""));
       job_->publish();
     });
   } catch (const Error&) {

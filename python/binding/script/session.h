@@ -100,6 +100,7 @@ class Session {
   Job* acting_ = nullptr;
   std::uint64_t actions_ = 0;
   std::uint64_t summaries_ = 0;
+  bool has_action_failed_ = false;  // Since a job last ended well.
 
   // What the jobs so far have made of the checkpoint.
   Coordinator::History history_;
