@@ -41,6 +41,8 @@ CASES = [
     ("pagerank graph", "rf.read('graph').pagerank()"),
     ("pagerank site", "rf.read('site').pagerank()"),
     ("pagerank wiki.xml --top 10", "rf.read('wiki.xml').pagerank(top=10)"),
+    ("pagerank wiki.xml --where id>5", "rf.read('wiki.xml').cache().where('id>5').pagerank()"),
+    ("pagerank both.mtx", "rf.read('both.mtx').cache().pagerank()"),
     ("components edges.txt --where 2<30", "rf.read('edges.txt').where('2<30').components()"),
     ("links site", "rf.links('site')"),
     ("links wiki.xml --where id>5 --where id<40", "rf.read('wiki.xml').where('id>5').links(where='id<40')"),
@@ -94,6 +96,7 @@ class Commands(ScriptCase):
         self.file("odd.txt", "-- a note\nname;n\nZoë;-1\n[none];2\nshort\n".encode("latin1"))
         edges = "# links\n" + "".join(f"{page} {page * page % 41}\n" for page in range(50))
         self.file("edges.txt", edges)
+        self.file("both.mtx", "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 2\n2 1\n3 1\n")
         self.file("graph/edges.txt", edges)
         self.file("graph/README.md", "These are [links](edges.txt).\n")
         for page in range(4):

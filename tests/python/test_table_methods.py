@@ -189,6 +189,8 @@ class Tables(ScriptCase):
             "rf.read('sum.csv').collect()": "Pass totals='skip' or totals='keep'",
             "t.sample().collect()": "keep: fraction=F, rows=N, or shuffle=True for all",
             "t.pipe(mapper='false --top 3').collect()": "`false --top 3`",
+            "rf.generate_wiki(rows=9).write('w.xml') or rf.read('w.xml').sample(rows=5).pagerank().show()":
+                "this table is computed. Choose articles with where= or filter= on the dump itself",
             "t.pagerank(damping=2).collect()": "damping=2: expected",
             "rf.read('t.csv', time_format='my --top').count(key='year(a)').collect()": "time_format='my --top' is not",
         })

@@ -67,17 +67,30 @@ void define_write(Definitions& definitions) {
   });
 }
 
+// `rows` itself, which remembers the files that give the same rows.
+LazyTable with_files(LazyTable rows, const std::optional<FileRead>& files) {
+  if (!files) return rows;
+  return {*rows.description(), CachedRead{rows, *files}, rows.description()->caches.lock()};
+}
+
 LazyTable with_steps(const LazyTable& table, std::string call, RowStep::Kind kind,
                      std::vector<std::string> texts) {
   Description description{std::move(call), {table.description()}};
-  if (const FileRead* const files = table.built_by<FileRead>()) {
-    if (auto more = files->with(kind, texts)) return {std::move(description), *std::move(more)};
-  }
-  return {std::move(description), [table, kind, texts = std::move(texts)](Job& job) {
-            const Table built = table.build(job);
-            if (kind == RowStep::Kind::kLet) return built.let(texts);
-            return kind == RowStep::Kind::kWhere ? built.where(texts) : built.filter(texts);
-          }};
+  const FileRead* const files = files_behind(table);
+  const std::optional<FileRead> more = files != nullptr ? files->with(kind, texts) : std::nullopt;
+  if (more && table.built_by<FileRead>() != nullptr) return {std::move(description), *more};
+  const auto build = [table, kind, texts = std::move(texts)](Job& job) {
+    const Table built = table.build(job);
+    if (kind == RowStep::Kind::kLet) return built.let(texts);
+    return kind == RowStep::Kind::kWhere ? built.where(texts) : built.filter(texts);
+  };
+  return with_files({std::move(description), build}, more);
+}
+
+LazyTable cache_rows(const LazyTable& table) {
+  const FileRead* const files = files_behind(table);
+  return with_files(cached(table, [](Job& /*job*/, const Table& built) { return built.cache(); }),
+                    files != nullptr ? std::optional(*files) : std::nullopt);
 }
 
 // As NAME=EXPRESSION has it.
@@ -199,12 +212,8 @@ void bind_tables(py::module_& module, TableClass& table) {
            "a column.")
       .def("filter", &filter_rows, py::arg("expression"), "The rows for which this SQL expression is true.")
       .def("where", &rows_where, "The rows that pass each test 'COLUMN OP VALUE', such as 'bytes > 300'.")
-      .def(
-          "cache",
-          [](const LazyTable& self) {
-            return cached(self, [](Job&, const Table& built) { return built.cache(); });
-          },
-          "Computes the rows now and keeps them with their types, in memory or on scratch.")
+      .def("cache", &cache_rows,
+           "Computes the rows now and keeps them with their types, in memory or on scratch.")
       .def("collect", &collect_rows,
            "All rows as a list of named tuples, on every rank. It is for small tables.")
       .def("show", &show_rows, py::arg("rows") = kShown.rows, py::kw_only(), py::arg("width") = kShown.width,

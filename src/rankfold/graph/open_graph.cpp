@@ -1,6 +1,7 @@
 #include "rankfold/graph/open_graph.h"
 
 #include <algorithm>
+#include <array>
 
 #include "rankfold/graph/build/link_receiver.h"
 #include "rankfold/graph/components/forest_step.h"
@@ -96,6 +97,13 @@ std::shared_ptr<GraphSource> graph_of_table(const Table& table, const EdgeOption
   const bool is_dump =
       !names_both_ends(edges) && is_wiki(table) && !find_column(names_of(table.schema()), "wikitext").empty();
   if (is_dump) return graph_of_wiki(table, edges, {});
+  const std::array<std::string, 3> of_dumps{"title", "revision", "wikitext"};
+  if (!names_both_ends(edges) && has_columns(names_of(table.schema()), of_dumps)) {
+    throw UsageError(
+        "the links of a wiki are read from its dump, and this table is computed. Choose articles with "
+        "--where or "
+        "--filter on the dump itself, or name both --source and --target to make a link of each row.");
+  }
   return graph_of_rows(table, edges, vertices, kept);
 }
 
