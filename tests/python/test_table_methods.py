@@ -90,6 +90,7 @@ class Tables(ScriptCase):
             import os
             kept = rf.read("t.csv").cache()
             os.remove("t.csv")
+            check(repr(kept), "<Table read('t.csv').cache()>")
             check(kept.count(sum="a").collect()[0].sum_a, Decimal(3))
             rf.generate_keys(rows=3).write("keys.txt")
             rf.generate_keys(rows=3).cache().write("kept.txt")
@@ -129,7 +130,7 @@ class Tables(ScriptCase):
             "rf.read('t.csv', split_size='16K').show()": "nothing was raised",
             "rf.read('t.jsonl', split_size='16K').show()": "nothing was raised",
             "t.collect()": "t.csv:300002: ",
-            "rf.configure(memory='1M') or rf.read('t.csv', skip_bad=True).collect()": "a budget of 1.0 MiB cannot give. Pass memory=",
+            "rf.configure(memory='1M') or rf.generate_keys(rows=500_000).collect()": "a budget of 1 MiB cannot give. Pass memory=",
         }, ranks=2)
 
     def test_describing_runs_nothing(self):

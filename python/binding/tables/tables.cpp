@@ -188,7 +188,7 @@ py::dict column_types(const LazyTable& table) {
 std::string chain_text(const Description& last, int calls) {
   if (last.inputs.empty()) return last.call;
   if (calls == 0) return "...";
-  std::string call = last.call;
+  std::string call = last.call.starts_with("cache()") ? "cache()" : last.call;  // Without its digest.
   if (const std::size_t open = call.find('('); last.inputs.size() > 1 && open != std::string::npos)
     call.insert(open + 1, chain_text(*last.inputs[1], calls / 2) + (call[open + 1] == ')' ? "" : ", "));
   return chain_text(*last.inputs[0], calls - 1) + "." + call;
