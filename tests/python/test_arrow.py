@@ -10,7 +10,7 @@ from scripts import ScriptCase
 # rankfold comes first, since in conda's Python that order is the one that can break pyarrow.
 START = """
 import rankfold as rf
-import datetime as dt, gc, hashlib, json, os, random, uuid
+import datetime as dt, gc, hashlib, random
 from decimal import Decimal
 import pyarrow as pa, pyarrow.parquet as pq
 
@@ -114,7 +114,7 @@ assert_same(exported(rf.from_arrow(given["digits"])), pa.table({"value": given["
 assert exported(rf.from_arrow(given.slice(0, 0))).shape == (0, given.num_columns)
 
 # Ranks may cut the same rows into different batches.
-rank = int(os.environ.get("OMPI_COMM_WORLD_RANK", os.environ.get("PMI_RANK", 0)))
+rank = rf.rank()
 once = rf.from_arrow(given.to_reader(max_chunksize=100 + rank))
 once.write("once.parquet")
 assert_same(pq.read_table("once.parquet"), expected)

@@ -6,7 +6,7 @@ import unittest
 from scripts import ScriptCase
 
 START = """
-import datetime as dt, decimal, hashlib, math, os, sys
+import datetime as dt, decimal, hashlib, math
 import numpy as np, rankfold as rf
 
 def refused(action, *words, kind=rf.Error):
@@ -53,7 +53,7 @@ assert written(none, "none.csv") == "size,word\\n"
 data = {"n": np.arange(50_000), "word": np.array(["a", "é"] * 25_000)}
 whole = written(rf.from_arrow(data), "whole.csv")
 assert whole == "n,word\\n" + "".join(f"{n},{'aé'[n % 2]}\\n" for n in range(50_000))
-rank, ranks = int(os.environ.get("OMPI_COMM_WORLD_RANK", os.environ.get("PMI_RANK", 0))), int(sys.argv[1])
+rank, ranks = rf.rank(), rf.size()
 first, end = (50_000 * r * (r - 1) // max(ranks * (ranks - 1), 1) for r in (rank, rank + 1))
 part = {name: values[first:end] for name, values in data.items()} if end > first else {}
 assert written(rf.from_arrow(part if ranks > 1 else data, per_rank=True), "parts.csv") == whole
@@ -227,8 +227,35 @@ result = None
 class Numpy(ScriptCase):
     def test_batches_and_arrays_give_the_same_bytes_on_any_ranks(self):
         self.file("rows.csv", "n,word,gap\n" + "".join(f"{n},w{n % 7},{n if n < 69_999 else ''}\n" for n in range(70_000)))
-        results = [self.script_result(MAPPING, str(ranks), ranks=ranks) for ranks in (1, 2, 3, 7)]
-        self.assertEqual(results, results[:1] * 4)
+        self.same_result_everywhere(MAPPING)
+
+    def test_batches_of_a_table_larger_than_the_budget_stay_within_it(self):
+        self.file("rows.csv", "n,text\n" + "".join(f"{n},{'x' * 2000}\n" for n in range(50_000)))
+        total, growth = self.script_result(START + """
+import resource
+rf.from_arrow({"n": [1]}).collect()
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+total = rf.read("rows.csv").map_batches(dict).count(key="text", sum="n").collect()[0][-1]
+result = int(total), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+""")
+        self.assertEqual(total, sum(range(50_000)))
+        self.assertLess(growth, 48 << 10)
+
+    def test_a_checkpoint_keeps_the_rows_that_were_read_but_nothing_of_the_scripts_data(self):
+        self.file("rows.csv", "n,word\n" + "".join(f"{n},w{n % 2}\n" for n in range(30_000)))
+        source = START + """
+import os
+rf.configure(checkpoint="state.h5", keep_checkpoint=True, quiet=False)
+rows = rf.read("rows.csv", split_size=1 << 15)
+weights = rf.from_arrow({"word": ["w0"], "weight": [int(os.environ["WEIGHT"])]})
+doubled = rows.map_batches(lambda batch: {"n": batch["n"] * 2}).collect()
+assert [row.n for row in doubled] == list(range(0, 60_000, 2))
+assert rows.join(weights, on="word").count(key="weight").collect() == [(int(os.environ["WEIGHT"]), 15_000)]
+"""
+        for weight, ranks in [(1, 2), (2, 3)]:
+            done = self.launch_script(source, ranks=ranks, env={"WEIGHT": str(weight)})
+            self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("resumed", done.stderr)
 
     @unittest.skipUnless(importlib.util.find_spec("pandas"), "pandas is not installed")
     def test_types_of_numpy_and_pandas(self):
