@@ -45,7 +45,7 @@ class BuildEngine(build_ext):
         cmake("--build", BUILD, "--target", "rankfold_stubs", "rankfold")
         module = Path(self.get_ext_fullpath(extension.name))
         module.parent.mkdir(parents=True, exist_ok=True)
-        for name in (module.name, "_engine.pyi"):
+        for name in (module.name, "_engine.pyi", "_libstdcxx.py"):
             shutil.copy(BUILD / "python" / "rankfold" / name, module.parent)
 
 

@@ -41,6 +41,15 @@ foreach(source IN LISTS python_sources)
   configure_file(python/rankfold/${source} ${python_package}/${source} COPYONLY)
 endforeach()
 
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so.6
+                OUTPUT_VARIABLE libstdcxx OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(REAL_PATH "${libstdcxx}" libstdcxx)
+set(libstdcxx_version 0)
+if(libstdcxx MATCHES "\\.so\\.6\\.0\\.([0-9]+)$")
+  set(libstdcxx_version ${CMAKE_MATCH_1})
+endif()
+configure_file(python/rankfold/_libstdcxx.py.in ${python_package}/_libstdcxx.py @ONLY)
+
 set(stubs_template ${PROJECT_SOURCE_DIR}/python/rankfold/_engine.pyi.in)
 add_custom_command(OUTPUT ${python_package}/_engine.pyi
                    COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/cmake/write_stubs.py ${python_package}
