@@ -133,6 +133,13 @@ class Actions(ScriptCase):
         """
         self.assertEqual(self.same_result_everywhere(source, ranks=(1, 2, 7)), 10)
 
+    def test_a_pipe_is_never_taken_for_empty_the_second_time(self):
+        source = PRELUDE + """
+        lines = rf.read_lines("-")
+        result = [lines.collect(), *(type(raised(lines.collect)) is rf.Error for _ in range(2))]
+        """
+        self.assertEqual(self.script_result(source, stdin=b"a\nb\n"), [["a", "b"], True, True])
+
     def test_forks_and_subprocesses_leave_the_job_alone(self):
         self.file("child.py", "import rankfold as rf; print(rf.size(), rf.range(4).sum())")
         self.file("words.txt", "a b a\n")

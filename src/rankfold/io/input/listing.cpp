@@ -1,11 +1,14 @@
 #include "rankfold/io/input/listing.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <set>
 
 #include "rankfold/io/compression.h"
 #include "rankfold/io/input/file_status.h"
@@ -40,6 +43,19 @@ struct Entry {
 };
 
 using NumberedPipes = std::vector<std::pair<std::size_t, Listing::Pipe>>;
+
+// A later job of the same process would take what is left of it for the whole. A named pipe or a terminal may
+// have new text by then.
+void refuse_second_opening(std::string_view path, const File& pipe, const struct stat& status) {
+  static std::set<std::pair<dev_t, ino_t>> opened;
+  struct statfs system{};
+  fstatfs(pipe.descriptor(), &system);
+  const bool is_used_up =
+      system.f_type == PIPEFS_MAGIC || (S_ISREG(status.st_mode) && lseek(pipe.descriptor(), 0, SEEK_CUR) > 0);
+  if (opened.emplace(status.st_dev, status.st_ino).second || !is_used_up) return;
+  throw Error(std::string(path == "-" ? "standard input" : path) +
+              ": it has been read already, and a pipe can be read only once. Save it to a file.");
+}
 
 }  // namespace
 
@@ -166,6 +182,7 @@ class Listing::Builder {
   void add_pipe(std::string_view path, File pipe) {
     FileStatus status{};
     fstat(pipe.descriptor(), &status);
+    refuse_second_opening(path, pipe, status);
     std::string head(kPipeHead, '\0');
     head.resize(pipe.read(head.data(), head.size()));
     const bool has_more = head.size() == kPipeHead;
