@@ -9,6 +9,10 @@ LAYERS = ["base", "text", "record", "comm", "io", "runtime", "sketch", "shuffle"
           "api", "cli"]
 LIBRARY = ROOT / "src/rankfold"
 JOBS = ROOT / "jobs"
+BINDING = ROOT / "python/binding"
+BINDING_LAYERS = ["script", "tables", "datasets", "arrow"]
+# These turn keywords into options, and lie below all the binding's layers.
+KEYWORDS = {"tables/keywords", "tables/options"}
 
 # What a user's program may include. Each is named in docs/api.md.
 PUBLIC = {
@@ -25,8 +29,15 @@ PUBLIC = {
 MOST_FILES = 30
 
 
-def includes(path):
-    return re.findall(r'#include [<"]rankfold/([^">]+)', path.read_text())
+def includes(path, root="rankfold"):
+    return re.findall(rf'#include [<"]{root}/([^">]+)', path.read_text())
+
+
+def binding_layer(name):
+    """The place among the binding's layers of a file such as tables/values.h. Only module.cpp lies above them."""
+    if "/" not in name or name.partition(".")[0] in KEYWORDS:
+        return len(BINDING_LAYERS) if name == "module.cpp" else -1
+    return BINDING_LAYERS.index(name.partition("/")[0])
 
 
 def sources(folder):
@@ -42,6 +53,16 @@ class Layers(unittest.TestCase):
                   for header in includes(path) if header.split("/")[0] not in ["generated", *LAYERS[:place + 1]]]
         self.assertEqual(upward, [])
 
+    def test_the_binding_has_layers_too(self):
+        self.assertCountEqual([path.name for path in BINDING.iterdir() if path.is_dir()], BINDING_LAYERS)
+        upward = [(str(path), header) for path in sources(BINDING) for header in includes(path, "binding")
+                  if binding_layer(header) > binding_layer(str(path.relative_to(BINDING)))]
+        self.assertEqual(upward, [])
+
+    def test_the_engine_does_not_need_python(self):
+        self.assertEqual([path for path in sources(LIBRARY) + sources(JOBS)
+                          if re.search(r'#include [<"](binding/|pybind11/|Python\.h)', path.read_text())], [])
+
     def test_the_public_folders_hold_the_listed_headers_and_no_code(self):
         self.assertCountEqual([f"api/{path.name}" for path in (LIBRARY / "api").iterdir()] +
                               [f"jobs/{path.name}" for path in JOBS.glob("*.h")],
@@ -54,7 +75,7 @@ class Layers(unittest.TestCase):
         self.assertEqual(private, [])
 
     def test_a_folder_holds_one_subject(self):
-        folders = {path.parent for path in sources(LIBRARY) + sources(JOBS)}
+        folders = {path.parent for path in sources(LIBRARY) + sources(JOBS) + sources(BINDING)}
         self.assertEqual([folder for folder in folders if len(list(folder.glob("*.[hc]*"))) > MOST_FILES], [])
 
 
