@@ -74,10 +74,18 @@ std::vector<CellForm> RowKey::order_by_types(const Schema& schema) {
   std::vector<CellForm> forms(orders_.size());
   for (std::size_t i = 0; i < orders_.size(); ++i) {
     const Column& column = schema[i];
-    if (orders_[i].by != By::kText || (column.type == CellType::kText && !column.spells_times)) continue;
-    is_cell_ = false;
-    orders_[i].by = column.spells_times ? By::kTime : By::kType;
-    if (!column.spells_times) forms[i] = {CellForm::Kind::kTyped, column.type};
+    if (orders_[i].by != By::kText) continue;
+    // The keys of a result are text, whatever type they had.
+    const CellType origin = column.origin.type.value_or(CellType::kText);
+    if (column.spells_times || (column.type == CellType::kText && origin == CellType::kTime)) {
+      orders_[i].by = By::kTime;
+    } else if (column.type != CellType::kText) {
+      orders_[i].by = By::kType;
+      forms[i] = {CellForm::Kind::kTyped, column.type};
+    } else if (origin == CellType::kInteger || origin == CellType::kDecimal || origin == CellType::kDouble) {
+      orders_[i].by = By::kNumber;
+    }
+    is_cell_ = is_cell_ && orders_[i].by == By::kText;
   }
   return forms;
 }
