@@ -175,11 +175,41 @@ for table in [rf.read("rows.csv", split_size=1 << 14), lines, lines.filter("n < 
     result.append(hashlib.sha256(repr((arrays.schema, arrays.to_pylist())).encode()).hexdigest())
 """
 
+CHANGES = START + """
+import os
+
+def check(read, folder):
+    def write(name, *values):
+        rf.from_arrow({"n": values}).write(f"{folder}/{name}")
+
+    os.makedirs(folder, exist_ok=True)
+    write("a.csv", 1, 2)
+    tables = [rf.read(name) for name in (f"{folder}/a.csv", folder, f"{folder}/*.csv")]
+    assert [read(table) for table in tables] == [[1, 2]] * 3
+    write("a.csv", 3, 4)
+    assert [read(table) for table in tables] == [[3, 4]] * 3
+    write("b.csv", 5)
+    assert [read(table) for table in tables] == [[3, 4], [3, 4, 5], [3, 4, 5]]
+    factors = []
+    scaled = tables[0].map_batches(lambda batch: {"n": batch["n"] * factors[-1]})
+    for factor in (1, 2):
+        factors.append(factor)
+        assert read(scaled) == [3 * factor, 4 * factor]
+
+check(lambda table: pa.table(table)["n"].to_pylist(), "pyarrow")
+import duckdb
+check(lambda rows: [n for n, in duckdb.sql("select n from rows order by n").fetchall()], "duck")
+result = None
+"""
+
 
 @references.needs_references
 class Arrow(ScriptCase):
     def test_every_type_makes_the_round_trip(self):
         self.script_result(TYPES, ranks=2, python=references.PYTHON)
+
+    def test_an_export_follows_its_files_and_functions(self):
+        self.script_result(CHANGES, ranks=3, python=references.PYTHON)
 
     def test_a_table_is_what_its_parquet_file_holds_on_any_ranks(self):
         draw = random.Random(2)

@@ -266,6 +266,17 @@ assert rows.join(weights, on="word").count(key="weight").collect() == [(int(os.e
         self.file("nested.jsonl", '{"a":[{"x":1},{"y":["p",null]}],"b":1}\n{"a":[],"b":"one"}\n{"a":null}\n')
         self.script_result(TYPES, ranks=2)
 
+    @unittest.skipUnless(importlib.util.find_spec("pandas"), "pandas is not installed")
+    def test_an_index_of_labels_is_kept_without_a_name(self):
+        self.script_result("""
+            import pandas, rankfold as rf
+            frame = pandas.DataFrame({"n": [1, 2, 3]})
+            assert rf.from_arrow(frame.describe()).collect()[0]._asdict() == {"index": "count", "n": 3}
+            assert rf.from_arrow(frame[frame.n != 2]).columns == ["n"]
+            assert rf.from_arrow(frame.set_index([list("abc"), [4, 5, 6]])).collect()[0] == ("a", 1)
+            result = None
+        """)
+
     def test_everything_is_released_once(self):
         self.script_result(RELEASES)
 

@@ -2,9 +2,12 @@
 #include "rankfold/table/arrow/arrow.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include "binding/arrow/file_stamp.h"
 #include "binding/arrow/numpy.h"
 #include "binding/parts.h"
+#include "binding/script/digests.h"
 #include "binding/script/script.h"
 
 namespace rankfold::python {
@@ -55,11 +58,20 @@ arrow::Imported import_stream(const std::string& subject, const py::object& data
   return {subject, std::move(stream)};
 }
 
-// The levels of its index that have names become its first columns.
+bool holds_labels(const py::object& level) {
+  return py::len(level) > 0 && level.attr("inferred_type").cast<std::string>() != "integer";
+}
+
+// The levels of its index become its first columns, but for unnamed integers, which only number the rows.
 arrow::Imported import_frame(const std::string& subject, py::object frame) {
+  const py::object index = frame.attr("index");
   py::list levels;
-  for (const py::handle name : frame.attr("index").attr("names")) {
-    if (!name.is_none() && !frame.attr("columns").contains(name)) levels.append(name);
+  for (int level = 0; const py::handle name : index.attr("names")) {
+    const bool is_kept = name.is_none() ? holds_labels(index.attr("get_level_values")(level))
+                                        : !frame.attr("columns").contains(name);
+    if (is_kept)
+      levels.append(name.is_none() ? py::object(py::int_(level)) : py::reinterpret_borrow<py::object>(name));
+    ++level;
   }
   if (!levels.empty()) frame = frame.attr("reset_index")(levels);
   // Its own stream needs pyarrow, and takes fewer kinds of column. So that serves only where the data is
@@ -71,9 +83,10 @@ arrow::Imported import_frame(const std::string& subject, py::object frame) {
   return import_own(subject, from_pandas(frame, subject));
 }
 
+bool is_imported(const char* module) { return py::module_::import("sys").attr("modules").contains(module); }
+
 bool is_pandas_frame(const py::object& data) {
-  const py::dict modules = py::module_::import("sys").attr("modules");
-  return modules.contains("pandas") && py::isinstance(data, modules["pandas"].attr("DataFrame"));
+  return is_imported("pandas") && py::isinstance(data, py::module_::import("pandas").attr("DataFrame"));
 }
 
 arrow::Imported import_any(const std::string& subject, const py::object& data) {
@@ -123,22 +136,43 @@ class Batch {
   py::dict arrays_;
 };
 
-SharedBatches collect_batches(const LazyTable& table, const char* call) {
+// A table's rows, with the names of the files that they come from.
+struct Export {
   SharedBatches batches;
-  run_action({call, {table.description()}}, [&](Job& job) { batches = arrow::collect(table.build(job)); });
-  return batches;
+  std::vector<std::string> inputs;
+  std::optional<std::uint64_t> stamp;  // Only for DuckDB.
+};
+
+Export collect_batches(const LazyTable& table, const char* call) {
+  Export made;
+  run_action({call, {table.description()}}, [&](Job& job) {
+    made.batches = arrow::collect(table.build(job));
+    // A listing's key ends in its kind, which is no file.
+    for (const auto& [names, listing] : job.context().listings)
+      made.inputs.insert(made.inputs.end(), names.begin(), names.end() - 1);
+  });
+  return made;
 }
 
-// DuckDB asks for a table several times, and also from its own threads, where no job can run. So the first
-// export of each Table is kept in `exports`, which holds its keys weakly.
-SharedBatches exported(py::handle exports, const py::object& table) {
-  if (!exports.contains(table)) {
-    auto batches = std::make_unique<SharedBatches>(
-        collect_batches(table.cast<const LazyTable&>(), "__arrow_c_stream__()"));
-    exports[table] =
-        py::capsule(batches.release(), [](void* held) { delete static_cast<SharedBatches*>(held); });
+// Each request is an action, but for two cases that get the last export again. No job can run on another
+// thread. And DuckDB asks several times a query, on whichever thread is free, so the ranks could not even
+// agree on whether the export is current. Each looks at the files and the functions for itself.
+//
+// `exports` holds its keys weakly.
+SharedBatches exported(py::handle exports, const py::object& self) {
+  const auto& table = self.cast<const LazyTable&>();
+  const auto stamp_of = [&](const Export& made) {
+    return stamp_of_files(made.inputs) + digest_for_checkpoint(*table.description());
+  };
+  if (exports.contains(self)) {
+    const Export last = *py::capsule(exports[self]).get_pointer<Export>();
+    if (gettid() != getpid() || (last.stamp && last.stamp == stamp_of(last))) return last.batches;
+    exports.attr("pop")(self, py::none());
   }
-  return *py::capsule(exports[table]).get_pointer<SharedBatches>();
+  Export made = collect_batches(table, "__arrow_c_stream__()");
+  if (is_imported("duckdb")) made.stamp = stamp_of(made);
+  exports[self] = py::capsule(new Export(made), [](void* held) { delete static_cast<Export*>(held); });
+  return made.batches;
 }
 
 py::object from_arrow(const py::object& data, bool per_rank) {
@@ -201,7 +235,8 @@ void bind_arrow(py::module_& module, TableClass& table) {
   table.def("map_batches", &map_batches, py::arg("f"),
             "The rows that f makes of each Batch, in order. It returns anything that from_arrow takes.");
   table.def(
-      "to_pandas", [](const LazyTable& self) { return to_pandas(*collect_batches(self, "to_pandas()")); },
+      "to_pandas",
+      [](const LazyTable& self) { return to_pandas(*collect_batches(self, "to_pandas()").batches); },
       "Computes the table, and returns all of it on every rank as a pandas DataFrame.");
   // The module keeps it alive. It is made at the first export, since importing weakref slows every start.
   const auto export_of = [module = py::handle(module)](const py::object& self) {
@@ -215,14 +250,13 @@ void bind_arrow(py::module_& module, TableClass& table) {
         return capsule_of(arrow::export_stream(export_of(self)));
       },
       py::arg("requested_schema") = py::none(),
-      "All rows on every rank, for pyarrow, Polars and DuckDB. The first call computes them, and the Table "
-      "keeps them.");
+      "Computes the table, and gives all its rows on every rank, for pyarrow, Polars and DuckDB.");
   table.def(
       "__arrow_c_schema__",
       [export_of](const py::object& self) {
         return capsule_of(arrow::export_schema(export_of(self)->schema));
       },
-      "The types of __arrow_c_stream__. They depend on all rows, so this computes and keeps those too.");
+      "The types of __arrow_c_stream__. They depend on all rows, so this computes the table too.");
 }
 
 }  // namespace rankfold::python
