@@ -133,6 +133,38 @@ class Tables(ScriptCase):
             "rf.configure(memory='1M') or rf.generate_keys(rows=500_000).collect()": "a budget of 1 MiB cannot give. Pass memory=",
         }, ranks=2)
 
+    def test_keys_sort_by_the_types_that_they_had(self):
+        self.file("t.csv", "i,d,f,t\n10,1.5,1e-7,2020-01-01T00:00:00.5Z\n9,-2,1e300,2020-01-01T00:00:00Z\n-1,10,-0.5,2019-01-01T00:00:00Z\n"
+                           ",,,\n-20,9,2,2020-01-01T00:00:01Z\n")
+        self.result_of("""
+            table = rf.read("t.csv", types="i:integer,d:decimal,f:double,t:time")
+            for name in table.columns:
+                for key, top in ((name, None), (name + ":desc", None), (name, 2)):
+                    expected = [row[0] for row in table.select(columns=name).sort(key=key, top=top).collect()]
+                    for counts in (table.count(key=name), table.count(key=name).cache()):
+                        found = [row[0] for row in counts.sort(key=key, top=top).collect()]
+                        assert found == expected, (key, found, expected)
+        """, ranks=2)
+
+    def test_a_first_row_that_is_no_header_is_kept(self):
+        self.file("t.csv", "a,b\nc,d\n")
+        self.result_of("""
+            assert rf.read("t.csv", header=False).collect() == [("a", "b"), ("c", "d")]
+            assert rf.read("t.csv", header=True).collect() == [("c", "d")]
+            assert "Pass header=False" in said("rf.read('t.csv', header=None)")
+        """)
+
+    def test_two_results_of_an_action_cannot_share_a_file(self):
+        self.file("t.csv", "a,b\n1,2\n1,3\n")
+        self.assert_messages({
+            "t.dedup(key='a', groups='x.csv').write('./x.csv')": "groups= and write() name the same file",
+            "t.dedup(key='a', groups='x.csv').sort(key='b').write('x.csv')": "name the same file",
+            "t.distinct(key='a', approx=True, save='x.h5').write('x.h5')": "save= and write() name the same file",
+            "t.write('y.csv') or t.dedup(key='a', groups='y.csv').collect()": "nothing was raised",
+            "rf.configure(report='r.json') or t.write('r.json')": "both the output and the report",
+        }, ranks=2)
+        self.assertEqual(list(self.dir.glob("x.*")), [])
+
     def test_describing_runs_nothing(self):
         self.assertEqual(self.result_of("""
             missing = rf.read("missing.csv", header=True, comment=None)
@@ -179,11 +211,13 @@ class Tables(ScriptCase):
     def test_messages_name_keywords_and_leave_the_users_text(self):
         self.file("t.csv", "a,--top\nit's --skip-bad,1\n")
         self.file("folder/a --top b.csv", "a,b\n1\n")
+        self.file("names.csv", "a,--top\n1,x\n")
         self.file("latin.csv", b"a,b\n\xe9,1\n")
         self.file("sum.csv", "a,b,c\nx,u,1\ny,v,2\nTotal,,3\n")
         self.assert_messages({
             "t.count(sum='a').collect()": "'it's --skip-bad' in column a",
             "t.count(sum='a',).collect()": "name it with na= if it stands for a missing number, or pass skip_bad=True.",
+            "rf.read('names.csv').count(sum='--top').collect()": "in column --top",
             "t.count(key='--min-count').collect()": "no column is named '--min-count'. Use one of 'a', '--top'.",
             "rf.read('folder').collect()": "folder/a --top b.csv:2: ",
             "rf.read('latin.csv').collect()": "as in encoding='latin1'",

@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -69,7 +70,9 @@ class Respelling {
   std::string text() && {
     copy(place_length());
     while (at_ < message_.size()) {
-      const bool starts_word = at_ == 0 || message_[at_ - 1] == ' ' || message_[at_ - 1] == '(';
+      // A column's name may look like an option.
+      const bool starts_word = (at_ == 0 || message_[at_ - 1] == ' ' || message_[at_ - 1] == '(') &&
+                               !text_.ends_with("in column ");
       if (const std::size_t length = std::max(argument_length(at_), quoted_length(at_))) {
         copy(length);
       } else if (!starts_word || message_[at_] != '-' || !respell_option()) {
@@ -116,6 +119,8 @@ class Respelling {
     return length;
   }
 
+  bool follows_option() const { return option_end_ && *option_end_ + 1 == at_; }
+
   // Empty if the sentence goes on there.
   std::string_view value_at(std::size_t at, const KnownOption& option) const {
     if (at >= message_.size() || message_[at - 1] != ' ') return {};
@@ -126,7 +131,8 @@ class Respelling {
     word = word.substr(0, word.find_last_not_of(".,:;)") + 1);
     const bool is_refused = at_ == 0 && message_.substr(at + word.size()).starts_with(':');
     const bool is_prose = std::ranges::all_of(word, [](char byte) { return byte >= 'a' && byte <= 'z'; });
-    return !is_prose || is_refused || text_.ends_with("as in ") || option.choices.contains(word) ? word : "";
+    const bool is_example = text_.ends_with("as in ") || follows_option();
+    return !is_prose || is_refused || is_example || option.choices.contains(word) ? word : "";
   }
 
   bool respell_option() {
@@ -141,6 +147,10 @@ class Respelling {
     const bool is_bare = value.empty() || quoted_length(end + 1) == value.size() ||
                          (option.takes_numbers && (is_json_number(value) || value.size() == 1));
     const std::string spelled = is_bare ? std::string(value) : fmt::format("'{}'", value);
+    if (follows_option()) {
+      text_.back() = ',';
+      text_ += ' ';
+    }
     // Each table of a join is read by a call of its own.
     for (const std::string_view side : {"left", "right"}) {
       if (!name.starts_with(fmt::format("--{}-", side))) continue;
@@ -155,11 +165,13 @@ class Respelling {
           keyword_of(name) + (is_subject ? "" : "=") + (option.is_flag && !is_subject ? "True" : spelled);
     }
     at_ = value.empty() ? end : end + 1 + value.size();
+    option_end_ = at_;
     return true;
   }
 
   std::string_view message_;
   std::size_t at_ = 0;
+  std::optional<std::size_t> option_end_;  // Of the last one that was respelled.
   std::string text_;
 };
 

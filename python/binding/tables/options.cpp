@@ -131,8 +131,15 @@ std::string set_options(std::string_view function, const Declare& declare, const
   Texts arguments;
   for (const OptionInfo& option : options) {
     const std::string keyword = keyword_of(option.name);
-    const Texts words =
-        words_of(option, keywords.attr("get")(keyword), fmt::format("{}(): {}=", function, keyword));
+    const auto words_for = [&](const std::string& name) {
+      return words_of(option, keywords.attr("get")(name), fmt::format("{}(): {}=", function, name));
+    };
+    Texts words = words_for(keyword);
+    // header=False is no_header=True, and not the default, which guesses.
+    if (option.kind == ValueKind::kFlag && keyword.starts_with("no_")) {
+      const std::string opposite = keyword.substr(3);
+      if (!keywords.attr("get")(opposite).is_none() && words_for(opposite).empty()) words = {"true"};
+    }
     if (words.empty() && option.is_required)
       throw py::type_error(fmt::format("{}() needs {}=. {}.", function, keyword, in_keywords(option.help)));
     if (!words.empty()) arguments.push_back(keyword + "=" + spelled(option, words));

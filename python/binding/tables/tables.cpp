@@ -6,6 +6,7 @@
 #include "binding/tables/file_read.h"
 #include "binding/tables/options.h"
 #include "binding/tables/values.h"
+#include "binding/tables/write_call.h"
 #include "rankfold/api/table.h"
 
 namespace rankfold::python {
@@ -32,6 +33,11 @@ void define_read(Definitions& definitions) {
                             .options = describe_options(declare_reading(unused))};
   definitions.define(signature, [](py::dict& arguments) {
     FileRead files{paths_of(arguments.attr("pop")("inputs"))};
+    if (arguments.contains("header") && arguments["header"].is_none()) {
+      throw py::type_error(
+          "read(): header=None would not mean what it does in pandas. Pass header=False if the first row is "
+          "data, or leave it out.");
+    }
     const std::string options = set_options("read", declare_reading(files), arguments);
     files.has_split_size = !arguments.attr("get")("split_size").is_none();
     Description description{"read(" + joined_arguments(literal(files.inputs), options) + ")"};
@@ -53,16 +59,8 @@ void define_write(Definitions& definitions) {
   definitions.define(signature, [](py::dict& arguments) {
     const py::object self = take_table(arguments, "self", "write");
     const auto& table = self.cast<const LazyTable&>();
-    const std::string path = path_of(arguments.attr("pop")("path"));
-    Settings writing;
-    const std::string options =
-        set_options("write", [&](Arguments& add) { declare_write_options(add, writing); }, arguments);
-    check_shards(writing, path);
-    run_action({"write(" + joined_arguments(literal(path), options) + ")", {table.description()}},
-               [&](Job& job) {
-                 job.context().write_as(writing);
-                 table.build(job).write(path);
-               });
+    const WriteCall call(arguments.attr("pop")("path"), arguments);
+    call.run(table.description(), "", [&](Job& job) { return table.build(job); });
     return py::none();
   });
 }

@@ -45,6 +45,7 @@ bool Context::skips_bad_records() const {
 }
 
 void Context::write_as(const Settings& other) {
+  settings.output = other.output;
   settings.for_spreadsheet = other.for_spreadsheet;
   settings.omit_header = other.omit_header;
   settings.shard_size = other.shard_size;
