@@ -9,4 +9,4 @@ authors.write("authors.parquet")
 frame = authors.to_pandas()
 if rf.rank() == 0:
     frame["kb_an_edit"] = frame["sum_kb"] / frame["count"]
-    print(frame.set_index("city")[["count", "kb_an_edit"]].round(2))
+    print(frame[["city", "count", "kb_an_edit"]].round(2).to_string(index=False))
