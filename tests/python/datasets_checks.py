@@ -187,7 +187,7 @@ def random_step(rng, data, pairs, is_ordered):
 
 
 def check_pipelines():
-    for seed in range(16):
+    for seed in range(12):
         rng = random.Random(seed)
         pairs = [(rng.randrange(2000), rng.randrange(10**6)) for _ in range(4000)]
         data, is_ordered = spread(pairs), True

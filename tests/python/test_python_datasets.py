@@ -13,7 +13,8 @@ def failure(action):
     try:
         action()
     except Exception as error:
-        return " | ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", [])])
+        places = [note for note in getattr(error, "__notes__", []) if not note.startswith("Raised on")]
+        return " | ".join([f"{type(error).__name__}: {error}", *places])
 """
 
 

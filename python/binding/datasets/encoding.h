@@ -57,7 +57,7 @@ struct Encoding {
 class ByteString {
  public:
   char* room(std::size_t size) {
-    if (bytes_.size() < size_ + size + kPadding) bytes_.resize(size_ + (size_ / 2) + size + kPadding);
+    if (bytes_.size() < size_ + size + kPadding) grow(size);
     return bytes_.data() + size_;
   }
   void set_end(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.data()); }
@@ -77,6 +77,8 @@ class ByteString {
   std::string_view view() const { return {bytes_.data(), size_}; }
 
  private:
+  [[gnu::noinline]] void grow(std::size_t size) { bytes_.resize(size_ + (size_ / 2) + size + kPadding); }
+
   std::vector<char> bytes_;
   std::size_t size_ = 0;
 };

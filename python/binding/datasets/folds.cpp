@@ -354,9 +354,8 @@ Flow distinct_keys(const Flow& records) {
 
 Flow total(const Flow& records) {
   return fold_sums(records, "sum",
-                   [terms = SumInputs(records.context().memory)](PyObject* record, FoldInput& input) mutable {
-                     input(Py_None, terms(record));
-                   });
+                   [key = py::none(), terms = SumInputs(records.context().memory)](
+                       PyObject* record, FoldInput& input) mutable { input(key.ptr(), terms(record)); });
 }
 
 }  // namespace rankfold::python
