@@ -15,17 +15,8 @@ ROOT = Path(__file__).resolve().parent
 # Not build/, which may be configured for another Python.
 BUILD = ROOT / "build-pip"
 MOST_COMPILERS = 8  # A cluster's login node has many cores, and many users.
-NEEDS = """rankfold could not be built. It needs CMake, a C++20 compiler, MPI, Python's headers and some libraries.
+NEEDS = """rankfold could not be built. It needs CMake, a C++20 compiler, MPI, Python's headers, pybind11 and some libraries.
 On Debian, `tools/setup --no-build` in a checkout installs them. Elsewhere, see "Building without root" in docs/cluster.md."""
-
-
-def pybind11_options() -> list[str]:
-    """Without build isolation there may be no pybind11 from PyPI. CMake then looks for the system's."""
-    try:
-        import pybind11
-    except ImportError:
-        return []
-    return [f"-Dpybind11_DIR={pybind11.get_cmake_dir()}"]
 
 
 def cmake(*arguments: object) -> None:
@@ -37,11 +28,11 @@ def cmake(*arguments: object) -> None:
 
 class BuildEngine(build_ext):
     def build_extension(self, extension: Extension) -> None:
-        # An earlier run's paths may lead to another Python, or into a build environment that pip has removed.
+        # An earlier run's paths may lead to another Python.
         (BUILD / "CMakeCache.txt").unlink(missing_ok=True)
         cmake("-S", ROOT, "-B", BUILD, "-DRANKFOLD_INSTALL=OFF", f"-DPython3_EXECUTABLE={sys.executable}",
               "-DCMAKE_REQUIRE_FIND_PACKAGE_Python3=ON", "-DCMAKE_REQUIRE_FIND_PACKAGE_pybind11=ON",
-              *pybind11_options(), *shlex.split(os.environ.get("CMAKE_ARGS", "")))
+              *shlex.split(os.environ.get("CMAKE_ARGS", "")))
         cmake("--build", BUILD, "--target", "rankfold_stubs", "rankfold")
         module = Path(self.get_ext_fullpath(extension.name))
         module.parent.mkdir(parents=True, exist_ok=True)
