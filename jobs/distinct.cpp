@@ -1,5 +1,6 @@
 #include "rankfold/jobs/distinct.h"
 
+#include "rankfold/api/chains.h"
 #include "rankfold/cli/table_command.h"
 
 namespace rankfold {
@@ -24,7 +25,7 @@ Table distinct(const Table& table, const DistinctOptions& options) {
   if (options.approx) {
     SketchOutput output(
         job, hyperloglog_info(column_name(options.key), column_name(options.by), options.bits), options.save);
-    return output.table(sketch_distinct(job, pairs, output.info()));
+    return spelled_like(table, output.table(sketch_distinct(job, pairs, output.info())));
   }
   if (options.by.empty()) {
     const Count count = pairs.map([](Cell, Cell value) { return value; }).distinct().count();

@@ -1,8 +1,10 @@
 #include "rankfold/jobs/join.h"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
+#include "rankfold/api/chains.h"
 #include "rankfold/cli/table_command.h"
 #include "rankfold/jobs/join/chosen_columns.h"
 #include "rankfold/jobs/join/near_keys.h"
@@ -158,13 +160,16 @@ void JoinOptions::declare(Arguments& add) {
 
 Table join(const Table& left, const Table& right, const JoinOptions& options) {
   auto [left_keys, right_keys] = split_column_pairs(options.on);
-  return to_table(left.job(), [left = JoinSide{left, std::move(left_keys)},
-                               right = JoinSide{right, std::move(right_keys)}, how = options.how,
-                               columns = split_columns(options.columns)](Fidelity fidelity) {
-    if (how == How::kSemi || how == How::kAnti) return filtered(left, right, how, columns, fidelity);
-    if (how == How::kOuter || !columns.empty()) return joined_and_chosen(left, right, how, columns, fidelity);
-    return joined(left, right, how, fidelity);
-  });
+  return spelled_like(std::array{left, right},
+                      to_table(left.job(), [left = JoinSide{left, std::move(left_keys)},
+                                            right = JoinSide{right, std::move(right_keys)}, how = options.how,
+                                            columns = split_columns(options.columns)](Fidelity fidelity) {
+                        if (how == How::kSemi || how == How::kAnti)
+                          return filtered(left, right, how, columns, fidelity);
+                        if (how == How::kOuter || !columns.empty())
+                          return joined_and_chosen(left, right, how, columns, fidelity);
+                        return joined(left, right, how, fidelity);
+                      }));
 }
 
 const Registered<OnTwoTables<JoinOptions, join>> kJoin(

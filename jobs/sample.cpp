@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "rankfold/api/chains.h"
 #include "rankfold/api/numbered.h"
 #include "rankfold/cli/table_command.h"
 #include "rankfold/rankfold.h"
@@ -98,8 +99,9 @@ Table sample(const Table& table, const SampleOptions& options) {
   check_sample(options);
   Job& job = table.job();
   if (options.shuffle)
-    return to_table(
-        job, [table, options](Fidelity fidelity) { return shuffled_sample(table, options, fidelity); });
+    return spelled_like(table, to_table(job, [table, options](Fidelity fidelity) {
+                          return shuffled_sample(table, options, fidelity);
+                        }));
   return choose_rows(table, {},
                      [&job, options](NumberedTable& rows) { return choose_sample(job, rows, options); });
 }

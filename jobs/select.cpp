@@ -1,5 +1,6 @@
 #include "rankfold/jobs/select.h"
 
+#include "rankfold/api/chains.h"
 #include "rankfold/cli/table_command.h"
 #include "rankfold/rankfold.h"
 
@@ -13,10 +14,11 @@ void SelectOptions::declare(Arguments& add) {
 Table select(const Table& table, const SelectOptions& options) {
   Table chosen = options.columns.empty() ? table : table.select(split_columns(options.columns));
   if (!options.limit) return chosen;
-  return to_table(table.job(), [chosen, limit = *options.limit](Fidelity fidelity) {
-    const WholeTable whole = chosen.whole({}, fidelity);
-    return feed_of(first(whole.rows.map(whole.cells()), limit), whole.schema, whole.writer());
-  });
+  return spelled_like(table, to_table(table.job(), [chosen, limit = *options.limit](Fidelity fidelity) {
+                        const WholeTable whole = chosen.whole({}, fidelity);
+                        return feed_of(first(whole.rows.map(whole.cells()), limit), whole.schema,
+                                       whole.writer());
+                      }));
 }
 
 const Registered<OnTable<SelectOptions, select>> kSelect(

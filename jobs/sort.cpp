@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rankfold/api/chains.h"
 #include "rankfold/cli/table_command.h"
 #include "rankfold/jobs/sort/top_numbers.h"
 #include "rankfold/rankfold.h"
@@ -60,18 +61,19 @@ Table sort(const Table& table, const SortOptions& options) {
   const std::uint64_t count = options.top.value_or(kAll);
   const bool by_number =
       (count <= kLongestGatheredTop || !options.by.empty()) && prepare_top_by_number(key, forms);
-  return to_table(table.job(), [=, columns = split_columns(options.columns)](Fidelity fidelity) {
-    std::vector<std::string> keys = key.columns();
-    keys.insert(keys.end(), group.columns().begin(), group.columns().end());
-    // Few rows of a top are written, so numbers are not spelled before then.
-    if (by_number && fidelity == Fidelity::kText &&
-        has_typed_numbers(table.whole(keys, Fidelity::kTypes, columns, forms).schema))
-      fidelity = Fidelity::kTypes;
-    const WholeTable whole = table.whole(keys, fidelity, columns, forms);
-    if (by_number) return top_by_number(whole, key, group, count);
-    return group.columns().empty() ? sorted_rows(whole, key, count)
-                                   : top_rows_of_groups(whole, key, group, count);
-  });
+  return spelled_like(table,
+                      to_table(table.job(), [=, columns = split_columns(options.columns)](Fidelity fidelity) {
+                        std::vector<std::string> keys = key.columns();
+                        keys.insert(keys.end(), group.columns().begin(), group.columns().end());
+                        // Few rows of a top are written, so numbers are not spelled before then.
+                        if (by_number && fidelity == Fidelity::kText &&
+                            has_typed_numbers(table.whole(keys, Fidelity::kTypes, columns, forms).schema))
+                          fidelity = Fidelity::kTypes;
+                        const WholeTable whole = table.whole(keys, fidelity, columns, forms);
+                        if (by_number) return top_by_number(whole, key, group, count);
+                        return group.columns().empty() ? sorted_rows(whole, key, count)
+                                                       : top_rows_of_groups(whole, key, group, count);
+                      }));
 }
 
 const Registered<OnTable<SortOptions, sort>> kSort("sort", "Sort a table's rows",

@@ -1,5 +1,6 @@
 #include "rankfold/jobs/top.h"
 
+#include "rankfold/api/chains.h"
 #include "rankfold/api/measures.h"
 #include "rankfold/cli/table_command.h"
 
@@ -15,8 +16,8 @@ Table estimate(const Table& table, const Names& columns, const TopOptions& optio
   if (!options.weight.empty()) read.push_back(column_name(options.weight));
   SketchOutput output(job, count_min_info(columns, column_name(options.weight), options.width, options.n),
                       options.save);
-  return output.table(
-      sketch_columns(job, table.select_numbers(read, columns.size()), columns, output.info()));
+  return spelled_like(table, output.table(sketch_columns(job, table.select_numbers(read, columns.size()),
+                                                         columns, output.info())));
 }
 
 template <class Amount>
@@ -32,7 +33,7 @@ Table list_values(const Table& table, const Names& columns, std::uint64_t limit,
   };
   auto lists = list(0);
   for (std::size_t i = 1; i < columns.size(); ++i) lists = lists.concat(list(i));
-  return to_table(table.job(), lists, {"column", "value", "count"});
+  return spelled_like(table, to_table(table.job(), lists, {"column", "value", "count"}));
 }
 
 }  // namespace

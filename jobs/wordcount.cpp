@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "rankfold/api/chains.h"
 #include "rankfold/api/ngrams.h"
 #include "rankfold/api/wiki.h"
 #include "rankfold/api/word_groups.h"
@@ -137,7 +138,8 @@ Table wordcount(const Table& table, const WordcountOptions& options) {
   if (is_wiki(table))
     return count_column(wiki_articles(table), options.column.empty() ? "text" : options.column, tokenizer,
                         options);
-  if (!options.column.empty()) return count_column(table, options.column, tokenizer, options);
+  if (!options.column.empty())
+    return spelled_like(table, count_column(table, options.column, tokenizer, options));
   if (!options.by.empty()) throw UsageError("--by requires --column. Name the column of text.");
   if (!is_plain_text(table))
     throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");

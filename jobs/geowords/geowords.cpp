@@ -34,7 +34,7 @@ constexpr auto kAddUses = [](Uses a, Uses b) { return Uses{a.count + b.count, a.
 
 auto uses_by_id(const Table& articles, const Table& places, const GeowordsOptions& options) {
   const auto tiles =
-      places.select({options.id, options.lon, options.lat})
+      places.select_numbers({options.id, options.lon, options.lat}, 1)
           .flat_map<Id, Tile>([zoom = static_cast<unsigned>(options.zoom)](const Row& row, auto& emit) {
             const auto tile = Tile::of(row, 1, 2, zoom);
             if (tile && !row[0].empty()) emit(row[0], *tile);
@@ -52,7 +52,7 @@ auto uses_by_id(const Table& articles, const Table& places, const GeowordsOption
 }
 
 auto uses_in_place(const Table& articles, const GeowordsOptions& options) {
-  return articles.select({options.text, options.lon, options.lat})
+  return articles.select_numbers({options.text, options.lon, options.lat}, 1)
       .then<Key, Uses>(
           kWordsLabel,
           [bag = WordBag(), zoom = static_cast<unsigned>(options.zoom)](const Row& row, auto& emit) mutable {

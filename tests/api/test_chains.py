@@ -26,6 +26,7 @@ class Chains(Case):
         homes = {f"u{n}": f"c{n % 7}" for n in range(300)}
         self.file("edits.csv", "user,bytes,note\n" + "".join(f"{user},{size},{note}\n" for user, size, note in edits))
         self.file("users.jsonl", "".join(json.dumps({"user": user, "city": city}) + "\n" for user, city in homes.items()))
+        self.file("days.csv", "day,land\n03/04/2020,NA\n05/04/2020,?\n")
         sizes = defaultdict(list)
         for user, size, _ in edits:
             if size > 10:
@@ -39,7 +40,8 @@ class Chains(Case):
                           key=lambda row: (row["city"] is None, row["city"], -row["sum_bytes"]))
 
         for ranks in RANKS:
-            self.output("edits.csv", "users.jsonl", *(TINY if ranks > 1 else ()), ranks=ranks)
+            self.output("edits.csv", "users.jsonl", "days.csv", *(TINY if ranks > 1 else ()), ranks=ranks)
+            self.assertEqual(self.table("days.tsv"), [["NA", "04"]])
             self.assertCountEqual(self.table("computed.tsv"),
                                   [[user, str(2 * len(own)), str(sum(own))] for user, own in sizes.items() if len(own) >= 3])
             self.assertEqual([json.loads(line) for line in (self.dir / "joined.jsonl").read_text().splitlines()], joined)

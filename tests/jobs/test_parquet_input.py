@@ -285,7 +285,7 @@ class Usual(ParquetCase, MeterCase):
             self.assertEqual(self.records(path, "--columns", "bytes", "--types", "bytes:text", "--skip-bad")[0], {"bytes": "ok"})
         self.assertIn(":4: the value in column j is not JSON", self.error("select", "json.parquet", "-o", "o.csv"))
         self.output("select", "json.parquet", "--skip-bad", "-o", "o.jsonl")
-        self.assertEqual((self.dir / "o.jsonl").read_text(), '{"j":{ "a": [1,"]"]}}\n{"j":"b\\n"}\n{"j":NaN}\n')
+        self.assertEqual((self.dir / "o.jsonl").read_text(), '{"j":{ "a": [1,"]"]}}\n{"j":"b\\n"}\n{"j":null}\n')
         self.assertEqual(self.records("odd.parquet", "--types", "d:text"), [{"i": "P14M3DT0.5S", "d": "+5881580-07-11"}])
 
     @unittest.skipUnless(LIBRARY.exists(), "the meter is not built")

@@ -20,8 +20,8 @@ PUBLIC = {
     "cli/graph_command.h",
     "cli/table_command.h",
     *(f"api/{name}.h" for name in (
-        "graph", "measures", "minhash", "ngrams", "numbered", "pipe", "places", "sketches", "table", "tile_words", "wiki",
-        "word_bag", "word_groups", "word_profiles")),
+        "chains", "graph", "measures", "minhash", "ngrams", "numbered", "pipe", "places", "sketches", "table", "tile_words",
+        "wiki", "word_bag", "word_groups", "word_profiles")),
     *(f"jobs/{name}.h" for name in (
         "bloom", "components", "count", "dedup", "distinct", "generate", "geowords", "join", "links", "pagerank", "pipe",
         "sample", "select", "sketch", "sort", "style", "top", "wordcount")),

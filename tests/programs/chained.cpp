@@ -1,4 +1,5 @@
-// Chains of commands with no file in between, for tests/api/test_chains.py. Its inputs are edits and users.
+// Chains of commands with no file in between, for tests/api/test_chains.py. Its inputs are edits, users,
+// days.
 #include <rankfold/jobs/count.h>
 #include <rankfold/jobs/distinct.h>
 #include <rankfold/jobs/join.h>
@@ -33,6 +34,14 @@ void write_chains(Job& job) {
       .filter({"count >= 6", "user like 'u%'"})
       .select({"user", "count", "size"})
       .write("computed.tsv");
+
+  // How a file spells its times and missing cells holds along a chain.
+  const Table days = open_table(job, {job.inputs().at(2)}, {.na = {"?"}, .time_format = "%d/%m/%Y"});
+  const Table passed = select(sort(join(days, days, {.on = {"day"}}), {.key = {"land"}}), {.limit = 9});
+  count(passed, {.key = {"day", "land"}})
+      .filter("land is not null")
+      .select({"land", "month(day)"})
+      .write("days.tsv");
 
   // A table's rows go on as a typed dataset, and that becomes a table again.
   const auto doubled = counts.select({"user", "count"}).map([](const Row& row) {

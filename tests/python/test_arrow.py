@@ -78,7 +78,7 @@ for unit, zone in [("s", None), ("ms", "Europe/Oslo"), ("us", "+05:30"), ("ns", 
 for kind in ("string", "large_string", "string_view"):
     add(kind, some(word, kind), pa.string())
 for kind in ("binary", "large_binary", "binary_view"):
-    add(kind, some(lambda: draw.randbytes(draw.randrange(1, 30)), kind), pa.binary())
+    add(kind, some(lambda: draw.randbytes(draw.randrange(30)), kind), pa.binary())
 add("fixed", some(lambda: draw.randbytes(3), pa.binary(3)), pa.binary())
 add("digits", some(lambda: str(digit())))
 add("dictionary", given["string"].dictionary_encode(), given["string"])

@@ -60,6 +60,4 @@ def columns_of(path):
     table = pq.ParquetFile(path, arrow_extensions_enabled=True, page_checksum_verification=True).read()
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
-    # Bytes that are empty are a missing cell.
-    return {name: [json_of(cell) or None if "binary" in str(column.type).split("<")[0] else json_of(cell) for cell in column]
-            for name, column in zip(table.column_names, table.columns)}
+    return {name: [json_of(cell) for cell in column] for name, column in zip(table.column_names, table.columns)}

@@ -7,7 +7,6 @@
 #include "binding/tables/file_read.h"
 #include "binding/tables/options.h"
 #include "rankfold/cli/table_command.h"
-#include "rankfold/table/reading/spelled_like.h"
 
 namespace rankfold::python {
 namespace {
@@ -66,7 +65,7 @@ class CommandCall {
     return {std::move(description), [call = call_, tables = std::move(tables)](Job& job) {
               Operands operands;
               for (const LazyTable& table : tables) operands.tables.push_back(table.build(job));
-              return spelled_like(operands.tables, call(job, operands));
+              return call(job, operands);
             }};
   }
 

@@ -6,9 +6,12 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <string>
+#include <utility>
 
 #include "rankfold/io/output/row_writer.h"
 #include "rankfold/table/batch.h"
+#include "rankfold/table/binary_cell.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
 #include "rankfold/text/times.h"
@@ -68,6 +71,28 @@ void write_json(RowWriter& row, std::string_view json) {
   } else {
     row.number(json);
   }
+}
+
+// JSON has no NaN or infinity, so they become null.
+void write_strict_json(RowWriter& row, std::string_view json) {
+  if (json.starts_with('"') ||
+      (json.find('N') == std::string_view::npos && json.find('I') == std::string_view::npos))
+    return row.spelled(kNested, json);
+  std::string strict;
+  std::string_view rest = json;
+  for (std::size_t at = 0; at < rest.size();) {
+    std::string_view after = rest.substr(at);
+    if (rest[at] == '"') {
+      for (++at; at < rest.size() && rest[at] != '"';) at += rest[at] == '\\' ? 2U : 1U;
+      ++at;
+    } else if (consume(after, "NaN") || consume(after, "Infinity") || consume(after, "-Infinity")) {
+      strict.append(rest.substr(0, std::exchange(at, 0))).append("null");
+      rest = after;
+    } else {
+      ++at;
+    }
+  }
+  row.spelled(kNested, strict.empty() ? json : std::string_view(strict.append(rest)));
 }
 
 template <class T>
@@ -142,7 +167,9 @@ void write_cell(RowWriter& row, CellType type, std::string_view cell) {
       return row.spelled(type, is_packed_decimal(cell) ? format_packed_decimal(cell, digits.data()) : cell);
     }
     case kNested:
-      return row.keeps_json() ? row.spelled(kNested, cell) : write_json(row, cell);
+      return row.keeps_json() ? write_strict_json(row, cell) : write_json(row, cell);
+    case kBinary:
+      return row.spelled(type, cell == kNoBytes && row.format() != RowFormat::kTagged ? "" : cell);
     default:
       return row.spelled(type, cell);
   }
@@ -168,7 +195,7 @@ NumberStatus number_of(CellType type, std::string_view cell, Decimal& number) {
 }
 
 std::string_view text_of(CellType type, std::string_view cell, RowBatch& batch) {
-  if (cell == missing_cell(type) || (type == kNested && cell == "null")) return "";
+  if (cell == missing_cell(type) || (type == kNested && cell == "null") || is_no_bytes(type, cell)) return "";
   if (type == kInteger || type == kDouble) return format_number(type, cell, batch.allocate(kLongestNumber));
   if (type == kDecimal && is_packed_decimal(cell)) {
     std::array<char, kLongestPackedDecimal> digits;  // NOLINT(*-member-init)

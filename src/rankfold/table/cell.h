@@ -7,7 +7,7 @@
 //   boolean   true or false.
 //   date      2004-05-29.
 //   time      2004-05-29T06:20:10Z, with any fraction of a second before the Z.
-//   binary    Its bytes in hexadecimal.
+//   binary    Its bytes in hexadecimal, or kNoBytes of binary_cell.h.
 //   nested    Its JSON text.
 //
 // A missing cell of any type but text has no bytes.

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "rankfold/table/reading/spelled_like.h"
+
 namespace rankfold {
 namespace {
 
@@ -146,15 +148,15 @@ NumberedRecords<Row> NumberedTable::whole_rows(Choice choice) {
 }
 
 Table choose_rows(const Table& table, LookedAt looked_at, std::function<Choice(NumberedTable& rows)> choose) {
-  return to_table(table.job(),
-                  [table, looked_at = std::move(looked_at), choose = std::move(choose)](Fidelity fidelity) {
-                    const auto rows = std::make_shared<NumberedTable>(table, looked_at, fidelity);
-                    const auto choice = std::make_shared<std::optional<Choice>>();
-                    return RowFeed{rows->whole().schema, [=](RowWriter* writer) {
-                                     if (!*choice) *choice = choose(*rows);
-                                     return edge_of_chosen(*rows, **choice, writer);
-                                   }};
-                  });
+  return spelled_like(table, to_table(table.job(), [table, looked_at = std::move(looked_at),
+                                                    choose = std::move(choose)](Fidelity fidelity) {
+                        const auto rows = std::make_shared<NumberedTable>(table, looked_at, fidelity);
+                        const auto choice = std::make_shared<std::optional<Choice>>();
+                        return RowFeed{rows->whole().schema, [=](RowWriter* writer) {
+                                         if (!*choice) *choice = choose(*rows);
+                                         return edge_of_chosen(*rows, **choice, writer);
+                                       }};
+                      }));
 }
 
 }  // namespace rankfold

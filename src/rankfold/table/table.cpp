@@ -191,7 +191,7 @@ Table Table::cache() const {
   const WholeTable table = whole({}, Fidelity::kTypes);
   RowFeed kept = feed_of(table.rows.map(table.cells()).cache(), table.schema, table.writer());
   kept.is_plain_lines = computed != nullptr && computed->is_plain_lines;
-  return spelled_like({this, 1}, to_table(job(), std::move(kept)));
+  return spelled_like(*this, to_table(job(), std::move(kept)));
 }
 
 void Table::write() const { write(context().settings.output); }

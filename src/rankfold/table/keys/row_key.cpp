@@ -74,6 +74,8 @@ std::vector<CellForm> RowKey::order_by_types(const Schema& schema) {
   std::vector<CellForm> forms(orders_.size());
   for (std::size_t i = 0; i < orders_.size(); ++i) {
     const Column& column = schema[i];
+    if (orders_[i].by == By::kNumber && (column.type == CellType::kText || column.type == CellType::kNested))
+      forms[i].kind = CellForm::Kind::kNumber;
     if (orders_[i].by != By::kText) continue;
     // The keys of a result are text, whatever type they had.
     const CellType origin = column.origin.type.value_or(CellType::kText);

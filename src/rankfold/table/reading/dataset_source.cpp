@@ -19,7 +19,8 @@ TableLayout layout_of(const Schema& schema) {
   for (const Column& column : schema) {
     layout.names.push_back(column.name);
     layout.types.push_back(column.type);
-    layout.numbers.push_back(column.type == CellType::kText ? column.origin.numbers : NumberStyle());
+    const bool has_texts = column.type == CellType::kText || column.type == CellType::kNested;
+    layout.numbers.push_back(has_texts ? column.origin.numbers : NumberStyle());
   }
   return layout;
 }

@@ -8,6 +8,7 @@
 #include "rankfold/table/cell.h"
 #include "rankfold/table/expression/program.h"
 #include "rankfold/table/formats/format.h"
+#include "rankfold/table/reading/json_numbers.h"
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {
@@ -127,12 +128,14 @@ std::size_t TableScanner::refine() {
 void TableScanner::convert(const Conversion& conversion, std::string_view& cell) {
   if (conversion.deferred) cell = parser_->work_out(*conversion.deferred, cell, *batch_);
   if (const std::vector<std::string>& marks = query_.options.na; !marks.empty()) {
-    const std::string_view text = trim(text_of(conversion.parsed, cell, *batch_));
+    const std::string_view text =
+        trim(text_of(conversion.takes_comma ? CellType::kNested : conversion.parsed, cell, *batch_));
     if (std::ranges::any_of(marks, [text](std::string_view mark) { return trim(mark) == text; })) {
       cell = conversion.missing;
       return;
     }
   }
+  if (conversion.takes_comma) cell = text_with_comma(cell, *batch_);
   if (conversion.follows_first_file) {
     cell = retype(conversion, cell);
     return;

@@ -81,8 +81,9 @@ class TableScanner {
     ValueReader result{};             // How the job reads the cell.
     bool follows_first_file = false;  // The file is typed, and the table's first had the wanted type instead.
     std::optional<CellSource> deferred{};  // If the parser has yet to work the cell out.
+    bool takes_comma = false;  // The parser gives JSON, of which text_with_comma() makes the `parsed` text.
 
-    bool changes_type() const { return stated || wanted != parsed; }
+    bool changes_type() const { return takes_comma || stated || wanted != parsed; }
   };
   // A column of the row that is computed.
   struct Computed {

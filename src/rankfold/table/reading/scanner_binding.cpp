@@ -10,6 +10,7 @@
 #include "rankfold/table/expression/program.h"
 #include "rankfold/table/expression/values/conversions.h"
 #include "rankfold/table/formats/format.h"
+#include "rankfold/table/reading/json_numbers.h"
 #include "rankfold/table/reading/scanner.h"
 #include "rankfold/text/ascii.h"
 
@@ -18,12 +19,14 @@ namespace {
 
 bool holds_times(CellType type) { return type == CellType::kDate || type == CellType::kTime; }
 
+bool holds_numbers(CellType type) {
+  return type == CellType::kInteger || type == CellType::kDouble || type == CellType::kDecimal;
+}
+
 // The type in which a job gets a column of `type`.
 CellType type_for(CellForm form, CellType type) {
-  using enum CellType;
   if (form.kind == CellForm::Kind::kTyped) return form.type;
-  const bool is_number = type == kInteger || type == kDouble || type == kDecimal;
-  return form.kind == CellForm::Kind::kNumber && is_number ? type : kText;
+  return form.kind == CellForm::Kind::kNumber && holds_numbers(type) ? type : CellType::kText;
 }
 
 std::string_view missing_for(CellForm form) {
@@ -132,9 +135,15 @@ void TableScanner::bind_results(std::span<const Computed> computed) {
     const CellType type = type_for(form, node->type);
     const auto digits =
         form.kind == CellForm::Kind::kNumber ? expression::Digits::kAny : expression::Digits::kShortest;
-    program_->add_result(slot, as_cells(program_->nodes(), node, type, digits), missing_for(form));
+    const bool takes_comma =
+        form.kind == CellForm::Kind::kNumber && mixes_marks(node->type, node->spelling.numbers);
+    expression::Nodes& nodes = program_->nodes();
+    program_->add_result(slot, takes_comma ? as_numerals(nodes, node) : as_cells(nodes, node, type, digits),
+                         missing_for(form));
     shape_.types[slot] = type;
     shape_.values[slot] = node->spelling;
+    if (mixes_marks(node->type, node->spelling.numbers) && !takes_comma)
+      shape_.values[slot].numbers = kMixedMarks;
     shape_.values[slot].column = shape_.names[slot];
   }
 }
@@ -217,6 +226,9 @@ ValueReader TableScanner::spelling_of(std::size_t field, const TimeReader& times
       .times = holds_times(layout_.type_of(field)) ? &plain_times() : &times,
       .has_usual_marks = options.na.empty()};
   if (!options.decimal_mark && field < layout_.numbers.size()) spelling.numbers = layout_.numbers[field];
+  const CellType own = layout_.type_of(field);
+  if (mixes_marks(own, spelling.numbers)) spelling.numbers.stated = true;
+  if (holds_numbers(own)) spelling.numbers.mark = '.';
   return spelling;
 }
 
@@ -256,19 +268,27 @@ TableScanner::Conversion TableScanner::choose_conversion(CellSource& source, Cel
                                   format_of(layout_.format).open_file != nullptr;
   source.is_typed = source.is_typed || follows_first_file;
 
+  const bool is_mixed = mixes_marks(own, spelling.numbers);
+  const bool takes_comma =
+      is_mixed && !follows_first_file &&
+      (holds_numbers(stated.value_or(wanted)) || (!stated && form.kind == CellForm::Kind::kNumber));
+  source.is_typed = source.is_typed || takes_comma;
+
   ValueReader result = spelling;
+  if (is_mixed && !takes_comma && !stated) result.numbers = kMixedMarks;
   if (stated && stated != kText) result.numbers = {.stated = true};
   if (holds_times(type)) result.times = &plain_times();
   return {.slot = source.slot,
           .spelling = std::move(spelling),
-          .parsed = source.is_typed ? own : kText,
+          .parsed = source.is_typed && !takes_comma ? own : kText,
           .missing = missing_for(form),
           .stated = stated,
           .wanted = wanted,
           .result = std::move(result),
           .follows_first_file = follows_first_file,
           .deferred =
-              std::ranges::count(layout_.deferred, source.field) > 0 ? std::optional(source) : std::nullopt};
+              std::ranges::count(layout_.deferred, source.field) > 0 ? std::optional(source) : std::nullopt,
+          .takes_comma = takes_comma};
 }
 
 bool TableScanner::is_needed(const Conversion& conversion) const {

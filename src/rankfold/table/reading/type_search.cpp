@@ -8,6 +8,7 @@
 
 #include "rankfold/comm/world.h"
 #include "rankfold/table/formats/format.h"
+#include "rankfold/table/reading/json_numbers.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
 
@@ -117,7 +118,13 @@ std::optional<CellType> TypeCandidates::best() const {
 }
 
 ColumnOrigin origin_of(const TableLayout& layout, std::size_t field, const TableOptions& options) {
-  if (format_of(layout.format).fidelity != Fidelity::kText) return {.type = layout.type_of(field)};
+  if (format_of(layout.format).fidelity != Fidelity::kText) {
+    ColumnOrigin typed{.type = layout.type_of(field)};
+    if (options.decimal_mark == ',' && typed.type == CellType::kText)
+      typed.numbers = {.mark = ',', .stated = true};
+    if (options.decimal_mark == ',' && typed.type == CellType::kNested) typed.numbers = kMixedMarks;
+    return typed;
+  }
   ColumnOrigin origin{.has_usual_marks = options.na.empty()};
   if (field < layout.numbers.size()) origin.numbers = layout.numbers[field];
   if (options.decimal_mark) origin.numbers = {.mark = *options.decimal_mark, .stated = true};

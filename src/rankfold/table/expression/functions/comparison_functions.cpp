@@ -314,8 +314,8 @@ Node* compare(Nodes& nodes, Node* left, unsigned accepted, Node* right) {
   // As bytes, a column's times in another spelling would give a plausible and wrong result.
   if (is_text_literal(right) && (as_input(left) != nullptr || (left->part && left->part->is_a_time())))
     return compare_with_time(nodes, left, accepted, *time_in(nodes, right));
-  left = as_text(nodes, left);
-  right = as_text(nodes, right);
+  left = as_numerals(nodes, left);
+  right = as_numerals(nodes, right);
   return map<std::string_view, std::string_view>(nodes, kBoolean, {left, right},
                                                  TextOrder(left, accepted, right, nodes.times()));
 }

@@ -9,6 +9,7 @@
 #include "rankfold/table/expression/values/exact.h"
 #include "rankfold/table/expression/values/input.h"
 #include "rankfold/table/expression/values/mapped.h"
+#include "rankfold/table/reading/json_numbers.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/plain_times.h"
 
@@ -324,7 +325,9 @@ Node* as_number(Nodes& nodes, Node* node) {
                                                  [](std::string_view cell) { return double_in(cell); }));
     });
   }
-  Node* const from = is_untyped(node) ? readable(nodes, node) : node;
+  Node* const from = mixes_marks(node->type, node->spelling.numbers) ? as_numerals(nodes, node)
+                     : is_untyped(node)                              ? readable(nodes, node)
+                                                                     : node;
   return checked(node, nodes.once("as number", {from}, [&] { return nodes.make<NumberReader>(from); }),
                  "a number");
 }
@@ -411,6 +414,18 @@ Node* as_written(Nodes& nodes, Node* node) {
                     [&] { return spelled_as(nodes.make<Blanks>(as_text(nodes, node), kValue), node); });
 }
 
+Node* as_numerals(Nodes& nodes, Node* node) {
+  if (!mixes_marks(node->type, node->spelling.numbers)) return as_text(nodes, node);
+  return nodes.once("as numerals", {node}, [&] {
+    const auto read = [](TextRoom room, std::string_view cell) -> std::optional<std::string_view> {
+      if (cell.empty() || cell == "null") return std::nullopt;
+      return text_with_comma(cell, room.batch());
+    };
+    return spelled_as(map<std::string_view>(nodes, kText, {own_cells(nodes, node, Digits::kShortest)}, read),
+                      node);
+  });
+}
+
 Node* as_value(Nodes& nodes, Node* node) {
   if (is_number(node)) return as_number(nodes, node);
   if (is_time(node)) return as_time(nodes, node);
@@ -447,7 +462,7 @@ Node* as_cells(Nodes& nodes, Node* node, CellType type, Digits digits) {
         nodes, type, {own_cells(nodes, node, Digits::kShortest)},
         [own](TextRoom room, std::string_view cell) { return json_of(own, cell, room.batch()); });
   }
-  Node* const from = as_text(nodes, node);
+  Node* const from = as_numerals(nodes, node);
   return map_to_cells<std::string_view>(
       nodes, type, {from}, [from, type](TextRoom room, std::string_view text) {
         const ValueReader& reader = from->spelling;

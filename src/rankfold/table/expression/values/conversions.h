@@ -30,6 +30,8 @@ Node* as_time(Nodes& nodes, Node* node);
 Node* as_text(Nodes& nodes, Node* node);
 // Likewise, but a missing cell is empty, and not null.
 Node* as_written(Nodes& nodes, Node* node);
+// As as_text(), for reading numbers from: a JSON number takes the decimal mark of its column's strings.
+Node* as_numerals(Nodes& nodes, Node* node);
 // In the form that its own type has.
 Node* as_value(Nodes& nodes, Node* node);
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "rankfold/table/binary_cell.h"
 #include "rankfold/table/cell.h"
 #include "rankfold/table/formats/parser.h"
 #include "rankfold/text/utf8.h"
@@ -157,10 +158,12 @@ void Hdf5Cells::take_texts(const std::vector<std::string>& texts) {
   for (const std::string& text : texts) bytes_.append(text).push_back('\0');
   bytes_.append(kParserPadding, '\0');
   const bool all_valid = find_invalid_utf8(bytes_) == std::string_view::npos;
+  const bool has_empty_binary = type() == CellType::kBinary && !decoding_.missing_text.value_or("").empty();
   const char* next = bytes_.data();
   for (std::size_t i = 0; i < texts.size(); next += texts[i++].size() + 1) {
     cells_[i] =
         texts[i] == decoding_.missing_text ? missing_cell(type()) : std::string_view(next, texts[i].size());
+    if (has_empty_binary && texts[i].empty()) cells_[i] = kNoBytes;
     if (!all_valid && find_invalid_utf8(texts[i]) != std::string_view::npos)
       invalid_rows_.push_back(first_ + i);
   }

@@ -3,6 +3,9 @@
 #include <bit>
 #include <limits>
 
+#include "rankfold/table/binary_cell.h"
+#include "rankfold/table/cell.h"
+
 namespace rankfold {
 namespace {
 
@@ -19,6 +22,7 @@ CellTraits Hdf5Storage::traits_of(const TaggedCell& cell) {
   const CellTraits common = traits::of_cell(cell);
   if ((common & (traits::kIsMissing | traits::kAnyNumber)) != 0) return common;
   const std::string_view& bytes = cell.bytes;
+  if (is_no_bytes(*cell.type, bytes)) return common | kIsEmptyText;
   return common | (bytes.empty() ? kIsEmptyText : 0) | (bytes == kNullText ? kIsNullText : 0) |
          (bytes.find('\0') != std::string_view::npos ? kHasZeroByte : 0);
 }
@@ -66,11 +70,14 @@ void Hdf5Storage::choose_text(CellTraits traits) {
   }
   if (type != CellType::kText) stated_type_ = type;
   if (type == CellType::kText && has(kIsMissing)) missing_text_ = has(kIsEmptyText) ? kNullText : "";
+  // Even with no missing cell, since without it an empty value is read as missing.
+  if (type == CellType::kBinary && has(kIsEmptyText)) missing_text_ = kNullText;
   respells_ = types != of_type(type) || missing_text_ == kNullText;
   has_zero_bytes_ = has(kHasZeroByte) && type != CellType::kNested;
 }
 
 std::string_view Hdf5Storage::respelled(CellType type, std::string_view cell, RowBatch& batch) const {
+  if (stated_type_ == CellType::kBinary) return text_of(type, cell, batch);
   return stated_type_ ? json_or_infinity(type, cell, batch) : cell;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "rankfold/generated/metadata_types.h"
+#include "rankfold/table/binary_cell.h"
 #include "rankfold/table/cell.h"
 #include "rankfold/table/columns.h"
 #include "rankfold/table/formats/parquet/reading/json_text.h"
@@ -111,7 +112,7 @@ class CellMaker {
         each_value([&](std::string_view json) { return json_on_one_line(json, room_); });
         break;
       default:
-        return spelled();
+        return spelled(is_typed ? kNoBytes : "");
     }
     if (!is_typed) turn_into_text();
   }
@@ -231,7 +232,7 @@ class CellMaker {
   }
 
   // For the cells that are their own text.
-  void spelled() {
+  void spelled(std::string_view no_bytes) {
     switch (leaf_.sense) {
       case Sense::kDate:
         return each_spelled(
@@ -255,6 +256,7 @@ class CellMaker {
         return each_spelled(put_interval);
       default:
         return each_value([&](std::string_view bytes) {
+          if (bytes.empty()) return no_bytes;
           char* const digits = room_.allocate(2 * bytes.size());
           return std::string_view(digits, put_hexadecimal(digits, bytes));
         });

@@ -29,7 +29,7 @@ BadRecord fault_of(const Leaf& leaf, std::string_view column);
 // A bound on a cell's size, for a value of `size` bytes.
 constexpr std::size_t largest_cell(const Leaf& leaf, std::size_t size) {
   if (leaf.sense == Sense::kText || leaf.sense == Sense::kJson) return size;
-  return leaf.sense == Sense::kBinary ? 2 * size : 64 + leaf.scale + (3 * size);
+  return leaf.sense == Sense::kBinary ? (2 * size) + 1 : 64 + leaf.scale + (3 * size);
 }
 
 }  // namespace rankfold::parquet::reading

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "rankfold/table/cell.h"
+#include "rankfold/table/writing/cell_traits.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold::parquet::reading {
@@ -62,10 +63,10 @@ std::optional<std::string_view> json_on_one_line(std::string_view text, RowBatch
 }
 
 std::string_view json_item(CellType type, std::string_view cell, RowBatch& room) {
-  // Bytes that are empty would be taken for a missing cell.
-  const std::string_view json = json_of(type == CellType::kBinary ? CellType::kText : type, cell, room);
-  if (json.empty()) return "null";
-  if (type != CellType::kDouble || json.find_first_of(".e") != std::string_view::npos) return json;
+  if (cell == missing_cell(type)) return "null";
+  const std::string_view json = json_or_infinity(type, cell, room);
+  if (json.empty()) return "NaN";
+  if (type != CellType::kDouble || json.find_first_of(".eI") != std::string_view::npos) return json;
   // Only its spelling tells the next reader that a whole number is a double.
   char* const out = room.allocate(json.size() + 2);
   return {out, copy_bytes(copy_bytes(out, json), ".0")};

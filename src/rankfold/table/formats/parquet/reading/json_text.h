@@ -13,7 +13,7 @@ namespace rankfold::parquet::reading {
 // have, such as NaN and 007, since rankfold passes those on into Parquet.
 std::optional<std::string_view> json_on_one_line(std::string_view text, RowBatch& room);
 
-// How a typed cell is spelled inside a list or an object.
+// How a typed cell is spelled inside a list or an object. NaN and the infinities are as Python writes them.
 std::string_view json_item(CellType type, std::string_view cell, RowBatch& room);
 
 }  // namespace rankfold::parquet::reading

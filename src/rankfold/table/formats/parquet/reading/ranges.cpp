@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "rankfold/generated/metadata_types.h"
+#include "rankfold/table/binary_cell.h"
 #include "rankfold/table/formats/parquet/reading/cells.h"
 
 namespace rankfold::parquet::reading {
@@ -58,8 +59,8 @@ CellRange range_of(const Leaf& leaf, const ChunkFacts& chunk, bool is_ordered_by
   // A writer that let a NaN in compared other values with it too.
   if (leaf.type == CellType::kDouble && (!range.least || !range.greatest))
     return {.may_be_missing = range.may_be_missing, .may_have_values = range.may_have_values};
-  // An empty cell of bytes is a missing one.
-  if (leaf.type == CellType::kBinary && range.least.value_or("").empty()) return {};
+  // The bounds also serve for the cells' text, which is empty for no bytes.
+  if (is_no_bytes(leaf.type, range.least.value_or(""))) range.least.reset();
   return range;
 }
 
