@@ -3,7 +3,6 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # Tests check behaviour, not speed, and compile several times faster unoptimised.
 add_compile_options(-O0)
-set(CMAKE_UNITY_BUILD OFF)
 
 set(test_environment PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support RANKFOLD_BUILD=${PROJECT_BINARY_DIR}
                      RANKFOLD_MPIRUN=${MPIEXEC_EXECUTABLE})
