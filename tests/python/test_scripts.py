@@ -140,6 +140,23 @@ class Actions(ScriptCase):
         """
         self.assertEqual(self.script_result(source, stdin=b"a\nb\n"), [["a", "b"], True, True])
 
+    def test_a_lost_cache_is_not_made_again_of_other_things(self):
+        self.script_result(PRELUDE + """
+        late = early = rf.range(3)
+        for real in range(3):
+            late = late.map(lambda n: n + real).cache()
+            early = early.map(lambda n, step=real: n.real + step).cache()
+        rf.range(3).write("n.csv", ["n"])
+        doubled = rf.read("n.csv").let(n="n * 2").cache()
+        doubled.write("n.csv")
+        assert late.collect() == early.collect() == [3, 4, 5]
+        raised(rf.range(1).map(lambda n: 1 / n).count)
+        assert "a variable that its functions use has changed" in str(raised(late.collect))
+        assert "its input n.csv has changed" in str(raised(doubled.collect))
+        assert early.collect() == [3, 4, 5]
+        result = None
+        """, ranks=3)
+
     def test_forks_and_subprocesses_leave_the_job_alone(self):
         self.file("child.py", "import rankfold as rf; print(rf.size(), rf.range(4).sum())")
         self.file("words.txt", "a b a\n")

@@ -29,7 +29,11 @@ std::uint64_t hash_of_name(const py::handle& named) {
 // What is installed is known by its name, and what cannot be pickled by its type.
 class ValueHasher {
  public:
+  explicit ValueHasher(std::size_t most_values = SIZE_MAX) : values_left_(most_values) {}
+
   std::uint64_t operator()(const py::handle& value) {
+    if (values_left_ == 0) return 0;
+    --values_left_;
     PyObject* const object = value.ptr();
     if (value.is_none() || PyBool_Check(object) || PyFloat_CheckExact(object)) return hash_of_text(value) + 1;
     if (PyLong_CheckExact(object))
@@ -61,7 +65,10 @@ class ValueHasher {
 
   std::uint64_t in_order(const py::handle& items) {
     std::uint64_t hash = 0;
-    for (const py::handle item : items) hash = chained(hash, (*this)(item));
+    for (const py::handle item : items) {
+      if (values_left_ == 0) break;
+      hash = chained(hash, (*this)(item));
+    }
     return hash;
   }
 
@@ -135,22 +142,32 @@ class ValueHasher {
     return holds_addresses ? std::nullopt : std::optional(hash);
   }
 
-  static void add_names(const py::handle& code, py::list& names) {
+  // Adds the globals that `code` reads, and all its names, among which are those of attributes.
+  static void add_names(const py::handle& code, py::list& globals, py::list& names) {
     names.attr("extend")(code.attr("co_names"));
+    if (py::len(code.attr("co_names")) > 0) {
+      for (const py::handle step : py::module_::import("dis").attr("get_instructions")(code)) {
+        const auto name = step.attr("opname").cast<std::string>();
+        if (name == "LOAD_NAME" || (name.starts_with("LOAD_") && name.find("GLOBAL") != std::string::npos))
+          globals.append(step.attr("argval"));
+      }
+    }
     for (const py::handle constant : code.attr("co_consts")) {
-      if (PyCode_Check(constant.ptr())) add_names(constant, names);
+      if (PyCode_Check(constant.ptr())) add_names(constant, globals, names);
     }
   }
 
-  // Those of `names` that are among a module's variables, and among those of the script's modules there.
-  std::uint64_t of_variables(const py::dict& variables, const py::list& names, int modules_left) {
+  // Those of `wanted` that are among a module's variables, and those of `names` in the script's modules
+  // there.
+  std::uint64_t of_variables(const py::dict& variables, const py::list& wanted, const py::list& names,
+                             int modules_left) {
     std::uint64_t hash = 0;
-    for (const py::handle name : names) {
+    for (const py::handle name : wanted) {
       if (!variables.contains(name)) continue;
       const py::object value = variables[name];
       hash = chained(hash, (*this)(value));
       if (modules_left > 0 && PyModule_Check(value.ptr()) && is_own_module(value.attr("__dict__")))
-        hash = chained(hash, of_variables(value.attr("__dict__"), names, modules_left - 1));
+        hash = chained(hash, of_variables(value.attr("__dict__"), names, names, modules_left - 1));
     }
     return hash;
   }
@@ -162,8 +179,9 @@ class ValueHasher {
     const py::dict globals = function.attr("__globals__");
     if (!is_own_module(globals)) return hash;
     py::list names;
-    add_names(function.attr("__code__"), names);
-    return chained(hash, of_variables(globals, names, 2));
+    py::list read;
+    add_names(function.attr("__code__"), read, names);
+    return chained(hash, of_variables(globals, read, names, 2));
   }
 
   std::uint64_t of_class(const py::handle& type) {
@@ -180,6 +198,7 @@ class ValueHasher {
 
   std::unordered_map<const PyObject*, Seen> seen_;
   int depth_ = 0;
+  std::size_t values_left_;
 };
 
 // The calls of a plan, each once however many others read it.
@@ -241,6 +260,12 @@ std::string show_plan(const Description& action) {
     text.insert(0, (call->call.starts_with(kCacheCall) ? "cache()" : call->call) + ".");
   }
   return text;
+}
+
+std::uint64_t digest_of_values(const Description& description) {
+  constexpr std::size_t kMostValues = 10'000;
+  const auto of_function = [](const py::object& function) { return ValueHasher(kMostValues)(function); };
+  return PlanHasher(PlanHasher::Reach::kToCaches, of_function).of_all(description);
 }
 
 std::uint64_t digest_for_checkpoint(const Description& action) {

@@ -18,4 +18,8 @@ std::string show_plan(const Description& action);
 // files of the script and of its own modules.
 std::uint64_t digest_for_checkpoint(const Description& action);
 
+// The values that the functions since the last caches can see on this rank. It is quick, since it looks at
+// only the first few thousand for each function.
+std::uint64_t digest_of_values(const Description& description);
+
 }  // namespace rankfold::python

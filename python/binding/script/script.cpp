@@ -75,6 +75,20 @@ void drop_caches() {
   }
 }
 
+std::uint64_t digest_of_files(const Inputs& inputs) {
+  std::uint64_t digest = 0;
+  for (const InputFile& file : inputs.files())
+    digest += hash_bytes(file.name(), scramble(file.size) + static_cast<std::uint64_t>(file.modified));
+  return digest;
+}
+
+[[noreturn]] void refuse_to_remake(const Description& input, const std::string& changed) {
+  throw Error(fmt::format(
+      "the cache of {} was lost to a failure or to configure(), and cannot be computed again, since {} has "
+      "changed. Make the calls that led to it anew.",
+      show_plan(input), changed));
+}
+
 void name_script(Session& session) {
   if (std::exchange(script_state().has_name, true)) return;
   std::vector<std::string> words;
@@ -221,13 +235,15 @@ void blame_record(const py::error_already_set& error) {
   throw BadRecord(script_state().running->exceptions.keep(error));
 }
 
-std::shared_ptr<const void> cached_data(Job& job, std::weak_ptr<CacheSlot>& slot,
+std::shared_ptr<const void> cached_data(Job& job, const Description& input, CacheRecord& record,
                                         const std::function<std::shared_ptr<const void>()>& make) {
-  std::shared_ptr<CacheSlot> held = slot.lock();
+  std::shared_ptr<CacheSlot> held = record.slot.lock();
   // The ranks do not collect their garbage at the same time.
   if (!job.context().world.any(!held || !held->data)) return held->data;
   ScriptState& state = script_state();
-  if (!held) slot = held = state.running->remade.emplace_back(std::make_shared<CacheSlot>());
+  if (job.context().world.any(record.values && record.values != digest_of_values(input)))
+    refuse_to_remake(input, "a variable that its functions use");
+  if (!held) record.slot = held = state.running->remade.emplace_back(std::make_shared<CacheSlot>());
   std::erase_if(state.caches, [](const std::weak_ptr<CacheSlot>& cache) { return cache.expired(); });
   state.caches.push_back(held);
   // A forked child shares the scratch file, and data may hold Python's objects. So these cases free nothing.
@@ -235,6 +251,14 @@ std::shared_ptr<const void> cached_data(Job& job, std::weak_ptr<CacheSlot>& slot
     if (Py_IsInitialized() != 0 && !Session::get().is_forked()) delete data;
   };
   const std::shared_ptr<const std::shared_ptr<const void>> owner(new auto(make()), release);
+  const bool is_first = !record.values;
+  record.values = digest_of_values(input);
+  for (const auto& [key, listing] : job.context().listings) {
+    if (is_first) record.files[key] = digest_of_files(*listing);
+    if (const auto known = record.files.find(key);
+        known != record.files.end() && known->second != digest_of_files(*listing))
+      refuse_to_remake(input, "its input " + listing->describe());
+  }
   held->data = {owner, owner->get()};
   return held->data;
 }

@@ -1,6 +1,10 @@
 // Runs a script's actions.
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <optional>
+
 #include "binding/lazy.h"
 
 namespace rankfold::python {
@@ -19,8 +23,16 @@ struct CacheSlot {
   std::shared_ptr<const void> data;
 };
 
-// Collective, and within an action. The data in `slot`, which `make` gives again if some rank has lost it.
-std::shared_ptr<const void> cached_data(Job& job, std::weak_ptr<CacheSlot>& slot,
+// Where the data of one cache() is, and what it was made from. It outlasts the data.
+struct CacheRecord {
+  std::weak_ptr<CacheSlot> slot;
+  std::optional<std::uint64_t> values{};                      // A digest of what its functions saw.
+  std::map<std::vector<std::string>, std::uint64_t> files{};  // One of each listing.
+};
+
+// Collective, and within an action. The data of `input`, which `make` gives again if some rank has lost it.
+// It throws if that might now give other data.
+std::shared_ptr<const void> cached_data(Job& job, const Description& input, CacheRecord& record,
                                         const std::function<std::shared_ptr<const void>()>& make);
 // Stands for `input` by a digest, so that the ranks compare a loop's round in constant time.
 Description describe_cache(const Description& input);
@@ -30,9 +42,9 @@ Description describe_cache(const Description& input);
 template <class T, class Keep>
 Lazy<T> cached(const Lazy<T>& input, Keep keep) {
   auto slot = std::make_shared<CacheSlot>();
-  const auto build = [input, keep, found = std::make_shared<std::weak_ptr<CacheSlot>>(slot)](Job& job) {
+  const auto build = [input, keep, record = std::make_shared<CacheRecord>(CacheRecord{slot})](Job& job) {
     const auto make = [&] { return std::make_shared<const T>(keep(job, input.build(job))); };
-    return *std::static_pointer_cast<const T>(cached_data(job, *found, make));
+    return *std::static_pointer_cast<const T>(cached_data(job, *input.description(), *record, make));
   };
   run_action({"cache()", {input.description()}}, build);
   return {describe_cache(*input.description()), build, std::move(slot)};
