@@ -12,6 +12,7 @@
 #include "binding/script/script.h"
 #include "binding/tables/commands.h"
 #include "binding/tables/options.h"
+#include "binding/tables/write_call.h"
 
 namespace rankfold::python {
 namespace {
@@ -257,18 +258,10 @@ LazyTable table_of_dataset(const LazyDataset& dataset, const py::object& columns
 
 void write_dataset(const LazyDataset& dataset, const py::object& target, const py::object& columns,
                    const py::kwargs& keywords) {
-  const std::string path = path_of(target);
   const NamedColumns named(columns);
-  Settings writing;
-  const std::string options =
-      set_options("write", [&](Arguments& add) { declare_write_options(add, writing); }, keywords);
-  check_shards(writing, path);
-  run_action({"write(" + joined_arguments(literal(path) + ", " + named.text(), options) + ")",
-              {dataset.description()}},
-             [&](Job& job) {
-               job.context().write_as(writing);
-               named.table_of(dataset.build(job)).write(path);
-             });
+  WriteCall(target, keywords).run(dataset.description(), named.text(), [&](Job& job) {
+    return named.table_of(dataset.build(job));
+  });
 }
 
 py::object collect_dataset(const LazyDataset& dataset) {

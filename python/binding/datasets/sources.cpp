@@ -37,7 +37,10 @@ struct ReaderWorker {
   Make make;
   std::shared_ptr<Receiver> next;
 
-  void operator()(const auto& item, auto& /*emit*/) const { take_from_reader(*next, make(item)); }
+  // A chain inlines all that it calls. With pybind11's code that takes minutes to compile, and gains nothing.
+  [[gnu::noinline]] void operator()(const auto& item, auto& /*emit*/) const {
+    take_from_reader(*next, make(item));
+  }
   void finish(auto& /*emit*/) const { next->end_segment(); }
 };
 
