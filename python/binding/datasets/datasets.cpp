@@ -9,6 +9,7 @@
 #include "binding/datasets/steps.h"
 #include "binding/datasets/to_table.h"
 #include "binding/parts.h"
+#include "binding/script/digests.h"
 #include "binding/script/script.h"
 #include "binding/tables/commands.h"
 #include "binding/tables/options.h"
@@ -298,17 +299,6 @@ void call_for_each(const LazyDataset& dataset, const py::object& function) {
 }
 
 // The calls that made it, or the last few of them.
-std::string show_dataset(const LazyDataset& dataset) {
-  constexpr int kShownCalls = 10;
-  const Description* step = dataset.description().get();
-  std::string calls = step->call;
-  for (int shown = 1; shown < kShownCalls && !step->inputs.empty(); ++shown) {
-    step = step->inputs.front().get();
-    calls.insert(0, step->call + ".");
-  }
-  return fmt::format("<Dataset {}{}>", step->inputs.empty() ? "" : "...", calls);
-}
-
 void bind_dataset_actions(DatasetClass& dataset) {
   dataset
       .def("to_table", &table_of_dataset, py::arg("columns"),
@@ -328,7 +318,9 @@ void bind_dataset_actions(DatasetClass& dataset) {
            "The exact sum of function(record), or of the records, on every rank.")
       .def("for_each", &call_for_each, py::arg("function"),
            "Calls function(record) on the rank that has the record.")
-      .def("__repr__", [](const LazyDataset& self) { return text_from(show_dataset(self)); });
+      .def("__repr__", [](const LazyDataset& self) {
+        return text_from("<Dataset " + show_plan(*self.description()) + ">");
+      });
 }
 
 }  // namespace

@@ -250,16 +250,13 @@ Description describe_cache(const Description& input) {
           {std::make_shared<const Description>(input)}};
 }
 
-std::string show_plan(const Description& action) {
-  constexpr int kMostCalls = 8;
-  std::string text = action.call;
-  const Description* call = &action;
-  for (int shown = 1; !call->inputs.empty(); ++shown) {
-    if (shown == kMostCalls) return "…." + text;
-    call = call->inputs.front().get();
-    text.insert(0, (call->call.starts_with(kCacheCall) ? "cache()" : call->call) + ".");
-  }
-  return text;
+std::string show_plan(const Description& last, int calls) {
+  if (last.inputs.empty()) return last.call;
+  if (calls == 0) return "...";
+  std::string call = last.call.starts_with(kCacheCall) ? "cache()" : last.call;  // Without its digest.
+  if (const std::size_t open = call.find('('); last.inputs.size() > 1 && open != std::string::npos)
+    call.insert(open + 1, show_plan(*last.inputs[1], calls / 2) + (call[open + 1] == ')' ? "" : ", "));
+  return show_plan(*last.inputs[0], calls - 1) + "." + call;
 }
 
 std::uint64_t digest_of_values(const Description& description) {

@@ -12,7 +12,7 @@ namespace rankfold::python {
 // those functions see may differ by rank.
 std::uint64_t digest_of_plan(const Description& action);
 // Its last few calls, as in "range(5).map().count()".
-std::string show_plan(const Description& action);
+std::string show_plan(const Description& last, int calls = 10);
 
 // What a checkpoint depends on: the calls, the functions with all the values that they can reach, and the
 // files of the script and of its own modules.

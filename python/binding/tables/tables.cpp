@@ -1,6 +1,7 @@
 // rankfold.read(), and the methods of Table that are no commands.
 #include <fmt/core.h>
 
+#include "binding/script/digests.h"
 #include "binding/script/script.h"
 #include "binding/tables/commands.h"
 #include "binding/tables/file_read.h"
@@ -182,20 +183,9 @@ py::dict column_types(const LazyTable& table) {
   return types;
 }
 
-// The calls that made it, or the last few of them.
-std::string chain_text(const Description& last, int calls) {
-  if (last.inputs.empty()) return last.call;
-  if (calls == 0) return "...";
-  std::string call = last.call.starts_with("cache()") ? "cache()" : last.call;  // Without its digest.
-  if (const std::size_t open = call.find('('); last.inputs.size() > 1 && open != std::string::npos)
-    call.insert(open + 1, chain_text(*last.inputs[1], calls / 2) + (call[open + 1] == ')' ? "" : ", "));
-  return chain_text(*last.inputs[0], calls - 1) + "." + call;
-}
-
 }  // namespace
 
 void bind_tables(py::module_& module, TableClass& table) {
-  constexpr int kCallsInRepr = 10;
   constexpr PreviewOptions kShown;
   Definitions definitions(module, table);
   definitions.define_commands();
@@ -219,9 +209,8 @@ void bind_tables(py::module_& module, TableClass& table) {
       .def_property_readonly("columns", &column_names, "The names of the columns. Every rank must ask.")
       .def_property_readonly("schema", &column_types,
                              "Each column's name with its type. Every rank must ask.")
-      .def("__repr__", [](const LazyTable& self) {
-        return decoded("<Table " + chain_text(*self.description(), kCallsInRepr) + ">");
-      });
+      .def("__repr__",
+           [](const LazyTable& self) { return decoded("<Table " + show_plan(*self.description()) + ">"); });
 }
 
 }  // namespace rankfold::python
