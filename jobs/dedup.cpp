@@ -106,7 +106,7 @@ void check_dedup_options(const Context& context, const DedupOptions& options) {
     throw UsageError("--near compares texts. Name their column, as in --key text.");
   if (options.near) NearOptions{.similarity = *options.near, .ngrams = options.ngrams}.check();
   if (options.groups.empty()) return;
-  context.refuse_shared_name("--groups", options.groups);
+  refuse_shared_name(context.settings, "--groups", options.groups);
   if (options.groups == "-" && context.settings.output.empty())
     throw UsageError("--groups and the rows would both go to standard output. Name a file for one of them.");
 }

@@ -143,7 +143,7 @@ Table wordcount(const Table& table, const WordcountOptions& options) {
   if (!options.by.empty()) throw UsageError("--by requires --column. Name the column of text.");
   if (!is_plain_text(table))
     throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");
-  if (!table.options().format) warn_of_json(job, *job.context().list_inputs(*table.inputs()));
+  if (!table.options().format) warn_of_json(job, *job.context().listings.list(*table.inputs()));
   if (options.ngrams != 1) {
     return list_counts(job, tokenizer, options, [&]<class Key>(Key, auto emit_words) {
       return count_ngrams<Key>(job, *table.inputs(), Ngrams(options.ngrams, tokenizer), emit_words);

@@ -6,6 +6,8 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/jobs/geowords/word_map.h"
+#include "rankfold/runtime/name_guards.h"
+#include "rankfold/runtime/report/outcome.h"
 
 namespace rankfold {
 namespace {
@@ -53,7 +55,7 @@ Dataset<Word, Tile, Association> rank_words(const TileWords& words, std::uint64_
 }
 
 void write_word_map(Job& job, const std::string& path, const TileWords& words, std::string_view filters) {
-  job.context().refuse_shared_name("--map", path);
+  refuse_shared_name(job.context().settings, "--map", path);
   const std::uint64_t all = words.count();
   const auto rows =
       numbered(words)
@@ -67,7 +69,7 @@ void write_word_map(Job& job, const std::string& path, const TileWords& words, s
   if (job.context().world.is_root()) {
     for (const auto& [place, tile, word, found] : rows) page.add(tile, word, found);
   }
-  job.context().write_document(path, std::move(page).finish());
+  write_document(job.context(), path, std::move(page).finish());
   job.note(fmt::format("drew {}{} in {}", rows.size() < all ? "the best " : "",
                        format_count(rows.size(), "row"), path));
 }

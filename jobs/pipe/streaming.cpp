@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "rankfold/base/units.h"
-#include "rankfold/runtime/checkpoint/checkpoint.h"
+#include "rankfold/runtime/checkpoint/coordinator.h"
 #include "rankfold/runtime/checkpoint/stop_signals.h"
 #include "rankfold/runtime/subprocess.h"
 
@@ -23,7 +23,8 @@ std::size_t last_line_end(std::string_view text) {
 // A script gives --max-record to each read, and it then applies to the commands that follow.
 std::uint64_t max_record_of(const Context& context) {
   std::uint64_t most = 0;
-  for (const auto& named : context.listings) most = std::max(most, named.second->options().max_record);
+  for (const auto& [key, listed] : context.listings.all())
+    most = std::max(most, listed.inputs->options().max_record);
   return most > 0 ? most : context.settings.read.max_record;
 }
 
@@ -88,7 +89,8 @@ struct LineCommand::State {
 
   [[noreturn]] void fail(const std::string& cause, const char* remedy) const {
     // The signal that asks the job to stop has probably ended the command too.
-    if (context.checkpoint && StopSignals::received()) context.checkpoint->stop();
+    const Checkpoint* const checkpoint = context.coordinator->checkpoint();
+    if (checkpoint != nullptr && StopSignals::received()) checkpoint->stop();
     throw Error(fmt::format("{}the {} `{}` {} on rank {}. {}", place(), role, command, cause,
                             context.world.rank(), remedy));
   }

@@ -81,7 +81,7 @@ Table query_histograms(Job& job, SketchReader& reader, const Dataset<Name>& keys
 }  // namespace
 
 SavedSketches::SavedSketches(Job& job, const std::vector<std::string>& names) : job_(job) {
-  for (const InputFile& file : job.context().list_inputs(names)->files()) {
+  for (const InputFile& file : job.context().listings.list(names)->files()) {
     if (file.is_pipe || file.path == "-")
       throw Error(file.name() + ": sketches cannot be read from a pipe. Name a file.");
     paths_.push_back(file.path);

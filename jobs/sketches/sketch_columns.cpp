@@ -1,5 +1,4 @@
 #include "rankfold/api/sketches.h"
-#include "rankfold/base/claims.h"
 #include "rankfold/sketch/count_min_budget.h"
 #include "rankfold/table/keys/table_keys.h"
 
@@ -14,7 +13,7 @@ SketchPieces sketch_columns(Job& job, const Table& table, const std::vector<std:
     for (std::size_t column = 0; column < count; ++column) emit({column, row[column]}, weight);
   });
   Histograms histograms(job, names, info);
-  const KeyClaim claim([&](std::size_t longest) {
+  const KeyClaim claim(job.context().memory, [&](std::size_t longest) {
     return CountMinBudget::for_keys(info, names.size(), CountMinBudget::kCopiesToReport, longest);
   });
   const auto add = [&](const Value& value, Count weight) {

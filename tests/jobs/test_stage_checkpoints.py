@@ -215,6 +215,14 @@ class StageCheckpoints(Case):
         self.assertIn("the input has changed", self.error(*job, *SAVING))
         self.assertIn("inside the input", self.error("wordcount", ".", *SAVING, code=2))
 
+    def test_only_folders_that_are_named_count_as_input(self):
+        # "pages" and "lists" are also the job's own words for how it has listed a folder.
+        self.file("site/a.md", "[b](b.md)\n")
+        self.file("site/b.md", "[a](a.md)\n")
+        self.file("pages/notes.txt", "")
+        job = ["links", "site", "--format", "pages"]
+        self.assertEqual(self.output(*job, "--checkpoint", "pages/state.h5"), self.output(*job))
+
 
 if __name__ == "__main__":
     unittest.main()

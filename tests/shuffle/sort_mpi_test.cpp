@@ -17,7 +17,7 @@ TEST(SortedReader, SortsWhetherOrNotTheRecordsFit) {
       Texts texts = awkward_strings(5000, static_cast<std::uint64_t>(context.world.rank()));
       texts.insert(texts.end(), 3000, "more than the budget of one and the same record");
       RecordStore store(context.pool);
-      store.reset(false);
+      store.reset();
       for (const std::string_view text : texts)
         store.add_encoded({text.substr(0, 3), text.substr(std::min(3UL, text.size()))});
       Texts sorted;

@@ -161,9 +161,6 @@ TEST(DecimalSum, IsExactOrSaysThatItIsNot) {
   EXPECT_EQ(decimal_sum({"9223372036854775800", "10"}).to_string(), "9223372036854775810");
   EXPECT_EQ(decimal_sum({"1e40", "-1e-40", "-1e40"}).to_string(), "-1e-40");
   EXPECT_EQ(decimal_sum({"1e300", "2e300"}).to_string(), "3e+300");
-  EXPECT_EQ(decimal_sum({"0.1", "0.2"}).divided_by(3), 0.1);
-  EXPECT_EQ(decimal_sum({"-1"}).divided_by(3), -1.0 / 3);
-  EXPECT_EQ(decimal_sum({"1", "-1"}).divided_by(2), 0);
   EXPECT_THROW(decimal_sum({"1e200", "-1e200", "1"}).to_string(), Error);
 }
 

@@ -147,9 +147,8 @@ Export collect_batches(const LazyTable& table, const char* call) {
   Export made;
   run_action({call, {table.description()}}, [&](Job& job) {
     made.batches = arrow::collect(table.build(job));
-    // A listing's key ends in its kind, which is no file.
-    for (const auto& [names, listing] : job.context().listings)
-      made.inputs.insert(made.inputs.end(), names.begin(), names.end() - 1);
+    for (const auto& [key, listed] : job.context().listings.all())
+      made.inputs.insert(made.inputs.end(), listed.names.begin(), listed.names.end());
   });
   return made;
 }

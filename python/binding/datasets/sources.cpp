@@ -60,7 +60,7 @@ Flow flow_of_reader(Job& job, const Pipeline& items, const Make& make) {
 }  // namespace
 
 Flow lines_of(Job& job, const std::vector<std::string>& names, const ReadOptions& options) {
-  job.context().read_as(names, options);
+  job.context().listings.read_as(names, options);
   return flow_of_reader(job, job.read_lines(names), [](const Text& line) { return text_from(line); });
 }
 
@@ -76,7 +76,9 @@ Flow numbers_of(Job& job, std::int64_t start, std::int64_t step, std::uint64_t c
   constexpr std::uint64_t kLongestSegment = 16384;
   const std::uint64_t length = std::clamp<std::uint64_t>(count / kWantedSegments, 1, kLongestSegment);
   return Flow::of_step<std::uint64_t>(
-      job, std::make_shared<CountingStep>(job.context(), "range", divide_up(count, length), true),
+      job,
+      std::make_shared<CountingStep>(job.context(), "range", divide_up(count, length),
+                                     CountingStep::Of::kSegments),
       [=](std::uint64_t segment, Receiver& next) {
         for (std::uint64_t i = segment * length; i < std::min(count, (segment + 1) * length); ++i) {
           const std::uint64_t number =
@@ -95,7 +97,8 @@ OwnRecords::OwnRecords(py::object iterable) : iterable_(std::move(iterable)) {
 Flow OwnRecords::operator()(Job& job) const {
   World& world = job.context().world;
   return Flow::of_step<std::uint64_t>(
-      job, std::make_shared<CountingStep>(job.context(), "from_ranks", world.ranks(), false),
+      job,
+      std::make_shared<CountingStep>(job.context(), "from_ranks", world.ranks(), CountingStep::Of::kRanks),
       [*this, &world](std::uint64_t /*rank*/, Receiver& next) {
         if (PyIter_Check(iterable_.ptr()) != 0 && std::exchange(*is_used_up_, true)) {
           throw_python(

@@ -214,7 +214,7 @@ Flow cache(const Flow& records) {
 }
 
 py::list collect(const Flow& records) {
-  auto step = std::make_shared<CacheStep>(records.context(), "collect", true);
+  auto step = std::make_shared<CacheStep>(records.context(), "collect");
   feed_cache(in_order(records), *step);
   records.job().plan().run_now(step);
   py::list all;

@@ -231,7 +231,8 @@ void run_action(const Description& action, const std::function<void(Job&)>& body
 
 void blame_record(const py::error_already_set& error) {
   const Job* const job = Session::get().acting();
-  if (job == nullptr || job->context().skips_bad_records() || !error.matches(PyExc_Exception)) throw error;
+  if (job == nullptr || job->context().listings.skips_bad_records() || !error.matches(PyExc_Exception))
+    throw error;
   throw BadRecord(script_state().running->exceptions.keep(error));
 }
 
@@ -253,11 +254,11 @@ std::shared_ptr<const void> cached_data(Job& job, const Description& input, Cach
   const std::shared_ptr<const std::shared_ptr<const void>> owner(new auto(make()), release);
   const bool is_first = !record.values;
   record.values = digest_of_values(input);
-  for (const auto& [key, listing] : job.context().listings) {
-    if (is_first) record.files[key] = digest_of_files(*listing);
+  for (const auto& [key, listed] : job.context().listings.all()) {
+    if (is_first) record.files[key] = digest_of_files(*listed.inputs);
     if (const auto known = record.files.find(key);
-        known != record.files.end() && known->second != digest_of_files(*listing))
-      refuse_to_remake(input, "its input " + listing->describe());
+        known != record.files.end() && known->second != digest_of_files(*listed.inputs))
+      refuse_to_remake(input, "its input " + listed.inputs->describe());
   }
   held->data = {owner, owner->get()};
   return held->data;

@@ -11,7 +11,7 @@ namespace rankfold::python {
 
 // Collective. Runs `body`, with the GIL held. If it throws on any rank, as when a user's function raises, the
 // same Python exception is raised on all.
-// For a read or a write with options of its own, see Context::read_as() and write_as().
+// For a read or a write with options of its own, see Listings::read_as() and Settings::write_as().
 void run_action(const Description& action, const std::function<void(Job&)>& body);
 
 // Fails the action with `error`, and adds the file and line of the record in hand to it as a note, if a

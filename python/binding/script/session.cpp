@@ -196,8 +196,8 @@ void Session::drop_job() {
   const ActionSignals signals(ActionSignals::Response::kDie);
   if (const Context* const context = job_->context()) {
     history_ = context->coordinator->history();
-    if (context->checkpoint)
-      std::ranges::move(context->checkpoint->files_to_remove(), std::back_inserter(checkpoint_files_));
+    if (const Checkpoint* const checkpoint = context->coordinator->checkpoint())
+      std::ranges::move(checkpoint->files_to_remove(), std::back_inserter(checkpoint_files_));
   }
   hooks.drop_caches();
   acting_ = nullptr;

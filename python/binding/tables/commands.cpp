@@ -54,7 +54,7 @@ class CommandCall {
   LazyTable on_files(Description description, FileRead files) const {
     if (!files.has_split_size) files.read.split_size = split_size_;
     return {std::move(description), [call = call_, files = std::move(files)](Job& job) {
-              if (!files.inputs.empty()) job.context().read_as(files.inputs, files.read);
+              if (!files.inputs.empty()) job.context().listings.read_as(files.inputs, files.read);
               return call(job, {.files = files.inputs, .reading = files.reading});
             }};
   }

@@ -19,7 +19,7 @@ struct FileRead {
   bool has_split_size = false;  // Otherwise a command may choose it.
 
   Table operator()(Job& job) const {
-    job.context().read_as(inputs, read);
+    job.context().listings.read_as(inputs, read);
     return open_table(job, inputs, reading);
   }
 

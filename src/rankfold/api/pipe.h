@@ -76,7 +76,7 @@ class SegmentSorter {
   void operator()(const Text& line, Emit& /*emit*/) {
     if (!store_) {
       store_ = std::make_shared<RecordStore>(context_.pool);
-      store_->reset(false);
+      store_->reset();
     }
     store_->add(std::pair(key_of(line), store_->count()), line);
   }
@@ -111,7 +111,7 @@ struct PartitionedLines : Root<Record> {
 // Messages and the plan call it `role`.
 template <class Chain>
 auto through(const Pipeline<Chain, Text>& lines, const std::string& role, const std::string& command) {
-  lines.context().add_command(command);
+  lines.context().listings.add_command(command);
   return lines.template then<Text>(role + " " + command, detail::LineCommand(lines.context(), role, command));
 }
 

@@ -66,6 +66,12 @@ inline std::uint64_t order_prefix(const char* text, std::size_t size) {
   return load_big_endian(text) & ~missing;
 }
 
+// Likewise for the first sixteen.
+inline Uint128 wide_order_prefix(std::string_view text) {
+  return (Uint128{order_prefix(text.data(), text.size())} << 64) |
+         order_prefix(text.data() + 8, text.size() - std::min<std::size_t>(text.size(), 8));
+}
+
 // memcpy without the call, for the short strings that most records hold. Returns the end of the copy.
 inline char* copy_bytes(char* to, std::string_view bytes) {
   const char* from = bytes.data();

@@ -146,26 +146,4 @@ Decimal DecimalSum::to_decimal() const {
   return result;
 }
 
-double DecimalSum::divided_by(std::uint64_t divisor) const {
-  // Long division, to far more digits than a double has. A last digit stands for any remainder.
-  constexpr int kFractionLimbs = 6;
-  const Magnitude sum = magnitude();
-  std::string digits;
-  __uint128_t remainder = 0;
-  int position = kLimbs;
-  while (position > 0 || (remainder != 0 && position > -kFractionLimbs)) {
-    --position;
-    remainder *= kBase;
-    if (position >= 0) remainder += static_cast<std::uint64_t>(sum.limbs[static_cast<std::size_t>(position)]);
-    if (remainder == 0 && digits.empty()) continue;
-    append_limb(digits, static_cast<std::int64_t>(remainder / divisor));
-    remainder %= divisor;
-  }
-  digits += remainder != 0 ? '1' : '0';
-  const double quotient = digits_to_double(sum.negative, digits, sum.exponent + (position * kLimbDigits) - 1);
-  if (std::isinf(quotient))
-    throw Error("a mean is too large for a double (over 1.8e308). Scale the column down.");
-  return quotient;
-}
-
 }  // namespace rankfold

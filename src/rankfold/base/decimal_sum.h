@@ -32,10 +32,8 @@ class DecimalSum {
   DecimalSum& operator+=(const DecimalSum& other);
   friend DecimalSum operator+(DecimalSum left, const DecimalSum& right) { return left += right; }
 
-  // Each of these throws Error if the terms did not fit.
+  // Throws Error if the terms did not fit.
   std::string to_string() const;
-  // The double nearest to the exact quotient.
-  double divided_by(std::uint64_t divisor) const;
   // Also throws if the sum has more digits than a Decimal.
   Decimal to_decimal() const;
 

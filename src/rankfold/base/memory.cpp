@@ -9,7 +9,6 @@
 #include <cstdint>
 
 #include "rankfold/base/bytes.h"
-#include "rankfold/base/claims.h"
 #include "rankfold/base/error.h"
 #include "rankfold/base/units.h"
 
@@ -62,12 +61,12 @@ std::size_t Memory::available() const {
 std::size_t Memory::largest_whole() const {
   const std::size_t alone = (limit_ / 2) + kOverdraft;
   const std::size_t together = alone + (limit_ / 8) + kMoreTogether;
-  return std::min(alone, together - std::min(together, WholeClaim::total()));
+  return std::min(alone, together - std::min(together, claimed_whole_));
 }
 
 void Memory::require(std::size_t bytes, std::string_view what) const {
   if (bytes <= largest_whole()) return;
-  const std::size_t held = WholeClaim::total();
+  const std::size_t held = claimed_whole_;
   const bool fits_alone = bytes <= (limit_ / 2) + kOverdraft;
   throw Error(
       fmt::format("{} needs {} at once{}, which a budget of {} cannot give. Pass --memory {}M or more.", what,
@@ -82,7 +81,8 @@ std::size_t Memory::longest_record() const {
 
 std::string Memory::record_refusal(std::size_t bytes) const {
   const std::size_t for_record = mebibytes_for_record(bytes);
-  const std::size_t for_keys = divide_up(KeyClaim::budget_for(rounded_record(bytes)), kMiB);
+  const std::size_t for_keys =
+      budget_for_keys_ ? divide_up(budget_for_keys_(rounded_record(bytes)), kMiB) : 0;
   return fmt::format("of {} is too long for a budget of {}. Pass --memory {}M or more{}.",
                      format_bytes(bytes), format_bytes(limit_), std::max(for_record, for_keys),
                      for_keys > for_record ? fmt::format(", or {}M if the keys are short", for_record) : "");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -55,10 +56,49 @@ class Memory {
   void set_reclaimer(Reclaimer* reclaimer) { reclaimer_ = reclaimer; }
 
  private:
+  friend class KeyClaim;
+  friend class WholeClaim;
+
   std::size_t limit_;
   std::size_t assured_record_;
   std::size_t used_ = 0;
   Reclaimer* reclaimer_ = nullptr;
+  std::size_t claimed_whole_ = 0;
+  std::function<std::size_t(std::size_t)> budget_for_keys_;  // Empty unless there is a KeyClaim.
+};
+
+// Memory that is held whole, and so leaves less for Memory::require() to grant. It leases nothing.
+class WholeClaim {
+ public:
+  explicit WholeClaim(Memory& memory, std::size_t bytes = 0) : memory_(memory) { resize(bytes); }
+  WholeClaim(const WholeClaim&) = delete;
+  WholeClaim& operator=(const WholeClaim&) = delete;
+  ~WholeClaim() {
+    if (size_ > 0) resize(0);
+  }
+
+  void resize(std::size_t bytes) { memory_.claimed_whole_ += bytes - std::exchange(size_, bytes); }
+
+ private:
+  Memory& memory_;
+  std::size_t size_ = 0;
+};
+
+// While it lasts, the job keeps many keys of the records that it reads. The refusal of a long record then
+// names the budget for keys of that length.
+class KeyClaim {
+ public:
+  using Budget = std::function<std::size_t(std::size_t key_bytes)>;
+
+  KeyClaim(Memory& memory, Budget budget)
+      : memory_(memory), outer_(std::exchange(memory.budget_for_keys_, std::move(budget))) {}
+  KeyClaim(const KeyClaim&) = delete;
+  KeyClaim& operator=(const KeyClaim&) = delete;
+  ~KeyClaim() { memory_.budget_for_keys_ = std::move(outer_); }
+
+ private:
+  Memory& memory_;
+  Budget outer_;
 };
 
 // Counts memory that is allocated elsewhere against the budget.

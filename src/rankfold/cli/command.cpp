@@ -52,10 +52,9 @@ void say_so_and_die(int signal) {
   remove_files_and_die(signal);
 }
 
-void handle_signals(bool speaks) {
+void handle_signals(void (*handler)(int)) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    if (std::signal(signal, speaks ? say_so_and_die : remove_files_and_die) == SIG_IGN)
-      static_cast<void>(std::signal(signal, SIG_IGN));
+    if (std::signal(signal, handler) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
   }
 }
 
@@ -77,12 +76,12 @@ int execute(const std::string& program, const std::function<Request()>& read_req
     }
     if (!session) session.emplace();
     session->check_connected();
-    handle_signals(session->is_root());
+    handle_signals(session->is_root() ? say_so_and_die : remove_files_and_die);
     run_job(MPI_COMM_WORLD, request.settings, request.job);
     return 0;
   } catch (const Error& error) {
     // mpirun signals the other ranks when the first has exited, which is no second failure.
-    handle_signals(false);
+    handle_signals(remove_files_and_die);
     if (!session || session->is_root()) fmt::print(stderr, "{}: {}\n", program, error.what());
     return static_cast<int>(error.code());
   }

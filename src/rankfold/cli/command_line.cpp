@@ -61,10 +61,10 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 void declare_shared_options(CLI::App& app, Settings& settings) {
   Arguments add(app, settings);
   app.option_defaults()->group("Input and output");
-  add.option("-o,--output", settings.output,
-             "Where the table goes, by its ending: .tsv, .csv, .jsonl or .h5, and .gz or .zst after the "
-             "first three. With {} in the name, numbered shards "
-             "(default: TSV on standard output)")
+  add.option(
+         "-o,--output", settings.output,
+         "Where the table goes, by its ending: .tsv, .csv, .jsonl, .parquet or .h5, and .gz or .zst after "
+         "the first three. With {} in the name, numbered shards (default: TSV on standard output)")
       .shown_as("FILE");
   declare_write_options(add, settings);
   declare_read_options(add, settings.read);
@@ -265,7 +265,7 @@ CommandLine parse_command_line(const std::string& invocation, const std::string&
   }
   parsed.settings.config_files = app.get_config_ptr()->results();
   check_run_options(parsed.settings);
-  check_shards(parsed.settings, parsed.settings.output);
+  check_shards(parsed.settings);
   return parsed;
 }
 

@@ -63,7 +63,9 @@ void declare_write_options(Arguments& add, Settings& settings) {
 void declare_run_options(Arguments& add, Settings& settings) {
   declare_size(add, "--memory", settings.memory, 64 * kKiB, kGiB * kMiB,
                "The budget of each rank (default: a share of what Slurm, the cgroup or the node allows)");
-  add.option("--scratch", settings.scratch, "Where spills go (default: $TMPDIR)").shown_as("DIR");
+  add.option("--scratch", settings.scratch,
+             "Where spills go (default: $TMPDIR if it is on a local disk, or else the best other place)")
+      .shown_as("DIR");
   add.option("--checkpoint", settings.checkpoint.path,
              "Save progress there; the same command again resumes from it")
       .shown_as("FILE.h5");
@@ -82,8 +84,8 @@ void declare_run_options(Arguments& add, Settings& settings) {
   add.flag("-q,--quiet", settings.quiet, "Print no progress and no summary");
 }
 
-void check_shards(const Settings& settings, const std::string& path) {
-  if (settings.shard_size + settings.shard_rows > 0 && !names_shards(path)) {
+void check_shards(const Settings& settings) {
+  if (settings.shard_size + settings.shard_rows > 0 && !names_shards(settings.output)) {
     throw UsageError(fmt::format("{} needs {{}} in the output's file name, as in -o 'out/part-{{}}.tsv'.",
                                  settings.shard_rows > 0 ? "--shard-rows" : "--shard-size"));
   }

@@ -1,8 +1,6 @@
 // The options that every job has, in three groups, since a script gives each group to another call.
 #pragma once
 
-#include <string>
-
 #include "rankfold/cli/arguments.h"
 #include "rankfold/runtime/settings.h"
 
@@ -16,7 +14,7 @@ void declare_write_options(Arguments& add, Settings& settings);
 void declare_run_options(Arguments& add, Settings& settings);
 
 // Both throw UsageError for what no option can tell by itself.
-void check_shards(const Settings& settings, const std::string& path);
+void check_shards(const Settings& settings);
 void check_run_options(const Settings& settings);
 
 }  // namespace rankfold

@@ -23,11 +23,11 @@ bool Channel::has_room() const {
   return mailbox.bytes_sending() < most_in_flight() && mailbox.has_room_on_link(pool_.page_size());
 }
 
-void Channel::post(int rank, Page page, bool compress) {
+void Channel::post(int rank, Page page, Packing packing) {
   if (rank == world_.rank()) {
     handler_(rank, std::move(page));
   } else {
-    world_.mailbox().send(rank, tag_, std::move(page), compress);
+    world_.mailbox().send(rank, tag_, std::move(page), packing);
   }
 }
 
@@ -36,7 +36,7 @@ void Channel::send(int rank, Page page) {
   const std::size_t bound = most_in_flight();
   // Pages pile up only when the network is slower than the rank, and then compressing costs time that would
   // be spent waiting.
-  post(rank, std::move(page), mailbox.bytes_sending() > bound / 2);
+  post(rank, std::move(page), mailbox.bytes_sending() > bound / 2 ? Packing::kCompressed : Packing::kPlain);
   world_.poll();
   if (mailbox.bytes_sending() > bound) wait_for_link([&] { return mailbox.bytes_sending() <= bound; });
 }

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "rankfold/base/pages.h"
+#include "rankfold/comm/page_packer.h"
 #include "rankfold/comm/world.h"
 
 namespace rankfold {
@@ -26,10 +27,9 @@ class Channel {
   // Polls, and waits while too much is in flight.
   void send(int rank, Page page);
 
-  // Sends without polling or waiting, for a caller that has asked has_room(). Only a page for another host
-  // is ever compressed.
+  // Sends without polling or waiting, for a caller that has asked has_room().
   bool has_room() const;
-  void post(int rank, Page page, bool compress);
+  void post(int rank, Page page, Packing packing = Packing::kPlain);
   // World::wait_until(), with the time counted as held up by the network.
   void wait_for_link(const std::function<bool()>& done);
 

@@ -26,11 +26,11 @@ int Mailbox::listen(PagePool& pool, Handler handler, std::function<void()> suppl
   return last_tag_;
 }
 
-void Mailbox::send(int rank, int tag, Page page, bool compress) {
+void Mailbox::send(int rank, int tag, Page page, Packing packing) {
   if (page.data() == nullptr) return send(rank, tag, std::string());
   traffic.bytes_sent += page.size();
   if (hosts.is_remote(rank)) {
-    packer_.pack(page, compress);
+    packer_.pack(page, packing);
     traffic.network_bytes += page.size();
   }
   start_send({std::move(page), {}, rank, tag});

@@ -37,8 +37,7 @@ class Mailbox {
   void stop_listening(int tag) { listeners_.erase(tag); }
 
   // A send is done only once its receiver has begun to take it, which bounds what waits inside MPI.
-  // A page is compressed only if it goes to another host.
-  void send(int rank, int tag, Page page, bool compress);
+  void send(int rank, int tag, Page page, Packing packing);
   void send(int rank, int tag, std::string bytes);
 
   // Moves messages along, and calls the handlers. Returns whether anything happened.

@@ -29,9 +29,9 @@ PagePacker::PagePacker() : codec_(std::make_unique<Codec>()) {}
 
 PagePacker::~PagePacker() = default;
 
-void PagePacker::pack(Page& page, bool compress) {
+void PagePacker::pack(Page& page, Packing packing) {
   char mark = kPlain;
-  if (compress && page.size() <= kLargestCompressed) {
+  if (packing == Packing::kCompressed && page.size() <= kLargestCompressed) {
     std::string& buffer = codec_->buffer;
     if (buffer.size() < page.size()) buffer.resize(page.size());
     // Fails if the result would be no smaller.

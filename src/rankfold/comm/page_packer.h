@@ -1,12 +1,16 @@
 // The form in which messages travel between hosts: a last byte tells whether the rest is compressed.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
 #include "rankfold/base/pages.h"
 
 namespace rankfold {
+
+// A page stays plain anyway unless it is for another host, and compressing makes it smaller.
+enum class Packing : std::uint8_t { kPlain, kCompressed };
 
 class PagePacker {
  public:
@@ -15,8 +19,8 @@ class PagePacker {
   PagePacker();
   ~PagePacker();
 
-  // In place. The page stays as it is unless `compress` is set and that makes it smaller.
-  void pack(Page& page, bool compress);
+  // In place.
+  void pack(Page& page, Packing packing);
   static void pack(std::string& bytes);
   Page unpack(Page page, PagePool& pool);
 

@@ -227,7 +227,7 @@ class Pipeline {
 
   // All records, in order, on every rank: for small datasets. Empty under --plan.
   Collected<Ts...> collect() const {
-    auto step = std::make_shared<CacheStep>(context(), "collect", true);
+    auto step = std::make_shared<CacheStep>(context(), "collect");
     feed_in_order(*step, cache_sink(*step));
     plan_->run_now(step);
     return plan_->is_dry() ? Collected<Ts...>() : Collected<Ts...>(step->collect());

@@ -40,7 +40,7 @@ class Job {
   // The numbers from 0 up to, but not including, `count`, in order.
   auto range(std::uint64_t count) {
     static constexpr std::uint64_t kSegment = 16384;
-    return numbers("range", divide_up(count, kSegment), true)
+    return numbers("range", divide_up(count, kSegment), CountingStep::Of::kSegments)
         .then<std::uint64_t>("", [count](std::uint64_t segment, auto& emit) {
           const std::uint64_t first = segment * kSegment;
           for (std::uint64_t number = first; number < first + std::min(kSegment, count - first); ++number)
@@ -51,7 +51,7 @@ class Job {
   // What make(emit) emits on each rank, in no order. It is how data that a program holds becomes a dataset.
   template <class... Ts, class Make>
   auto from_ranks(const Make& make, std::string label = "from_ranks") {
-    return numbers(std::move(label), context().world.ranks(), false)
+    return numbers(std::move(label), context().world.ranks(), CountingStep::Of::kRanks)
         .template then<Ts...>("", [make = make](std::uint64_t /*rank*/, auto& emit) mutable { make(emit); });
   }
 
@@ -77,7 +77,7 @@ class Job {
 
  private:
   Pipeline<detail::Numbers, std::uint64_t> numbers(std::string label, std::uint64_t segments,
-                                                   bool is_ordered);
+                                                   CountingStep::Of of);
 
   Plan plan_;
 };

@@ -11,7 +11,7 @@ OpenJob::OpenJob(MPI_Comm communicator, Settings settings)
 
 void OpenJob::open() {
   context_.emplace(world_, settings_);
-  scratch_.emplace(world_, context_->pool, choose_scratch(settings_.scratch));
+  scratch_.emplace(world_, context_->pool, context_->scratch);
   job_.emplace(*context_);
   check_report_path(*context_);
 }
@@ -20,7 +20,6 @@ void OpenJob::beat() {
   if (check_) check_();
   scratch_->check();
   context_->progress.tick();
-  if (context_->checkpoint) context_->checkpoint->keep_alive();
   context_->coordinator->poll();
 }
 
@@ -28,8 +27,8 @@ void OpenJob::run(const std::function<void(Job&)>& action) {
   try {
     world_.run([&] {
       if (!job_) open();
-      context_->forget_files();
-      context_->write_as(settings_);
+      context_->listings.forget_files();
+      context_->settings.write_as(settings_);
       world_.set_heartbeat([this] { beat(); });
       action(*job_);
     });
@@ -58,7 +57,7 @@ bool OpenJob::run_one_of_many(const std::string& name, const std::function<std::
 void OpenJob::publish() {
   // The work is done, so a signal has nothing left to stop.
   world_.set_heartbeat(nullptr);
-  if (context_->coordinator->is_on() && !context_->checkpoint)
+  if (context_->coordinator->is_on() && context_->coordinator->checkpoint() == nullptr)
     job_->note("no stage of this job can be saved in a checkpoint");
   publish_outcome(job_->plan());
 }

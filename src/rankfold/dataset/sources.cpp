@@ -6,6 +6,7 @@
 #include <array>
 
 #include "rankfold/base/units.h"
+#include "rankfold/runtime/report/outcome.h"
 
 namespace rankfold {
 namespace {
@@ -48,14 +49,14 @@ void BlockStep::produce(Outlet& outlet) {
   read_blocks(world, {context().pool, *files_, framing_, bad_records}, handler, outlet.rounds());
   context().progress.note(
       fmt::format("read {} from {}", format_bytes(world.sum(handler.bytes)), files_->describe()));
-  context().note_skipped(bad_records);
+  note_skipped(context(), bad_records);
 }
 
 void TextStep::parse(const Block& block, Outlet& outlet) {
   const std::string_view file = files().files()[block.file].path;
   for (std::size_t start = 0; start < block.text.size();) {
     const Cut cut = RecordCutter(framing().separator_length, {}, start + kPassage)
-                        .next(block.text, true)
+                        .next(block.text)
                         .value_or(Cut{block.text.size() - block.last_separator, block.text.size()});
     emit_passage({Text(block.text.substr(start, cut.begin - start), file), &block}, outlet);
     start = cut.end;

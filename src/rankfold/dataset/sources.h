@@ -68,17 +68,20 @@ class TextStep final : public BlockStep {
 // Gives out each segment's number, on the ranks in turn.
 class CountingStep final : public Step {
  public:
-  CountingStep(Context& context, std::string label, std::uint64_t segments, bool is_ordered)
-      : Step(context, std::move(label)), segments_(segments), is_ordered_(is_ordered) {
-    if (!is_ordered) mark_irreproducible();
+  // The number of a rank stands for what that rank holds, so it has no order, and may differ from run to run.
+  enum class Of : std::uint8_t { kSegments, kRanks };
+
+  CountingStep(Context& context, std::string label, std::uint64_t segments, Of of)
+      : Step(context, std::move(label)), segments_(segments), of_(of) {
+    if (of == Of::kRanks) mark_irreproducible();
   }
 
-  bool is_ordered() const override { return is_ordered_; }
+  bool is_ordered() const override { return of_ == Of::kSegments; }
   void produce(Outlet& outlet) override;
 
  private:
   std::uint64_t segments_;
-  bool is_ordered_;
+  Of of_;
 };
 
 namespace detail {

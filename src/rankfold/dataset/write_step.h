@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rankfold/io/output/row_writer.h"
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/step.h"
 
 namespace rankfold {
@@ -13,7 +14,7 @@ namespace rankfold {
 class TableWriter;
 struct Column;
 
-class WriteStep final : public Step {
+class WriteStep final : public Step, public Savable {
  public:
   // Collective. Fails at once if the table cannot be written there. `schema` is that of the columns, if it is
   // known.
@@ -30,9 +31,8 @@ class WriteStep final : public Step {
   void close(std::size_t input) override;
 
   // It saves rows as they are formatted, so a resumed job may write them to another path of the same format.
-  bool can_save() const override { return reads_files(); }
   SavedForm saved_form() const override { return SavedForm::kSegments; }
-  std::string saved_as() const override;
+  std::string saved_as(const std::string& label) const override;
   void set_journal(std::size_t input, Journal* journal) override;
   void restore(std::size_t input, const Record& record) override;
 

@@ -6,6 +6,7 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/graph/link_rows.h"
+#include "rankfold/runtime/report/outcome.h"
 #include "rankfold/table/formats/edges/edges.h"
 #include "rankfold/table/formats/mediawiki/mediawiki.h"
 #include "rankfold/table/reading/table_reader.h"
@@ -41,7 +42,7 @@ std::shared_ptr<const Inputs> list_files(Context& context, const std::vector<std
                                          std::optional<TableFormat> format, OtherFiles others = kLists) {
   const std::string kind =
       !format ? std::string("pages or ") + others.kind : (format == TableFormat::kPages ? "pages" : "lists");
-  return context.list_inputs(names, kind, [format, others](std::vector<InputFile>& files) {
+  return context.listings.list(names, kind, [format, others](std::vector<InputFile>& files) {
     const auto is_content = [](const InputFile& file) { return is_page(file) && !describes_folder(file); };
     const bool has_pages = std::ranges::any_of(files, is_page);
     const bool is_site = format ? format == TableFormat::kPages
@@ -97,7 +98,7 @@ FileRows rows_of_links(const std::string& name, TableLayout& layout, const EdgeO
 }  // namespace
 
 std::shared_ptr<const Inputs> list_if_named(Context& context, const std::string& name) {
-  return name.empty() ? nullptr : context.list_inputs({name});
+  return name.empty() ? nullptr : context.listings.list({name});
 }
 
 GraphInput::GraphInput(Context& context, std::vector<std::string> names, EdgeOptions options,
@@ -136,10 +137,7 @@ GraphInput GraphInput::of_pages(Context& context, std::vector<std::string> names
 Table GraphInput::open_wiki(Job& job) const {
   // A table lists its names without a filter. It must get this listing instead, for a pipe can be opened only
   // once, and a folder's README is no dump.
-  std::vector<std::string> unfiltered = names_;
-  unfiltered.emplace_back();
-  std::erase_if(context_.listings, [&](const auto& named) { return named.second == files_; });
-  context_.listings.try_emplace(std::move(unfiltered), files_);
+  context_.listings.make_default(names_, files_);
   return open_table(job, names_, reading_);
 }
 
@@ -196,7 +194,7 @@ void GraphInput::read_tables(LinkReceiver& receiver, ReadRounds* rounds) const {
   if (world.max(says_undirected) > 0 && !options_.directed && !options_.undirected)
     context_.progress.note("the input says that its links go both ways (--directed overrules it)");
   reader.report(context_.progress);
-  context_.note_skipped(bad_records);
+  note_skipped(context_, bad_records);
 }
 
 // A matrix has vertices that no entry mentions.
@@ -243,7 +241,7 @@ void GraphInput::crawl(const std::function<void(std::string_view, std::vector<st
         "them, pass --format edges.");
   }
   if (auto broken = site.broken_links(world)) context_.progress.note(*std::move(broken));
-  context_.note_skipped(bad_records);
+  note_skipped(context_, bad_records);
 }
 
 }  // namespace rankfold

@@ -90,8 +90,9 @@ std::shared_ptr<GraphSource> graph_of_table(const Table& table, const EdgeOption
   // Files say more than their rows: that links go both ways, or that there are vertices without any.
   if (const auto files = table.as_files()) {
     const auto& [names, reading] = *files;
-    return graph_of_input(table.job(), GraphInput(context, names, edges, reading, context.list_inputs(names)),
-                          edges, vertices, kept);
+    return graph_of_input(table.job(),
+                          GraphInput(context, names, edges, reading, context.listings.list(names)), edges,
+                          vertices, kept);
   }
   // graph_of_wiki() refuses this table, whose first two columns would otherwise be taken for links.
   const bool is_dump =

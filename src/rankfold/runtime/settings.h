@@ -22,7 +22,7 @@ struct Settings {
   std::uint64_t shard_rows = 0;
 
   std::uint64_t memory = 0;  // Bytes a rank; 0 for a share of what the machine allows.
-  std::string scratch;       // Empty for $TMPDIR.
+  std::string scratch;       // Empty to let choose_scratch() find a folder.
   CheckpointOptions checkpoint;
   // The job's own options as they were given. A checkpoint is resumed only with the same.
   std::vector<std::string> job_options;
@@ -34,6 +34,15 @@ struct Settings {
   bool quiet = false;
   std::string plan;    // If set, the job writes its plan there and reads no data.
   std::string report;  // Ends in .json or .html.
+
+  // Takes over where and how `other` writes its table.
+  void write_as(const Settings& other) {
+    output = other.output;
+    for_spreadsheet = other.for_spreadsheet;
+    omit_header = other.omit_header;
+    shard_size = other.shard_size;
+    shard_rows = other.shard_rows;
+  }
 };
 
 }  // namespace rankfold

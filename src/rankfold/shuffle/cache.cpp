@@ -22,7 +22,7 @@ void emit_framed(std::string_view bytes, std::uint64_t& left, Outlet& outlet) {
 }  // namespace
 
 void CacheStep::open(std::size_t input) {
-  if (input == 0) store_.reset(false);
+  if (input == 0) store_.reset();
 }
 
 void CacheStep::begin_segment(std::size_t /*input*/, Segment segment) {

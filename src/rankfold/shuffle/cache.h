@@ -5,15 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/record_store.h"
 
 namespace rankfold {
 
 // Gives out the stored Records, which have no key or position: those of its first input, then the next.
-class CacheStep : public Step {
+class CacheStep : public Step, public Savable {
  public:
-  CacheStep(Context& context, std::string label, bool is_ordered)
+  CacheStep(Context& context, std::string label, bool is_ordered = true)
       : Step(context, std::move(label)), store_(context.pool), is_ordered_(is_ordered) {}
 
   RecordStore& store() { return store_; }
@@ -27,7 +28,6 @@ class CacheStep : public Step {
   void close(std::size_t input) override;
   void produce(Outlet& outlet) override;
 
-  bool can_save() const override { return reads_files(); }
   SavedForm saved_form() const override { return SavedForm::kSegments; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { store_.journal = journal; }
   void restore(std::size_t /*input*/, const Record& record) override { store_.add_encoded(record); }

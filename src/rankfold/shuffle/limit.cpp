@@ -25,7 +25,7 @@ std::uint64_t least_that_is_enough(std::uint64_t most, IsEnough is_enough) {
 }  // namespace
 
 LimitStep::LimitStep(Context& context, std::uint64_t limit)
-    : CacheStep(context, "first " + std::to_string(limit), true), limit_(limit) {}
+    : CacheStep(context, "first " + std::to_string(limit)), limit_(limit) {}
 
 void LimitStep::plan_rounds(ReadRounds& rounds) {
   rounds.should_pause = [this](std::uint64_t count) { return count >= round_length_; };

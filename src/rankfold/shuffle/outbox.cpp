@@ -49,7 +49,7 @@ void Outbox::send(std::size_t bucket, Page page) {
 
 void Outbox::post(std::size_t bucket, Page page) {
   push_trailer(page, std::uint64_t{bucket});
-  channel_.post(owner_of(bucket), std::move(page), is_held_up_);
+  channel_.post(owner_of(bucket), std::move(page), is_held_up_ ? Packing::kCompressed : Packing::kPlain);
 }
 
 void Outbox::send_backlog() {

@@ -10,13 +10,14 @@
 #include "rankfold/base/hash.h"
 #include "rankfold/record/codec.h"
 #include "rankfold/runtime/checkpoint/journal.h"
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/exchange.h"
 
 namespace rankfold {
 
 // Gives out a segment of Records for each partition, by key and then in the order of its input.
-class PartitionStep final : public Step {
+class PartitionStep final : public Step, public Savable {
  public:
   PartitionStep(Context& context, std::string label, std::uint32_t partitions)
       : Step(context, std::move(label)), partitions_(partitions) {}
@@ -48,7 +49,6 @@ class PartitionStep final : public Step {
   void close(std::size_t /*input*/) override { exchange_->close(); }
   void produce(Outlet& outlet) override;
 
-  bool can_save() const override { return true; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
   void restore(std::size_t input, const Record& record) override;
 

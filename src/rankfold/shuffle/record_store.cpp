@@ -32,16 +32,16 @@ RecordStore::RecordStore(PagePool& pool) : pool_(pool) {}
 
 RecordStore::~RecordStore() = default;
 
-void RecordStore::reset(bool with_positions) {
-  with_positions_ = with_positions;
+void RecordStore::reset() {
+  with_positions_ = false;
   world_ = nullptr;
   filter = nullptr;
   on_new_page = nullptr;
   take_pages();
 }
 
-void RecordStore::reset_for_sorting(World& world, bool with_positions) {
-  reset(with_positions);
+void RecordStore::reset_for_sorting(World& world) {
+  reset();
   world_ = &world;
   take_pages();
 }

@@ -31,10 +31,12 @@ class RecordStore {
   ~RecordStore();
 
   // Empties the store. It will keep its records in the order they come.
-  void reset(bool with_positions);
+  void reset();
   // Empties the store. It will sample its records, and sort them into a run whenever memory fills. Adding a
   // record may then poll.
-  void reset_for_sorting(World& world, bool with_positions);
+  void reset_for_sorting(World& world);
+  // Whether the records that are added get positions. A reset turns it off.
+  void set_with_positions(bool with_positions) { with_positions_ = with_positions; }
   void begin_segment(Segment segment);
 
   template <class Key, class... Fields>

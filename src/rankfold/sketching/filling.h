@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "rankfold/runtime/checkpoint/journal.h"
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/plan.h"
 #include "rankfold/sketch/packing.h"
 
@@ -25,15 +26,14 @@ inline void save_part(Journal& journal, std::uint64_t number, std::string_view b
   journal.add({packing::bytes_of(std::span<const std::uint64_t>(&number, 1)), bytes});
 }
 
-class FillStep final : public Step {
+class FillStep final : public Step, public Savable {
  public:
   FillStep(Context& context, std::string label, SketchSaving saving)
       : Step(context, std::move(label)), saving_(std::move(saving)) {}
 
-  bool can_save() const override { return true; }
   SavedForm saved_form() const override { return SavedForm::kState; }
   // Version 1 has a reduction under the label of a Bloom filter's step.
-  std::string saved_as() const override { return "fill " + label(); }
+  std::string saved_as(const std::string& label) const override { return "fill " + label; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
   void flush_journal(std::size_t /*input*/) override { saving_.save(*journal_); }
   void restore(std::size_t /*input*/, const Record& record) override {

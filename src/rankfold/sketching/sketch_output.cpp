@@ -6,6 +6,7 @@
 #include <map>
 
 #include "rankfold/base/units.h"
+#include "rankfold/runtime/name_guards.h"
 #include "rankfold/sketch/datasketches.h"
 #include "rankfold/sketch/heavy_hitters.h"
 #include "rankfold/sketching/bloom_pieces.h"
@@ -149,12 +150,12 @@ SketchOutput::SketchOutput(Job& job, SketchInfo info, std::string path)
     throw UsageError(path_ + ": a .sk file holds a single HyperLogLog sketch. Save to a .h5 file.");
   }
   Context& context = job.context();
-  context.refuse_shared_name("--save", path_);
+  refuse_shared_name(context.settings, "--save", path_);
   if (is_direct_output(context.world, path_)) {
     throw UsageError(path_ + ": sketches cannot be saved to a pipe or device. Name a file.");
   }
   if (job.is_planning()) return;
-  context.refuse_to_replace_input(path_);
+  refuse_to_replace_input(context, path_);
   file_.emplace(context.world, path_);
 }
 

@@ -10,7 +10,7 @@ namespace {
 // Which records are bad depends on the columns that are read. If they are skipped, every look must therefore
 // read the same columns.
 bool reads_whole_rows(const Context& context, const LookedAt& looked_at) {
-  return looked_at.has_whole_row || context.skips_bad_records();
+  return looked_at.has_whole_row || context.listings.skips_bad_records();
 }
 
 // What is made of whole rows depends on the output's format, which may change when a job resumes.

@@ -11,12 +11,13 @@ namespace rankfold {
 
 Dataset<std::string_view> read_list(Job& job, const std::string& path,
                                     const std::vector<std::string>& headings) {
-  if (const std::optional<ListTable> table = list_as_table(*job.context().list_inputs({path}), headings))
+  if (const std::optional<ListTable> table = list_as_table(*job.context().listings.list({path}), headings))
     return read_table(job, {path}, table->columns, table->options).map([](const Row& row) { return row[0]; });
   return job.read_lines({path}).map([](std::string_view line) { return line; });
 }
 
-WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer, std::size_t ngrams) {
+WordList::WordList(Job& job, const std::string& path, const Tokenizer& tokenizer, std::size_t ngrams)
+    : claim_(job.context().memory) {
   if (path.empty()) return;
   using Word = std::string_view;
   const Dataset<Word> entries = read_list(job, path, {"word"});

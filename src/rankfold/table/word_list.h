@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "rankfold/base/claims.h"
 #include "rankfold/dataset/job.h"
 #include "rankfold/table/word_set.h"
 

@@ -65,7 +65,7 @@ inline void emit_records(World& world, RecordStore& store, Outlet& outlet) {
 class Grouping {
  public:
   explicit Grouping(Context& context) : context_(context), store_(context.pool) {
-    store_.reset_for_sorting(context.world, false);
+    store_.reset_for_sorting(context.world);
   }
 
   template <class Key, class... Fields>

@@ -41,7 +41,7 @@ class MembersStep final : public Step {
  private:
   void find_members(GraphSource& graph) {
     RecordStore labels(context().pool);
-    labels.reset(false);
+    labels.reset();
     Contraction contraction(context(), saved_);
     // The vertices get their names here, so a resumed job needs the numbering too.
     if (const LinkSupply supply = graph.take_links(); !saved_.has_state()) {
@@ -64,7 +64,7 @@ class MembersStep final : public Step {
       });
       names.runs().clear();
     };
-    members_.reset(false);
+    members_.reset();
     join_now(context(), JoinKind::kLeft, named, (names.bytes() / world.ranks()) + labels.bytes(),
              emptying(world, labels), [&](std::span<const Match> matches) {
                for (const Match& match : matches) {

@@ -16,7 +16,7 @@ Contraction::Contraction(Context& context, SavedRounds& saved)
 }
 
 void Contraction::begin_round() {
-  state_.pending->reset_for_sorting(context_.world, false);
+  state_.pending->reset_for_sorting(context_.world);
   forest_ = std::make_unique<LocalForest>(context_, state_.rounds / 2, *state_.pending);
 }
 
@@ -24,7 +24,7 @@ void Contraction::begin_round() {
 void Contraction::contract() {
   const auto roots = std::exchange(state_.pending, std::make_unique<RecordStore>(context_.pool));
   RecordStore& round = state_.unanswered.emplace_back(context_.pool);
-  round.reset(false);
+  round.reset();
   ++state_.rounds;
   begin_round();
 
@@ -49,7 +49,7 @@ void Contraction::contract() {
   round.pages();
   std::exchange(forest_, nullptr)->finish();
   state_.is_contracted = !context_.world.any(has_links);
-  if (state_.is_contracted) state_.pending->reset(false);
+  if (state_.is_contracted) state_.pending->reset();
 }
 
 // A root that has no answer from the round after is a whole component.

@@ -28,8 +28,8 @@ LinkSupply ForestStep::take_links() {
   return LinkStep::take_links();
 }
 
-std::string ForestStep::saved_as() const {
-  return fmt::format("{} {}", label(), fmt::join(origin().options, " "));
+std::string ForestStep::saved_as(const std::string& label) const {
+  return fmt::format("{} {}", label, fmt::join(origin().options, " "));
 }
 
 void ForestStep::set_journal(std::size_t /*input*/, Journal* journal) { forest_->set_journal(journal); }

@@ -6,12 +6,13 @@
 #include <string>
 
 #include "rankfold/graph/graph_steps.h"
+#include "rankfold/runtime/checkpoint/savable.h"
 
 namespace rankfold {
 
 class DenseForest;
 
-class ForestStep final : public LinkStep {
+class ForestStep final : public LinkStep, public Savable {
  public:
   ForestStep(Context& context, const EdgeOptions& edges, Origin origin);
   ~ForestStep() override;
@@ -22,8 +23,7 @@ class ForestStep final : public LinkStep {
   LinkSupply take_links() override;
 
   void open(std::size_t input) override;
-  bool can_save() const override { return true; }
-  std::string saved_as() const override;
+  std::string saved_as(const std::string& label) const override;
   void set_journal(std::size_t input, Journal* journal) override;
   void flush_journal(std::size_t /*input*/) override { flush(); }
   void restore(std::size_t input, const Record& record) override;

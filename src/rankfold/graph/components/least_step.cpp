@@ -36,7 +36,7 @@ void LeastStep::restore(std::size_t /*input*/, const Record& record) {
 
 void LeastStep::produce(Outlet& outlet) {
   if (contraction_) {
-    answers_.reset(false);
+    answers_.reset();
     std::exchange(contraction_, nullptr)->finish([&](std::uint64_t vertex, std::uint64_t least) {
       answers_.add(std::tuple(), vertex, least);
     });

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/record_store.h"
 
@@ -14,7 +15,7 @@ class SavedRounds;
 
 // Takes in links. Gives out a Record for each vertex, whose fields are the vertex and the least of its
 // component.
-class LeastStep final : public Step {
+class LeastStep final : public Step, public Savable {
  public:
   explicit LeastStep(Context& context);
   ~LeastStep() override;
@@ -28,7 +29,6 @@ class LeastStep final : public Step {
   void open(std::size_t input) override;
   void produce(Outlet& outlet) override;
 
-  bool can_save() const override { return true; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
   void restore(std::size_t input, const Record& record) override;
 

@@ -47,9 +47,9 @@ void SavedRounds::load(RoundState& state) {
   state = RoundState(context_.pool);
   state.rounds = file.attribute<std::uint64_t>("rounds");
   state.is_contracted = file.attribute<std::uint64_t>("is_contracted") != 0;
-  state.is_contracted ? state.pending->reset(false) : state.pending->reset_for_sorting(context_.world, false);
+  state.is_contracted ? state.pending->reset() : state.pending->reset_for_sorting(context_.world);
   for (auto left = file.attribute<std::uint64_t>("unanswered"); left > 0; --left)
-    state.unanswered.emplace_back(context_.pool).reset(false);
+    state.unanswered.emplace_back(context_.pool).reset();
   for_each_store(state, [&](std::uint64_t number, RecordStore& store) {
     load_journal(context_.world, context_.pool, file, number, [&](std::string_view records) {
       framing::for_each(

@@ -13,6 +13,7 @@
 #include "rankfold/graph/pagerank/saved_graph.h"
 #include "rankfold/graph/pagerank/saved_solver.h"
 #include "rankfold/graph/pagerank/vertex_lists.h"
+#include "rankfold/runtime/name_guards.h"
 
 namespace rankfold {
 namespace {
@@ -48,7 +49,7 @@ Ranking::Ranking(Context& context, PageRankOptions options, std::shared_ptr<Grap
 
 void Ranking::enrol() {
   if (!context_.coordinator->is_on()) return;
-  context_.refuse_checkpoint_within(graph_->origin().names);
+  refuse_checkpoint_within(context_.settings, graph_->origin().names);
   coordinator_ = context_.coordinator.get();
   files_ = coordinator_->enrol_loop(*graph_, identity(), options_.scale_to_pages ? "--scale pages" : "");
   saved_solver_ = coordinator_->open(files_, kSolverPart);

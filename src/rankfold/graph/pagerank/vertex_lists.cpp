@@ -10,6 +10,7 @@
 #include "rankfold/graph/build/grouping.h"
 #include "rankfold/graph/link_rows.h"
 #include "rankfold/graph/pagerank/sums.h"
+#include "rankfold/runtime/report/outcome.h"
 #include "rankfold/table/formats/edges/fields.h"
 #include "rankfold/table/reading/list_file.h"
 #include "rankfold/table/reading/table_reader.h"
@@ -39,7 +40,7 @@ void for_each_row(Context& context, const Inputs& file, const ListTable& table,
   BadRecords bad_records(file);
   TableReader(context.world, context.pool, file, table.options, TableQuery(table.options, table.columns))
       .read(bad_records, handler);
-  context.note_skipped(bad_records);
+  note_skipped(context, bad_records);
 }
 
 // The lines that are neither blank nor comments. "#tag" may be an id.

@@ -59,8 +59,8 @@ class LinkResolver {
 
   void settle_titles() {
     World& world = context_.world;
-    settled_.reset(false);
-    open_.reset(false);
+    settled_.reset();
+    open_.reset();
     pages_.for_each_article(
         [&](const WikiArticle& article) { settled_.add(article.title, Lead({}, name_of_(article))); });
     articles_ = world.sum(settled_.count());
@@ -70,7 +70,7 @@ class LinkResolver {
       follow_open_redirects();
       if (const std::uint64_t before = std::exchange(open, world.sum(open_.count())); open == before) break;
     }
-    open_.reset(false);
+    open_.reset();
   }
 
   // The open redirects are the right side, since after the first round they are few enough to broadcast.
@@ -108,7 +108,7 @@ class LinkResolver {
         });
       });
     };
-    links_.reset_for_sorting(context_.world, false);
+    links_.reset_for_sorting(context_.world);
     join_now(context_, JoinKind::kInner, links, pages_.article_bytes(), emptying(context_.world, settled_),
              [&](std::span<const Match> matches) {
                for (const Match& match : matches) {

@@ -60,7 +60,7 @@ WikiPagesStep::WikiPagesStep(Context& context, std::shared_ptr<const Inputs> ver
       redirects_(context.pool) {}
 
 // Without positions, the page that is kept does not depend on the order of the files.
-void WikiPagesStep::open(std::size_t /*input*/) { store().reset_for_sorting(context().world, false); }
+void WikiPagesStep::open(std::size_t /*input*/) { store().reset_for_sorting(context().world); }
 
 void WikiPagesStep::add(const Row& page) {
   if (page[0].empty()) throw BadRecord("the page has no title");
@@ -77,8 +77,8 @@ void WikiPagesStep::produce(Outlet& outlet) {
       store().add(id_key(title), Descending(kOnlyListed), std::string_view(), std::string_view());
     });
   }
-  articles_.reset(false);
-  redirects_.reset(false);
+  articles_.reset();
+  redirects_.reset();
   std::uint64_t repeats = 0;
   std::string key;
   Outlet nowhere(context(), {});

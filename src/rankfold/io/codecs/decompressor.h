@@ -9,7 +9,6 @@
 #include <string>
 
 #include "rankfold/base/bytes.h"
-#include "rankfold/base/claims.h"
 #include "rankfold/base/memory.h"
 #include "rankfold/io/input/byte_stream.h"
 
@@ -22,7 +21,8 @@ class Decompressor : public FilterStream {
         name_(std::move(name)),
         format_(format),
         memory_(memory),
-        lease_(memory) {}
+        lease_(memory),
+        claim_(memory) {}
   Decompressor(const Decompressor&) = delete;
   Decompressor& operator=(const Decompressor&) = delete;
   ~Decompressor() override = default;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "rankfold/base/claims.h"
 #include "rankfold/base/units.h"
 #include "rankfold/comm/sequencer.h"
 #include "rankfold/io/input/hand_out.h"
@@ -164,8 +163,8 @@ class BlockReader {
     RecordCutter cutter = cutter_for(block, 0);
     const Cut last{block.text.size(), block.text.size()};
     Cut before{0, 0};
-    Cut after = cutter.next(block.text, true).value_or(last);
-    while (after.end <= invalid) before = std::exchange(after, cutter.next(block.text, true).value_or(last));
+    Cut after = cutter.next(block.text).value_or(last);
+    while (after.end <= invalid) before = std::exchange(after, cutter.next(block.text).value_or(last));
     if (before.end > 0) {
       Block valid = block;
       valid.text = block.text.substr(0, before.end);
@@ -182,7 +181,7 @@ class BlockReader {
     if (block.heading.empty() || find_invalid_utf8(block.heading) == std::string_view::npos) return;
     const Outline& outline = *context_.framing.layout_of(block.file).outline;
     while (block.text.starts_with(outline.entry)) {
-      const std::optional<Cut> cut = cutter_for(block, 1).next(block.text, true);
+      const std::optional<Cut> cut = cutter_for(block, 1).next(block.text);
       reject_up_to(cut ? cut->end : block.text.size(), 0, "its heading is not valid UTF-8", block);
     }
     block.heading = {};
@@ -262,7 +261,7 @@ std::size_t require_splits(const Inputs& inputs) {
 }  // namespace
 
 void read_blocks(World& world, const LoaderContext& context, BlockHandler& handler, ReadRounds* rounds) {
-  const WholeClaim splits_in_hand(require_splits(context.inputs));
+  const WholeClaim splits_in_hand(context.pool.memory(), require_splits(context.inputs));
   ReadRounds only;
   ReadRounds& round = rounds != nullptr ? *rounds : only;
   Streams streams;

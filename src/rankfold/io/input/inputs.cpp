@@ -76,6 +76,10 @@ void refuse_binary(const std::string& name, std::string_view head) {
   }
 }
 
+std::string ReadOptions::describe() const {
+  return fmt::format("{} {} {} {}", encoding, skip_bad, max_record, split_size);
+}
+
 Inputs::Inputs(World& world, Memory& memory, const std::vector<std::string>& names, ReadOptions options,
                const FolderFilter& filter)
     : memory_(&memory), options_(std::move(options)), listing_(world, memory, names, filter) {}

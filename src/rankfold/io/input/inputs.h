@@ -22,6 +22,9 @@ struct ReadOptions {
   std::uint64_t max_record = 64 * kMiB;
   std::uint64_t split_size = kMiB;
 
+  // Differs whenever the options do. Checkpoints depend on it.
+  std::string describe() const;
+
   bool operator==(const ReadOptions&) const = default;
 };
 
@@ -34,6 +37,7 @@ class Inputs {
          const FolderFilter& filter = {});
 
   const std::vector<InputFile>& files() const { return listing_.files(); }
+  bool has_pipe() const { return listing_.has_pipe(); }
   // On the root: whether `path` leads to one of the files.
   bool includes(const std::string& path) const { return listing_.includes(path); }
   // As in "a.csv and 2 more files".

@@ -45,6 +45,7 @@ class Listing {
   ~Listing() = default;
 
   const std::vector<InputFile>& files() const { return files_; }
+  bool has_pipe() const { return !pipes_.empty(); }
   // On the root: whether `path` leads to one of the files.
   bool includes(const std::string& path) const;
 

@@ -22,8 +22,9 @@ std::size_t skip_to_line_end(std::string_view text, std::size_t at, std::size_t 
 
 }  // namespace
 
-std::optional<Cut> RecordCutter::next(std::string_view text, bool is_all, std::size_t limit) {
-  limit = std::min(limit, is_all ? text.size() : text.size() - std::min(text.size(), look_ahead()));
+std::optional<Cut> RecordCutter::next(std::string_view text, Supply supply, std::size_t limit) {
+  limit = std::min(limit,
+                   supply == Supply::kAll ? text.size() : text.size() - std::min(text.size(), look_ahead()));
   if (layout_.outline != nullptr) return next_mark(text, limit);
   while (at_ < limit) {
     if (!separator_length_) at_ = skip_to_line_end(text, at_, limit);
@@ -50,12 +51,12 @@ std::uint64_t RecordCutter::measure(std::string_view text,
   std::string buffer(kStretch + kPadding, '\0');
   Quoting::State state = Quoting::kRecordStart;
   std::uint64_t length = 0;
-  for (bool is_all = false; length <= limit;) {
+  for (Supply supply = Supply::kMore; length <= limit;) {
     // A record's own mark does not end it.
     const std::size_t from = layout_.outline != nullptr && length == 0 ? 1 : 0;
-    if (const auto cut = RecordCutter(separator_length_, layout_, from, state).next(text, is_all))
+    if (const auto cut = RecordCutter(separator_length_, layout_, from, state).next(text, supply))
       return length + cut->begin;
-    if (is_all) return length + text.size();
+    if (supply == Supply::kAll) return length + text.size();
     const std::size_t kept = std::min(text.size(), look_ahead());
     if (layout_.quoting != nullptr)
       state = layout_.quoting->advance(state, text.substr(0, text.size() - kept));
@@ -63,7 +64,7 @@ std::uint64_t RecordCutter::measure(std::string_view text,
     std::ranges::copy(std::string(text.substr(text.size() - kept)), buffer.begin());
     const std::size_t count = read({buffer.data() + kept, kStretch - kept});
     text = {buffer.data(), kept + count};
-    is_all = count == 0;
+    if (count == 0) supply = Supply::kAll;
   }
   return length;
 }

@@ -29,6 +29,13 @@ struct Cut {
   std::size_t end;
 };
 
+// What follows the text that has been read.
+enum class Supply : std::uint8_t {
+  kMore,
+  kNoMore,  // The file goes on, but not for this loader.
+  kAll,     // Nothing.
+};
+
 // Looks through text for the next separator, and can go on when the text has grown.
 class RecordCutter {
  public:
@@ -38,9 +45,10 @@ class RecordCutter {
                Quoting::State state = Quoting::kRecordStart)
       : separator_length_(separator_length), layout_(layout), at_(from), state_at_(from), state_(state) {}
 
-  // The next separator that starts before `limit`. Unless `is_all` says that nothing follows `text`, its last
+  // The next separator that starts before `limit`. Unless nothing follows `text`, its last
   // few bytes are left for the next call, since they may be part of a separator.
-  std::optional<Cut> next(std::string_view text, bool is_all, std::size_t limit = std::string_view::npos);
+  std::optional<Cut> next(std::string_view text, Supply supply = Supply::kAll,
+                          std::size_t limit = std::string_view::npos);
   // The same cutter, at the start of a text that starts with a record.
   RecordCutter restarted() const { return {separator_length_, layout_, 0}; }
   bool has_quoting() const { return layout_.quoting != nullptr; }

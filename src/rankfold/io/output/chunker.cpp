@@ -96,7 +96,7 @@ void Chunker::deliver_piece(Page piece, Place& at, const Label& label) {
   at.offset += piece.size();
   push_trailer(piece, label);
   if (at.owner == world_.rank()) {
-    channel_.post(at.owner, std::move(piece), false);
+    channel_.post(at.owner, std::move(piece));
   } else {
     channel_.send(at.owner, std::move(piece));
   }

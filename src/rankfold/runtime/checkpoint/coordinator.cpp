@@ -9,6 +9,8 @@
 #include "rankfold/record/codec.h"
 #include "rankfold/runtime/checkpoint/code.h"
 #include "rankfold/runtime/checkpoint/journal_file.h"
+#include "rankfold/runtime/checkpoint/savable.h"
+#include "rankfold/runtime/name_guards.h"
 
 namespace rankfold {
 namespace {
@@ -22,10 +24,22 @@ std::string part_name(std::uint64_t number) { return fmt::format("part{}", numbe
 
 std::uint64_t number_of(const Outlet::Reader& reader) { return reader.edge().journal_number.value(); }
 
-bool saves_state(const Outlet::Reader& reader) { return reader.step->saved_form() == SavedForm::kState; }
+// For a reader that has a journal number.
+Savable& saving_of(const Outlet::Reader& reader) { return dynamic_cast<Savable&>(*reader.step); }
+
+bool saves_state(const Outlet::Reader& reader) { return saving_of(reader).saved_form() == SavedForm::kState; }
+
+bool is_worth_saving(Step& step) {
+  const auto* const savable = dynamic_cast<const Savable*>(&step);
+  if (savable == nullptr || !savable->can_save()) return false;
+  return savable->saved_form() != SavedForm::kSegments ||
+         std::ranges::any_of(step.inputs(), [](const Edge& edge) { return edge.from->reads_in_rounds(); });
+}
 
 std::string describe_edge(const Step& step, const Edge& edge) {
-  return fmt::format("{}\n{}\n{}", edge.from->label(), edge.label, step.saved_as());
+  const auto* const savable = dynamic_cast<const Savable*>(&step);
+  return fmt::format("{}\n{}\n{}", edge.from->label(), edge.label,
+                     savable != nullptr ? savable->saved_as(step.label()) : step.label());
 }
 
 std::string describe_job(const JobIdentity& identity) {
@@ -44,7 +58,7 @@ JobIdentity Coordinator::job_identity(const JobIdentity* loop) const {
 
 void Coordinator::add_code(const std::vector<NamedFiles>& files) {
   if (!is_on()) return;
-  (context_.checkpoint || has_actions_ ? late_code_ : early_code_) += describe_files(context_.world, files);
+  (checkpoint_ || has_actions_ ? late_code_ : early_code_) += describe_files(context_.world, files);
 }
 
 void Coordinator::begin_action(std::string description) {
@@ -80,45 +94,56 @@ void Coordinator::depend_on_files(std::vector<std::string> paths) {
 
 void Coordinator::depend_on_listings() {
   if (!has_actions_) return;
-  for (const auto& [names, listing] : context_.listings) {
-    if (!fingerprinted_.insert(listing.get()).second) continue;
-    if (std::ranges::any_of(listing->files(), &InputFile::is_pipe) &&
-        !std::exchange(history_.has_read_pipe, true)) {
+  for (const auto& [key, listed] : context_.listings.all()) {
+    if (!fingerprinted_.insert(listed.inputs.get()).second) continue;
+    if (listed.inputs->has_pipe() && !std::exchange(history_.has_read_pipe, true)) {
       context_.progress.warn("nothing more is saved in the checkpoint, since a pipe cannot be read again");
     }
     if (history_.has_read_pipe) continue;
-    context_.refuse_checkpoint_within(names);
+    refuse_checkpoint_within(context_.settings, listed.names);
     std::vector<std::string> paths;
-    for (const InputFile& file : listing->files()) paths.push_back(file.path);
+    for (const InputFile& file : listed.inputs->files()) paths.push_back(file.path);
     depend_on_files(std::move(paths));
-    const ReadOptions& read = listing->options();
-    history_.seed =
-        hash_bytes(fmt::format("{} {} {} {}", read.encoding, read.skip_bad, read.max_record, read.split_size),
-                   history_.seed);
+    history_.seed = hash_bytes(listed.inputs->options().describe(), history_.seed);
   }
 }
 
-std::string Coordinator::describe_code() {
-  return (context_.settings.is_built_in ? "" : describe_program(context_.world)) + early_code_;
+void Coordinator::open_checkpoint(JobIdentity identity) {
+  refuse_if_read(context_, options().path);
+  for (const std::string& path : identity.files) {
+    if (Checkpoint::uses_name(options().path, path))
+      throw UsageError(path + ": --checkpoint uses the name of this input too. Choose another --checkpoint.");
+  }
+  const Settings& settings = context_.settings;
+  const ReadOptions& read = settings.read;
+  if (!read.encoding.empty()) identity.options.push_back("--encoding " + read.encoding);
+  // Then the limit decides which records are skipped.
+  if (read.skip_bad) identity.options.push_back("--skip-bad --max-record " + std::to_string(read.max_record));
+  std::string code = (settings.is_built_in ? "" : describe_program(context_.world)) + early_code_;
+  checkpoint_ = std::make_unique<Checkpoint>(context_.world, context_.pool, options(), std::move(identity),
+                                             std::move(code));
+  saved_at_ = Clock::now();
 }
 
 void Coordinator::open_index(const JobIdentity* loop) {
   if (index_name_) return;
-  const bool is_main = !context_.checkpoint;
+  const bool is_main = !checkpoint_;
   if (is_main) {
     JobIdentity identity = job_identity(loop);
-    for (const auto& [names, listing] : context_.listings) {
-      if (!fingerprinted_.insert(listing.get()).second) continue;
-      context_.refuse_checkpoint_within(names);
-      for (const InputFile& file : listing->files()) identity.files.push_back(file.path);
+    for (const auto& [key, listed] : context_.listings.all()) {
+      if (!fingerprinted_.insert(listed.inputs.get()).second) continue;
+      refuse_checkpoint_within(context_.settings, listed.names);
+      for (const InputFile& file : listed.inputs->files()) identity.files.push_back(file.path);
     }
-    context_.open_checkpoint(std::move(identity));
-    saved_at_ = Clock::now();
+    open_checkpoint(std::move(identity));
   }
   const std::string name(is_main ? Checkpoint::kMain : "stages");
-  const std::optional<Hdf5File> index = checkpoint().open(name);
-  if (index) load_index(*index);
-  if (index && checkpoint().has_unknown_code(*index)) {
+  const std::optional<Hdf5File> index = checkpoint_->open(name);
+  if (index) {
+    parts_ = index->attribute<std::uint64_t>("parts");
+    inputs_ = load_stage_index(*index);
+  }
+  if (index && checkpoint_->has_unknown_code(*index)) {
     inputs_.clear();
     context_.progress.note(
         fmt::format("redid the job from its first stage on, since {} is of format version 1, which does not "
@@ -126,77 +151,22 @@ void Coordinator::open_index(const JobIdentity* loop) {
                     options().path));
   }
   // A run that was killed in mid-save may have left a part that the index does not count.
-  while (checkpoint().open(part_name(parts_opened_++), Checkpoint::Saved::kOnce))
+  while (checkpoint_->open(part_name(parts_opened_++), Checkpoint::Saved::kOnce))
     earlier_parts_ = std::min(parts_opened_, parts_);
   if (earlier_parts_ < parts_)
     throw Checkpoint::refusal(options().path,
-                              checkpoint().path_of(part_name(earlier_parts_)) + " is missing");
+                              checkpoint_->path_of(part_name(earlier_parts_)) + " is missing");
   index_name_ = name;
   for (std::size_t number = 0; number < history_.signatures.size(); ++number)
     claim_input(number, history_.signatures[number]);
   if (is_main && !index) save_stages();
 }
 
-void Coordinator::load_index(const Hdf5File& file) {
-  parts_ = file.attribute<std::uint64_t>("parts");
-  const auto column = [&](const char* name) { return file.dataset(name).read_all<std::uint64_t>(); };
-  const std::vector<std::uint64_t> signatures = column("signature");
-  const std::vector<std::uint64_t> first_parts =
-      Checkpoint::version_of(file) > 1 ? column("first_part") : std::vector<std::uint64_t>(signatures.size());
-  const std::vector<std::uint64_t> splits = column("next_split");
-  const std::vector<std::uint64_t> states = column("quoting_state");
-  for (std::size_t input = 0; input < signatures.size(); ++input)
-    inputs_.push_back({signatures[input], first_parts.at(input), splits.at(input), states.at(input)});
-  const std::vector<std::uint64_t> streams = column("streams");
-  for (std::size_t at = 0; at + 2 < streams.size(); at += 3)
-    inputs_.at(streams[at]).streams.push_back({streams[at + 1], streams[at + 2]});
-  if (!file.has("batons")) {
-    for (Input& input : inputs_) input.keeps_compressed_whole = input.is_begun();
-    return;
-  }
-  const std::vector<std::uint64_t> whole = column("compressed_whole");
-  const std::vector<std::uint64_t> sizes = column("baton_size");
-  const std::vector<std::uint8_t> bytes = file.dataset("batons").read_all<std::uint8_t>();
-  const std::string batons(bytes.begin(), bytes.end());
-  for (std::size_t input = 0, at = 0; input < inputs_.size(); at += sizes.at(input++)) {
-    inputs_[input].keeps_compressed_whole = whole.at(input) != 0;
-    inputs_[input].baton = batons.substr(at, sizes.at(input));
-  }
-}
-
-void Coordinator::save_index() {
-  checkpoint().save(index_name_.value(), [&](CheckpointWriter& file) {
-    file.set("parts", parts_);
-    std::map<std::string, std::vector<std::uint64_t>> columns;
-    std::vector<std::uint8_t> batons;
-    for (std::uint64_t number = 0; const Input& input : inputs_) {
-      columns["signature"].push_back(input.signature);
-      columns["first_part"].push_back(input.first_part);
-      columns["next_split"].push_back(input.next_split);
-      columns["quoting_state"].push_back(input.quoting_state);
-      columns["compressed_whole"].push_back(input.keeps_compressed_whole ? 1 : 0);
-      columns["baton_size"].push_back(input.baton.size());
-      batons.insert(batons.end(), input.baton.begin(), input.baton.end());
-      for (const auto [split, blocks] : input.streams)
-        columns["streams"].insert(columns["streams"].end(), {number, split, blocks});
-      ++number;
-    }
-    for (const char* name : {"signature", "first_part", "next_split", "quoting_state", "streams",
-                             "compressed_whole", "baton_size"}) {
-      CheckpointWriter::Array& array = file.array<std::uint64_t>(name, columns[name].size());
-      if (context_.world.is_root()) array.write(0, std::span(columns[name]));
-    }
-    CheckpointWriter::Array& array = file.array<std::uint8_t>("batons", batons.size());
-    if (context_.world.is_root()) array.write(0, std::span(batons));
-  });
-}
-
 // Opening the checkpoint refuses a pipe, but the job may name one later.
 bool Coordinator::can_tell_input() const {
   if (history_.has_read_pipe) return false;
-  return !context_.checkpoint || std::ranges::none_of(context_.listings, [&](const auto& named) {
-    return !fingerprinted_.contains(named.second.get()) &&
-           std::ranges::any_of(named.second->files(), &InputFile::is_pipe);
+  return !checkpoint_ || std::ranges::none_of(context_.listings.all(), [&](const auto& keyed) {
+    return !fingerprinted_.contains(keyed.second.inputs.get()) && keyed.second.inputs->has_pipe();
   });
 }
 
@@ -204,9 +174,9 @@ bool Coordinator::can_tell_input() const {
 // code by its contents.
 std::uint64_t Coordinator::signature_of(const std::string& description) const {
   std::uint64_t signature = hash_bytes(description + late_code_, history_.seed);
-  for (const auto& [names, listing] : context_.listings) {
-    if (fingerprinted_.contains(listing.get())) continue;
-    for (const InputFile& file : listing->files())
+  for (const auto& [key, listed] : context_.listings.all()) {
+    if (fingerprinted_.contains(listed.inputs.get())) continue;
+    for (const InputFile& file : listed.inputs->files())
       signature = hash_bytes(fmt::format("{} {} {}", file.size, file.modified, file.path), signature);
   }
   return signature;
@@ -223,7 +193,7 @@ void Coordinator::enrol(Step& target) {
 bool Coordinator::claim_input(std::size_t number, std::uint64_t signature) {
   if (number < inputs_.size() && inputs_[number].signature == signature) return false;
   // Any later input may depend on this one, so all of them go.
-  const bool was_begun = std::ranges::any_of(std::span(inputs_).subspan(number), &Input::is_begun);
+  const bool was_begun = std::ranges::any_of(std::span(inputs_).subspan(number), &SavedInput::is_begun);
   inputs_.resize(number);
   inputs_.push_back({signature, parts_});
   return was_begun;
@@ -233,7 +203,7 @@ void Coordinator::enrol(Step& step, std::set<const Step*>& seen) {
   if (!seen.insert(&step).second) return;
   for (Edge& edge : step.inputs()) {
     enrol(*edge.from, seen);
-    if (edge.journal_number || !step.can_save() || !edge.from->is_reproducible()) continue;
+    if (edge.journal_number || !is_worth_saving(step) || !edge.from->is_reproducible()) continue;
     open_index();
     const std::uint64_t signature = signature_of(describe_edge(step, edge));
     const std::size_t number = history_.signatures.size();
@@ -262,19 +232,20 @@ bool Coordinator::is_journalled(const Outlet::Reader& reader) const {
 }
 
 void Coordinator::restore(const Outlet::Reader& reader) {
-  const Input& saved = inputs_[number_of(reader)];
+  const SavedInput& saved = inputs_[number_of(reader)];
   if (!saved.is_begun()) return;
   context_.progress.note_at_once("resumed from " + options().path);
   Step& step = *reader.step;
-  const bool has_segments = step.saved_form() == SavedForm::kSegments;
+  Savable& savable = saving_of(reader);
+  const bool has_segments = savable.saved_form() == SavedForm::kSegments;
   const auto take = [&](const Record& record, std::string_view /*framed*/) {
     const std::optional<Journal::Mark> mark = has_segments ? Journal::Mark::of(record) : std::nullopt;
-    if (!mark) return step.restore(reader.input, record);
+    if (!mark) return savable.restore(reader.input, record);
     mark->is_end ? step.end_segment(reader.input, mark->segment)
                  : step.begin_segment(reader.input, mark->segment);
   };
   for (std::uint64_t number = saved.first_part; number < earlier_parts_; ++number) {
-    const Hdf5File part = Hdf5File::open(checkpoint().path_of(part_name(number)));
+    const Hdf5File part = Hdf5File::open(checkpoint_->path_of(part_name(number)));
     load_journal(context_.world, context_.pool, part, number_of(reader),
                  [&](std::string_view records) { framing::for_each(records, take); });
   }
@@ -291,10 +262,10 @@ ReadRounds* Coordinator::begin_pass(const Readers& readers) {
     restore(reader);
     if (position == kComplete) continue;
     Journal& journal = journals_.try_emplace(number_of(reader), context_.pool).first->second;
-    reader.step->set_journal(reader.input, &journal);
+    saving_of(reader).set_journal(reader.input, &journal);
   }
   if (!can_pause) return nullptr;
-  const Input& saved = inputs_[number_of(readers.front())];
+  const SavedInput& saved = inputs_[number_of(readers.front())];
   rounds_ = {position, saved.quoting_state, saved.streams,
              [this](std::uint64_t splits) { return is_due(splits >= options().every.steps); },
              [this, readers] { pause(readers); }};
@@ -315,8 +286,8 @@ bool Coordinator::is_due(bool has_enough_steps) const {
 void Coordinator::record_position(const Readers& readers, const ReadRounds& position) {
   for (const Outlet::Reader& reader : readers) {
     if (!is_journalled(reader) || position_of(reader.edge()) == kComplete) continue;
-    reader.step->flush_journal(reader.input);
-    Input& input = inputs_[number_of(reader)];
+    saving_of(reader).flush_journal(reader.input);
+    SavedInput& input = inputs_[number_of(reader)];
     input = {input.signature,
              saves_state(reader) ? parts_ : input.first_part,
              position.next_split,
@@ -325,7 +296,7 @@ void Coordinator::record_position(const Readers& readers, const ReadRounds& posi
              position.baton,
              position.keeps_compressed_whole};
     if (input.next_split != kComplete) continue;
-    reader.step->set_journal(reader.input, nullptr);
+    saving_of(reader).set_journal(reader.input, nullptr);
     completed_now_.insert(number_of(reader));
   }
 }
@@ -352,20 +323,23 @@ void Coordinator::save_if_worthwhile() {
 
 void Coordinator::save_part(std::uint64_t number, std::map<std::uint64_t, Journal>& journals) {
   for (; parts_opened_ <= number; ++parts_opened_)
-    checkpoint().open(part_name(parts_opened_), Checkpoint::Saved::kOnce);
-  checkpoint().save(part_name(number),
+    checkpoint_->open(part_name(parts_opened_), Checkpoint::Saved::kOnce);
+  checkpoint_->save(part_name(number),
                     [&](CheckpointWriter& file) { save_journals(context_.world, journals, file); });
 }
 
 void Coordinator::save_stages() {
   is_saving_ = true;
   if (!journals_.empty()) save_part(parts_++, journals_);
-  save_index();
+  checkpoint_->save(index_name_.value(), [&](CheckpointWriter& file) {
+    file.set("parts", parts_);
+    save_stage_index(context_.world, inputs_, file);
+  });
   std::erase_if(journals_, [&](const auto& journal) { return completed_now_.contains(journal.first); });
   // The part stays, empty, so that a missing one can still be noticed.
   if (std::map<std::uint64_t, Journal> none; passing_part_) save_part(*passing_part_, none);
   passing_part_.reset();
-  if (context_.world.any(StopSignals::received())) checkpoint().stop();
+  if (context_.world.any(StopSignals::received())) checkpoint_->stop();
   saved_at_ = Clock::now();
   is_saving_ = false;
 }
@@ -381,11 +355,10 @@ Coordinator::LoopFiles Coordinator::enrol_loop(Step& first, JobIdentity identity
   }
   if (has_actions_) depend_on_files(std::exchange(identity.files, {}));
   LoopFiles loop;
-  if (!context_.checkpoint && !identity.files.empty() && first.inputs().empty()) {
+  if (!checkpoint_ && !identity.files.empty() && first.inputs().empty()) {
     // Nothing is saved before this loop, so a signal waits for it from the start.
     begin_loop(loop);
-    context_.open_checkpoint(std::move(identity));
-    saved_at_ = Clock::now();
+    open_checkpoint(std::move(identity));
   } else {
     open_index(identity.files.empty() ? nullptr : &identity);
     enrol(first);
@@ -399,7 +372,7 @@ Coordinator::LoopFiles Coordinator::enrol_loop(Step& first, JobIdentity identity
 }
 
 std::optional<Hdf5File> Coordinator::open(const LoopFiles& loop, const std::string& part) {
-  std::optional<Hdf5File> file = checkpoint().open(loop.part(part));
+  std::optional<Hdf5File> file = checkpoint_->open(loop.part(part));
   if (!file || !loop.signature || file->attribute<std::uint64_t>("signature") == *loop.signature) return file;
   note_redone(loop.name);
   return std::nullopt;
@@ -407,7 +380,7 @@ std::optional<Hdf5File> Coordinator::open(const LoopFiles& loop, const std::stri
 
 void Coordinator::save(const LoopFiles& loop, const std::string& part,
                        const std::function<void(CheckpointWriter&)>& fill) {
-  checkpoint().save(loop.part(part), [&](CheckpointWriter& file) {
+  checkpoint_->save(loop.part(part), [&](CheckpointWriter& file) {
     if (loop.signature) file.set("signature", *loop.signature);
     fill(file);
   });
@@ -418,19 +391,20 @@ void Coordinator::between_iterations(std::uint64_t done, const std::function<voi
   const std::uint64_t steps = options().every.steps;
   if (!context_.world.any(is_due(steps > 0 && done > 0 && done % steps == 0))) return;
   save_state();
-  if (context_.world.any(StopSignals::received())) checkpoint().stop();
+  if (context_.world.any(StopSignals::received())) checkpoint_->stop();
 }
 
 void Coordinator::poll() {
+  if (checkpoint_) checkpoint_->keep_alive();
   if (!is_on() || is_saving_ || !running_loops_.empty() || !StopSignals::received()) return;
-  if (!context_.checkpoint) {
+  if (!checkpoint_) {
     throw Error("stopped by a signal, with nothing new to save. Run the same command to resume.",
                 ExitCode::kStopped);
   }
   if (!index_name_) return;
   if (!signalled_at_) signalled_at_ = Clock::now();
   const bool has_unsaved_work = !journals_.empty();
-  if (!has_unsaved_work || Clock::now() > *signalled_at_ + kPatience) checkpoint().stop();
+  if (!has_unsaved_work || Clock::now() > *signalled_at_ + kPatience) checkpoint_->stop();
 }
 
 }  // namespace rankfold

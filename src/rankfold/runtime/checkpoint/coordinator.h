@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,6 +19,7 @@
 #include "rankfold/runtime/checkpoint/checkpoint.h"
 #include "rankfold/runtime/checkpoint/command_files.h"
 #include "rankfold/runtime/checkpoint/journal.h"
+#include "rankfold/runtime/checkpoint/stage_index.h"
 #include "rankfold/runtime/checkpoint/stop_signals.h"
 #include "rankfold/runtime/step.h"
 
@@ -56,11 +58,11 @@ class Coordinator {
 
   bool is_on() const { return !options().path.empty() && context_.settings.plan.empty(); }
   const CheckpointOptions& options() const { return context_.settings.checkpoint; }
+  // Null until the job comes to something that can be saved.
+  Checkpoint* checkpoint() const { return checkpoint_.get(); }
 
   // Makes what is saved from now on depend on these files, which the root gives.
   void add_code(const std::vector<NamedFiles>& files);
-  // All the user's code so far, as code.h describes it.
-  std::string describe_code();
 
   // For a job of several actions, whose files and code are not known at its start. What an action saves
   // depends on the root's `description`, on the contents of the files that it lists, and on all earlier ones.
@@ -99,28 +101,17 @@ class Coordinator {
   // too.
   void between_iterations(std::uint64_t done, const std::function<void()>& save_state);
 
-  // Stops the job on a signal, unless it is about to pause and save. Not collective.
+  // Keeps the checkpoint's lock alive. Stops the job on a signal, unless it is about to pause and save. Not
+  // collective.
   void poll();
 
  private:
   using Clock = std::chrono::steady_clock;
-  struct Input {
-    std::uint64_t signature = 0;
-    std::uint64_t first_part = 0;  // What earlier parts have under this input's number is out of date.
-    std::uint64_t next_split = 0;
-    std::uint64_t quoting_state = 0;
-    std::vector<BegunStream> streams = {};  // NOLINT(*-redundant-member-init): lets it be left out.
-    std::string baton{};
-    bool keeps_compressed_whole = false;
-
-    bool is_begun() const { return next_split > 0 || !streams.empty(); }
-  };
-
-  Checkpoint& checkpoint() const { return *context_.checkpoint; }
   // With `loop`, its options stand for the job's.
   JobIdentity job_identity(const JobIdentity* loop = nullptr) const;
+  // Adds to `identity` how the settings have files read.
+  void open_checkpoint(JobIdentity identity);
   void open_index(const JobIdentity* loop = nullptr);
-  void load_index(const Hdf5File& file);
   void depend_on_files(std::vector<std::string> paths);
   void depend_on_listings();
   bool can_tell_input() const;
@@ -136,16 +127,16 @@ class Coordinator {
   void pause(const Readers& readers);
   void save_stages();
   void save_part(std::uint64_t number, std::map<std::uint64_t, Journal>& journals);
-  void save_index();
 
   Context& context_;
+  std::unique_ptr<Checkpoint> checkpoint_;
   std::optional<StopSignals> signals_;
   // Of the files that commands named before the checkpoint was opened, and after.
   std::string early_code_;
   std::string late_code_;
   std::optional<std::string> index_name_;  // Once the index is open.
   std::set<const Inputs*> fingerprinted_;
-  std::vector<Input> inputs_;
+  std::vector<SavedInput> inputs_;
   History history_;
   bool has_actions_ = false;
   std::map<std::uint64_t, std::uint64_t> contents_;  // Of files that actions have listed, by their stamps.

@@ -5,8 +5,11 @@
 #include <cstdio>
 
 #include "rankfold/base/units.h"
+#include "rankfold/io/input/block.h"
+#include "rankfold/io/output/destination.h"
 #include "rankfold/io/output/pending_file.h"
 #include "rankfold/record/codec.h"
+#include "rankfold/runtime/name_guards.h"
 #include "rankfold/runtime/report/report.h"
 #include "rankfold/runtime/resources.h"
 
@@ -23,6 +26,15 @@ void gather_warnings(World& world, Progress& progress) {
 
 }  // namespace
 
+void note_skipped(Context& context, const BadRecords& bad_records) {
+  for (std::string& line : bad_records.summary(context.world)) context.progress.note_at_once(std::move(line));
+}
+
+void write_document(Context& context, const std::string& path, const std::string& text) {
+  refuse_to_replace_input(context, path);
+  write_whole(context.world, context.pool, path, text);
+}
+
 void print_summary(Context& context, double seconds, Moved before) {
   World& world = context.world;
   gather_warnings(world, context.progress);
@@ -32,8 +44,7 @@ void print_summary(Context& context, double seconds, Moved before) {
   context.progress.note(fmt::format("exchanged {}, spilled {}, peak memory {} a rank", format_bytes(sent),
                                     format_bytes(spilled), format_bytes(peak)));
   if (spilled > 0)
-    context.progress.note("spills went to " +
-                          describe_spills(world, context.pool, choose_scratch(context.settings.scratch)));
+    context.progress.note("spills went to " + describe_spills(world, context.pool, context.scratch));
   std::string text = context.progress.summary(
       fmt::format("done in {} on {}", format_seconds(seconds), format_count(world.ranks(), "rank")));
   const int speaker = world.any(context.progress.has_yielded()) ? 1 : 0;
@@ -55,12 +66,12 @@ void check_report_path(Context& context) {
 void publish_outcome(const Plan& plan) {
   Context& context = plan.context();
   if (plan.is_dry()) {
-    context.write_document(context.settings.plan, plan.drawing().to_dot(context.settings.name));
+    write_document(context, context.settings.plan, plan.drawing().to_dot(context.settings.name));
     return;
   }
   if (const std::string& path = context.settings.report; !path.empty()) {
     const Report report = gather_report(plan);
-    context.write_document(path, has_ending(path, ".json") ? to_json(report) : to_html(report));
+    write_document(context, path, has_ending(path, ".json") ? to_json(report) : to_html(report));
     context.progress.note("wrote the report to " + path);
   }
   print_summary(context, context.progress.seconds());

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/aggregate/combining_policy.h"
 #include "rankfold/shuffle/aggregate/key_table.h"
@@ -17,7 +18,7 @@ namespace rankfold {
 
 // Gives out Records: the key in Form::kKeyTail and its state in Form::kValue. It takes its inputs one after
 // the other.
-class AggregateStep final : public Step {
+class AggregateStep final : public Step, public Savable {
  public:
   AggregateStep(Context& context, std::string label, std::unique_ptr<Folder> folder);
 
@@ -91,7 +92,6 @@ class AggregateStep final : public Step {
   void produce(Outlet& outlet) override;
 
   // What is saved is what is sent: keys with their states so far.
-  bool can_save() const override { return true; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
   void flush_journal(std::size_t input) override;
   void restore(std::size_t input, const Record& record) override;

@@ -14,12 +14,9 @@ void JoinStep::Sides::report(const std::string& strategy, std::uint64_t own_byte
 }
 
 void JoinStep::open(std::size_t input) {
-  const bool with_positions = inputs()[input].from->is_ordered();
-  if (input == 0 || strategy_->sorts_left()) {
-    store(input).reset_for_sorting(context().world, with_positions);
-  } else {
-    store(input).reset(with_positions);
-  }
+  RecordStore& side = store(input);
+  input == 0 || strategy_->sorts_left() ? side.reset_for_sorting(context().world) : side.reset();
+  side.set_with_positions(inputs()[input].from->is_ordered());
   if (input == 1) strategy_->open_left();
 }
 

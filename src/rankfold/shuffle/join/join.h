@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/join/join_matches.h"
 #include "rankfold/shuffle/record_store.h"
@@ -20,7 +21,7 @@ enum class JoinOrder : std::uint8_t {
 };
 
 // Its first input is the right side, whose size decides the strategy. Gives out Matches.
-class JoinStep final : public Step {
+class JoinStep final : public Step, public Savable {
  public:
   class Strategy {
    public:
@@ -61,7 +62,6 @@ class JoinStep final : public Step {
   void close(std::size_t input) override;
   void produce(Outlet& outlet) override;
 
-  bool can_save() const override { return true; }
   void set_journal(std::size_t input, Journal* journal) override { store(input).journal = journal; }
   void restore(std::size_t input, const Record& record) override { store(input).add_encoded(record); }
 

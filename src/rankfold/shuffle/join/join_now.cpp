@@ -25,14 +25,14 @@ class MatchFeeder final : public Feeder {
 void join_now(Context& context, JoinKind kind, const JoinSide& left, std::uint64_t left_bytes,
               const JoinSide& right, const std::function<void(std::span<const Match>)>& use) {
   JoinStep::Sides sides{.context = context, .kind = kind, .order = JoinOrder::kAny, .is_reported = false};
-  sides.right.reset_for_sorting(context.world, false);
+  sides.right.reset_for_sorting(context.world);
   right(sides.right);
   // Every rank works through the whole of a broadcast side, so that must stay in proportion to its share.
   World& world = context.world;
   const bool may_broadcast = world.sum(sides.right.bytes()) <= world.sum(left_bytes) / world.ranks();
   const std::unique_ptr<JoinStep::Strategy> strategy =
       may_broadcast ? choose_strategy(sides) : shuffle_join(sides);
-  strategy->sorts_left() ? sides.left.reset_for_sorting(world, false) : sides.left.reset(false);
+  strategy->sorts_left() ? sides.left.reset_for_sorting(world) : sides.left.reset();
   strategy->open_left();
   left(sides.left);
   strategy->close_left();

@@ -26,9 +26,7 @@ struct Flow {
 
 class ShuffleJoin final : public JoinStep::Strategy {
  public:
-  explicit ShuffleJoin(JoinStep::Sides& sides) : sides_(sides), context_(sides.context) {
-    carried_.reset(false);
-  }
+  explicit ShuffleJoin(JoinStep::Sides& sides) : sides_(sides), context_(sides.context) { carried_.reset(); }
 
   void close_left() override {
     std::optional<JoinFilter> right_filter =

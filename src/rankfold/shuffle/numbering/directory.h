@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/shuffle/cache.h"
 #include "rankfold/shuffle/numbering/spread_pages.h"
 
@@ -36,7 +37,7 @@ class RecordDirectory {
 };
 
 // Counts the records of each segment, and keeps none.
-class RecordCounter final : public Step {
+class RecordCounter final : public Step, public Savable {
  public:
   explicit RecordCounter(Context& context) : Step(context, "number"), lease_(context.memory) {}
 
@@ -45,7 +46,6 @@ class RecordCounter final : public Step {
   std::shared_ptr<RecordDirectory> directory() const;
 
   void end_segment(std::size_t input, Segment segment) override;
-  bool can_save() const override { return true; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
   void restore(std::size_t input, const Record& record) override;
 
@@ -61,7 +61,7 @@ class RecordCounter final : public Step {
 // Keeps the records too.
 class CountedCache final : public CacheStep {
  public:
-  CountedCache(Context& context, std::string label) : CacheStep(context, std::move(label), true) {}
+  CountedCache(Context& context, std::string label) : CacheStep(context, std::move(label)) {}
 
   // Collective, once it has been fed.
   std::shared_ptr<RecordDirectory> directory();

@@ -7,13 +7,14 @@
 #include <optional>
 
 #include "rankfold/runtime/checkpoint/journal.h"
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/exchange.h"
 #include "rankfold/shuffle/numbering/spread_pages.h"
 
 namespace rankfold {
 
-class NumberSetStep final : public Step {
+class NumberSetStep final : public Step, public Savable {
  public:
   // The set starts as a copy of `base`, which has the same bound, or empty if that is null.
   NumberSetStep(Context& context, std::uint64_t bound, std::shared_ptr<NumberSetStep> base);
@@ -37,7 +38,6 @@ class NumberSetStep final : public Step {
   void open(std::size_t input) override;
   void close(std::size_t input) override;
 
-  bool can_save() const override { return true; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
   void restore(std::size_t /*input*/, const Record& record) override {
     add(load<std::uint64_t>(record.value.data()));

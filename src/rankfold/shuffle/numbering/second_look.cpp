@@ -129,9 +129,7 @@ void RecordCursor::refuse_change() const {
 bool can_look_again(const Context& context, Step& source) {
   if (!source.inputs().empty() || !source.is_ordered()) return false;
   if (source.keeps_data() || dynamic_cast<SecondPass*>(&source) != nullptr) return true;
-  return source.reads_in_rounds() && std::ranges::none_of(context.listings, [](const auto& named) {
-           return std::ranges::any_of(named.second->files(), &InputFile::is_pipe);
-         });
+  return source.reads_in_rounds() && !context.listings.has_pipe();
 }
 
 std::shared_ptr<Step> second_look_step(Context& context, SecondLook look) {

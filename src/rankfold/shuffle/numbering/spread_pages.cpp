@@ -32,7 +32,7 @@ void SpreadPages::Fetcher::answer_requests() {
   for (; !asked_.empty() && answers_.has_room(); asked_.pop_front()) {
     Page page = pages_.read(asked_.front().second);
     push_trailer(page, '\0');  // So that no message is empty.
-    answers_.post(asked_.front().first, std::move(page), false);
+    answers_.post(asked_.front().first, std::move(page));
   }
 }
 

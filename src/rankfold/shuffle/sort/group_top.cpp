@@ -34,10 +34,11 @@ GroupTopStep::GroupTopStep(Context& context, std::uint64_t count)
       settled_(context.pool) {}
 
 void GroupTopStep::open(std::size_t input) {
-  arrivals_.reset(inputs()[input].from->is_ordered());
+  arrivals_.reset();
+  arrivals_.set_with_positions(inputs()[input].from->is_ordered());
   arrivals_.on_new_page = [this] { sift_arrivals(); };
-  candidates_.reset(false);
-  settled_.reset_for_sorting(context().world, false);
+  candidates_.reset();
+  settled_.reset_for_sorting(context().world);
   sieve_ = std::make_unique<Sieve>(context().memory, count_, context().memory.limit() / 4);
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/shuffle/sort/sieve.h"
 #include "rankfold/shuffle/sort/sort.h"
 
@@ -15,7 +16,7 @@ namespace rankfold {
 //
 // Arrivals go through a Sieve a page at a time. Those that pass are *candidates*, and go through it again
 // once it has seen more. What is then left is sorted as for a GroupStep.
-class GroupTopStep final : public Step {
+class GroupTopStep final : public Step, public Savable {
  public:
   GroupTopStep(Context& context, std::uint64_t count);
 
@@ -28,7 +29,6 @@ class GroupTopStep final : public Step {
   void close(std::size_t input) override;
   void produce(Outlet& outlet) override;
 
-  bool can_save() const override { return true; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
   void flush_journal(std::size_t /*input*/) override { sift_arrivals(); }
   void restore(std::size_t /*input*/, const Record& record) override;

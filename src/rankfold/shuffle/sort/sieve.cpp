@@ -11,12 +11,6 @@ namespace {
 
 constexpr std::uint64_t kLongGroup = std::uint64_t{0xFF} << 56;
 
-// Orders as `bytes` do, which are padded.
-Uint128 first_sixteen(std::string_view bytes) {
-  return (Uint128{order_prefix(bytes.data(), bytes.size())} << 64) |
-         order_prefix(bytes.data() + 8, bytes.size() - std::min<std::size_t>(bytes.size(), 8));
-}
-
 void replace_greatest(std::span<Uint128> heap, Uint128 value) {
   std::size_t at = 0;
   for (std::size_t child = 1; child < heap.size(); child = (2 * at) + 1) {
@@ -36,7 +30,7 @@ Sieve::Sieve(Memory& memory, std::uint64_t count, std::size_t most_bytes)
 
 Sieve::Name Sieve::name_of(std::string_view group) {
   if (group.size() >= sizeof(Name)) return {0, kLongGroup | hash_bytes(group)};
-  const Uint128 bytes = first_sixteen(group);
+  const Uint128 bytes = wide_order_prefix(group);
   return {static_cast<std::uint64_t>(bytes >> 64),
           (static_cast<std::uint64_t>(bytes) >> 8) | ((group.size() + 1) << 56)};
 }
@@ -125,7 +119,7 @@ void Sieve::for_each_passing(std::string_view records, Passes passes, const Take
 void Sieve::sift(std::string_view records, const Take& take) {
   const auto passes = [this](Uint128* slot, Name name, const Record& record) {
     if (*slot == 0 && !claim(slot, name, record.key)) return true;
-    const Uint128 value = first_sixteen(record.value);
+    const Uint128 value = wide_order_prefix(record.value);
     if (value > slot[1]) return false;
     replace_greatest({slot + 1, count_}, value);
     return true;
@@ -137,7 +131,7 @@ std::uint64_t Sieve::sift_again(std::string_view records, const Take& take) {
   std::uint64_t ties = 0;
   const auto passes = [&](const Uint128* slot, Name /*name*/, const Record& record) {
     if (*slot == 0) return true;
-    const Uint128 value = first_sixteen(record.value);
+    const Uint128 value = wide_order_prefix(record.value);
     ties += value == slot[1] ? 1U : 0U;
     return value <= slot[1];
   };
@@ -152,7 +146,7 @@ std::uint64_t Sieve::screen(std::span<const Record> starts) const {
   std::uint64_t passing = 0;
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const Uint128* const slot = is_useless() ? nullptr : find(names[i], starts[i].key);
-    const bool passes = slot == nullptr || *slot == 0 || first_sixteen(starts[i].value) <= slot[1];
+    const bool passes = slot == nullptr || *slot == 0 || wide_order_prefix(starts[i].value) <= slot[1];
     passing |= std::uint64_t{passes} << i;
   }
   return passing;

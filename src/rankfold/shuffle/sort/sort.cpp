@@ -63,7 +63,8 @@ std::uint64_t SortedBuckets::allowance(std::size_t bucket) const {
 }
 
 void StoringStep::open(std::size_t input) {
-  store_.reset_for_sorting(context().world, inputs()[input].from->is_ordered());
+  store_.reset_for_sorting(context().world);
+  store_.set_with_positions(inputs()[input].from->is_ordered());
 }
 
 void SortStep::open(std::size_t input) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/shuffle/exchange.h"
 #include "rankfold/shuffle/record_store.h"
@@ -51,7 +52,7 @@ class SortedBuckets {
 };
 
 // A step whose one input goes into a RecordStore.
-class StoringStep : public Step {
+class StoringStep : public Step, public Savable {
  public:
   StoringStep(Context& context, std::string label) : Step(context, std::move(label)), store_(context.pool) {}
 
@@ -60,7 +61,6 @@ class StoringStep : public Step {
   void open(std::size_t input) override;
   void begin_segment(std::size_t /*input*/, Segment segment) override { store_.begin_segment(segment); }
 
-  bool can_save() const override { return true; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { store_.journal = journal; }
   void restore(std::size_t /*input*/, const Record& record) override { store_.add_encoded(record); }
 

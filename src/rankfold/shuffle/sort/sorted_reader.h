@@ -50,8 +50,8 @@ class SortedCursor {
  public:
   SortedCursor(World& world, PagePool& pool) : world_(world), reader_(world, pool) {}
 
-  void start(std::unique_ptr<Spool> records, bool is_uniform = false) {
-    reader_.start(std::move(records), is_uniform);
+  void start(std::unique_ptr<Spool> records) {
+    reader_.start(std::move(records));
     rest_ = reader_.next();
   }
   bool at_end() const { return rest_.empty(); }

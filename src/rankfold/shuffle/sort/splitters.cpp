@@ -24,7 +24,7 @@ Splitters::Splitters(std::vector<std::string> bounds) : bounds_(std::move(bounds
   if (!bounds_.empty()) shared_ = bounds_.front().substr(0, common_prefix(bounds_.front(), bounds_.back()));
   for (const std::string& bound : bounds_) {
     const std::string padded = bound.substr(shared_.size(), 16) + std::string(16, '\0');
-    prefixes_.push_back(prefix_of(padded.data(), 16));
+    prefixes_.push_back(wide_order_prefix(padded));
   }
   for (const Uint128 prefix : prefixes_) {
     tie_ends_.push_back(static_cast<std::size_t>(

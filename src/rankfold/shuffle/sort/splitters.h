@@ -40,7 +40,7 @@ class Splitters {
       const int order = text.substr(0, shared).compare(shared_);
       if (order != 0) return order < 0 ? 0 : bounds_.size();
     }
-    const Uint128 prefix = prefix_of(text.data() + shared, text.size() - shared);
+    const Uint128 prefix = wide_order_prefix({text.data() + shared, text.size() - shared});
     const Uint128* const prefixes = prefixes_.data();
     std::size_t below = 0;
     for (std::size_t step = prefixes_.size() / 2; step > 0; step /= 2) {
@@ -50,10 +50,6 @@ class Splitters {
   }
 
  private:
-  static Uint128 prefix_of(const char* text, std::size_t size) {
-    return (Uint128{order_prefix(text, size)} << 64) |
-           order_prefix(text + 8, size - std::min<std::size_t>(size, 8));
-  }
   std::size_t break_tie(std::size_t first, std::string_view text) const;
 
   std::vector<std::string> bounds_;

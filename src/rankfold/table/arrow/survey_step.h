@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/step.h"
 #include "rankfold/table/arrow/batch_builder.h"
 #include "rankfold/table/arrow/segment_store.h"
@@ -15,7 +16,7 @@
 
 namespace rankfold::arrow {
 
-class SurveyStep : public Step {
+class SurveyStep : public Step, public Savable {
  public:
   SurveyStep(Context& context, std::string label, const Schema& schema);
 
@@ -25,7 +26,6 @@ class SurveyStep : public Step {
   void begin_segment(std::size_t input, Segment segment) override;
   void end_segment(std::size_t input, Segment segment) override;
 
-  bool can_save() const override { return reads_files(); }
   SavedForm saved_form() const override { return SavedForm::kSegments; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { journal_ = journal; }
   void restore(std::size_t input, const Record& record) override;

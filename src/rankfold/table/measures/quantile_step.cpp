@@ -76,7 +76,7 @@ class QuantileWriter {
 }  // namespace
 
 void QuantileStep::open(std::size_t /*input*/) {
-  store_.reset_for_sorting(context().world, false);
+  store_.reset_for_sorting(context().world);
   gatherer_.emplace(context().pool, layout_, store_);
 }
 
@@ -111,7 +111,7 @@ void QuantileStep::find_hot_groups() {
 }
 
 void QuantileStep::take_out_hot_groups() {
-  others_.emplace(context().pool).reset_for_sorting(context().world, false);
+  others_.emplace(context().pool).reset_for_sorting(context().world);
   const auto divide = [&](std::string_view records) {
     framing::for_each(records, [&](const Record& record, std::string_view /*framed*/) {
       const auto hot = hot_.find(record.key);

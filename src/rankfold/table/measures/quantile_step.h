@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/shuffle/sort/sort.h"
 #include "rankfold/table/measures/group_quantiles.h"
 #include "rankfold/table/measures/value_gatherer.h"
@@ -16,7 +17,7 @@ namespace rankfold {
 // share is hot: its values stay where they were read, and all ranks search them together.
 //
 // Gives out Records of a key and a PartialTotal, one for each quantile.
-class QuantileStep final : public Step {
+class QuantileStep final : public Step, public Savable {
  public:
   QuantileStep(Context& context, std::shared_ptr<const MeasureLayout> layout)
       : Step(context, "quantiles by key"), layout_(std::move(layout)), store_(context.pool) {}
@@ -31,7 +32,6 @@ class QuantileStep final : public Step {
   void close(std::size_t input) override;
   void produce(Outlet& outlet) override;
 
-  bool can_save() const override { return true; }
   void set_journal(std::size_t /*input*/, Journal* journal) override { store_.journal = journal; }
   void flush_journal(std::size_t /*input*/) override { gatherer_->flush(); }
   void restore(std::size_t /*input*/, const Record& record) override { store_.add_encoded(record); }

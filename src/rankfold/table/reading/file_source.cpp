@@ -9,6 +9,7 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/dataset/job.h"
+#include "rankfold/runtime/report/outcome.h"
 #include "rankfold/shuffle/numbering/second_look.h"
 #include "rankfold/table/reading/computed_schema.h"
 #include "rankfold/table/reading/table_reader.h"
@@ -89,7 +90,7 @@ class TableStep final : public Step, public SparingSource {
                     format_count(context().world.sum(count), query_.has_tests() ? "matching row" : "row"),
                     files_->describe()));
     reader_.report(progress);
-    context().note_skipped(bad_records);
+    note_skipped(context(), bad_records);
   }
 
   void produce_again(Outlet& outlet, Sparing sparing) override {
@@ -140,7 +141,7 @@ class FileSource final : public TableSource {
   FileSource(Job& job, std::vector<std::string> inputs, TableOptions options)
       : TableSource(job, std::move(options)),
         inputs_(std::move(inputs)),
-        files_(job.context().list_inputs(inputs_)) {}
+        files_(job.context().listings.list(inputs_)) {}
 
   const Schema& schema(const std::vector<std::string>& wanted) override {
     if (!schema_) {

@@ -51,7 +51,7 @@ bool has_dumps(World& world, const Inputs& inputs, const TableOptions& options) 
 bool is_wiki(const Table& table) {
   const std::vector<std::string>* const inputs = table.source().inputs();
   Context& context = table.job().context();
-  return inputs != nullptr && has_dumps(context.world, *context.list_inputs(*inputs), table.options());
+  return inputs != nullptr && has_dumps(context.world, *context.listings.list(*inputs), table.options());
 }
 
 Table wiki_pages(const Table& table) { return with_wiki_rows(table, TableOptions::WikiRows::kPages); }

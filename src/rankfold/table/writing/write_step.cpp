@@ -4,6 +4,7 @@
 
 #include "rankfold/base/units.h"
 #include "rankfold/runtime/checkpoint/journal.h"
+#include "rankfold/runtime/name_guards.h"
 #include "rankfold/table/writing/table_writer.h"
 
 namespace rankfold {
@@ -23,7 +24,7 @@ WriteStep::WriteStep(Context& context, std::string path, std::vector<std::string
     : Step(context, "write " + shown(path)), path_(std::move(path)) {
   const Settings& settings = context.settings;
   if (!settings.plan.empty()) return;
-  context.refuse_to_replace_input(path_);
+  refuse_to_replace_input(context, path_);
   writer_ = std::make_unique<TableWriter>(context.world, context.pool,
                                           TableOutput{.path = path_,
                                                       .columns = std::move(columns),
@@ -51,7 +52,9 @@ void WriteStep::end_segment(std::size_t /*input*/, Segment segment) {
   writer_->end_segment(segment);
 }
 
-std::string WriteStep::saved_as() const { return fmt::format("write {}", static_cast<int>(rows_->format())); }
+std::string WriteStep::saved_as(const std::string& /*label*/) const {
+  return fmt::format("write {}", static_cast<int>(rows_->format()));
+}
 
 // A record is a page of rows. Its key is their number and their format.
 void WriteStep::set_journal(std::size_t /*input*/, Journal* journal) {

@@ -61,7 +61,7 @@ void Batons::supply() {
   std::erase_if(askers_, [&](const auto& asker) {
     const auto [split, rank] = asker;
     if (!offered_.contains(split) || (rank != world_.rank() && !channel_.has_room())) return false;
-    channel_.post(rank, std::move(offered_.extract(split).mapped()), false);
+    channel_.post(rank, std::move(offered_.extract(split).mapped()));
     return true;
   });
 }

@@ -14,16 +14,15 @@ void reserve_text(PagePool& pool, Page& page, std::size_t count) {
   page = std::move(larger);
 }
 
-std::optional<Cut> find_block_end(const Inputs& inputs, RecordCutter cutter, const Page& page, bool is_all,
+std::optional<Cut> find_block_end(const Inputs& inputs, RecordCutter cutter, const Page& page, Supply supply,
                                   const std::function<Supply(std::size_t)>& read_more) {
   const std::uint64_t most = inputs.longest_record() + kBlockOverlap;
   const std::size_t first_size = page.size();
-  std::optional<Cut> cut = cutter.next(page.bytes(), is_all);
-  Supply supply = is_all ? Supply::kAll : Supply::kMore;
+  std::optional<Cut> cut = cutter.next(page.bytes(), supply);
   while (!cut && supply == Supply::kMore && page.size() - first_size < most) {
     const std::size_t extra = page.size() - first_size;
     supply = read_more(std::min<std::uint64_t>(3 * (extra + kBlockOverlap), most - extra));
-    cut = cutter.next(page.bytes(), supply == Supply::kAll);
+    cut = cutter.next(page.bytes(), supply);
   }
   return cut;
 }
@@ -43,7 +42,7 @@ void check_record_lengths(const LoaderContext& context, const RecordCutter& cutt
   const std::uint64_t limit = inputs.longest_record();
   RecordCutter records = cutter.restarted();
   for (std::size_t at = 0; block.text.size() - at > limit;) {
-    const Cut next = records.next(block.text, true).value_or(Cut{block.text.size(), block.text.size()});
+    const Cut next = records.next(block.text).value_or(Cut{block.text.size(), block.text.size()});
     std::uint64_t length = next.begin - at;
     if (length > limit && next.begin == block.text.size() && read_past)
       length = records.measure(block.text.substr(at), read_past, inputs.options().max_record);

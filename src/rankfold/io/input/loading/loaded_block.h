@@ -30,17 +30,10 @@ void reserve_text(PagePool& pool, Page& page, std::size_t count);
 
 inline bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
-// What follows the text that has been read.
-enum class Supply : std::uint8_t {
-  kMore,
-  kNoMore,  // The file goes on, but not for this loader.
-  kAll,     // Nothing.
-};
-
 // Finds the end of the record that crosses `cutter`'s place, reading on through `read_more`.
 // Without a cut the text has ended, maybe within quotes, which the parser
 // reports; or the record is too long.
-std::optional<Cut> find_block_end(const Inputs& inputs, RecordCutter cutter, const Page& page, bool is_all,
+std::optional<Cut> find_block_end(const Inputs& inputs, RecordCutter cutter, const Page& page, Supply supply,
                                   const std::function<Supply(std::size_t)>& read_more);
 
 // Gives `block` the part of `text` that lies before `cut`, or all of it.

@@ -48,8 +48,8 @@ void SplitLoader::start_from(const Split& split, SplitState state) {
   // One that is too long is reported by the rank that has its start.
   Page page;
   const auto more = [&](std::size_t count) { return read_more(page, state.heading - 1, count); };
-  const bool is_all = more(kBlockOverlap) == Supply::kAll;
-  if (const auto cut = find_block_end(context_.inputs, cutter(1, state_), page, is_all, more))
+  const Supply supply = more(kBlockOverlap);
+  if (const auto cut = find_block_end(context_.inputs, cutter(1, state_), page, supply, more))
     page.set_end(page.data() + cut->begin);
   heading_ = std::make_shared<const Page>(std::move(page));
 }
@@ -65,14 +65,14 @@ LoadedBlock SplitLoader::load(const Split& split) {
   const std::size_t own_size = split.end - begin;
   Page page;
   const auto more = [&](std::size_t count) { return read_more(page, begin, count); };
-  const bool is_all = more(own_size + kBlockOverlap) == Supply::kAll;
+  const Supply supply = more(own_size + kBlockOverlap);
   const std::optional<Cut> first =
-      begin == origin_ ? Cut{0, 0} : cutter(0, state_).next(page.bytes(), is_all, own_size);
+      begin == origin_ ? Cut{0, 0} : cutter(0, state_).next(page.bytes(), supply, own_size);
   if (layout_.quoting != nullptr) state_ = layout_.quoting->advance(state_, page.bytes().substr(0, own_size));
   if (!first) return {{}, block};
 
   const RecordCutter records = cutter(own_size, state_);
-  const std::optional<Cut> cut = find_block_end(context_.inputs, records, page, is_all, more);
+  const std::optional<Cut> cut = find_block_end(context_.inputs, records, page, supply, more);
   end_block(block, page.bytes(), cut, layout_);
   block.text.remove_prefix(first->end);
   block.offset = begin + first->end;

@@ -73,13 +73,19 @@ std::size_t StreamLoader::read_past(std::span<char> to) {
   return rest_->read(to);
 }
 
+// A stretch's last bytes may be the start of a separator, so its end does not count as the text's.
+Supply StreamLoader::supply() const {
+  if (!ended_) return Supply::kMore;
+  return open_rest_ ? Supply::kNoMore : Supply::kAll;
+}
+
 // A cut near the end of the page, or else its start.
 Cut StreamLoader::late_cut() const {
   for (std::size_t back = 256;; back *= 4) {
     const std::size_t from = page_.size() - std::min(back, page_.size());
     RecordCutter records = cutter(page_.bytes(), from);
     std::optional<Cut> last;
-    while (const std::optional<Cut> cut = records.next(page_.bytes(), false)) last = cut;
+    while (const std::optional<Cut> cut = records.next(page_.bytes(), Supply::kMore)) last = cut;
     if (last || from == 0) return last.value_or(Cut{0, 0});
   }
 }
@@ -103,13 +109,11 @@ LoadedBlock StreamLoader::next() {
   if (is_file_start_) return loaded;
 
   if (page_.size() < wanted + kBlockOverlap) read_more(wanted + kBlockOverlap - page_.size());
-  const auto is_all = [&] { return ended_ && !open_rest_; };
   RecordCutter records = cutter(page_.bytes(), std::min(wanted, page_.size()));
-  // A stretch's last bytes may be the start of a separator, so its end does not count as the text's.
   const std::optional<Cut> cut =
-      find_block_end(context_.inputs, records, page_, is_all(), [&](std::size_t count) {
+      find_block_end(context_.inputs, records, page_, supply(), [&](std::size_t count) {
         read_more(count);
-        return ended_ ? (is_all() ? Supply::kAll : Supply::kNoMore) : Supply::kMore;
+        return supply();
       });
   end_block(block, page_.bytes(), cut, layout_);
   check_record_lengths(context_, records, block, [&](std::span<char> to) { return read_past(to); });
@@ -119,7 +123,7 @@ LoadedBlock StreamLoader::next() {
   loaded.heading =
       std::exchange(heading_, heading_after(context_.pool, layout_.outline, block.text, heading_));
   loaded.page = take_front(block.text.size());
-  block.ends_file = is_all() && page_.empty();
+  block.ends_file = supply() == Supply::kAll && page_.empty();
   block.segment.last_part = block.ends_file || leaves_text;
   return loaded;
 }
@@ -131,8 +135,7 @@ bool StreamLoader::join(const Leftover& before, LoadedBlock& first) {
   page.append(first.page.bytes());
   const std::string_view text = page.bytes();
   RecordCutter records = cutter(text, before.text.size() + first_block_size());
-  if (layout_.quoting != nullptr && records.next(text, true).value_or(Cut{0, 0}).end != text.size())
-    return false;
+  if (layout_.quoting != nullptr && records.next(text).value_or(Cut{0, 0}).end != text.size()) return false;
 
   joined_lines_ =
       count_line_ends(text) + before.line - count_line_ends(first.page.bytes()) - first.block.line;

@@ -52,6 +52,7 @@ class StreamLoader {
   void pass_header();
   void read_more(std::size_t count);
   std::size_t read_past(std::span<char> to);
+  Supply supply() const;
   Cut late_cut() const;
   Page take_front(std::size_t count);
 

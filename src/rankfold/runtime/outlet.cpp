@@ -1,14 +1,12 @@
-#include "rankfold/runtime/step.h"
+#include "rankfold/runtime/outlet.h"
 
 #include <algorithm>
+
+#include "rankfold/runtime/step.h"
 
 namespace rankfold {
 
 Edge& Outlet::Reader::edge() const { return step->inputs()[input]; }
-
-bool Step::reads_files() const {
-  return std::ranges::any_of(inputs_, [](const Edge& edge) { return edge.from->reads_in_rounds(); });
-}
 
 bool Outlet::waits_for_earlier_segments() const {
   return std::ranges::any_of(readers_, [](const Reader& r) { return r.step->waits_for_earlier_segments(); });
