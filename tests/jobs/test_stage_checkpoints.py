@@ -16,12 +16,15 @@ from harness import ENVIRONMENT, Case, command
 
 COMPLETE = 2 ** 64 - 1
 SAVING = ("--checkpoint", "state.h5", "--split-size", "4K")
+COUNT = ("count", "posts.csv", "--key", "user", "--sum", "id", "--top", 50)
+SELECT = ("select", "posts.csv", "--where", "id > 100")
+SORT = ("sort", "posts.csv", "--key", "user")
 JOBS = (
     ("wordcount", "posts.csv", "--column", "text", "--stop-words", "stop.txt"),
     ("wordcount", "posts.csv", "--format", "text", "--ngrams", 3),
-    ("count", "posts.csv", "--key", "user", "--sum", "id", "--top", 50),
-    ("select", "posts.csv", "--where", "id > 100"),
-    ("sort", "posts.csv", "--key", "user"),
+    COUNT,
+    SELECT,
+    SORT,
     ("sort", "posts.csv", "--key", "text", "--top", 2, "--by", "user"),
     ("join", "posts.csv", "users.csv", "--on", "user"),
     ("join", "posts.csv", "users.csv", "--on", "user", "--how", "outer"),
@@ -108,10 +111,10 @@ class StageCheckpoints(Case):
         self.assertTrue(self.output(*job, ranks=7) == expected)
 
     def test_rows_saved_in_another_format_are_written_again(self):
-        self.fail_after(2, *JOBS[2])
-        self.assertIn("redid the job", self.launch(*JOBS[2], *SAVING, "-o", "a.csv", "--keep-checkpoint", ranks=2).stderr)
-        self.assertIn("resumed from", self.launch(*JOBS[2], *SAVING, "-o", "b.csv", ranks=3).stderr)
-        self.output(*JOBS[2], "-o", "c.csv")
+        self.fail_after(2, *SELECT)
+        self.assertIn("redid the job", self.launch(*SELECT, *SAVING, "-o", "a.csv", "--keep-checkpoint", ranks=2).stderr)
+        self.assertIn("resumed from", self.launch(*SELECT, *SAVING, "-o", "b.csv", ranks=3).stderr)
+        self.output(*SELECT, "-o", "c.csv")
         self.assertEqual(len({(self.dir / f"{name}.csv").read_bytes() for name in "abc"}), 1)
 
     def test_ngrams_cross_the_places_where_a_read_was_stopped(self):
@@ -175,13 +178,13 @@ class StageCheckpoints(Case):
             self.assertTrue(self.output(*job, *SAVING, ranks=7) == expected, job)
 
     def test_more_parts_than_open_files(self):
-        job = (*JOBS[1], *SAVING, "--checkpoint-every", 1)
+        job = (*COUNT, *SAVING, "--checkpoint-every", 1)
         expected = self.output(*job, "--keep-checkpoint")
         self.assertGreater(len(self.saved_files()), 64)
         self.assertEqual(self.output(*job, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))), expected)
 
     def test_a_signal_saves_and_exits_75(self):
-        job = JOBS[3]
+        job = SORT
         stopped = self.start(*job, *SAVING, "--checkpoint-every", 1, "-o", "out.tsv", ranks=3, after_parts=2)
         stopped.send_signal(signal.SIGUSR1)
         self.assertIn(b"Run the same command to resume", stopped.communicate()[1])
@@ -200,10 +203,10 @@ class StageCheckpoints(Case):
             self.assertEqual(self.saved_files(), [])
 
     def test_what_is_refused(self):
-        job = JOBS[3]
+        job = SORT
         self.output(*job, *SAVING, "--keep-checkpoint")
         self.assertIn("with --key user, not --key id", self.error(*job[:-1], "id", *SAVING, ranks=2))
-        self.assertIn("saved by sort, not count", self.error(*JOBS[1], *SAVING))
+        self.assertIn("saved by sort, not count", self.error(*COUNT, *SAVING))
         part = self.dir / "state.part1.h5"
         whole = part.read_bytes()
         part.write_bytes(whole[:20000] + b"?" * 8 + whole[20008:])
@@ -216,11 +219,11 @@ class StageCheckpoints(Case):
         self.assertIn("inside the input", self.error("wordcount", ".", *SAVING, code=2))
 
     def test_only_folders_that_are_named_count_as_input(self):
-        # "pages" and "lists" are also the job's own words for how it has listed a folder.
+        # "pages" is also the job's own word for how it has listed a folder.
         self.file("site/a.md", "[b](b.md)\n")
         self.file("site/b.md", "[a](a.md)\n")
         self.file("pages/notes.txt", "")
-        job = ["links", "site", "--format", "pages"]
+        job = ["components", "site", "--format", "pages"]
         self.assertEqual(self.output(*job, "--checkpoint", "pages/state.h5"), self.output(*job))
 
 
