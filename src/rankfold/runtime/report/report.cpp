@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "rankfold/record/codec.h"
-#include "rankfold/runtime/resources.h"
 
 namespace rankfold {
 namespace {
@@ -19,8 +18,7 @@ struct RankReport {
 
 Report gather_report(const Plan& plan) {
   Context& context = plan.context();
-  RankReport own{host_name(), choose_scratch(context.settings.scratch), context.pool.most_aside(),
-                 plan.stages()};
+  RankReport own{host_name(), context.scratch, context.pool.most_aside(), plan.stages()};
   for (StageRecord& stage : own.stages) stage.label.clear();
 
   Report report;
