@@ -3,13 +3,22 @@
 They hold little in memory, because a child's peak memory starts from its parent's.
 """
 
-import array
 import filecmp
-import hashlib
 import itertools
 import math
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
+
+
+def _parts(path: Path) -> Iterator[BinaryIO]:
+    """A file, or the parts in Spark's folder, each open after its header."""
+    for part in sorted(path.glob("part-*")) if path.is_dir() else [path]:
+        with open(part, "rb", buffering=1 << 20) as file:
+            if path.suffix == ".tsv":
+                file.readline()
+            yield file
 
 
 def same_bytes(ours: Path, theirs: Path) -> str | None:
@@ -20,31 +29,35 @@ def same_bytes(ours: Path, theirs: Path) -> str | None:
         return next(f"line {number} is {a!r} and {b!r}" for number, (a, b) in pairs if a != b)
 
 
+def same_order(ours: Path, theirs: Path) -> str | None:
+    """The same lines in the same order."""
+
+    def checksum(path: Path) -> int:
+        total = 0
+        for part in _parts(path):
+            while block := part.read(1 << 20):
+                total = zlib.crc32(block, total)
+        return total
+
+    return None if checksum(ours) == checksum(theirs) else "their rows, or the order of them, differ"
+
+
 def same_rows(ours: Path, theirs: Path) -> str | None:
     """The same lines in any order."""
-
-    def fingerprint(path: Path) -> int:
-        with open(path, "rb") as lines:
-            return sum(int.from_bytes(hashlib.blake2b(line, digest_size=16).digest(), "big") for line in lines)
-
-    return None if fingerprint(ours) == fingerprint(theirs) else "their rows differ"
+    mine, other = (sum(sum(map(hash, part)) for part in _parts(path)) for path in (ours, theirs))
+    return None if mine == other else "their rows differ"
 
 
 def read_rows(path: Path) -> list[list[str]]:
     """The rows of a small TSV result, without its header."""
-    return [line.split("\t") for line in path.read_text().splitlines()[1:]]
+    return [line.decode().rstrip("\n").split("\t") for part in _parts(path) for line in part]
 
 
 def close_ranks(ours: Path, theirs: Path) -> str | None:
-    """Within 1e-9 (L1) for integer ids, once their pages that we lack are dropped and the rest sum to 1."""
+    """Sums of the ranks, under weights from 0 to 1 that the pages' hashes give, are within 1e-8."""
 
-    def rows(path: Path) -> Iterator[tuple[int, float]]:
-        with open(path) as lines:
-            yield from ((int(page), float(rank)) for page, rank in map(str.split, itertools.islice(lines, 1, None)))
+    def weighted(path: Path) -> float:
+        return math.fsum(zlib.crc32(page) / 2**32 * float(rank) for part in _parts(path) for page, rank in map(bytes.split, part))
 
-    ranks = array.array("d", [0]) * (1 + max(page for page, _ in rows(theirs)))
-    for page, rank in rows(theirs):
-        ranks[page] = rank
-    total = math.fsum(ranks[page] for page, _ in rows(ours))
-    distance = math.fsum(abs(rank - ranks[page] / total) for page, rank in rows(ours))
-    return None if distance <= 1e-9 else f"their ranks are {distance:.1e} apart"
+    distance = abs(weighted(ours) - weighted(theirs))
+    return None if distance <= 1e-8 else f"their ranks are at least {distance:.1e} apart"

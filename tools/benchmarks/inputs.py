@@ -3,25 +3,45 @@
 import dataclasses
 from pathlib import Path
 
-from .runner import Bench, Failure
+from .analyses import TEXT
+from .programs import Failure
+from .runner import Bench
 
 GB = 10**9
 LINES = 11_800_000  # 1 GB of generated text.
-ROWS = 50_000_000  # 3 GB of revisions.
+ROWS = 60_000_000  # 3.6 GB of revisions.
 USERS = 1_000_000
 LINKS = 60_000_000
 PAGES = 1 << 22
 TINY_FILES = 100_000
-REVISIONS = {"id": "BIGINT", "title": "VARCHAR", "timestamp": "VARCHAR", "contributor": "VARCHAR"}
+LONG, TIME, NAMED = "BIGINT", "TIMESTAMP", "STRUCT(name VARCHAR)"
+REVISIONS = {"id": LONG, "title": TEXT, "timestamp": TEXT, "contributor": TEXT}
 SITE = "https://www.example.org/wiki/archive/articles/"
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(frozen=True)
 class Table:
-    """A file or a folder of CSV files, and DuckDB's types for its columns."""
+    """A file, or a folder of folders of files, and DuckDB's types for its columns."""
 
     path: Path
-    columns: dict
+    columns: dict[str, str]
+    form: str = "csv"  # Or jsonl, parquet or txt.
+    has_header: bool = True
+    delimiter: str = ","
+
+    @property
+    def files(self) -> str:
+        return f"{self.path}/*/*" if self.path.is_dir() else str(self.path)
+
+    def at(self, path: Path) -> "Table":
+        return dataclasses.replace(self, path=path)
+
+    def with_types(self, **types: str) -> "Table":
+        return dataclasses.replace(self, columns=self.columns | types)
+
+
+def lines(path: Path) -> Table:
+    return Table(path, {"line": TEXT}, "txt", has_header=False)
 
 
 def zipf(bench: Bench, script: str = "latin", lines: int = LINES) -> Path:
@@ -54,9 +74,9 @@ def gzipped(bench: Bench, path: Path) -> Path:
     return bench.derive(path.name.partition("-")[2] + ".gz", f"$(command -v pigz || echo gzip) < '{path}' > {{output}}")
 
 
-def tiny_files(bench: Bench, path: Path, has_header: bool) -> Path:
+def tiny_files(bench: Bench, path: Path) -> Path:
     """The start of `path` as a hundred folders of files of 40 lines."""
-    count, header = bench.scaled(TINY_FILES), int(has_header)
+    count, header = bench.scaled(TINY_FILES), int(path.suffix == ".csv")
     return bench.derive("files", f"""mkdir {{output}} && cd {{output}} && mkdir $(seq 0 99) && awk '
         NR <= {header} {{ header = $0; next }}
         (NR - {header}) % 40 == 1 {{ close(file); if (++n > {count}) exit; file = n % 100 "/" n "{path.suffix}"
@@ -65,11 +85,12 @@ def tiny_files(bench: Bench, path: Path, has_header: bool) -> Path:
 
 
 def revisions(bench: Bench, name: str = "revisions.csv", *options: object, rows: int = ROWS) -> Table:
-    return Table(bench.generate(name, "revisions", rows, "--users", bench.scaled(USERS), *options), REVISIONS)
+    return Table(bench.generate(name, "revisions", rows, "--users", bench.scaled(USERS), *options), REVISIONS,
+                 name.rpartition(".")[2])
 
 
 def users(bench: Bench) -> Table:
-    return Table(bench.generate("users.csv", "users", USERS), {"contributor": "VARCHAR", "age": "BIGINT", "city": "VARCHAR"})
+    return Table(bench.generate("users.csv", "users", USERS), {"contributor": TEXT, "age": LONG, "city": TEXT})
 
 
 def reshaped(bench: Bench, name: str, table: Table, program: str, columns: dict[str, str] | None = None) -> Table:
@@ -77,7 +98,7 @@ def reshaped(bench: Bench, name: str, table: Table, program: str, columns: dict[
     columns = columns or table.columns
     header = f'print "{",".join(columns)}"; ' if name.endswith(".csv") else ""
     return Table(bench.derive(name, f"""awk -F, -v OFS=, 'NR == 1 {{ {header}next }} {program}' '{table.path}' > {{output}}"""),
-                 columns)
+                 columns, name.rpartition(".")[2])
 
 
 def urls(bench: Bench) -> Table:
@@ -96,7 +117,7 @@ def sorted_keys(bench: Bench) -> Table:
 
 def wide(bench: Bench) -> Table:
     """Revisions with 200 short numbers between their titles and timestamps."""
-    columns = {"id": "BIGINT", "title": "VARCHAR", **{f"c{i}": "BIGINT" for i in range(200)}, **REVISIONS}
+    columns = {"id": LONG, "title": TEXT, **{f"c{i}": LONG for i in range(200)}, **REVISIONS}
     return reshaped(bench, "wide.csv", revisions(bench, rows=2_500_000), """
         NR == 2 { for (i = 0; i < 997; ++i) for (c = 0; c < 200; ++c) cells[i] = cells[i] (i * 31 + c * c * 7) % 1000 "," }
         { print $1, $2, cells[NR % 997] $3, $4 }""", columns)
@@ -109,7 +130,7 @@ def nested(bench: Bench) -> Table:
         reply = NR * 13 % 17 < 5 ? ",\"reply\":{\"to\":" NR - 1 ",\"seen\":true}" : ""
         printf "{\"id\":%s,\"text\":\"%s wrote of %s%s\"%s,\"entities\":{\"tags\":[%s]},", $1, $4, $2, NR % 5 ? "" : "\\n\\\"\\u00e9\\\"", reply, tags
         printf "\"user\":{\"name\":\"%s\",\"place\":{\"city\":null,\"zone\":%d},\"followers\":%d},\"time\":\"%s\"}\n", $4, NR % 24, NR % 5003, $3
-        }""", {"user": "STRUCT(name VARCHAR)"})
+        }""", {"user": NAMED})
 
 
 def articles(bench: Bench) -> Path:
@@ -123,11 +144,6 @@ def places(bench: Bench) -> Path:
     return bench.derive("places.csv", f"""awk 'BEGIN {{ print "id,lon,lat"; for (id = 0; id < {bench.scaled(LINES) // 20}; ++id)
         printf "%d,%.5f,%.5f\\n", id, id % 10 ? -10.00001 + id * 7919 % 5003 / 100 : -73.97,
                                       id % 10 ? 36 + id * 104729 % 2203 / 100 : 40.78 }}' > {{output}}""")
-
-
-def books(bench: Bench) -> Path:
-    """1 GB of Zipf text in 100 files."""
-    return bench.derive("books", f"mkdir {{output}} && split -n l/100 '{zipf(bench)}' {{output}}/")
 
 
 def wiki(bench: Bench, size: int) -> Path:

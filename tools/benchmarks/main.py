@@ -2,10 +2,11 @@
 start-up included, and checks that their answers agree.
 
 The peers are conda-forge's, and ClickHouse is npm's chdb:
-  micromamba create -p DIR -c conda-forge duckdb-cli polars networkit python-igraph datasketch
+  micromamba create -p DIR -c conda-forge duckdb-cli polars pyspark openjdk=17 networkit python-igraph datasketch
   npm install --prefix DIR/bin chdb
   tools/bench --peer-path DIR/bin
-The topic python needs pyspark and openjdk=17 there too.
+
+The exit status is 1 if a program fails, two answers differ, or a figure misses its target.
 """
 
 import argparse
@@ -14,15 +15,18 @@ import importlib
 import inspect
 import os
 import pkgutil
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import cases
-from .runner import Bench, Failure, Run
+from . import cases, peers
+from .programs import Failure, Run
+from .runner import BEATEN, Bench
 
 ROOT = Path(__file__).resolve().parents[2]
+MANY_CASES = 20
 
 
 def all_cases() -> dict[str, Callable]:
@@ -42,11 +46,13 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("cases", nargs="*", metavar="CASE", help="a topic, topic.case or a glob (default: all)")
     add("--list", action="store_true", help="describe the cases and stop")
-    add("--scale", type=float, default=1, help="multiply the input sizes, as 0.1 for a quick run")
+    add("--scale", type=float, default=1, help="multiply the input sizes, as 0.05 for about 100 MB")
     add("--ranks", type=int, default=2, help="the ranks, and the cores that every program gets (default: 2)")
-    add("--repeat", type=int, default=3, help="runs of rankfold, of which the fastest counts (default: 3)")
-    add("--peer-repeat", type=int, help="runs of each peer (default: as --repeat); 0 leaves the peers out")
-    add("--all-peers", action="store_true", help="time NetworKit and igraph even where GAP, which is faster, can run")
+    add("--repeat", type=int, default=3, help="runs of every side, of which the median counts (default: 3)")
+    add("--peers", nargs="*", choices=peers.NAMES, default=peers.NAMES, metavar="NAME",
+        help=f"race only these peers, of {', '.join(peers.NAMES)}")
+    add("--keep-slow-peers", action="store_true",
+        help=f"give all runs to a peer whose first takes over {BEATEN} times the fastest peer's")
     add("--alone", action="store_true", help="run rankfold without mpirun, as for small inputs")
     add("--table", type=Path, metavar="FILE", help="write the ratios there as TSV, worst first")
     add("--peer-path", type=Path, action="append", default=[], metavar="DIR",
@@ -75,6 +81,17 @@ def ratio_table(rows: list[tuple[float, str, Run, Run]]) -> str:
         for ratio, name, ours, peer in sorted(rows, key=lambda row: row[0]))
 
 
+def judge_median(options: argparse.Namespace, ratios: list[float]) -> list[str]:
+    """Reports the median ratio, and returns it if it misses its target. A few cases have no such target."""
+    if len(ratios) < MANY_CASES:
+        return []
+    print()
+    bench = Bench(options, options.inputs)
+    bench.report(f"the median of {len(ratios)} ratios", statistics.median(ratios),
+                 at_least=None if options.alone else 4 if options.scale >= 1 else 2)
+    return bench.missed
+
+
 def main() -> int:
     parser = make_parser()
     options = parser.parse_args()
@@ -91,13 +108,11 @@ def main() -> int:
         parser.error("--repeat and --scale must be positive")
     if not options.rankfold.is_file():
         parser.error(f"{options.rankfold} is missing; build it, or pass --rankfold")
-    if options.peer_repeat is None:
-        options.peer_repeat = options.repeat
     os.sched_setaffinity(0, cores[:options.ranks])
     options.inputs.mkdir(parents=True, exist_ok=True)
     sys.stdout.reconfigure(line_buffering=True)
 
-    failed = False
+    faults = []
     rows = []
     for name, case in selected.items():
         print(f"\n{name}: {inspect.getdoc(case).splitlines()[0]}")
@@ -107,7 +122,8 @@ def main() -> int:
                 case(bench)
             except Failure as failure:
                 print(f"  FAILED: {failure}")
-                failed = True
+                faults.append(f"{name}: failed")
+        faults += [f"{name}: {figure}" for figure in bench.missed]
         if bench.comparison:
             ours, peer = bench.comparison
             rows.append((peer.seconds / ours.seconds, name, ours, peer))
@@ -116,4 +132,7 @@ def main() -> int:
         print("\n" + table, end="")
         if options.table:
             options.table.write_text(table)
-    return 1 if failed else 0
+        faults += judge_median(options, [row[0] for row in rows if "parquet" not in row[1]])
+    if faults:
+        print("\nFailed or missed:", *faults, sep="\n  ")
+    return 1 if faults else 0

@@ -1,4 +1,4 @@
-"""db-benchmark's group-bys, 1BRC, and TPC-H's Q1 and Q6, from CSV and from Parquet, against DuckDB, Polars and ClickHouse."""
+"""db-benchmark's group-bys, 1BRC, and TPC-H's Q1 and Q6, from CSV and from Parquet, against ClickHouse, DuckDB and Polars."""
 
 import functools
 import math
@@ -6,40 +6,25 @@ import statistics
 from collections.abc import Callable
 from pathlib import Path
 
-from ..analyses import DATE, DOUBLE, INTEGER, MONEY, QUERIES, SOURCES, TEXT, Query, Source
-from ..runner import Bench
+from .. import peers
+from ..analyses import DOUBLE, QUERIES, SOURCES, TEXT, Query
+from ..inputs import Table
+from ..runner import SHORT, Bench
 
 ROWS = {"groups": 30_000_000, "weather": 100_000_000, "lineitem": 18_000_000}
 TARGETS = {"csv": 2, "parquet": 1}
-# Polars rounds a product of decimals, so its own benchmarks use doubles.
-POLARS_TYPES = {TEXT: "pl.String", INTEGER: "pl.Int32", "BIGINT": "pl.Int64", DOUBLE: "pl.Float64", MONEY: "pl.Float64", DATE: "pl.Date"}
-CLICKHOUSE_TYPES = {TEXT: "String", INTEGER: "Int32", "BIGINT": "Int64", DOUBLE: "Float64", MONEY: "Decimal(15, 2)", DATE: "Date"}
-# A larger result is checked only against the fastest peer's.
-SMALL_RESULT = 100 << 20
 
 parquet_ratios = []
 
 
-def _input(bench: Bench, table: str, form: str) -> Path:
-    source = SOURCES[table]
+def _input(bench: Bench, name: str, form: str) -> Table:
+    source = SOURCES[name]
     kind, *options = source.generate.split()
-    text = bench.generate(f"{table}.csv", kind, ROWS[table], *options)
-    if form == "csv":
-        return text
-    copy = f"COPY (FROM {source.duckdb(text)}) TO '{{output}}' (FORMAT parquet)"
-    return bench.derive(f"{table}.parquet", [bench.required("duckdb"), "-c", copy], key=copy)
-
-
-def _polars_scan(source: Source, path: Path) -> str:
-    if path.suffix == ".parquet":
-        return f"pl.scan_parquet('{path}').with_columns(pl.selectors.decimal().cast(pl.Float64))"
-    schema = ", ".join(f"'{name}': {POLARS_TYPES[kind]}" for name, kind in source.columns.items())
-    return f"pl.scan_csv('{path}', has_header={source.has_header}, separator='{source.delimiter}', schema={{{schema}}})"
-
-
-def _clickhouse_file(source: Source, path: Path) -> str:
-    form = "Parquet" if path.suffix == ".parquet" else "CSVWithNames" if source.has_header else "CSV"
-    return f"file('{path}', {form}, '{', '.join(f'{name} {CLICKHOUSE_TYPES[kind]}' for name, kind in source.columns.items())}')"
+    path = bench.generate(f"{name}.csv", kind, ROWS[name], *options)
+    if form == "parquet":
+        copy = f"COPY (FROM {source.duckdb(path)}) TO '{{output}}' (FORMAT parquet)"
+        path = bench.derive(f"{name}.parquet", [peers.required(bench, "duckdb"), "-c", copy], key=copy)
+    return Table(path, source.columns, form, source.has_header, source.delimiter)
 
 
 def _same_answer(bench: Bench, query: Query) -> Callable[[Path, Path], str | None]:
@@ -50,7 +35,7 @@ def _same_answer(bench: Bench, query: Query) -> Callable[[Path, Path], str | Non
     def sums(path: Path, names: tuple[str, ...]) -> list[float]:
         columns = {name: DOUBLE if name in values else TEXT for name in names}
         weight = f"1 + hash({', '.join(keys) or 0}) % 1000"
-        return [float(cell or 0) for cell in bench.ask_duckdb(f"""
+        return [float(cell or 0) for cell in peers.ask_duckdb(bench, f"""
             SELECT count(*), sum(weight), {", ".join(f"sum(weight * {name}) FILTER (isfinite({name}))" for name in values)}
             FROM (SELECT *, {weight} AS weight FROM read_csv('{path}', header = true, delim = '\t', quote = '', escape = '',
                                                              auto_detect = false, columns = {columns}))""")]
@@ -68,16 +53,15 @@ def _same_answer(bench: Bench, query: Query) -> Callable[[Path, Path], str | Non
 
 def _case(query: Query, form: str) -> Callable[[Bench], None]:
     def case(bench: Bench) -> None:
-        [table] = query.tables
-        source, path = SOURCES[table], _input(bench, table, form)
-        ours = bench.rankfold_chain(query.arguments({table: path}, bench.results, "{output}"))
-        peers = [bench.duckdb(query.duckdb({table: path})), bench.polars(f"{_polars_scan(source, path)}.{query.polars}"),
-                 bench.clickhouse((query.clickhouse or query.sql).format(**{table: _clickhouse_file(source, path)}), source.delimiter)]
-        peers = sorted(filter(None, peers), key=lambda run: run.seconds)
-        checked = peers if ours.output.stat().st_size < SMALL_RESULT else peers[:1]
-        bench.compare(ours, *checked, at_least=TARGETS[form], difference=_same_answer(bench, query), short=0)
-        if peers and form == "parquet":
-            parquet_ratios.append(peers[0].seconds / ours.seconds)
+        [name] = query.tables
+        table = _input(bench, name, form)
+        ours, *others = bench.race(
+            bench.chain(query.arguments({name: table.path}, bench.results, "{output}")),
+            peers.polars(bench, table, query.polars), peers.duckdb(bench, query.sql, **{name: table}),
+            peers.clickhouse(bench, query.clickhouse or query.sql, **{name: table}),
+            at_least=TARGETS[form], difference=_same_answer(bench, query), short=0 if form == "parquet" else SHORT)
+        if others and form == "parquet":
+            parquet_ratios.append(min(run.seconds for run in others) / ours.seconds)
 
     case.__doc__ = f"{query.title}, from {'CSV' if form == 'csv' else 'Parquet'}."
     return case

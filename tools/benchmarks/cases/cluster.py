@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .. import inputs
+from ..programs import Program
 from ..runner import Bench
 
 KEYS = 20_000_000  # 640 MB.
@@ -20,9 +21,9 @@ def _keys(bench: Bench) -> Path:
 
 
 def _report(bench: Bench, launcher: list, *args: object, label: str) -> dict:
-    """The report of the fastest repeat."""
-    return json.loads(bench.launched(label, launcher, *args, "-o", bench.results / "out.tsv",
-                                     "--report", "{output}", ending=".json").output.read_text())
+    """The report of the first run."""
+    job = bench.command(*args, "-o", bench.results / "out.tsv", ranks=0, output_option="--report").command
+    return json.loads(bench.time(Program(label, [*launcher, *job], ".json"))[0].output.read_text())
 
 
 def _by_rank(stages: list[dict], figure: str) -> list[float]:

@@ -3,17 +3,17 @@
 import re
 from pathlib import Path
 
-from .. import inputs
-from ..runner import Bench, Failure
+from .. import inputs, peers
+from ..programs import Failure
+from ..runner import Bench
 
 GRID_SIDE = 4000
 
 
 def _against_gap(bench: Bench, edges: Path, at_least: float) -> str:
     """Returns what our summary says of the components."""
-    ours = bench.rankfold("components", edges)
-    gap = bench.peer("GAP cc", "gap-cc", "-f", edges, "-s", "-n", 1)
-    bench.compare(ours, gap, at_least=at_least, difference=None)
+    ours, *_ = bench.race(bench.command("components", edges), peers.program(bench, "GAP cc", "gap-cc", "-f", edges, "-s", "-n", 1),
+                          at_least=at_least, difference=None)
     return re.search(r"found (\S+ components?)", ours.log)[1]
 
 

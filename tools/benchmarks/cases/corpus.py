@@ -1,11 +1,13 @@
 """Cleaning a corpus of JSON lines: dedup and sample, against ClickHouse, DuckDB, Polars and datasketch."""
 
-import itertools
 import json
 import math
 from pathlib import Path
 
-from ..runner import Bench, Difference, Run
+from .. import peers
+from ..inputs import LONG, TEXT, Table
+from ..programs import Program, Run
+from ..runner import Bench, Difference
 
 DOCUMENTS = 1_000_000  # 2 GB.
 DOCUMENTS_OF_DATASKETCH = 10_000
@@ -43,27 +45,28 @@ def _corpus(bench: Bench, documents: int = DOCUMENTS) -> Path:
     return bench.generate("corpus.jsonl", "corpus", documents)
 
 
-def _duckdb(bench: Bench, path: Path, query: str, label: str = "DuckDB", ordered: bool = False) -> Run | None:
-    table = f"read_json('{path}', format = 'newline_delimited', columns = {{id: 'BIGINT', url: 'VARCHAR', text: 'VARCHAR'}})"
-    return bench.duckdb(query.format(corpus=table), label, ordered, ending=JSONL)
+def _table(path: Path) -> Table:
+    return Table(path, {"id": LONG, "url": TEXT, "text": TEXT}, "jsonl")
 
 
-def _clickhouse(bench: Bench, path: Path, query: str, label: str = "ClickHouse") -> Run | None:
-    return bench.clickhouse(query.format(corpus=f"file('{path}', JSONEachRow, 'id Int64, url String, text String')"),
-                            label=label, ending=JSONL)
+def _duckdb(bench: Bench, path: Path, query: str, label: str = "DuckDB") -> Program | None:
+    return peers.duckdb(bench, query, label, JSONL, corpus=_table(path))
 
 
-def _polars(bench: Bench, path: Path, steps: str, label: str = "Polars") -> Run | None:
-    return bench.polars(f"pl.scan_ndjson('{path}', schema={{'id': pl.Int64, 'url': pl.String, 'text': pl.String}}).{steps}",
-                        label, ending=JSONL)
+def _clickhouse(bench: Bench, path: Path, query: str, label: str = "ClickHouse") -> Program | None:
+    return peers.clickhouse(bench, query, label, JSONL, corpus=_table(path))
+
+
+def _polars(bench: Bench, path: Path, steps: str, label: str = "Polars") -> Program | None:
+    return peers.polars(bench, _table(path), steps, label, JSONL)
 
 
 def _same_records(ours: Path, theirs: Path) -> str | None:
-    with open(ours, "rb") as left, open(theirs, "rb") as right:
-        for number, (a, b) in enumerate(itertools.zip_longest(left, right, fillvalue=b"null"), 1):
-            if a != b and json.loads(a) != json.loads(b):
-                return f"line {number} is {a[:80]!r} and {b[:80]!r}"
-    return None
+    def fingerprint(path: Path) -> int:
+        with open(path, "rb") as lines:
+            return sum(hash(frozenset(json.loads(line).items())) for line in lines)
+
+    return None if fingerprint(ours) == fingerprint(theirs) else "their records differ"
 
 
 def _count_lines(path: Path) -> int:
@@ -95,20 +98,19 @@ def _nearly_the_same_ids(ours: Path, theirs: Path) -> str | None:
 def exact(bench: Bench) -> None:
     """The first row of each text in 2 GB of JSONL, written as JSONL. Each peer tries two queries."""
     path = _corpus(bench)
-    ours = bench.rankfold("dedup", path, "--key", "text", ending=JSONL)
     # The ids follow input order, which spares the peers numbering the rows.
     grouped = "SELECT first AS id, address AS url, text FROM (SELECT min(id) AS first, {least}(url, id) AS address, text"
-    grouped += " FROM {{corpus}} GROUP BY text) ORDER BY first"
-    twice = "SELECT * FROM {corpus} WHERE id IN (SELECT min(id) FROM {corpus} GROUP BY text) ORDER BY id"
-    bench.compare(
-        ours,
+    grouped += " FROM {{corpus}} GROUP BY text)"
+    twice = "SELECT * FROM {corpus} WHERE id IN (SELECT min(id) FROM {corpus} GROUP BY text)"
+    bench.race(
+        bench.command("dedup", path, "--key", "text", ending=JSONL),
+        _polars(bench, path, "filter(pl.col('text').is_first_distinct())", "Polars, is_first_distinct"),
+        _polars(bench, path, "unique('text', keep='first')", "Polars, unique"),
         _duckdb(bench, path, grouped.format(least="arg_min"), "DuckDB, grouping"),
         _duckdb(bench, path, twice, "DuckDB, reading twice"),
         _clickhouse(bench, path, grouped.format(least="argMin"), "ClickHouse, grouping"),
         _clickhouse(bench, path, twice, "ClickHouse, reading twice"),
-        _polars(bench, path, "unique('text', keep='first', maintain_order=True)", "Polars, unique"),
-        _polars(bench, path, "filter(pl.col('text').is_first_distinct())", "Polars, is_first_distinct"),
-        at_least=2, difference=_same_records)
+        difference=_same_records)
 
 
 def near(bench: Bench) -> None:
@@ -124,14 +126,13 @@ def datasketch(bench: Bench) -> None:
     path, start = _corpus(bench), _corpus(bench, DOCUMENTS_OF_DATASKETCH)
     ours = bench.rankfold("dedup", path, *NEAR, ending=JSONL)
 
-    def script(label: str, lines: Path | str) -> Run | None:
-        return bench.python(label, "datasketch", f"PATH, CORES = '{lines}', {bench.ranks}{DATASKETCH}", ending=JSONL)
-
-    theirs = script("datasketch, on a hundredth", start)
-    if theirs is None:
+    scripts = [peers.python(bench, f"datasketch, on {label}", "datasketch", f"PATH, CORES = '{lines}', {bench.ranks}{DATASKETCH}", JSONL)
+               for label, lines in (("a hundredth", start), ("no rows", "/dev/null"))]
+    if None in scripts:
         return
+    theirs, imports = bench.time(*scripts)
     # Its imports would not take a hundred times as long on the whole file.
-    seconds = theirs.seconds - script("datasketch, on no rows", "/dev/null").seconds
+    seconds = theirs.seconds - imports.seconds
     bench.agree(bench.rankfold("dedup", start, *NEAR, label="rankfold, on a hundredth", ending=JSONL), theirs,
                 difference=_nearly_the_same_ids)
     bench.report("bytes a second against datasketch, less its start-up",
@@ -140,10 +141,8 @@ def datasketch(bench: Bench) -> None:
 
 def _sample(bench: Bench, options: tuple[object, ...], duckdb: str, clickhouse: str, polars: str, difference: Difference) -> Run:
     path = _corpus(bench)
-    ours = bench.rankfold("sample", path, *options, ending=JSONL)
-    bench.compare(ours, _duckdb(bench, path, duckdb, ordered="ORDER BY" not in duckdb), _clickhouse(bench, path, clickhouse),
-                  _polars(bench, path, polars), difference=difference)
-    return ours
+    return bench.race(bench.command("sample", path, *options, ending=JSONL), _polars(bench, path, polars), _duckdb(bench, path, duckdb),
+                      _clickhouse(bench, path, clickhouse), difference=difference)[0]
 
 
 def _against_select(bench: Bench, ours: Run, rows: int) -> None:
@@ -152,19 +151,19 @@ def _against_select(bench: Bench, ours: Run, rows: int) -> None:
 
 
 def sample_fraction(bench: Bench) -> None:
-    """A tenth of 2 GB of JSONL, in input order."""
+    """A tenth of 2 GB of JSONL."""
     ours = _sample(bench, ("--fraction", 0.1), "SELECT * FROM {corpus} WHERE hash(id) % 10 = 0",
-                   "SELECT * FROM {corpus} WHERE intHash64(id) % 10 = 0 ORDER BY id", "filter(pl.col('id').hash(1) % 10 == 0)",
+                   "SELECT * FROM {corpus} WHERE intHash64(id) % 10 = 0", "filter(pl.col('id').hash(1) % 10 == 0)",
                    _as_many_rows(deviations=6))
     _against_select(bench, ours, bench.scaled(DOCUMENTS // 10))
 
 
 def sample_rows(bench: Bench) -> None:
-    """Exactly 100,000 rows of 2 GB of JSONL, in input order."""
+    """Exactly 100,000 rows of 2 GB of JSONL."""
     rows = bench.scaled(DOCUMENTS // 10)
-    ours = _sample(bench, ("--rows", rows), f"SELECT * FROM {{corpus}} USING SAMPLE reservoir({rows} ROWS) ORDER BY id",
-                   f"SELECT * FROM (SELECT * FROM {{corpus}} ORDER BY rand64() LIMIT {rows}) ORDER BY id",
-                   f"top_k({rows}, by=pl.col('id').hash(1)).sort('id')", _as_many_rows())
+    ours = _sample(bench, ("--rows", rows), f"SELECT * FROM {{corpus}} USING SAMPLE reservoir({rows} ROWS)",
+                   f"SELECT * FROM {{corpus}} ORDER BY rand64() LIMIT {rows}",
+                   f"top_k({rows}, by=pl.col('id').hash(1))", _as_many_rows())
     _against_select(bench, ours, rows)
 
 

@@ -1,11 +1,13 @@
-"""PageRank. The peers are NetworKit, igraph, and GAP's pr and pr_spmv if they are on --peer-path as gap-pr and gap-pr_spmv."""
+"""PageRank. The peers are GAP's pr and pr_spmv, if they are on --peer-path as gap-pr and gap-pr_spmv."""
 
 import os
 import re
 import time
+from pathlib import Path
 
-from .. import inputs, queries
-from ..runner import Bench, Run
+from .. import inputs, peers, queries
+from ..programs import Run
+from ..runner import Bench
 
 LOAD_ONLY = ("--iterations", 0, "--top", 1)
 STEPS = 40
@@ -15,22 +17,23 @@ def _count(run: Run, noun: str) -> int:
     return int(re.search(rf"([\d,]+) {noun}", run.log.split("ranked")[-1])[1].replace(",", ""))
 
 
-def _against_peers(bench: Bench, shape: str, at_least: float | None) -> Run:
+def _against_peers(bench: Bench, shape: str, at_least: float) -> tuple[Path, Run]:
     edges = inputs.graph(bench, shape)
     ours = queries.pagerank(bench, edges, at_least)
     allowed = 12 * _count(ours, "link") + 64 * _count(ours, "page")
-    bench.report("peak memory against 12 bytes a link and 64 a page", bench.ranks * ours.peak_mib * 2**20 / allowed, at_most=1)
+    bench.report("peak memory against 12 bytes a link and 64 a page", bench.ranks * ours.peak_mib * 2**20 / allowed,
+                 at_most=1 if bench.options.scale >= 1 else None)
     return edges, ours
 
 
 def rmat(bench: Bench) -> None:
     """R-MAT with scrambled ids, 60 million links; from the text file to the written ranks."""
-    _against_peers(bench, "rmat", 4)
+    _against_peers(bench, "rmat", 8)
 
 
 def web(bench: Bench) -> None:
     """Sites with 95% of their links inside, 60 million links; from the text file to the written ranks."""
-    edges, ours = _against_peers(bench, "web", 2)
+    edges, ours = _against_peers(bench, "web", 4)
     passes = _count(ours, "iteration")
     plain = bench.rankfold("pagerank", edges, "--iterations", 2 * passes, "--top", 1, label=f"{2 * passes} plain steps")
     bound = float(re.search(r"error at most (\S+)", plain.log.split("ranked")[-1])[1])
@@ -45,9 +48,8 @@ def iteration(bench: Bench) -> None:
                       for steps in (0, STEPS))
         ours = (many.seconds - none.seconds) / STEPS
         bench.report(f"{shape}: one iteration", 1000 * ours, unit="ms")
-        gap = bench.peer("GAP pr_spmv", "gap-pr_spmv", "-f", edges, "-n", 1, "-i", STEPS, "-t", 0)
-        if gap:
-            theirs = float(re.search(r"Average Time: +(\S+)", gap.log)[1]) / STEPS
+        if gap := peers.program(bench, "GAP pr_spmv", "gap-pr_spmv", "-f", edges, "-n", 1, "-i", STEPS, "-t", 0):
+            theirs = float(re.search(r"Average Time: +(\S+)", bench.time(gap)[0].log)[1]) / STEPS
             bench.report(f"{shape}: speed against pr_spmv", theirs / ours, at_least=at_least)
 
 

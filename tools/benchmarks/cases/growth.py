@@ -119,7 +119,7 @@ class _Inputs:
         return folder
 
     def _made(self, name: str, *job: str | Path) -> Path:
-        self.bench.cpu(*job, self.folder / name, repeat=1)
+        self.bench.once(self.bench.command(*job, self.folder / name, ranks=0, output_option=None))
         return self.folder / name
 
     @functools.cached_property

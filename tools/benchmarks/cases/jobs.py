@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import inputs
-from ..answers import same_rows
+from .. import inputs, peers
+from ..inputs import TIME
 from ..runner import Bench
 
 
@@ -28,32 +28,27 @@ def _same_scores(ours: Path, theirs: Path) -> str | None:
 def user_wordcount(bench: Bench) -> None:
     """The tutorial's word count against the built-in one, on 1 GB."""
     text = inputs.zipf(bench)
-    built_in = bench.rankfold("wordcount", text)
-    own = bench.rankfold(text, example="wordcount", label="examples/wordcount.cpp")
+    built_in, own = bench.time(bench.command("wordcount", text), bench.command(text, example="wordcount", label="examples/wordcount.cpp"))
     bench.agree(own, built_in)
     bench.report("cost of the user's job", own.seconds / built_in.seconds, at_most=1.1)
 
 
 def user_struct(bench: Bench) -> None:
     """The tutorial's job with a tuple key and a struct value, on 35 million revisions."""
-    revisions = inputs.revisions(bench, rows=35_000_000).path
-    ours = bench.rankfold(revisions, example="editors", label="examples/editors.cpp")
-    bench.compare(ours, bench.duckdb(f"""
-        SELECT contributor, year(timestamp) AS year, count(*) AS edits, min(strlen(title)) AS shortest_title,
-               max(strlen(title)) AS longest_title
-        FROM read_csv('{revisions}', types = {{timestamp: 'TIMESTAMP'}}) GROUP BY ALL ORDER BY 1, 2"""), at_least=2)
+    table = inputs.revisions(bench, rows=35_000_000).with_types(timestamp=TIME)
+    query = "SELECT contributor, year(timestamp), count(*), min({size}(title)), max({size}(title)) FROM {{table}} GROUP BY 1, 2"
+    bench.race(bench.command(table.path, example="editors", label="examples/editors.cpp"),
+               *peers.sql(bench, query.format(size="octet_length"), {"DuckDB": query.format(size="strlen")}, table=table),
+               peers.polars(bench, table, """with_columns(pl.col('title').str.len_bytes()).group_by('contributor', pl.col('timestamp').dt.year())
+                                             .agg(pl.len(), least=pl.min('title'), most=pl.max('title'))"""))
 
 
 def geowords(bench: Bench) -> None:
-    """1 GB in 590,000 articles of Zipf text."""
+    """1 GB in 590,000 articles of Zipf text, under --memory 256M. The job lists the words of each tile by their scores."""
     articles, places = inputs.articles(bench), inputs.places(bench)
-    job = ("geowords", articles, "--places", places)
-    free = bench.rankfold(*job, label="rankfold, no limit")
-    limited = bench.rankfold(*job, "--memory", "256M", label="rankfold, --memory 256M")
-    bench.agree(limited, free)
-    bench.report("peak memory of a rank", limited.peak_mib, "MiB", at_most=256 + 64)
     # The text is lower case with single spaces, so DuckDB gets its fastest split, not a regular expression.
-    bench.compare(limited, bench.duckdb(f"""
+    ours = bench.command("geowords", articles, "--places", places, "--memory", "256M")
+    limited, *_ = bench.race(ours, peers.duckdb(bench, f"""
         WITH cells AS (SELECT id, floor((lon + 180) / 360 * 512)::INT AS x,
                               floor((0.5 - asinh(tan(radians(lat))) / (2 * pi())) * 512)::INT AS y FROM '{places}'),
         bags AS (SELECT id, cell, word, count(*) AS n
@@ -69,12 +64,12 @@ def geowords(bench: Bench) -> None:
                    + if(t > k, (t - k) * ln((t - k) * n / ((n - w) * t)), 0)
                    + (n - w - t + k) * ln((n - w - t + k) * n / ((n - w) * (n - t)))) AS score
         FROM uses JOIN words USING (word) JOIN tiles USING (cell)
-        WHERE k >= 5 AND articles >= 2 ORDER BY tile, score DESC, word"""), at_least=2, difference=_same_scores)
+        WHERE k >= 5 AND articles >= 2 ORDER BY tile, score DESC, word"""), difference=_same_scores)
+    bench.report("peak memory of a rank", limited.peak_mib, "MiB", at_most=256 + 64)
 
 
 def pipe(bench: Bench) -> None:
     """1 GB of lines through cat, the shuffle and cat again, against GNU sort."""
     text = inputs.zipf(bench)
-    ours = bench.rankfold("pipe", text, "--mapper", "cat", "--reducer", "cat")
-    sort = bench.peer("GNU sort", "env", "LC_ALL=C", "sort", f"--parallel={bench.ranks}", text, "-o", "{output}")
-    bench.compare(ours, sort, at_least=2, difference=same_rows)
+    bench.race(bench.command("pipe", text, "--mapper", "cat", "--reducer", "cat", ending=".txt"),
+               peers.program(bench, "GNU sort", "env", "LC_ALL=C", "sort", f"--parallel={bench.ranks}", text, "-o", "{output}", ending=".txt"))

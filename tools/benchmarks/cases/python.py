@@ -1,15 +1,15 @@
 """The Python package, against PySpark and against the commands.
 
-The peer is conda-forge's pyspark with openjdk=17, whose folder must be the first --peer-path. Both sides run the same
-functions, and write lines. rankfold sorts its lines, which Spark is not asked to do. Spark's peak memory is not its JVM's.
+Both sides run the same functions, and write lines. rankfold sorts its lines, which Spark is not asked to do.
+Spark's peak memory is not its JVM's.
 """
 
 import re
 import textwrap
 
-from .. import inputs
-from ..answers import same_rows
-from ..runner import Bench, Run
+from .. import inputs, peers
+from ..programs import Program
+from ..runner import Bench
 
 EDITS = 4_000_000
 TABLE_ROWS = 15_000_000
@@ -22,27 +22,13 @@ import rankfold as rf
 ({records}).write('{{output}}')
 """
 
-# The whole input fits in Spark's memory, and nothing listens beyond this machine.
 SPARK = """
-import glob, operator, os, shutil, sys, time
-os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP='127.0.0.1')
-if os.path.isdir(sys.prefix + '/lib/jvm/bin'):
-    os.environ['JAVA_HOME'] = sys.prefix + '/lib/jvm'
-from pyspark import SparkConf, SparkContext
-
-spark = SparkContext('local[{ranks}]', 'bench', conf=SparkConf().setAll([
-    ('spark.driver.host', '127.0.0.1'), ('spark.driver.bindAddress', '127.0.0.1'), ('spark.ui.enabled', 'false'),
-    ('spark.driver.memory', '4g'), ('spark.python.worker.memory', '2g'), ('spark.local.dir', '{scratch}')]))
+import operator, time
+spark = spark.sparkContext
 start = time.perf_counter()
 {functions}
-({records}).saveAsTextFile('{{output}}.parts')
+({records}).saveAsTextFile('{{output}}')
 print('the job took', time.perf_counter() - start)
-with open('{{output}}', 'wb') as whole:
-    for part in glob.glob('{{output}}.parts/part-*'):
-        with open(part, 'rb') as lines:
-            shutil.copyfileobj(lines, whole)
-shutil.rmtree('{{output}}.parts')
-spark.stop()
 """
 
 EDIT = """
@@ -52,19 +38,18 @@ EDIT = """
 """
 
 
-def _ours(bench: Bench, functions: str, records: str) -> Run:
+def _ours(bench: Bench, functions: str, records: str) -> Program:
     return bench.script(OURS.format(functions=textwrap.dedent(functions), records=records), ending=".txt")
 
 
-def _spark(bench: Bench, functions: str, records: str, label: str = "PySpark") -> Run | None:
-    script = SPARK.format(ranks=bench.ranks, scratch=bench.results, functions=textwrap.dedent(functions), records=records)
-    return bench.python(label, "pyspark", script, ending=".txt")
+def _spark(bench: Bench, functions: str, records: str, label: str = "Spark") -> Program | None:
+    return peers.spark_script(bench, SPARK.format(functions=textwrap.dedent(functions), records=records), label, ".txt")
 
 
-def _compare(bench: Bench, ours: Run, *sparks: Run | None, at_least: float) -> None:
-    bench.compare(ours, *sparks, at_least=at_least, difference=same_rows)
-    if jobs := [float(re.search(r"the job took (\S+)", run.log)[1]) for run in sparks if run]:
-        bench.report("the same, without the start of Spark's JVM", min(jobs) / ours.seconds)
+def _compare(bench: Bench, ours: Program, *sparks: Program | None, at_least: float) -> None:
+    our_run, *others = bench.race(ours, *sparks, at_least=at_least)
+    if jobs := [float(re.search(r"the job took (\S+)", run.log)[1]) for run in others]:
+        bench.report("the same, without the start of Spark's JVM", min(jobs) / our_run.seconds)
 
 
 def _without_header(bench: Bench, table: inputs.Table) -> str:
@@ -100,7 +85,7 @@ def join(bench: Bench) -> None:
     def joined(edits):
         city = cities.value
         return (f'{{name}} {{number}} {{city[name]}}' for name, number in edits if name in city)
-    """, f"spark.textFile('{edits}').map(edit).mapPartitions(joined)", "PySpark, with a broadcast dict")
+    """, f"spark.textFile('{edits}').map(edit).mapPartitions(joined)", "Spark, with a broadcast dict")
     _compare(bench, ours, shuffled, broadcast, at_least=3)
 
 
@@ -127,8 +112,9 @@ def table_methods(bench: Bench) -> None:
         (("join", edits, users, "--on", "contributor"), f"join(rf.read('{users}'), on='contributor')"),
         (("pagerank", links), "pagerank()"),
     ):
-        command = bench.rankfold(name, path, *options, label=f"rankfold {name}")
-        script = bench.script(f"import rankfold as rf\nrf.read('{path}').{method}.write('{{output}}')", label=f"Table.{name}")
+        command, script = bench.time(
+            bench.command(name, path, *options, label=f"rankfold {name}"),
+            bench.script(f"import rankfold as rf\nrf.read('{path}').{method}.write('{{output}}')", label=f"Table.{name}"))
         bench.agree(script, command)
         bench.report("cost of the method", script.seconds / command.seconds, at_most=1.1)
         command.output.unlink()
@@ -137,6 +123,6 @@ def table_methods(bench: Bench) -> None:
 
 def start_up(bench: Bench) -> None:
     """Importing the package and running a tiny job without mpirun, against starting Python."""
-    python = bench.script("pass", label="Python alone", ranks=0)
-    job = bench.script("import rankfold as rf\nassert rf.range(100).map(lambda n: n * n).sum() == 328350", ranks=0)
+    python, job = bench.time(bench.script("pass", label="Python alone", ranks=0),
+                             bench.script("import rankfold as rf\nassert rf.range(100).map(lambda n: n * n).sum() == 328350", ranks=0))
     bench.report("more than Python", job.seconds - python.seconds, "s", at_most=0.15)

@@ -1,7 +1,7 @@
 """The jobs on inputs of other shapes than the generators make: about 2 GB each."""
 
 from .. import inputs, queries
-from ..inputs import SITE, Table
+from ..inputs import LONG, SITE, TEXT, TIME
 from ..runner import Bench
 
 
@@ -11,17 +11,17 @@ def _revisions(bench: Bench) -> inputs.Table:
 
 def words_english(bench: Bench) -> None:
     """Word count with lower-casing on real English."""
-    queries.wordcount(bench, inputs.english(bench), lower=True)
+    queries.wordcount(bench, inputs.english(bench), lower="lower")
 
 
 def words_cyrillic(bench: Bench) -> None:
     """The same in letters of two bytes."""
-    queries.wordcount(bench, inputs.english(bench, alphabet="абцдефгхийклмнопярстужвьыз"), lower=True)
+    queries.wordcount(bench, inputs.english(bench, alphabet="абцдефгхийклмнопярстужвьыз"), lower="lowerUTF8")
 
 
 def words_devanagari(bench: Bench) -> None:
     """The same in letters of three bytes."""
-    queries.wordcount(bench, inputs.english(bench, alphabet="अबचदएफगहइजकलमनओपखरसतउवशषयझ"), lower=True)
+    queries.wordcount(bench, inputs.english(bench, alphabet="अबचदएफगहइजकलमनओपखरसतउवशषयझ"), lower="lowerUTF8")
 
 
 def words_urls(bench: Bench) -> None:
@@ -41,17 +41,17 @@ def words_distinct(bench: Bench) -> None:
 
 def words_gzip(bench: Bench) -> None:
     """Word count of English in one gzip file."""
-    queries.wordcount(bench, inputs.gzipped(bench, inputs.english(bench)), lower=True)
+    queries.wordcount(bench, inputs.gzipped(bench, inputs.english(bench)), lower="lower")
 
 
 def words_tiny_files(bench: Bench) -> None:
     """Word count of English in 100,000 files."""
-    queries.wordcount(bench, inputs.tiny_files(bench, inputs.english(bench), has_header=False), lower=True)
+    queries.wordcount(bench, inputs.tiny_files(bench, inputs.english(bench)), lower="lower")
 
 
 def count_urls(bench: Bench) -> None:
     """Count by long keys with a shared prefix."""
-    queries.count(bench, inputs.urls(bench), "title")
+    queries.count(bench, inputs.urls(bench), "title", at_least=3)
 
 
 def count_equal(bench: Bench) -> None:
@@ -61,7 +61,7 @@ def count_equal(bench: Bench) -> None:
 
 def count_distinct(bench: Bench) -> None:
     """Count where nearly all keys differ."""
-    queries.count(bench, _revisions(bench), "timestamp")
+    queries.count(bench, _revisions(bench).with_types(timestamp=TIME), "timestamp")
 
 
 def count_sorted(bench: Bench) -> None:
@@ -76,13 +76,13 @@ def count_wide(bench: Bench) -> None:
 
 def count_nested(bench: Bench) -> None:
     """Count by a field of nested JSONL whose lines differ in shape."""
-    queries.count(bench, inputs.nested(bench), "user.name")
+    queries.count(bench, inputs.nested(bench), "user.name", at_least=3)
 
 
 def count_tiny_files(bench: Bench) -> None:
     """Count over 100,000 CSV files."""
     table = _revisions(bench)
-    queries.count(bench, Table(inputs.tiny_files(bench, table.path, has_header=True), table.columns))
+    queries.count(bench, table.at(inputs.tiny_files(bench, table.path)))
 
 
 def sums_by_user(bench: Bench) -> None:
@@ -92,7 +92,7 @@ def sums_by_user(bench: Bench) -> None:
 
 def top_urls(bench: Bench) -> None:
     """The ten most frequent of long keys."""
-    queries.top(bench, inputs.urls(bench), "title")
+    queries.top(bench, inputs.urls(bench), "title", at_least=3)
 
 
 def select(bench: Bench) -> None:
@@ -159,18 +159,18 @@ def distinct_by(bench: Bench) -> None:
 def graph_weighted(bench: Bench) -> None:
     """PageRank on 15 million weighted links."""
     edges = inputs.graph(bench, "rmat", part=4)
-    queries.pagerank(bench, bench.derive("weighted.txt", f"""awk '{{ print $0 "\\t" NR % 97 / 8 + 0.5 }}' '{edges}' > {{output}}"""),
-                     weighted=True)
+    weighted = bench.derive("weighted.txt", f"""awk '{{ print $0 "\\t" NR % 97 / 8 + 0.5 }}' '{edges}' > {{output}}""")
+    queries.pagerank_beyond_gap(bench, weighted, LONG, "--weight", 3)
 
 
 def graph_text_ids(bench: Bench) -> None:
     """PageRank on 15 million links between addresses."""
-    queries.pagerank(bench, inputs.graph(bench, "web", "--urls", part=4), text_ids=True)
+    queries.pagerank_beyond_gap(bench, inputs.graph(bench, "web", "--urls", part=4), TEXT)
 
 
 def graph_chain(bench: Bench) -> None:
     """PageRank on a chain of 20 million pages."""
-    queries.pagerank(bench, inputs.numbered_links(bench, "chain.el", 20_000_000, "print i, i + 1"))
+    queries.pagerank(bench, inputs.numbered_links(bench, "chain.el", 20_000_000, "print i, i + 1"), at_least=1)
 
 
 def graph_star(bench: Bench) -> None:

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from .. import inputs, queries
+from .. import inputs, peers
 from ..answers import read_rows
-from ..runner import Bench, Failure
+from ..programs import Failure
+from ..runner import Bench
 
 KEYS = 120_000_000  # 3.8 GB.
 
@@ -16,14 +17,16 @@ def _revisions(bench: Bench) -> Path:
 def distinct(bench: Bench) -> None:
     """distinct --approx on 120 million keys."""
     keys = inputs.keys(bench, KEYS)
-    ours = bench.rankfold("distinct", keys, "--approx")
-    duckdb = bench.duckdb(f"SELECT approx_count_distinct(line) FROM {queries.duckdb_lines(keys)}")
-    polars = bench.polars(f"{queries.polars_lines(keys)}.select(pl.col('line').approx_n_unique())")
-    # Estimates cannot be equal, so each is held against the truth.
-    for run in filter(None, (ours, duckdb, polars)):
-        error = 100 * abs(int(read_rows(run.output)[0][0]) / bench.scaled(KEYS) - 1)
-        bench.report(f"error of {run.label}", error, "%", at_most=2.5 if run is ours else None)
-    bench.compare(ours, duckdb, polars, at_least=2, difference=None)
+    text = inputs.lines(keys)
+
+    def errors(ours: Path, theirs: Path) -> None:
+        """Estimates cannot be equal, so each is held against the truth."""
+        mine, other = (100 * abs(int(read_rows(path)[0][0]) / bench.scaled(KEYS) - 1) for path in (ours, theirs))
+        bench.report(f"our error, where a peer's is {other:.1f}%", mine, "%", at_most=2.5)
+
+    bench.race(bench.command("distinct", keys, "--approx"), peers.polars(bench, text, "select(pl.col('line').approx_n_unique())"),
+               *peers.sql(bench, "SELECT approx_count_distinct(line) FROM {text}", {"ClickHouse": "SELECT uniq(line) FROM {text}"}, text=text),
+               at_least=3, difference=errors, short=0)
 
 
 def precise(bench: Bench) -> None:
@@ -41,22 +44,17 @@ def groups(bench: Bench) -> None:
 
 
 def top(bench: Bench) -> None:
-    """top --approx on 35 million nearly distinct timestamps, against the peers' exact query."""
-    revisions = _revisions(bench)
-    ours = bench.rankfold("top", revisions, "--key", "timestamp", "--approx")
-    duckdb = bench.duckdb(f"""
-        SELECT timestamp, count(*) AS count FROM read_csv('{revisions}', all_varchar = true)
-        GROUP BY timestamp ORDER BY count DESC, timestamp LIMIT 10""")
-    polars = bench.polars(f"""
-        pl.scan_csv('{revisions}', infer_schema=False).group_by('timestamp').len('count')
-          .sort(['count', 'timestamp'], descending=[True, False]).head(10)""")
+    """top --approx on 35 million revisions by their million contributors, against the peers' sketches. Polars has none."""
+    table = inputs.revisions(bench, rows=35_000_000)
 
-    def outside_bounds(our_file: Path, their_file: Path) -> str | None:
-        largest = int(read_rows(their_file)[0][1])
-        _, _, _, low, high = read_rows(our_file)[0]
-        return None if int(low) <= largest <= int(high) else f"the largest count is {largest}, not {low} to {high}"
+    def same_leader(ours: Path, theirs: Path) -> str | None:
+        mine, other = read_rows(ours)[0][1], read_rows(theirs)[0][0]
+        return None if mine == other else f"the first is {mine} and {other}"
 
-    bench.compare(ours, duckdb, polars, at_least=4, difference=outside_bounds)
+    ours, *_ = bench.race(
+        bench.command("top", table.path, "--key", "contributor", "--approx"),
+        peers.clickhouse(bench, "SELECT arrayJoin(topK(10, 100)(contributor)) FROM {table}", table=table),
+        peers.duckdb(bench, "SELECT unnest(approx_top_k(contributor, 10)) FROM {table}", table=table), difference=same_leader)
     bench.report("peak memory of a rank", ours.peak_mib, "MiB", at_most=128)
 
 

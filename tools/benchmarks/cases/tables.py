@@ -1,13 +1,13 @@
 """Count, top, sort, join and distinct on tables."""
 
 from .. import inputs, queries
-from ..inputs import ROWS, Table
+from ..inputs import ROWS, TEXT, TIME, Table
 from ..runner import Bench
 
 
 def count(bench: Bench) -> None:
-    """Revisions by contributor: 3 GB, a million contributors by Zipf's law."""
-    queries.count(bench, inputs.revisions(bench))
+    """Revisions by contributor: 60 million rows, a million contributors by Zipf's law."""
+    queries.count(bench, inputs.revisions(bench), at_least=3)
 
 
 def count_quoted(bench: Bench) -> None:
@@ -17,43 +17,44 @@ def count_quoted(bench: Bench) -> None:
 
 def count_jsonl(bench: Bench) -> None:
     """The same on half the rows as JSONL."""
-    queries.count(bench, Table(inputs.revisions(bench, "revisions.jsonl", rows=ROWS // 2).path, {"contributor": "VARCHAR"}))
+    path = inputs.revisions(bench, "revisions.jsonl", rows=ROWS // 2).path
+    queries.count(bench, Table(path, {"contributor": TEXT}, "jsonl"), at_least=3)
 
 
 def count_gzip(bench: Bench) -> None:
     """The same on 2 GB as one gzip file."""
     plain = inputs.revisions(bench, rows=35_000_000)
-    queries.count(bench, Table(inputs.gzipped(bench, plain.path), plain.columns))
+    queries.count(bench, plain.at(inputs.gzipped(bench, plain.path)))
 
 
 def measures(bench: Bench) -> None:
     """Count, sum and maximum by month."""
-    queries.measures(bench, inputs.revisions(bench), "yearmonth(timestamp)", "timestamp[:7]", "pl.col('timestamp').str.head(7)")
+    queries.measures(bench, inputs.revisions(bench), "yearmonth(timestamp)", "left(timestamp, 7)", "pl.col('timestamp').str.head(7)")
 
 
 def top(bench: Bench) -> None:
     """The ten most frequent timestamps, where nearly all are distinct."""
-    queries.top(bench, inputs.revisions(bench), "timestamp", at_least=2.5)
+    queries.top(bench, inputs.revisions(bench).with_types(timestamp=TIME), "timestamp", at_least=3)
 
 
 def sort(bench: Bench) -> None:
     """All rows by timestamp."""
-    queries.sort(bench, inputs.revisions(bench), "timestamp", at_least=2.5)
+    queries.sort(bench, inputs.revisions(bench).with_types(timestamp=TIME), "timestamp", at_least=4)
 
 
 def join(bench: Bench) -> None:
-    """Each revision with its user, in key order."""
+    """Each revision with its user."""
     queries.join(bench, inputs.revisions(bench), inputs.users(bench))
 
 
 def join_filtered(bench: Bench) -> None:
     """The revisions of the users aged 18 to 21, who are one in twenty."""
-    queries.join(bench, inputs.revisions(bench), inputs.users(bench), young=True)
+    queries.join(bench, inputs.revisions(bench), inputs.users(bench), queries.YOUNG)
 
 
 def distinct(bench: Bench) -> None:
     """100 million distinct lines of 31 bytes."""
-    queries.distinct_lines(bench, inputs.keys(bench, 100_000_000), at_least=2.5)
+    queries.distinct_lines(bench, inputs.keys(bench, 100_000_000), at_least=5)
 
 
 def memory(bench: Bench) -> None:

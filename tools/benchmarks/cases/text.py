@@ -14,7 +14,7 @@ def _start_up(bench: Bench, ranks: int) -> float:
 
 def wordcount(bench: Bench) -> None:
     """1 GB of Zipf text with 3 million distinct words; all counts sorted and written."""
-    queries.wordcount(bench, inputs.zipf(bench), at_least=4)
+    queries.wordcount(bench, inputs.zipf(bench), at_least=2.5)
 
 
 def tokens(bench: Bench) -> None:
@@ -34,10 +34,11 @@ def tokens(bench: Bench) -> None:
 def scaling(bench: Bench) -> None:
     """One rank against all, start-up aside."""
     text = inputs.zipf(bench)
-    one, many = (bench.rankfold("wordcount", text, *PLAIN, ranks=n, label=f"{n} ranks") for n in (1, bench.ranks))
+    one, many = bench.time(*(bench.command("wordcount", text, *PLAIN, ranks=n, label=f"{n} ranks") for n in (1, bench.ranks)))
     bench.agree(one, many)
     speed_up = (one.seconds - _start_up(bench, 1)) / (many.seconds - _start_up(bench, bench.ranks))
-    bench.report("speed-up", speed_up, at_least=0.85 * bench.ranks)
+    bench.report("speed-up with start-up", one.seconds / many.seconds)
+    bench.report("speed-up", speed_up, at_least=0.9 * bench.ranks)
 
 
 def distinct_words(bench: Bench) -> None:

@@ -1,12 +1,10 @@
 """Dumps like Wikipedia's."""
 
-import subprocess
-import sys
 from pathlib import Path
 
-from .. import inputs
+from .. import inputs, peers
 from ..answers import read_rows
-from ..runner import Bench, Run
+from ..runner import Bench
 
 MB = 10**6
 SCRIPT = Path(__file__).resolve().parents[1] / "wiki_script.py"
@@ -18,22 +16,16 @@ def _similar_leaders(ours: Path, theirs: Path) -> str | None:
     return None if len(shared) >= 18 else f"only {len(shared)} of our first 20 rows are among their first 40"
 
 
-def _script(bench: Bench, job: str, dump: Path) -> Run | None:
-    """Debian's mwparserfromhell is for its own Python, which need not be the peers'."""
-    for python in (sys.executable, "/usr/bin/python3"):
-        if Path(python).exists() and subprocess.run([python, "-c", "import mwparserfromhell"], capture_output=True).returncode == 0:
-            return bench.peer("mwparserfromhell, small dump", python, SCRIPT, job, dump, "{output}", bench.ranks)
-    print(f"  {'mwparserfromhell':52} not installed")
-    return None
-
-
 def _plain(bench: Bench, command: str, job: str) -> None:
     dump, small = inputs.wiki(bench, 600 * MB), inputs.wiki(bench, 20 * MB)
-    ours = bench.rankfold(command, dump)
-    raw = bench.rankfold("wordcount", dump, "--format", "text", label="word count of the same bytes as text")
+    ours, raw = bench.time(bench.command(command, dump),
+                           bench.command("wordcount", dump, "--format", "text", label="word count of the same bytes as text"))
     bench.report("cost against that", ours.seconds / raw.seconds, at_most=3)
-    if script := _script(bench, job, small):
-        bench.agree(bench.rankfold(command, small, label="rankfold, small dump"), script, difference=_similar_leaders)
+    # Debian's mwparserfromhell is for its own Python.
+    if peer := peers.program(bench, "mwparserfromhell, small dump", "/usr/bin/python3", SCRIPT, job, small, "{output}", bench.ranks,
+                             probe=("-c", "import mwparserfromhell")):
+        ours_on_small, script = bench.time(bench.command(command, small, label="rankfold, small dump"), peer)
+        bench.agree(ours_on_small, script, difference=_similar_leaders)
         rates = dump.stat().st_size / MB / ours.seconds, small.stat().st_size / MB / script.seconds
         bench.report(f"bytes a second, {rates[0]:.0f} MB against {rates[1]:.1f} MB", rates[0] / rates[1], at_least=50)
 
@@ -42,10 +34,11 @@ def bzip2(bench: Bench) -> None:
     """Word count of a dump of 200 MB in one bzip2 stream, against an equal share of `bzip2 -dc` for each rank."""
     dump = inputs.wiki(bench, 200 * MB)
     packed = bench.derive("wiki.xml.bz2", f"bzip2 < '{dump}' > {{output}}")
-    ours = bench.rankfold("wordcount", packed)
-    bench.agree(ours, bench.rankfold("wordcount", dump, label="the plain dump"))
-    if alone := bench.peer("bzip2 -dc, to /dev/null", "sh", "-c", f"bzip2 -dc '{packed}' > /dev/null"):
-        bench.report(f"cost against 1/{bench.ranks} of that", ours.seconds * bench.ranks / alone.seconds, at_most=1.1)
+    alone = peers.program(bench, "bzip2 -dc, to /dev/null", "sh", "-c", f"bzip2 -dc '{packed}' > /dev/null")
+    ours, *others = bench.time(*filter(None, [bench.command("wordcount", packed), alone]))
+    bench.agree(ours, bench.once(bench.command("wordcount", dump, label="the plain dump")))
+    for other in others:
+        bench.report(f"cost against 1/{bench.ranks} of that", ours.seconds * bench.ranks / other.seconds, at_most=1.1)
 
 
 def words(bench: Bench) -> None:
