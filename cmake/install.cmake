@@ -12,8 +12,10 @@ target_link_options(rankfold_shared PRIVATE LINKER:--as-needed LINKER:-Bsymbolic
 # Much of the engine is in headers, so a job runs only with the release that it was built against.
 set_target_properties(rankfold_shared PROPERTIES OUTPUT_NAME rankfold EXPORT_NAME rankfold
                                                  VERSION ${PROJECT_VERSION} LINKER_LANGUAGE CXX)
-# On a cluster the dependencies come from modules, outside the loader's path.
-set_target_properties(rankfold rankfold_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# On a cluster the dependencies come from modules, outside the loader's path. The built files get their final path at
+# once: CMake would otherwise leave room in it with an empty entry, which makes the loader search the working folder.
+set(search_path INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(rankfold rankfold_shared PROPERTIES ${search_path})
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rankfold)
 write_basic_package_version_file(rankfold-config-version.cmake COMPATIBILITY SameMinorVersion)
@@ -57,7 +59,7 @@ if(TARGET rankfold_python)
     math(EXPR next_minor "${Python3_VERSION_MINOR} + 1")
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", python3 (>= ${python_version}~), python3 (<< 3.${next_minor})")
   endif()
-  set_target_properties(rankfold_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(rankfold_python PROPERTIES ${search_path})
   install(TARGETS rankfold_python DESTINATION "lib/\${python_folder}/rankfold")
   install(DIRECTORY ${python_package} DESTINATION "lib/\${python_folder}" FILES_MATCHING REGEX "\\.(py|pyi|typed)$"
           PATTERN __pycache__ EXCLUDE)

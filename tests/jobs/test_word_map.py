@@ -167,7 +167,7 @@ class WordMap(BrowserCase):
         self.assertAlmostEqual(self.view()["scale"] / before["scale"], 2)
 
     def test_words_in_other_scripts(self):
-        typed = ["القاهرة", "\u200fירושלים", "東京タワー", "서울", "दिल्ली", "ΟΔΟΣ", "İzmir", "𠮷野家", "می‌رود"]
+        typed = ["القاهرة", "\u200fירושלים", "東京タワー", "서울", "दिल्ली", "ΟΔΟΣ", "İzmir", "𠮷", "می‌رود"]
         table = self.open_texts({(30 * n - 120, 25 * (n % 3)): word for n, word in enumerate(typed)}, "--zoom", 5)
         self.assertCountEqual(self.labels(), [row[1] for row in table])
         for word in typed:

@@ -165,7 +165,8 @@ class Bench:
         if ranks is None:
             ranks = 0 if self.options.alone else self.ranks
         # Unbound, the ranks stay on the cores that this process is confined to, as the peers' threads do.
-        return ["mpirun", "--use-hwthread-cpus", "--bind-to", "none", "-np", ranks] if ranks else []
+        binding = [] if self.ranks == os.cpu_count() else ["--bind-to", "none"]
+        return ["mpirun", "--use-hwthread-cpus", *binding, "-np", ranks] if ranks else []
 
     def _cache_inputs(self, sides: Sequence[Program]) -> None:
         """Reads the inputs that the sides name, so that the first side does not get them from the disk."""

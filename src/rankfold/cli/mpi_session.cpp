@@ -2,11 +2,16 @@
 
 #include <fmt/core.h>
 #include <mpi.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
 #include <boost/mpi/environment.hpp>
 #include <cstdlib>
+#include <filesystem>
+#include <set>
 #include <string_view>
 
 #include "rankfold/base/error.h"
@@ -50,6 +55,22 @@ void discard_standard_input() {
   while (read(STDIN_FILENO, ignored.data(), ignored.size()) > 0) {
   }
   _exit(0);
+}
+
+std::set<int> open_sockets() {
+  std::set<int> sockets;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    if (entry.is_socket(ignored)) sockets.insert(std::stoi(entry.path().filename()));
+  }
+  return sockets;
+}
+
+// PMIx talks to the launcher over TCP, and ends with several small messages in a row. Linux would hold the
+// last of them back for 40 ms, which is a quarter of a short job.
+void send_without_delay(int socket) {
+  const int yes = 1;
+  setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof(yes));
 }
 
 }  // namespace
@@ -100,7 +121,11 @@ MpiSession::MpiSession() {
   // Knowing of srun, Open MPI would look for a process manager, and abort without one.
   if (!has_process_manager()) unsetenv("SLURM_STEP_ID");
   if (kIsOpenMpi) shorten_open_mpi_start();
+  const std::set<int> not_of_mpi = open_sockets();
   environment_ = std::make_unique<boost::mpi::environment>(false);
+  for (const int socket : open_sockets()) {
+    if (!not_of_mpi.contains(socket)) send_without_delay(socket);
+  }
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
 }

@@ -117,7 +117,8 @@ void Plan::run_stage(const std::string& label, const std::function<std::uint64_t
   stage.cpu_seconds = cpu_seconds() - cpu;
   stage.bytes_spilled = context_.pool.spilled_bytes() - spilled;
   stage.peak_memory = peak_resident_bytes();
-  stages_.push_back(std::move(stage));
+  // A script may run stages without end.
+  if (!context_.settings.report.empty()) stages_.push_back(std::move(stage));
 }
 
 }  // namespace rankfold
