@@ -12,9 +12,21 @@ namespace rankfold {
 
 class Arguments;
 
-struct GenerateTextOptions {
+// What every generator takes. Set these fields by assignment, since a designator cannot name those of a base.
+struct GenerateOptions {
   std::uint64_t rows = 0;
   std::uint64_t seed = 1;
+
+  void declare(Arguments& add);
+};
+
+struct GenerateTableOptions : GenerateOptions {
+  bool no_header = false;
+
+  void declare(Arguments& add);
+};
+
+struct GenerateTextOptions : GenerateOptions {
   std::uint64_t words = 3'000'000;
   synthetic::Script script = synthetic::Script::kLatin;
 
@@ -23,21 +35,11 @@ struct GenerateTextOptions {
 
 Table generate_text(Job& job, const GenerateTextOptions& options);
 
-struct GenerateKeysOptions {
-  std::uint64_t rows = 0;
-  std::uint64_t seed = 1;
+Table generate_keys(Job& job, const GenerateOptions& options);
 
-  void declare(Arguments& add);
-};
-
-Table generate_keys(Job& job, const GenerateKeysOptions& options);
-
-struct GenerateGraphOptions {
+struct GenerateGraphOptions : GenerateTableOptions {
   enum class Shape : std::uint8_t { kRmat, kWeb };
 
-  std::uint64_t rows = 0;
-  std::uint64_t seed = 1;
-  bool no_header = false;
   Shape shape = Shape::kRmat;
   std::optional<std::uint64_t> pages{};
   bool urls = false;
@@ -47,10 +49,7 @@ struct GenerateGraphOptions {
 
 Table generate_graph(Job& job, const GenerateGraphOptions& options);
 
-struct GenerateRevisionsOptions {
-  std::uint64_t rows = 0;
-  std::uint64_t seed = 1;
-  bool no_header = false;
+struct GenerateRevisionsOptions : GenerateTableOptions {
   std::uint64_t users = 1'000'000;
   bool punctuate = false;
 
@@ -59,21 +58,12 @@ struct GenerateRevisionsOptions {
 
 Table generate_revisions(Job& job, const GenerateRevisionsOptions& options);
 
-struct GenerateUsersOptions {
-  std::uint64_t rows = 0;
-  std::uint64_t seed = 1;
-  bool no_header = false;
+Table generate_users(Job& job, const GenerateTableOptions& options);
 
-  void declare(Arguments& add);
-};
-
-Table generate_users(Job& job, const GenerateUsersOptions& options);
-
-struct GenerateWikiOptions {
+// Its rows are revisions.
+struct GenerateWikiOptions : GenerateOptions {
   enum class Form : std::uint8_t { kArticles, kHistory, kStub };
 
-  std::uint64_t rows = 0;  // Revisions.
-  std::uint64_t seed = 1;
   Form form = Form::kArticles;
   std::optional<std::uint64_t> pages{};
   std::uint64_t users = 1'000'000;
@@ -84,9 +74,7 @@ struct GenerateWikiOptions {
 // A MediaWiki XML export as plain lines, each of which holds a whole revision.
 Table generate_wiki(Job& job, const GenerateWikiOptions& options);
 
-struct GenerateCorpusOptions {
-  std::uint64_t rows = 0;
-  std::uint64_t seed = 1;
+struct GenerateCorpusOptions : GenerateOptions {
   double copies = 0.1;  // Both are shares of the rows.
   double near_copies = 0.1;
 
@@ -95,10 +83,7 @@ struct GenerateCorpusOptions {
 
 Table generate_corpus(Job& job, const GenerateCorpusOptions& options);
 
-struct GenerateGroupsOptions {
-  std::uint64_t rows = 0;
-  std::uint64_t seed = 1;
-  bool no_header = false;
+struct GenerateGroupsOptions : GenerateTableOptions {
   std::uint64_t groups = 100;
 
   void declare(Arguments& add);
@@ -106,12 +91,10 @@ struct GenerateGroupsOptions {
 
 Table generate_groups(Job& job, const GenerateGroupsOptions& options);
 
-struct GenerateJoinsOptions {
+// Its rows are those of the left table, from which the others' follow.
+struct GenerateJoinsOptions : GenerateTableOptions {
   enum class Which : std::uint8_t { kLeft, kSmall, kMedium, kBig };
 
-  std::uint64_t rows = 0;  // Of the left table, from which the others' follow.
-  std::uint64_t seed = 1;
-  bool no_header = false;
   Which table = Which::kLeft;
 
   void declare(Arguments& add);
@@ -119,10 +102,7 @@ struct GenerateJoinsOptions {
 
 Table generate_joins(Job& job, const GenerateJoinsOptions& options);
 
-struct GenerateWeatherOptions {
-  std::uint64_t rows = 0;
-  std::uint64_t seed = 1;
-  bool no_header = false;
+struct GenerateWeatherOptions : GenerateTableOptions {
   std::uint64_t stations = 413;
   bool semicolons = false;
 
@@ -131,16 +111,8 @@ struct GenerateWeatherOptions {
 
 Table generate_weather(Job& job, const GenerateWeatherOptions& options);
 
-struct GenerateSalesOptions {
-  std::uint64_t rows = 0;
-  std::uint64_t seed = 1;
-  bool no_header = false;
-
-  void declare(Arguments& add);
-};
-
-Table generate_lineitem(Job& job, const GenerateSalesOptions& options);
-Table generate_orders(Job& job, const GenerateSalesOptions& options);
-Table generate_customer(Job& job, const GenerateSalesOptions& options);
+Table generate_lineitem(Job& job, const GenerateTableOptions& options);
+Table generate_orders(Job& job, const GenerateTableOptions& options);
+Table generate_customer(Job& job, const GenerateTableOptions& options);
 
 }  // namespace rankfold

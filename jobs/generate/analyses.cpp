@@ -84,7 +84,7 @@ Weather::Weather(const GenerateWeatherOptions& options) : seed_(options.seed) {
     Random random(seed_ + 1, number);
     std::string name;
     append_word(seed_, number + 600, Script::kLatin, name);
-    name[0] = static_cast<char>(name[0] - 'a' + 'A');
+    capitalise(name[0]);
     if (random.below(20) == 0) name += "é";
     if (random.below(8) == 0) append_word(seed_, random.below(600), Script::kLatin, name += ' ');
     stations_.push_back({std::move(name), static_cast<std::int64_t>(random.below(400)) - 100});

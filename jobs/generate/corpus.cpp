@@ -52,7 +52,7 @@ void append_sentence(std::uint64_t seed, Script script, std::uint64_t length, Ra
     if (script == Script::kLatin && rank % 128 == 127) text += "é";
     if (length != 1) text += random.below(12) == 0 ? ", " : " ";
   }
-  if (script == Script::kLatin) text[start] = static_cast<char>(text[start] - 'a' + 'A');
+  if (script == Script::kLatin) capitalise(text[start]);
   text += '.';
   if (quoting < 2) text += quoting == 0 ? "\"" : "”";
 }

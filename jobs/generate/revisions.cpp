@@ -16,16 +16,17 @@ constexpr std::uint64_t kCities = 1000;
 void make_name(std::uint64_t seed, std::uint64_t number, std::string& name) {
   name.clear();
   append_word(seed, number + 10'000, Script::kLatin, name);
-  name[0] = static_cast<char>(name[0] - 'a' + 'A');
+  capitalise(name[0]);
 }
 
-void make_title(std::uint64_t seed, std::uint64_t page, bool punctuate, std::string& title) {
+void make_title(const GenerateRevisionsOptions& options, std::uint64_t page, std::string& title) {
+  const std::uint64_t seed = options.seed;
   Random random(seed + 1, page);
   make_name(seed + 1, page, title);
   const std::uint64_t punctuation = random.below(16);
-  if (punctuate && punctuation < 4) title += ',';
+  if (options.punctuate && punctuation < 4) title += ',';
   for (std::uint64_t count = 1 + random.below(3); count != 0; --count) {
-    const bool quoted = punctuate && punctuation == 4 && count == 1;
+    const bool quoted = options.punctuate && punctuation == 4 && count == 1;
     title += quoted ? " \"" : " ";
     append_word(seed, random.zipf(kTitleWords), Script::kLatin, title);
     if (quoted) title += '"';
@@ -51,14 +52,13 @@ void make_timestamp(std::uint64_t second, std::string& timestamp) {
   put(17, second % 60);
 }
 
-void make_revision(std::uint64_t seed, std::uint64_t row, std::uint64_t users, bool punctuate,
-                   Revision& revision) {
-  Random random(seed, row);
-  make_title(seed, random.zipf(kTitles), punctuate, revision.title);
+void make_revision(const GenerateRevisionsOptions& options, std::uint64_t row, Revision& revision) {
+  Random random(options.seed, row);
+  make_title(options, random.zipf(kTitles), revision.title);
   std::uint64_t second = random.below(kDaysOfEdits);
   for (const std::uint64_t parts : {24U, 60U, 60U}) second = (second * parts) + random.below(parts);
   make_timestamp(second, revision.timestamp);
-  make_name(seed + 2, random.zipf(users), revision.contributor);
+  make_name(options.seed + 2, random.zipf(options.users), revision.contributor);
 }
 
 User make_user(std::uint64_t seed, std::uint64_t row) {

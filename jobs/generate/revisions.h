@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "rankfold/jobs/generate.h"
+
 namespace rankfold::synthetic {
 
 inline constexpr std::uint64_t kDaysOfEdits = 7305;  // 2001 to 2020.
@@ -19,8 +21,7 @@ struct Revision {
 };
 
 // With `punctuate`, one title in four has a comma and one in sixteen quotes, which CSV must quote.
-void make_revision(std::uint64_t seed, std::uint64_t row, std::uint64_t users, bool punctuate,
-                   Revision& revision);
+void make_revision(const GenerateRevisionsOptions& options, std::uint64_t row, Revision& revision);
 
 struct User {
   std::string name;       // No other user has it.

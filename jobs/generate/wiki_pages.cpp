@@ -168,7 +168,7 @@ class ArticleWriter {
   void name(std::uint64_t most) {
     const std::size_t first = out_.size();
     words(most);
-    if (out_[first] >= 'a' && out_[first] <= 'z') out_[first] = static_cast<char>(out_[first] - 'a' + 'A');
+    if (out_[first] >= 'a' && out_[first] <= 'z') capitalise(out_[first]);
   }
 
   void around(std::string_view before, std::uint64_t most, std::string_view after = "") {
@@ -358,7 +358,7 @@ void WikiPages::append_title(std::uint64_t page, std::string& out) const {
   out += namespace_of_page(page).prefix;
   const std::size_t first = out.size();
   append_word(seed_ + kOfTitle, page + 1000, Script::kLatin, out);
-  out[first] = static_cast<char>(out[first] - 'a' + 'A');
+  capitalise(out[first]);
   Random random(seed_ + kOfTitle, page);
   for (std::uint64_t count = random.below(3); count != 0; --count) {
     out += ' ';

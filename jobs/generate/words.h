@@ -12,6 +12,9 @@ enum class Script : std::uint8_t { kLatin, kGreek, kRussian };
 // the shortest, as in a natural language.
 void append_word(std::uint64_t seed, std::uint64_t rank, Script script, std::string& out);
 
+// Of a lower-case Latin letter.
+inline void capitalise(char& letter) { letter = static_cast<char>(letter - 'a' + 'A'); }
+
 // 8 to 16 words between single spaces, drawn from the first `words` ranks by Zipf's law.
 void make_text_line(std::uint64_t seed, std::uint64_t row, std::uint64_t words, Script script,
                     std::string& line);
