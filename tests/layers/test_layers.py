@@ -10,9 +10,7 @@ LAYERS = ["base", "text", "record", "comm", "io", "runtime", "sketch", "shuffle"
 LIBRARY = ROOT / "src/rankfold"
 JOBS = ROOT / "jobs"
 BINDING = ROOT / "python/binding"
-BINDING_LAYERS = ["script", "tables", "datasets", "arrow"]
-# These turn keywords into options, and lie below all the binding's layers.
-KEYWORDS = {"tables/keywords", "tables/options"}
+BINDING_LAYERS = ["keywords", "script", "tables", "datasets", "arrow"]
 
 # What a user's program may include. Each is named in docs/api.md.
 PUBLIC = {
@@ -35,7 +33,7 @@ def includes(path, root="rankfold"):
 
 def binding_layer(name):
     """The place among the binding's layers of a file such as tables/values.h. Only module.cpp lies above them."""
-    if "/" not in name or name.partition(".")[0] in KEYWORDS:
+    if "/" not in name:
         return len(BINDING_LAYERS) if name == "module.cpp" else -1
     return BINDING_LAYERS.index(name.partition("/")[0])
 

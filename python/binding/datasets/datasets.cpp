@@ -8,11 +8,10 @@
 #include "binding/datasets/sources.h"
 #include "binding/datasets/steps.h"
 #include "binding/datasets/to_table.h"
+#include "binding/keywords/options.h"
 #include "binding/parts.h"
 #include "binding/script/digests.h"
 #include "binding/script/script.h"
-#include "binding/tables/commands.h"
-#include "binding/tables/options.h"
 #include "binding/tables/write_call.h"
 
 namespace rankfold::python {

@@ -7,8 +7,7 @@
 
 #include "binding/datasets/cells.h"
 #include "binding/datasets/steps.h"
-#include "binding/tables/commands.h"
-#include "binding/tables/options.h"
+#include "binding/keywords/options.h"
 
 namespace rankfold::python {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <sstream>
 
-#include "binding/tables/keywords.h"
+#include "binding/keywords/keywords.h"
 
 namespace rankfold::python {
 namespace {

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <string>
 
-#include "binding/tables/options.h"
+#include "binding/keywords/options.h"
 #include "rankfold/base/hash.h"
 
 namespace rankfold::python {

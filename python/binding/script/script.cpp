@@ -6,14 +6,14 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "binding/keywords/keywords.h"
+#include "binding/keywords/options.h"
 #include "binding/parts.h"
 #include "binding/script/digests.h"
 #include "binding/script/exceptions.h"
 #include "binding/script/process.h"
 #include "binding/script/session.h"
 #include "binding/script/signals.h"
-#include "binding/tables/keywords.h"
-#include "binding/tables/options.h"
 #include "rankfold/base/hash.h"
 
 namespace rankfold::python {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "binding/keywords/options.h"
 #include "binding/tables/file_read.h"
-#include "binding/tables/options.h"
 #include "rankfold/cli/table_command.h"
 
 namespace rankfold::python {
@@ -191,10 +191,6 @@ py::object take_table(py::dict& arguments, const char* name, const std::string& 
   if (py::isinstance<LazyTable>(table)) return table;
   throw py::type_error(fmt::format("{}(): {}= must be a Table, such as rankfold.read() gives, not {}.",
                                    function, name, Py_TYPE(table.ptr())->tp_name));
-}
-
-std::string joined_arguments(const std::string& a, const std::string& b) {
-  return a.empty() || b.empty() ? a + b : a + ", " + b;
 }
 
 }  // namespace rankfold::python

@@ -36,7 +36,4 @@ Signature::Parameter inputs_parameter();
 // Takes the table of that name out of the arguments of `function`.
 py::object take_table(py::dict& arguments, const char* name, const std::string& function);
 
-// "a, b", without the empty ones.
-std::string joined_arguments(const std::string& a, const std::string& b);
-
 }  // namespace rankfold::python

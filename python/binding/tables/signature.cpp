@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "binding/tables/keywords.h"
+#include "binding/keywords/keywords.h"
 
 namespace rankfold::python {
 namespace {

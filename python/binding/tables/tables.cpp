@@ -1,11 +1,11 @@
 // rankfold.read(), and the methods of Table that are no commands.
 #include <fmt/core.h>
 
+#include "binding/keywords/options.h"
 #include "binding/script/digests.h"
 #include "binding/script/script.h"
 #include "binding/tables/commands.h"
 #include "binding/tables/file_read.h"
-#include "binding/tables/options.h"
 #include "binding/tables/values.h"
 #include "binding/tables/write_call.h"
 #include "rankfold/api/table.h"

@@ -1,8 +1,7 @@
 #include "binding/tables/write_call.h"
 
+#include "binding/keywords/options.h"
 #include "binding/script/script.h"
-#include "binding/tables/commands.h"
-#include "binding/tables/options.h"
 #include "rankfold/runtime/report/outcome.h"
 #include "rankfold/table/table.h"
 

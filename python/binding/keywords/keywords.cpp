@@ -1,4 +1,4 @@
-#include "binding/tables/keywords.h"
+#include "binding/keywords/keywords.h"
 
 #include <fmt/core.h>
 
@@ -227,6 +227,10 @@ std::string literal(const std::vector<std::string>& texts) {
   std::string list;
   for (const std::string& text : texts) list += (list.empty() ? "" : ", ") + literal(text);
   return texts.size() == 1 ? list : "[" + list + "]";
+}
+
+std::string joined_arguments(const std::string& a, const std::string& b) {
+  return a.empty() || b.empty() ? a + b : a + ", " + b;
 }
 
 std::string in_keywords(std::string_view message) {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "binding/tables/keywords.h"      // IWYU pragma: export
+#include "binding/keywords/keywords.h"    // IWYU pragma: export
 #include "rankfold/cli/shared_options.h"  // IWYU pragma: export
 
 namespace rankfold::python {

@@ -1,4 +1,4 @@
-#include "binding/tables/options.h"
+#include "binding/keywords/options.h"
 
 #include <fmt/format.h>
 

@@ -17,6 +17,9 @@ std::string nearest_name(std::string_view wrong, const std::vector<std::string>&
 std::string literal(std::string_view text);
 std::string literal(const std::vector<std::string>& texts);
 
+// "a, b", without the empty ones.
+std::string joined_arguments(const std::string& a, const std::string& b);
+
 // A message for the command line, with its options as keywords: "--min-count 5" becomes "min_count=5". The
 // paths, cells and arguments in it stay as they are.
 std::string in_keywords(std::string_view message);
