@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "binding/arrow/numpy.h"
+#include "binding/c_api.h"
 #include "rankfold/base/error.h"
 #include "rankfold/table/cell.h"
 #include "rankfold/text/ascii.h"
@@ -207,11 +208,7 @@ class ColumnFiller {
   void add_bytes(const py::object& spell, const py::object& value) {
     try {
       const py::object text = spell ? spell(value) : value;
-      if (PyBytes_Check(text.ptr())) return array_.values.append(text.cast<std::string_view>());
-      Py_ssize_t size = 0;
-      const char* const bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
-      if (bytes == nullptr) throw py::error_already_set();
-      array_.values.append({bytes, static_cast<std::size_t>(size)});
+      array_.values.append(PyBytes_Check(text.ptr()) ? view_of_bytes(text.ptr()) : cell_text(text));
     } catch (const py::error_already_set& error) {
       if (error.matches(PyExc_UnicodeEncodeError))
         refuse(fmt::format("has text that is not UTF-8 in row {}. Repair it, or make the column bytes",

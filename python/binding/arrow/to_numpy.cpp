@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "binding/arrow/numpy.h"
+#include "binding/c_api.h"
 #include "rankfold/text/short_numbers.h"
 
 namespace rankfold::python {
@@ -12,11 +13,6 @@ namespace {
 using arrow::Array;
 using arrow::Field;
 using namespace py::literals;
-
-py::object checked(PyObject* made) {
-  if (made == nullptr) throw py::error_already_set();
-  return py::reinterpret_steal<py::object>(made);
-}
 
 bool is_decimal(const Field& field) { return field.format.starts_with("d:"); }
 // A double would change such numbers, which are mostly identifiers.
@@ -67,7 +63,7 @@ class ObjectMaker {
     }
     const char* const bytes = size > 0 ? array.values.data() + first : "";
     if (field.format[0] == 'z') return py::bytes(bytes, size);
-    py::object text = checked(PyUnicode_DecodeUTF8(bytes, static_cast<Py_ssize_t>(size), nullptr));
+    py::object text = owned(PyUnicode_DecodeUTF8(bytes, static_cast<Py_ssize_t>(size), nullptr));
     return field.extension.empty() ? text : parse_json_(text);
   }
 

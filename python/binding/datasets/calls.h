@@ -1,59 +1,16 @@
-// Python's C API as the loops over records use it. A record costs too little for pybind11's conversions.
+// How the loops over records call Python. A record costs too little for pybind11's conversions.
 #pragma once
 
-#include <pybind11/pybind11.h>
 #include <time.h>
 
 #include <algorithm>
 #include <array>
-#include <string>
-#include <string_view>
 #include <utility>
 
+#include "binding/c_api.h"
 #include "rankfold/comm/world.h"
 
 namespace rankfold::python {
-
-namespace py = pybind11;
-
-[[noreturn, gnu::cold, gnu::noinline]] inline void throw_raised() { throw py::error_already_set(); }
-
-[[noreturn, gnu::cold]] inline void throw_python(PyObject* type, const std::string& message) {
-  PyErr_SetString(type, message.c_str());
-  throw_raised();
-}
-
-// Takes over what a function of the C API has returned, or throws what it has raised.
-inline py::object owned(PyObject* result) {
-  if (result == nullptr) throw_raised();
-  return py::reinterpret_steal<py::object>(result);
-}
-
-inline py::object borrowed(PyObject* object) { return py::reinterpret_borrow<py::object>(object); }
-
-inline std::string type_name(PyObject* object) { return Py_TYPE(object)->tp_name; }
-
-inline std::string_view view_of_bytes(PyObject* bytes) {
-  return {PyBytes_AS_STRING(bytes), static_cast<std::size_t>(PyBytes_GET_SIZE(bytes))};
-}
-
-inline std::string_view ascii_of(PyObject* text) {
-  return {static_cast<const char*>(PyUnicode_DATA(text)),
-          static_cast<std::size_t>(PyUnicode_GET_LENGTH(text))};
-}
-
-// These two let lone surrogates through.
-inline py::object utf8_of(PyObject* text) {
-  return owned(PyUnicode_AsEncodedString(text, "utf-8", "surrogatepass"));
-}
-inline py::object text_from(std::string_view utf8) {
-  return owned(PyUnicode_DecodeUTF8(utf8.data(), std::ssize(utf8), "surrogatepass"));
-}
-
-// A member of a module. It is never released, so a static variable may hold it.
-inline py::handle imported(const char* module, const char* name) {
-  return py::object(py::module_::import(module).attr(name)).release();
-}
 
 template <class... Objects>
 py::object tuple_of(Objects... items) {

@@ -12,14 +12,6 @@
 namespace rankfold::python {
 namespace {
 
-// Throws for a lone surrogate, which no table can hold.
-std::string_view cell_text(const py::object& text) {
-  Py_ssize_t size = 0;
-  const char* const bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
-  if (bytes == nullptr) throw_raised();
-  return {bytes, static_cast<std::size_t>(size)};
-}
-
 py::object digits_of(const py::object& integer) { return owned(PyLong_Type.tp_repr(integer.ptr())); }
 
 // One without a zone is taken to be in UTC.

@@ -19,7 +19,7 @@ namespace {
 
 using DatasetClass = py::class_<LazyDataset>;
 
-const py::object& callable(const py::object& function, std::string_view step) {
+py::object callable(const py::object& function, std::string_view step) {
   if (PyCallable_Check(function.ptr()) != 0) return function;
   throw py::type_error(fmt::format("{}() takes a function, not {}.", step, type_name(function.ptr())));
 }
@@ -162,8 +162,7 @@ void bind_keyed_steps(DatasetClass& dataset) {
           },
           py::arg("initial"), py::arg("add"), py::arg("merge"),
           "Each key with a state, which starts as a copy of `initial`. add(state, value) and merge(state, "
-          "state) "
-          "return the new state, or change the first in place and return None.")
+          "state) return the new state, or change the first in place and return None.")
       .def(
           "distinct", [](const LazyDataset& self) { return derived(self, "distinct()", {}, distinct); },
           "Each different record once. The records must be of types that can be keys.")
@@ -297,7 +296,6 @@ void call_for_each(const LazyDataset& dataset, const py::object& function) {
   });
 }
 
-// The calls that made it, or the last few of them.
 void bind_dataset_actions(DatasetClass& dataset) {
   dataset
       .def("to_table", &table_of_dataset, py::arg("columns"),

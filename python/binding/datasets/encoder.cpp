@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::int64_t kFirstLarge = std::int64_t{1} << 62;
 constexpr int kDeepestNesting = 100;
-constexpr int kPickleProtocol = 4;
 
 // The value may well contain itself.
 struct TooDeep : std::exception {};
@@ -228,10 +227,7 @@ void ValueEncoder::put_contents(PyObject* value, int depth) {
   if (PyType_Check(value) || PyFunction_Check(value) || PyCFunction_Check(value))
     return put(py::handle(value).attr("__name__").ptr(), depth);
 
-  static const py::handle reducers = imported("copyreg", "dispatch_table");
-  const py::object reducer = reducers.attr("get")(py::type::handle_of(value));
-  const py::object parts = reducer.is_none() ? py::handle(value).attr("__reduce_ex__")(kPickleProtocol)
-                                             : reducer(py::handle(value));
+  const py::object parts = reduction_of(value);
   if (!PyTuple_Check(parts.ptr())) return put(parts.ptr(), depth);
   for (const py::handle part : parts)
     put(PyIter_Check(part.ptr()) != 0 ? owned(PySequence_List(part.ptr())).ptr() : part.ptr(), depth);

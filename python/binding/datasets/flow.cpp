@@ -23,7 +23,7 @@ class Link : public Receiver {
   Receiver& next() { return next_; }
 
   void pass_each(const py::object& records, Narrow kind) {
-    if (Py_TYPE(records.ptr())->tp_iter == nullptr && PySequence_Check(records.ptr()) == 0) {
+    if (!is_iterable(records)) {
       throw_python(
           PyExc_TypeError,
           fmt::format("the function of {} returned a value of type {}. Return an iterable of records, "

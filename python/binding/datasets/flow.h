@@ -126,4 +126,11 @@ inline std::string_view stored_fields(std::string_view value, bool has_position)
   return in.take_rest();
 }
 
+// Likewise for a stored pair, and without the notes of its key. decode_stored() takes what is left.
+inline std::string_view value_of_pair(std::string_view value, bool has_position) {
+  value = stored_fields(value, has_position);
+  TrailingNotes::take(value);
+  return value;
+}
+
 }  // namespace rankfold::python

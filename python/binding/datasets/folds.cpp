@@ -283,7 +283,7 @@ Flow fold_records(const Flow& records, const char* label, Add add, Finish finish
   records.feed(*step, [add = std::move(add), input = FoldInput(*step, context.memory)](
                           PyObject* record) mutable { add(record, input); });
   return Flow::of_step<Record>(records.job(), std::move(step),
-                               [finish](const Record& record, Receiver& next) {
+                               [finish = std::move(finish)](const Record& record, Receiver& next) {
                                  Decoder in(record.value);
                                  const auto term = decode<Form::kValue, Term>(in);
                                  next.take(finish(decode_hash_key(record.key, term.key_notes), term).ptr());

@@ -94,11 +94,7 @@ class GroupReader {
   }
 
  private:
-  std::string_view stored_value() const {
-    std::string_view value = stored_fields(cursor_.record().value, has_positions_);
-    TrailingNotes::take(value);
-    return value;
-  }
+  std::string_view stored_value() const { return value_of_pair(cursor_.record().value, has_positions_); }
 
   Context& context_;
   SortedCursor& cursor_;
@@ -250,7 +246,7 @@ std::size_t unread_bytes_of_group(PyObject* group) { return as_group(group)->rea
 void bind_groups(py::module_& module) {
   static std::array<PyMethodDef, 4> methods{
       {{"__reduce__", refuse_pickling, METH_NOARGS, nullptr},
-       {"__array__", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(group_as_array)),
+       {"__array__", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(group_as_array)),
         METH_VARARGS | METH_KEYWORDS, nullptr},
        {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, nullptr},
        {}}};

@@ -89,7 +89,7 @@ Flow numbers_of(Job& job, std::int64_t start, std::int64_t step, std::uint64_t c
 }
 
 OwnRecords::OwnRecords(py::object iterable) : iterable_(std::move(iterable)) {
-  if (Py_TYPE(iterable_.ptr())->tp_iter == nullptr && PySequence_Check(iterable_.ptr()) == 0)
+  if (!is_iterable(iterable_))
     throw py::type_error("from_ranks() takes an iterable of this rank's records, not " +
                          type_name(iterable_.ptr()) + ".");
 }

@@ -113,9 +113,7 @@ Flow sort_by_key(const Flow& pairs, Direction direction, std::uint64_t count) {
 Flow values_by_key(const Flow& pairs, Direction direction, std::uint64_t count) {
   return Flow::of_step<Record>(pairs.job(), sort_of_pairs(pairs, "values_by_key", direction, count),
                                [has_positions = pairs.is_ordered()](const Record& record, Receiver& next) {
-                                 std::string_view value = stored_fields(record.value, has_positions);
-                                 TrailingNotes::take(value);
-                                 next.take(decode_stored(value).ptr());
+                                 next.take(decode_stored(value_of_pair(record.value, has_positions)).ptr());
                                });
 }
 

@@ -197,8 +197,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 std::string keyword_of(std::string_view name) {
   constexpr std::string_view kReserved =
       " and as assert async await break class continue def del elif else except finally for from global if "
-      "import"
-      " in is lambda nonlocal not or pass raise return self try while with yield ";
+      "import in is lambda nonlocal not or pass raise return self try while with yield ";
   std::string keyword(name.substr(name.find_first_not_of('-')));
   for (char& byte : keyword)
     byte = is_letter_or_digit(byte) ? static_cast<char>(std::tolower(static_cast<unsigned char>(byte))) : '_';

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "binding/c_api.h"
 #include "rankfold/base/error.h"
 #include "rankfold/cli/command_line.h"
 #include "rankfold/table/options.h"
@@ -30,8 +31,7 @@ bool is_ordered_collection(py::handle value) {
 
 // The bytes of a file's name come back as Python had decoded them.
 std::string argument_of(py::handle value) {
-  auto text = py::reinterpret_steal<py::object>(PyOS_FSPath(value.ptr()));
-  if (!text) throw py::error_already_set();
+  py::object text = owned(PyOS_FSPath(value.ptr()));
   if (!PyBytes_Check(text.ptr())) text = text.attr("encode")("utf-8", "surrogateescape");
   auto bytes = text.cast<std::string>();
   if (bytes.find('\0') != std::string::npos) throw py::value_error(literal(bytes) + " holds a zero byte.");

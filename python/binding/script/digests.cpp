@@ -5,8 +5,8 @@
 #include <optional>
 #include <unordered_map>
 
+#include "binding/c_api.h"
 #include "binding/script/own_code.h"
-#include "binding/script/script.h"
 #include "rankfold/base/hash.h"
 
 namespace rankfold::python {
@@ -36,8 +36,7 @@ class ValueHasher {
     --values_left_;
     PyObject* const object = value.ptr();
     if (value.is_none() || PyBool_Check(object) || PyFloat_CheckExact(object)) return hash_of_text(value) + 1;
-    if (PyLong_CheckExact(object))
-      return hash_of_text(py::reinterpret_steal<py::object>(PyNumber_ToBase(object, 16))) + 2;
+    if (PyLong_CheckExact(object)) return hash_of_text(owned(PyNumber_ToBase(object, 16))) + 2;
     if (PyUnicode_CheckExact(object)) return hash_of_text(value);
     if (const auto known = seen_.find(object); known != seen_.end()) return known->second.hash;
     const std::uint64_t type = hash_of_name(py::type::handle_of(value));
@@ -114,9 +113,7 @@ class ValueHasher {
   }
 
   std::uint64_t of_reduction(const py::handle& value) {
-    const py::object reducer =
-        py::module_::import("copyreg").attr("dispatch_table").attr("get")(py::type::handle_of(value));
-    const py::object parts = reducer.is_none() ? value.attr("__reduce_ex__")(4) : reducer(value);
+    const py::object parts = reduction_of(value);
     if (!py::isinstance<py::tuple>(parts)) return hash_of_text(parts);
     std::uint64_t hash = 0;
     for (const py::handle part : parts)

@@ -6,22 +6,13 @@
 
 #include <charconv>
 
+#include "binding/c_api.h"
 #include "rankfold/table/batch.h"
 #include "rankfold/table/row.h"
 #include "rankfold/table/row_cells.h"
 
 namespace rankfold::python {
 namespace {
-
-py::object owned(PyObject* object) {
-  if (object == nullptr) throw py::error_already_set();
-  return py::reinterpret_steal<py::object>(object);
-}
-
-// It is imported when first needed, and never released.
-py::handle imported(const char* module, const char* name) {
-  return py::object(py::module_::import(module).attr(name)).release();
-}
 
 py::object str_of(std::string_view text) {
   return owned(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "surrogateescape"));
@@ -169,10 +160,10 @@ CellType python_type_of(const Column& column) {
   return column.type == CellType::kText && origin != CellType::kNested ? origin : column.type;
 }
 
-py::object row_type(const std::vector<std::string>& names) {
-  py::tuple all(names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) all[i] = str_of(names[i]);
-  return row_type_of(all);
+RowMaker::RowMaker(Schema schema) : schema_(std::move(schema)) {
+  const py::tuple names(schema_.size());
+  for (std::size_t i = 0; i < schema_.size(); ++i) names[i] = str_of(schema_[i].name);
+  type_ = row_type_of(names).ptr();
 }
 
 py::object RowMaker::operator()(std::span<const std::string_view> cells) const {

@@ -24,16 +24,12 @@ py::object to_python(CellType type, std::string_view cell);
 // The type of the values that a RowMaker gives. A key is held as text, but gets back the type that it had.
 CellType python_type_of(const Column& column);
 
-// The class of named tuples that have these fields. The same names give the same class, and its tuples can be
-// pickled. A name that is no identifier works with getattr() and _asdict().
-py::object row_type(const std::vector<std::string>& names);
-
-// Makes named tuples of the rows of Table::whole({}, Fidelity::kTypes).
+// Makes named tuples of the rows of Table::whole({}, Fidelity::kTypes). The same names give the same class,
+// and its tuples can be pickled. A name that is no identifier works with getattr() and _asdict().
 class RowMaker {
  public:
-  explicit RowMaker(Schema schema) : schema_(std::move(schema)), type_(row_type(names_of(schema_))) {}
+  explicit RowMaker(Schema schema);
 
-  py::object type() const { return py::reinterpret_borrow<py::object>(type_); }
   py::object operator()(std::span<const std::string_view> cells) const;
   py::object operator()(const Cells& cells) const;
 
