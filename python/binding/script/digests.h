@@ -11,6 +11,8 @@ namespace rankfold::python {
 // What the ranks must agree on: the calls, and the code of the functions that make records. The values that
 // those functions see may differ by rank.
 std::uint64_t digest_of_plan(const Description& action);
+// Stands for `input` by a digest, so that the ranks compare a loop's round in constant time.
+Description describe_cache(const Description& input);
 // Its last few calls, as in "range(5).map().count()".
 std::string show_plan(const Description& last, int calls = 10);
 

@@ -169,6 +169,8 @@ void raise_exception(const py::object& exception) {
   throw py::error_already_set();
 }
 
+void raise_exit(int status) { raise_exception(py::handle(PyExc_SystemExit)(status)); }
+
 void bind_errors(py::module_& module) {
   const auto add = [&](const char* name, const char* help, const py::handle& bases) {
     PyObject* const type =

@@ -38,6 +38,7 @@ class KeptExceptions {
 };
 
 [[noreturn]] void raise_exception(const py::object& exception);
+[[noreturn]] void raise_exit(int status);
 
 // Adds Error and UsageError, and has the engine's errors raised as those.
 void bind_errors(py::module_& module);

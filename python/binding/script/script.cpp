@@ -7,8 +7,8 @@
 #include <filesystem>
 
 #include "binding/keywords/keywords.h"
-#include "binding/keywords/options.h"
 #include "binding/parts.h"
+#include "binding/script/configure.h"
 #include "binding/script/digests.h"
 #include "binding/script/exceptions.h"
 #include "binding/script/process.h"
@@ -101,8 +101,6 @@ void name_script(Session& session) {
                       {words.size() > 1 ? arguments : "no arguments"});
 }
 
-[[noreturn]] void raise_exit(int status) { raise_exception(py::handle(PyExc_SystemExit)(status)); }
-
 [[noreturn]] void raise_failure(const Error& error, KeptExceptions& exceptions) {
   const Session& session = Session::get();
   if (error.code() == ExitCode::kStopped) {
@@ -113,48 +111,6 @@ void name_script(Session& session) {
   script_state().is_witness = exceptions.is_witness();
   if (exception.is_none()) throw error;
   raise_exception(exception);
-}
-
-MPI_Comm communicator_of(const py::object& comm) {
-  if (comm.is_none()) return MPI_COMM_WORLD;
-  if (!py::isinstance(comm, py::module_::import("mpi4py.MPI").attr("Intracomm")))
-    throw py::type_error("configure(): comm must be an intracommunicator of mpi4py.");
-  if (!has_mpi_started())
-    throw UsageError("mpi4py uses another MPI library than rankfold. Build both with the same one.");
-  if (!py::bool_(comm))
-    throw py::value_error("configure(): comm is COMM_NULL. Call it only on the communicator's ranks.");
-  return MPI_Comm_f2c(comm.attr("py2f")().cast<MPI_Fint>());
-}
-
-void configure(const py::kwargs& keywords) {
-  Session& session = Session::get();
-  session.check_usable();
-  const py::dict options = keywords.attr("copy")();
-  std::optional<MPI_Comm> communicator;
-  if (options.contains("comm")) communicator = communicator_of(options.attr("pop")("comm"));
-
-  // None and False set nothing, so a named option starts from its default.
-  Settings settings = session.settings();
-  if (options.contains("memory")) settings.memory = 0;
-  if (options.contains("checkpoint")) settings.checkpoint = {};
-  if (options.contains("quiet")) settings.quiet = false;
-  const std::array paths{std::pair{"scratch", &settings.scratch}, std::pair{"report", &settings.report},
-                         std::pair{"plan", &settings.plan},
-                         std::pair{"checkpoint", &settings.checkpoint.path}};
-  for (const auto& [name, path] : paths) {
-    if (options.contains(name)) path->clear();
-  }
-  set_options("configure", [&](Arguments& add) { declare_run_options(add, settings); }, options);
-  check_run_options(settings);
-  // The script may change its folder before these are used.
-  for (const auto& [name, path] : paths) {
-    if (!path->empty()) *path = std::filesystem::absolute(*path);
-  }
-  try {
-    session.configure(std::move(settings), communicator);
-  } catch (const Session::PeerExited& peer) {
-    raise_exit(peer.status);
-  }
 }
 
 // Null for a process that runs alone and has not needed MPI yet.
@@ -266,11 +222,7 @@ std::shared_ptr<const void> cached_data(Job& job, const Description& input, Cach
 
 void bind_script(py::module_& module) {
   bind_errors(module);
-  module.def(
-      "configure", &configure,
-      "Sets memory, scratch, checkpoint, checkpoint_every, keep_checkpoint, report, plan and quiet for "
-      "later actions, as the commands' options of these names do. comm is an mpi4py communicator, whose "
-      "ranks run them. None restores a default, and what is not named stays as it is.");
+  bind_configure(module);
   module.def(
       "rank", [] { return current_ranks() != nullptr ? current_ranks()->rank() : 0; },
       "This process's number among the ranks that run actions, from 0.");

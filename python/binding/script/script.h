@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "binding/lazy.h"
+#include "binding/script/digests.h"
 
 namespace rankfold::python {
 
@@ -34,13 +35,11 @@ struct CacheRecord {
 // It throws if that might now give other data.
 std::shared_ptr<const void> cached_data(Job& job, const Description& input, CacheRecord& record,
                                         const std::function<std::shared_ptr<const void>()>& make);
-// Stands for `input` by a digest, so that the ranks compare a loop's round in constant time.
-Description describe_cache(const Description& input);
 
 // Collective, and an action. Computes `input` now. keep(job, built) returns a T whose data the job holds, as
 // Pipeline::cache() does, and which may outlive the action.
 template <class T, class Keep>
-Lazy<T> cached(const Lazy<T>& input, Keep keep) {
+Lazy<T> cached(const Lazy<T>& input, const Keep& keep) {
   auto slot = std::make_shared<CacheSlot>();
   const auto build = [input, keep, record = std::make_shared<CacheRecord>(CacheRecord{slot})](Job& job) {
     const auto make = [&] { return std::make_shared<const T>(keep(job, input.build(job))); };
