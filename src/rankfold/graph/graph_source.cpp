@@ -1,7 +1,7 @@
 #include "rankfold/graph/graph_source.h"
 
 #include "rankfold/graph/build/numbering.h"
-#include "rankfold/graph/pagerank/vertex_lists.h"
+#include "rankfold/graph/vertex_lists.h"
 
 namespace rankfold {
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/comm/post.h"
 #include "rankfold/graph/build/grouping.h"
 #include "rankfold/text/integer_ids.h"
 

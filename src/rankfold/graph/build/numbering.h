@@ -12,7 +12,6 @@
 
 #include "rankfold/graph/build/link_collector.h"
 #include "rankfold/graph/build/vertex_names.h"
-#include "rankfold/graph/pagerank/link_matrix.h"
 #include "rankfold/runtime/context.h"
 
 namespace rankfold {

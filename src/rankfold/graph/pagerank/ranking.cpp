@@ -12,7 +12,7 @@
 #include "rankfold/graph/pagerank/iteration.h"
 #include "rankfold/graph/pagerank/saved_graph.h"
 #include "rankfold/graph/pagerank/saved_solver.h"
-#include "rankfold/graph/pagerank/vertex_lists.h"
+#include "rankfold/graph/pagerank/vertex_values.h"
 #include "rankfold/runtime/name_guards.h"
 
 namespace rankfold {

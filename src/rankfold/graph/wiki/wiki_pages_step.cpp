@@ -9,7 +9,7 @@
 #include "rankfold/base/units.h"
 #include "rankfold/graph/build/grouping.h"
 #include "rankfold/graph/build/numbering.h"
-#include "rankfold/graph/pagerank/vertex_lists.h"
+#include "rankfold/graph/vertex_lists.h"
 #include "rankfold/table/reading/query.h"
 #include "rankfold/table/reading/wiki_table.h"
 

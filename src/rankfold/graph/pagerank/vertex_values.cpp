@@ -1,4 +1,4 @@
-#include "rankfold/graph/pagerank/vertex_lists.h"
+#include "rankfold/graph/pagerank/vertex_values.h"
 
 #include <fmt/core.h>
 
@@ -10,10 +10,7 @@
 #include "rankfold/graph/build/grouping.h"
 #include "rankfold/graph/link_rows.h"
 #include "rankfold/graph/pagerank/sums.h"
-#include "rankfold/runtime/report/outcome.h"
-#include "rankfold/table/formats/edges/fields.h"
-#include "rankfold/table/reading/list_file.h"
-#include "rankfold/table/reading/table_reader.h"
+#include "rankfold/graph/vertex_lists.h"
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {
@@ -23,38 +20,6 @@ constexpr double kNotListed = -1;
 
 // For a whole line whose end was taken for a weight. It must not be a vertex.
 constexpr double kRivalReading = -2;
-
-void for_each_row(Context& context, const Inputs& file, const ListTable& table,
-                  const std::function<void(const Row&)>& use) {
-  const auto use_all = [&](const Rows& rows) {
-    for (std::size_t row = 0; row < rows.size; ++row) {
-      try {
-        use(rows[row]);
-      } catch (const BadRecord& cause) {
-        rows.reject(row, cause);
-      }
-    }
-  };
-  const RowHandler handler{
-      .begin_segment = [](Segment, double) {}, .end_segment = [&] { context.world.poll(); }, .use = use_all};
-  BadRecords bad_records(file);
-  TableReader(context.world, context.pool, file, table.options, TableQuery(table.options, table.columns))
-      .read(bad_records, handler);
-  note_skipped(context, bad_records);
-}
-
-// The lines that are neither blank nor comments. "#tag" may be an id.
-void for_each_listed(Context& context, const Inputs& file,
-                     const std::function<void(std::string_view trimmed, std::string_view whole)>& use) {
-  for_each_row(context, file, {{.format = TableFormat::kText}, {"line"}}, [&](const Row& row) {
-    const std::string_view line = trim(row[0]);
-    if (!line.empty() && !is_remark(line)) use(line, row[0]);
-  });
-}
-
-std::vector<std::string> vertex_headings() {
-  return {"page", "id", "vertex", "node", "name", "source", "target"};
-}
 
 // Matches values, given by id, with the vertices.
 class VertexValues {
@@ -150,28 +115,16 @@ std::pair<std::string_view, std::string_view> id_and_weight(std::string_view lin
 
 }  // namespace
 
-void read_vertices(Context& context, const Inputs& file, const std::function<void(std::string_view)>& add) {
-  if (const std::optional<ListTable> table = list_as_table(file, vertex_headings())) {
-    return for_each_row(context, file, *table, [&](const Row& row) {
-      if (!trim(row[0]).empty()) add(trim(row[0]));
-    });
-  }
-  for_each_listed(context, file, [&](std::string_view id, std::string_view /*whole*/) {
-    if (id.find('\t') != std::string_view::npos) throw BadRecord("expected one id, found several fields");
-    add(id);
-  });
-}
-
 void read_teleport(Context& context, const Inputs& file, VertexNames& names, const Partition& partition,
                    std::span<double> vector) {
   VertexValues values(context);
   if (const std::optional<ListTable> table =
           list_as_table(file, vertex_headings(), {"weight", "rank", "count"})) {
-    for_each_row(context, file, *table, [&](const Row& row) {
+    for_each_listed_row(context, file, *table, [&](const Row& row) {
       values.add(trim(row[0]), row.size() > 1 ? read_weight(row[1], row.shape().values[1].numbers) : 1);
     });
   } else {
-    for_each_listed(context, file, [&](std::string_view line, std::string_view whole) {
+    for_each_listed_line(context, file, [&](std::string_view line, std::string_view whole) {
       // A tab that ends the line announces a weight too.
       const bool lacks_weight = line.find('\t') == std::string_view::npos &&
                                 whole.find('\t', whole.find(line.front())) != std::string_view::npos;
@@ -200,7 +153,7 @@ void read_start(Context& context, const Inputs& file, VertexNames& names, const 
                 std::span<double> vector) {
   World& world = context.world;
   VertexValues values(context);
-  for_each_row(context, file, {{}, {"page", "rank"}}, [&](const Row& row) {
+  for_each_listed_row(context, file, {{}, {"page", "rank"}}, [&](const Row& row) {
     values.add(row[0], read_weight(row[1], row.shape().values[1].numbers, "rank"));
   });
   values.assign(names, partition, vector, [](std::string_view /*id*/, bool /*is_vertex*/) {});

@@ -1,9 +1,7 @@
-// The files beside a graph that name some of its vertices: --vertices, --personalize and --start.
+// The files beside a graph that give values to some of its vertices: --personalize and --start.
 #pragma once
 
-#include <functional>
 #include <span>
-#include <string_view>
 
 #include "rankfold/graph/build/partition.h"
 #include "rankfold/graph/build/vertex_names.h"
@@ -11,10 +9,8 @@
 
 namespace rankfold {
 
-// All are collective. `vector` is for this rank's vertices, and the whole of it will sum to 1.
+// Both are collective. `vector` is for this rank's vertices, and the whole of it will sum to 1.
 
-// An id a line, or a column of them.
-void read_vertices(Context& context, const Inputs& file, const std::function<void(std::string_view)>& add);
 // An id and perhaps a weight a line. Every id must be a vertex.
 void read_teleport(Context& context, const Inputs& file, VertexNames& names, const Partition& partition,
                    std::span<double> vector);
