@@ -33,6 +33,10 @@ inline bool names_both_ends(const EdgeOptions& edges) {
   return !edges.source.empty() && !edges.target.empty();
 }
 
+inline bool names_any_column(const EdgeOptions& edges) {
+  return !edges.source.empty() || !edges.target.empty() || !edges.weight.empty();
+}
+
 // `reading`, with what `edges` says of files.
 TableOptions reading_for(const EdgeOptions& edges, TableOptions reading);
 // Those that are set, as the command line spells them. Stored checkpoints hold these texts in this order.

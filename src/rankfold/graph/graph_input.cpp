@@ -53,6 +53,10 @@ std::shared_ptr<const Inputs> list_files(Context& context, const std::vector<std
   });
 }
 
+bool needs_columns(const TableOptions& reading) {
+  return !reading.where.empty() || !reading.let.empty() || !reading.filter.empty();
+}
+
 // To name a column of the file says that there is a header.
 TableOptions with_implied_options(TableOptions reading, const EdgeOptions& edges) {
   const std::vector<std::string> computed = TableQuery(reading, Selection()).let_names();
@@ -89,7 +93,7 @@ FileRows rows_of_links(const std::string& name, TableLayout& layout, const EdgeO
                                  if (chosen->is_target_first()) {
                                    for (IntegerLink& link : found) std::swap(link.source, link.target);
                                  }
-                                 receiver.add(found, weights, chosen->is_undirected());
+                                 receiver.add(found, weights, chosen->ways());
                                });
   };
   return file;
@@ -111,8 +115,7 @@ GraphInput::GraphInput(Context& context, std::vector<std::string> names, EdgeOpt
       is_site_(reading_.format ? reading_.format == TableFormat::kPages
                                : std::ranges::any_of(files_->files(), is_page)),
       is_wiki_(!is_site_ && !names_both_ends(options_) && has_dumps(context.world, *files_, reading_)) {
-  if (is_site_ && (!(options_.source + options_.target + options_.weight).empty() ||
-                   !reading_.where.empty() || !reading_.let.empty() || !reading_.filter.empty())) {
+  if (is_site_ && (names_any_column(options_) || needs_columns(reading_))) {
     throw UsageError(files_->files().front().path +
                      ": the input is pages, which have no columns. List their links with links, or pass "
                      "--format edges to read the edge lists beside them.");
@@ -123,7 +126,7 @@ GraphInput GraphInput::of_pages(Context& context, std::vector<std::string> names
   std::shared_ptr<const Inputs> files = list_files(context, names, reading.format, kDumps);
   if (std::ranges::any_of(files->files(), is_page) ? reading.format != TableFormat::kMediaWiki
                                                    : !has_dumps(context.world, *files, reading)) {
-    if (!reading.where.empty() || !reading.let.empty() || !reading.filter.empty()) {
+    if (needs_columns(reading)) {
       throw UsageError(
           files->files().front().path +
           ": this is no MediaWiki dump, so it has no columns for --where, --let or --filter. List "
@@ -153,7 +156,7 @@ void GraphInput::read_into(LinkReceiver& receiver, ReadRounds* rounds) const {
     crawl([&](std::string_view page, const std::vector<std::string_view>& targets) {
       receiver.add_vertex(page);
       for (const std::string_view target : targets)
-        receiver.add(std::array{page, target}, {}, options_.undirected);
+        receiver.add(std::array{page, target}, {}, options_.undirected ? Ways::kBoth : Ways::kOne);
     });
     return;
   }

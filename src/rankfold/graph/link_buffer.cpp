@@ -20,11 +20,11 @@ void LinkBuffer::add_copies(std::string_view source, std::string_view target, do
 void LinkBuffer::flush() {
   if (const std::size_t count = std::exchange(integer_count_, 0); count > 0) {
     receiver_.add(std::span(integers_).first(count),
-                  std::span(integer_weights_).first(is_weighted_ ? count : 0), is_undirected_);
+                  std::span(integer_weights_).first(is_weighted_ ? count : 0), ways_);
   }
   if (const std::size_t count = std::exchange(text_count_, 0); count > 0) {
     receiver_.add(std::span(ends_).first(2 * count), std::span(text_weights_).first(is_weighted_ ? count : 0),
-                  is_undirected_);
+                  ways_);
   }
   copies_.clear();
 }

@@ -17,10 +17,10 @@ class LinkBuffer {
   LinkReceiver& receiver() const { return receiver_; }
 
   // For the links that follow.
-  void set_kind(bool is_weighted, bool is_undirected) {
-    if (is_weighted != is_weighted_ || is_undirected != is_undirected_) flush();
+  void set_kind(bool is_weighted, Ways ways) {
+    if (is_weighted != is_weighted_ || ways != ways_) flush();
     is_weighted_ = is_weighted;
-    is_undirected_ = is_undirected;
+    ways_ = ways;
   }
 
   // Adds nothing and returns false if an id is too large to be its own code. It must then be added as text.
@@ -47,7 +47,7 @@ class LinkBuffer {
 
   LinkReceiver& receiver_;
   bool is_weighted_ = false;
-  bool is_undirected_ = false;
+  Ways ways_ = Ways::kOne;
   std::array<IntegerLink, kMostIntegerLinks> integers_{};
   std::array<double, kMostIntegerLinks> integer_weights_{};
   std::size_t integer_count_ = 0;

@@ -62,8 +62,7 @@ std::optional<std::size_t> choose_weight(std::string_view table, const TableLayo
     return *layout.edges->is_weighted ? std::optional<std::size_t>(2) : std::nullopt;
   throw Error(
       fmt::format("{}:{}: the rows have {} fields. Pass --weight 3 if the third is a weight, --unweighted to "
-                  "ignore it, or "
-                  "--format adjacency if each row is a page and its targets.",
+                  "ignore it, or --format adjacency if each row is a page and its targets.",
                   table, layout.edges->first_line, own_columns));
 }
 
@@ -107,7 +106,8 @@ LinkRows::LinkRows(std::string_view name, TableLayout layout, const EdgeOptions&
   columns_ = {layout.names[source], layout.names[target]};
   if (weight) columns_.push_back(layout.names[*weight]);
   is_weighted_ = weight.has_value();
-  is_undirected_ = options.undirected || (!options.directed && layout.edges && layout.edges->is_undirected);
+  if (options.undirected || (!options.directed && layout.edges && layout.edges->is_undirected))
+    ways_ = Ways::kBoth;
   has_lone_vertices_ = layout.format == TableFormat::kAdjacency;
   may_have_header_ = layout.edges && !layout.has_header && !layout.edges->is_weighted;
   is_target_first_ = target < source;
@@ -115,7 +115,7 @@ LinkRows::LinkRows(std::string_view name, TableLayout layout, const EdgeOptions&
       source + target == 1 && weight.value_or(2) == 2 && layout.names.size() == columns_.size();
 
   const std::optional<std::size_t> type = find_named(layout, "type");
-  has_direction_ = type && type != source && type != target && !is_undirected_ && !options.directed;
+  has_direction_ = type && type != source && type != target && ways_ == Ways::kOne && !options.directed;
   if (has_direction_) columns_.push_back(layout.names[*type]);
 }
 
@@ -146,9 +146,9 @@ template <bool kCopies>
 void LinkRows::add_row(const Row& row, LinkBuffer& links) {
   const std::vector<CellType>& types = row.shape().types;
   const double weight = is_weighted_ ? weight_of(row) : 1;
-  links.set_kind(is_weighted_,
-                 is_undirected_ ||
-                     (has_direction_ && equal_ignoring_case(trim(row[columns_.size() - 1]), "undirected")));
+  const bool says_undirected =
+      has_direction_ && equal_ignoring_case(trim(row[columns_.size() - 1]), "undirected");
+  links.set_kind(is_weighted_, says_undirected ? Ways::kBoth : ways_);
   if (links.add_integers(integer_in(types[0], row[0]), integer_in(types[1], row[1]), weight)) return;
 
   const std::string_view source = cell_text(row, 0);
@@ -173,7 +173,7 @@ void LinkRows::add(const Rows& rows, LinkBuffer& links) {
     return !id.empty() && static_cast<unsigned char>(id.front()) > ' ' &&
            static_cast<unsigned char>(id.back()) > ' ';
   };
-  links.set_kind(is_weighted_, is_undirected_);
+  links.set_kind(is_weighted_, ways_);
   const std::string_view* cells = rows.cells;
   for (std::size_t index = 0; index < rows.size; ++index, cells += rows.stride) {
     // The usual row of ids that are text needs none of the questions that add_row() asks.

@@ -29,7 +29,7 @@ class LinkRows {
   // Whether the table's columns are the two ends, then any weight, and nothing else.
   bool has_only_link_columns() const { return has_only_link_columns_; }
   bool is_target_first() const { return is_target_first_; }
-  bool is_undirected() const { return is_undirected_; }
+  Ways ways() const { return ways_; }
 
   // Rejects those that are no links, and flushes the buffer.
   void add(const Rows& rows, LinkBuffer& links);
@@ -45,7 +45,7 @@ class LinkRows {
 
   std::vector<std::string> columns_;
   bool is_weighted_ = false;
-  bool is_undirected_ = false;
+  Ways ways_ = Ways::kOne;
   bool has_direction_ = false;  // The last cell may say "Undirected", as in Gephi's tables.
   bool has_lone_vertices_ = false;
   bool may_have_header_ = false;

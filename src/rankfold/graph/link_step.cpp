@@ -52,7 +52,7 @@ LinkBuffer& LinkStep::links_for(std::optional<double> weight) {
   const bool is_weighted = weight && !edges_.unweighted;
   if (is_weighted && !(*weight >= 0 && std::isfinite(*weight)))
     throw BadRecord("a link's weight is negative or not finite");
-  links().set_kind(is_weighted, edges_.undirected);
+  links().set_kind(is_weighted, edges_.undirected ? Ways::kBoth : Ways::kOne);
   return *links_;
 }
 

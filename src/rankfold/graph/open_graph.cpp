@@ -102,8 +102,8 @@ std::shared_ptr<GraphSource> graph_of_table(const Table& table, const EdgeOption
   if (!names_both_ends(edges) && has_columns(names_of(table.schema()), of_dumps)) {
     throw UsageError(
         "the links of a wiki are read from its dump, and this table is computed. Choose articles with "
-        "--where or "
-        "--filter on the dump itself, or name both --source and --target to make a link of each row.");
+        "--where or --filter on the dump itself, or name both --source and --target to make a link of each "
+        "row.");
   }
   return graph_of_rows(table, edges, vertices, kept);
 }

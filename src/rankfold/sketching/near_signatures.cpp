@@ -29,8 +29,7 @@ void NearOptions::check() const {
   if (similarity < kLeastSimilarity) {
     throw UsageError(
         "texts with a similarity below 0.3 cannot be found without comparing most pairs. Pass --near from "
-        "0.3 "
-        "to 1. A smaller --ngrams also joins texts that are less alike.");
+        "0.3 to 1. A smaller --ngrams also joins texts that are less alike.");
   }
   static_cast<void>(NgramHasher(ngrams));
 }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "rankfold/graph/build/record_spool.h"
+#include "rankfold/sketch/packing.h"
 #include "rankfold/text/integer_ids.h"
 
 namespace rankfold {
@@ -49,8 +50,7 @@ LinkCollector::LinkCollector(World& world, PagePool& pool, std::uint64_t input_b
   batches_.emplace_back(pool);
 }
 
-void LinkCollector::add(std::span<const CodedLink> integers, std::span<const double> weights,
-                        bool both_ways) {
+void LinkCollector::add(std::span<const CodedLink> integers, std::span<const double> weights, Ways ways) {
   std::uint32_t highest = 0;
   for (const auto [source, target] : integers) highest = std::max({highest, source, target});
   if (highest < small_limit_) {
@@ -66,16 +66,15 @@ void LinkCollector::add(std::span<const CodedLink> integers, std::span<const dou
       note_integer(target);
     }
   }
-  keep(integers, weights, both_ways);
+  keep(integers, weights, ways);
 }
 
-void LinkCollector::add(std::span<const std::string_view> ends, std::span<const double> weights,
-                        bool both_ways) {
+void LinkCollector::add(std::span<const std::string_view> ends, std::span<const double> weights, Ways ways) {
   std::array<std::uint32_t, IdTable::kBatch> codes;  // NOLINT(*-member-init)
   encode(ends, codes);
   std::array<CodedLink, kMostLinks> links;  // NOLINT(*-member-init)
   for (std::size_t i = 0; i < ends.size() / 2; ++i) links[i] = {codes[2 * i], codes[(2 * i) + 1]};
-  keep(std::span(links).first(ends.size() / 2), weights, both_ways);
+  keep(std::span(links).first(ends.size() / 2), weights, ways);
   end_batch_if_full();
 }
 
@@ -117,17 +116,17 @@ void LinkCollector::encode(std::span<const std::string_view> ids, std::span<std:
   }
 }
 
-void LinkCollector::keep(std::span<const CodedLink> links, std::span<const double> weights, bool both_ways) {
+void LinkCollector::keep(std::span<const CodedLink> links, std::span<const double> weights, Ways ways) {
   links_added_ += links.size();
   Batch& batch = batches_.back();
-  if (weights.empty() && !both_ways && links.size_bytes() <= open_plain_.room()) {
-    open_plain_.append({reinterpret_cast<const char*>(links.data()), links.size_bytes()});
+  if (weights.empty() && ways == Ways::kOne && links.size_bytes() <= open_plain_.room()) {
+    open_plain_.append(packing::bytes_of(links));
     return;
   }
   for (std::size_t i = 0; i < links.size(); ++i) {
     const CodedLink link = links[i];
     const CodedLink back{link.target, link.source};
-    const bool mirrored = both_ways && link.source != link.target;
+    const bool mirrored = ways == Ways::kBoth && link.source != link.target;
     if (weights.empty()) {
       append_record(pool_, open_plain_, batch.plain, link);
       if (mirrored) append_record(pool_, open_plain_, batch.plain, back);

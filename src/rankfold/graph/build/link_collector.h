@@ -48,8 +48,8 @@ class LinkCollector final : public LinkReceiver {
   std::uint32_t small_limit() const { return small_limit_; }
 
   bool needs_vertices_in_memory() const override { return true; }
-  void add(std::span<const CodedLink> integers, std::span<const double> weights, bool both_ways) override;
-  void add(std::span<const std::string_view> ends, std::span<const double> weights, bool both_ways) override;
+  void add(std::span<const CodedLink> integers, std::span<const double> weights, Ways ways) override;
+  void add(std::span<const std::string_view> ends, std::span<const double> weights, Ways ways) override;
   void add_vertex(std::string_view id) override;
   std::uint64_t links_added() const override { return links_added_; }
 
@@ -65,7 +65,7 @@ class LinkCollector final : public LinkReceiver {
   bool is_large(std::uint32_t code) const { return code >= small_limit_ && code < kFirstTableCode; }
   std::unique_ptr<LargeIntegers> number_large_integers();
   void encode(std::span<const std::string_view> ids, std::span<std::uint32_t> codes);
-  void keep(std::span<const CodedLink> links, std::span<const double> weights, bool both_ways);
+  void keep(std::span<const CodedLink> links, std::span<const double> weights, Ways ways);
   void end_batch_if_full();
   void end_batch();
 

@@ -11,6 +11,9 @@
 
 namespace rankfold {
 
+// With kBoth, a link between two vertices is two links.
+enum class Ways : std::uint8_t { kOne, kBoth };
+
 class LinkReceiver {
  public:
   static constexpr std::size_t kMostLinks = IdTable::kBatch / 2;  // In one call with text ids.
@@ -25,12 +28,10 @@ class LinkReceiver {
   // Whether the job holds all vertices in the memory of its ranks.
   virtual bool needs_vertices_in_memory() const = 0;
 
-  // `weights` is empty or has one for each link. With `both_ways`, a link between two vertices is two links.
-  virtual void add(std::span<const IntegerLink> integers, std::span<const double> weights,
-                   bool both_ways) = 0;
+  // `weights` is empty or has one for each link.
+  virtual void add(std::span<const IntegerLink> integers, std::span<const double> weights, Ways ways) = 0;
   // `ends` is a source, its target, the next source, and so on.
-  virtual void add(std::span<const std::string_view> ends, std::span<const double> weights,
-                   bool both_ways) = 0;
+  virtual void add(std::span<const std::string_view> ends, std::span<const double> weights, Ways ways) = 0;
   virtual void add_vertex(std::string_view id) = 0;
   // A link that goes both ways counts once.
   virtual std::uint64_t links_added() const = 0;

@@ -8,6 +8,7 @@
 
 #include "rankfold/comm/post.h"
 #include "rankfold/graph/build/grouping.h"
+#include "rankfold/sketch/packing.h"
 #include "rankfold/text/integer_ids.h"
 
 namespace rankfold {
@@ -56,19 +57,14 @@ class Numbering {
     name_table_ids(runs, names);
     names.finish();
     for (std::size_t run = 0; run <= highest_run_; ++run) run_firsts_.push_back(names.first_of(run));
+    count_links();
   }
 
-  std::uint64_t own_links(bool weighted) const {
-    std::uint64_t count = 0;
-    for (const Batch& batch : collector_->batches()) {
-      count +=
-          weighted ? batch.weighted.bytes() / sizeof(WeightedLink) : batch.plain.bytes() / sizeof(CodedLink);
-    }
-    return count;
-  }
+  std::uint64_t links() const { return links_; }
+  bool is_weighted() const { return is_weighted_; }
 
   // Passes the links of every `step`th Page, or with a step of 0 passes all and lets go of them.
-  void feed(std::size_t step, bool weighted, const LinkSink& sink) {
+  void feed(std::size_t step, const LinkSink& sink) {
     std::size_t seen = 0;
     for (std::size_t index = 0; index < replies_.size(); ++index) {
       Batch& batch = collector_->batches()[index];
@@ -79,9 +75,8 @@ class Numbering {
           if (seen++ % step == 0) use(spool.read(page));
         }
       };
-      each_page(batch.plain, [&](const Page& page) { translate<CodedLink>(page, numbers, weighted, sink); });
-      each_page(batch.weighted,
-                [&](const Page& page) { translate<WeightedLink>(page, numbers, weighted, sink); });
+      each_page(batch.plain, [&](const Page& page) { translate<CodedLink>(page, numbers, sink); });
+      each_page(batch.weighted, [&](const Page& page) { translate<WeightedLink>(page, numbers, sink); });
     }
     if (step > 0) return;
     collector_.reset();
@@ -89,6 +84,18 @@ class Numbering {
   }
 
  private:
+  void count_links() {
+    std::array<std::uint64_t, 2> counts{};
+    auto& [plain, weighted] = counts;
+    for (const Batch& batch : collector_->batches()) {
+      plain += batch.plain.bytes() / sizeof(CodedLink);
+      weighted += batch.weighted.bytes() / sizeof(WeightedLink);
+    }
+    context_.world.all_reduce(counts, World::Op::kSum);
+    links_ = plain + weighted;
+    is_weighted_ = weighted > 0;
+  }
+
   void name_small_integers(VertexNames& names) const {
     const World& world = context_.world;
     const auto rank = static_cast<std::size_t>(world.rank());
@@ -117,8 +124,7 @@ class Numbering {
 
     Spool arrived(context_.pool);
     Post<Reply> post(world, context_.pool, [&](int /*sender*/, std::span<const Reply> replies) {
-      arrived.push(
-          context_.pool.copy_of({reinterpret_cast<const char*>(replies.data()), replies.size_bytes()}));
+      arrived.push(context_.pool.copy_of(packing::bytes_of(replies)));
     });
     std::string key;
     ids.for_each_bucket([&](std::size_t bucket, SortedCursor& cursor) {
@@ -172,7 +178,7 @@ class Numbering {
   }
 
   template <class Stored>
-  void translate(const Page& page, const Buffer& table, bool weighted, const LinkSink& sink) const {
+  void translate(const Page& page, const Buffer& table, const LinkSink& sink) const {
     const RankedBits integers = collector_->integers();
     const auto numbers = table.as<const std::uint64_t>();
     const std::uint32_t small_limit = collector_->small_limit();
@@ -183,7 +189,7 @@ class Numbering {
     };
     std::array<Link, kLinksAtOnce> links;      // NOLINT(*-member-init)
     std::array<double, kLinksAtOnce> weights;  // NOLINT(*-member-init)
-    if (weighted) weights.fill(1);
+    if (is_weighted_) weights.fill(1);
     for (auto rest = records_of<const Stored>(page); !rest.empty();) {
       const std::size_t count = std::min(rest.size(), kLinksAtOnce);
       if (std::is_same_v<Stored, CodedLink> && numbers.empty() && !has_large_integers_) {
@@ -199,7 +205,7 @@ class Numbering {
           }
         }
       }
-      sink(std::span(links).first(count), std::span(weights).first(weighted ? count : 0));
+      sink(std::span(links).first(count), std::span(weights).first(is_weighted_ ? count : 0));
       rest = rest.subspan(count);
     }
     context_.world.poll();
@@ -208,6 +214,8 @@ class Numbering {
   Context& context_;
   std::unique_ptr<LinkCollector> collector_;
   std::deque<Spool> replies_;  // By batch.
+  std::uint64_t links_ = 0;    // Of all ranks.
+  bool is_weighted_ = false;
   bool has_large_integers_ = false;
   std::size_t highest_run_ = 0;
   std::vector<std::uint64_t> run_firsts_;
@@ -228,15 +236,12 @@ std::size_t sampling_step(const Context& context, std::uint64_t bytes) {
 
 LinkSupply number_vertices(Context& context, std::unique_ptr<LinkCollector> collector, VertexNames& names) {
   const auto numbering = std::make_shared<Numbering>(context, std::move(collector), names);
-  const std::uint64_t with_weights = context.world.sum(numbering->own_links(true));
-  const std::uint64_t links = with_weights + context.world.sum(numbering->own_links(false));
-  const bool weighted = with_weights > 0;
-  const std::size_t step = sampling_step(context, links * sizeof(CodedLink));
+  const std::size_t step = sampling_step(context, numbering->links() * sizeof(CodedLink));
   return {.vertices = names.vertices(),
-          .links = links,
-          .weights = weighted ? LinkSupply::Weights::kAsGiven : LinkSupply::Weights::kNone,
-          .sample = [=](const LinkSink& sink) { numbering->feed(step, weighted, sink); },
-          .all = [=](const LinkSink& sink) { numbering->feed(0, weighted, sink); }};
+          .links = numbering->links(),
+          .weights = numbering->is_weighted() ? LinkSupply::Weights::kAsGiven : LinkSupply::Weights::kNone,
+          .sample = [=](const LinkSink& sink) { numbering->feed(step, sink); },
+          .all = [=](const LinkSink& sink) { numbering->feed(0, sink); }};
 }
 
 LinkSupply simplified(Context& context, LinkSupply supply) {

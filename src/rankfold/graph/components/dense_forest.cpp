@@ -20,7 +20,7 @@ class CollectorFeed {
     links_[count_++] = link;
     if (count_ == links_.size()) flush();
   }
-  void flush() { collector_.add(std::span(links_).first(std::exchange(count_, 0)), {}, false); }
+  void flush() { collector_.add(std::span(links_).first(std::exchange(count_, 0)), {}, Ways::kOne); }
 
  private:
   LinkCollector& collector_;
@@ -54,7 +54,7 @@ void DenseForest::save(IntegerLink link) {
 }
 
 void DenseForest::add(std::span<const IntegerLink> integers, std::span<const double> /*weights*/,
-                      bool /*both_ways*/) {
+                      Ways /*ways*/) {
   links_added_ += integers.size();
   std::uint32_t highest = 0;
   for (const auto [source, target] : integers) highest = std::max({highest, source, target});
@@ -74,7 +74,7 @@ void DenseForest::add(std::span<const IntegerLink> integers, std::span<const dou
 }
 
 void DenseForest::add(std::span<const std::string_view> ends, std::span<const double> /*weights*/,
-                      bool /*both_ways*/) {
+                      Ways /*ways*/) {
   std::array<std::string_view, 2 * kMostLinks> others;
   std::size_t count = 0;
   for (std::size_t i = 0; i < ends.size(); i += 2) {
@@ -91,16 +91,16 @@ void DenseForest::add(std::span<const std::string_view> ends, std::span<const do
   }
   links_added_ += ends.size() / 2;
   is_all_dense_ = is_all_dense_ && count == 0;
-  if (count > 0) collector_.add(std::span(others).first(count), {}, false);
+  if (count > 0) collector_.add(std::span(others).first(count), {}, Ways::kOne);
 }
 
 // A link to itself makes it a vertex, and connects nothing.
 void DenseForest::add_vertex(std::string_view id) {
-  add(std::array{id, id}, {}, false);
+  add(std::array{id, id}, {}, Ways::kOne);
   --links_added_;
 }
 
-void DenseForest::restore(const Record& record) { add(std::array{record.key, record.value}, {}, false); }
+void DenseForest::restore(const Record& record) { add(std::array{record.key, record.value}, {}, Ways::kOne); }
 
 void DenseForest::pass_on(World& world) {
   constexpr std::uint32_t kBetweenPolls = 1 << 16;

@@ -35,8 +35,8 @@ class DenseForest final : public LinkReceiver {
   DenseForest(Memory& memory, LinkCollector& collector);
 
   bool needs_vertices_in_memory() const override { return false; }
-  void add(std::span<const IntegerLink> integers, std::span<const double> weights, bool both_ways) override;
-  void add(std::span<const std::string_view> ends, std::span<const double> weights, bool both_ways) override;
+  void add(std::span<const IntegerLink> integers, std::span<const double> weights, Ways ways) override;
+  void add(std::span<const std::string_view> ends, std::span<const double> weights, Ways ways) override;
   void add_vertex(std::string_view id) override;
   std::uint64_t links_added() const override { return links_added_; }
 

@@ -98,11 +98,11 @@ class TitledLinks final : public Step {
 
 std::shared_ptr<GraphSource> graph_of_wiki(const Table& dump, const EdgeOptions& edges,
                                            GraphSource::Origin origin) {
-  if (!(edges.source + edges.target + edges.weight).empty()) {
+  if (names_any_column(edges)) {
     throw UsageError(
         "the links of a MediaWiki dump are in its wikitext, and have no columns or weights. Leave out "
-        "--source, "
-        "--target and --weight, or name both --source and --target to make a link of each revision.");
+        "--source, --target and --weight, or name both --source and --target to make a link of each "
+        "revision.");
   }
   return std::make_shared<WikiGraph>(dump, edges, std::move(origin));
 }
