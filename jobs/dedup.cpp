@@ -119,8 +119,7 @@ void DedupOptions::declare(Arguments& add) {
   add.option("--near", near, "Also join rows whose --key texts have this Jaccard similarity, such as 0.8")
       .shown_as("SIMILARITY");
   add.option("--ngrams", ngrams, "For --near, a text is its set of runs of N words").needs("--near");
-  add.option("--groups", groups, "List each dropped row beside the kept one, by their numbers from 1")
-      .shown_as("FILE");
+  add.side_file("--groups", groups, "List each dropped row beside the kept one, by their numbers from 1");
   add.option("--id", id, "In --groups, name the rows by this column").shown_as("COLUMN").needs("--groups");
 }
 

@@ -12,9 +12,7 @@ void DistinctOptions::declare(Arguments& add) {
   add.option("--bits", bits, "The sketch has 2^N registers; 2 more halve its error")
       .between(HyperLogLog::kMinBits, HyperLogLog::kMaxBits)
       .needs("--approx");
-  add.option("--save", save, "Keep the sketch: .h5, or .sk for Apache DataSketches")
-      .shown_as("FILE")
-      .needs("--approx");
+  add.side_file("--save", save, "Keep the sketch: .h5, or .sk for Apache DataSketches").needs("--approx");
 }
 
 Table distinct(const Table& table, const DistinctOptions& options) {

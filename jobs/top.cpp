@@ -46,7 +46,7 @@ void TopOptions::declare(Arguments& add) {
   add.option("--width", width, "Counters in each of a sketch's 4 rows; twice as many halve the noise")
       .between(1, CountMin::kMaxWidth)
       .needs("--approx");
-  add.option("--save", save, "Keep the sketches").shown_as("FILE.h5").needs("--approx");
+  add.side_file("--save", save, "Keep the sketches").shown_as("FILE.h5").needs("--approx");
 }
 
 Table top(const Table& table, const TopOptions& options) {

@@ -205,7 +205,7 @@ void GeowordsOptions::declare(Arguments& add) {
   add.option("--top", top, "Only the N best words of a tile, or tiles of a word (3 with --by word)");
   add.option("--word", word, "Only this word; repeat for more").shown_as("WORD");
   add.choice("--by", by_word, {{"tile", false}, {"word", true}}, "List each tile's words, or rank the words");
-  add.option("--map", map, "Draw the words on a map").shown_as("FILE.html");
+  add.side_file("--map", map, "Draw the words on a map").shown_as("FILE.html");
   add.option("--id", id, "The column of ids, in ARTICLES and PLACES").shown_as("COLUMN");
   add.option("--text", text, "The column of texts").shown_as("COLUMN");
   add.option("--lon", lon, "The column of longitudes").shown_as("COLUMN");

@@ -13,7 +13,7 @@ void BloomOptions::declare(Arguments& add) {
   add.option("--capacity", capacity,
              "Size each filter for N keys, so that it merges with others (default: for the keys it gets)")
       .between(1, 1e13);
-  add.option("--save", save, "Where the filters go").shown_as("FILE.h5").required();
+  add.side_file("--save", save, "Where the filters go").shown_as("FILE.h5").required();
 }
 
 Table bloom(const Table& table, const BloomOptions& options) {

@@ -13,8 +13,7 @@ Table sketch_show(Job& job, const SketchShowOptions& options) {
 }
 
 void SketchMergeOptions::declare(Arguments& add) {
-  add.option("--save", save, "Where the merged sketches go: .h5, or .sk for one HyperLogLog sketch")
-      .shown_as("FILE");
+  add.side_file("--save", save, "Where the merged sketches go: .h5, or .sk for one HyperLogLog sketch");
 }
 
 Table sketch_merge(Job& job, const std::vector<std::string>& inputs, const SketchMergeOptions& options) {

@@ -19,12 +19,19 @@ namespace rankfold::python {
 
 namespace py = pybind11;
 
+// A file that a command writes beside its result.
+struct SideFile {
+  std::string option;  // For a message, as in "groups= of dedup()".
+  std::string path;
+};
+
 // One call of a script. Ranks compare these, and so do checkpoints.
 struct Description {
   std::string call;  // With the arguments that are the same on every rank, as in "count(key='user')".
   std::vector<std::shared_ptr<const Description>> inputs{};
   std::vector<py::object> functions{};  // The user's.
-  std::weak_ptr<const void> caches{};   // Set by Lazy: what keeps the data of the nearest caches.
+  std::vector<SideFile> side_files{};
+  std::weak_ptr<const void> caches{};  // Set by Lazy: what keeps the data of the nearest caches.
 };
 
 // Keeps the data of caches for as long as the script can use them. A copy keeps nothing.

@@ -160,6 +160,13 @@ class Tables(ScriptCase):
             "t.dedup(key='a', groups='x.csv').write('./x.csv')": "groups= and write() name the same file",
             "t.dedup(key='a', groups='x.csv').sort(key='b').write('x.csv')": "name the same file",
             "t.distinct(key='a', approx=True, save='x.h5').write('x.h5')": "save= and write() name the same file",
+            "t.dedup(key='a', groups='x.csv').dedup(key='b', groups='./x.csv').collect()":
+                "groups= of dedup() and groups= of dedup() name the same file",
+            "t.top(key='a', approx=True, save='x.h5').join(t.bloom(key='a', save='x.h5'), on='count=bytes').rows().count()":
+                "save= of top() and save= of bloom() name the same file",
+            "t.dedup(key='a', groups='x.{}.csv').dedup(key='b', groups='x.00000.csv').collect()": "name the same file",
+            "[d.join(d, on='a').collect() for d in [t.dedup(key='a', groups='once.csv')]]": "nothing was raised",
+            "t.dedup(key='a', groups='z.csv').cache().dedup(key='b', groups='z.csv').collect()": "nothing was raised",
             "t.write('y.csv') or t.dedup(key='a', groups='y.csv').collect()": "nothing was raised",
             "rf.configure(report='r.json') or t.write('r.json')": "both the output and the report",
         }, ranks=2)

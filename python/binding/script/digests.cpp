@@ -208,7 +208,7 @@ class PlanHasher {
 
   std::uint64_t of_inputs(const Description& description) {
     std::uint64_t hash = hash_bytes(description.call);
-    if (reach_ == Reach::kToCaches && description.call.starts_with(kCacheCall)) return hash;
+    if (reach_ == Reach::kToCaches && is_cache(description)) return hash;
     for (const auto& input : description.inputs) {
       if (!seen_.contains(input.get())) {
         const std::uint64_t of_input = of_all(*input);
@@ -247,10 +247,12 @@ Description describe_cache(const Description& input) {
           {std::make_shared<const Description>(input)}};
 }
 
+bool is_cache(const Description& description) { return description.call.starts_with(kCacheCall); }
+
 std::string show_plan(const Description& last, int calls) {
   if (last.inputs.empty()) return last.call;
   if (calls == 0) return "...";
-  std::string call = last.call.starts_with(kCacheCall) ? "cache()" : last.call;  // Without its digest.
+  std::string call = is_cache(last) ? "cache()" : last.call;  // Without its digest.
   if (const std::size_t open = call.find('('); last.inputs.size() > 1 && open != std::string::npos)
     call.insert(open + 1, show_plan(*last.inputs[1], calls / 2) + (call[open + 1] == ')' ? "" : ", "));
   return show_plan(*last.inputs[0], calls - 1) + "." + call;

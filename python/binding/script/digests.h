@@ -13,6 +13,7 @@ namespace rankfold::python {
 std::uint64_t digest_of_plan(const Description& action);
 // Stands for `input` by a digest, so that the ranks compare a loop's round in constant time.
 Description describe_cache(const Description& input);
+bool is_cache(const Description& description);
 // Its last few calls, as in "range(5).map().count()".
 std::string show_plan(const Description& last, int calls = 10);
 

@@ -13,6 +13,7 @@
 #include "binding/script/exceptions.h"
 #include "binding/script/process.h"
 #include "binding/script/session.h"
+#include "binding/script/side_files.h"
 #include "binding/script/signals.h"
 #include "rankfold/base/hash.h"
 
@@ -162,6 +163,7 @@ void start_if_launched() {
 void run_action(const Description& action, const std::function<void(Job&)>& body) {
   Session& session = Session::get();
   session.check_usable();
+  refuse_shared_side_files(action);
   session.start();
   session.is_interactive = is_at_prompt();
   name_script(session);

@@ -41,17 +41,23 @@ class CommandCall {
  public:
   CommandCall(const Command& command, const py::dict& options) : name_(keyword_of(command.name)) {
     Settings defaults;
-    options_ = set_options(
-        name_, [&](Arguments& add) { call_ = command.function->declare(add); }, options, &defaults);
+    std::map<std::string, const std::string*> paths;
+    const auto declare = [&](Arguments& add) {
+      call_ = command.function->declare(add);
+      paths = add.side_files();
+    };
+    options_ = set_options(name_, declare, options, &defaults);
     split_size_ = defaults.read.split_size;
+    for (const auto& [option, path] : paths) {
+      if (!path->empty())
+        side_files_.push_back({fmt::format("{}= of {}()", keyword_of(option), name_), *path});
+    }
   }
 
-  // `first` is what comes before the options.
-  std::string text(const std::string& first = "") const {
-    return name_ + "(" + joined_arguments(first, options_) + ")";
-  }
-
-  LazyTable on_files(Description description, FileRead files) const {
+  // `table` is the one that stands for the files, unless the script has named them in this call.
+  LazyTable on_files(FileRead files, const std::optional<LazyTable>& table = std::nullopt) const {
+    Description description = describe(table || files.inputs.empty() ? "" : literal(files.inputs));
+    if (table) description.inputs = {table->description()};
     if (!files.has_split_size) files.read.split_size = split_size_;
     return {std::move(description), [call = call_, files = std::move(files)](Job& job) {
               if (!files.inputs.empty()) job.context().listings.read_as(files.inputs, files.read);
@@ -60,7 +66,7 @@ class CommandCall {
   }
 
   LazyTable on_tables(std::vector<LazyTable> tables) const {
-    Description description{text()};
+    Description description = describe("");
     for (const LazyTable& table : tables) description.inputs.push_back(table.description());
     return {std::move(description), [call = call_, tables = std::move(tables)](Job& job) {
               Operands operands;
@@ -70,10 +76,16 @@ class CommandCall {
   }
 
  private:
+  // `first` is what comes before the options.
+  Description describe(const std::string& first) const {
+    return {.call = name_ + "(" + joined_arguments(first, options_) + ")", .side_files = side_files_};
+  }
+
   std::string name_;
   std::string options_;
   TableFunction::Call call_;
   std::uint64_t split_size_;
+  std::vector<SideFile> side_files_;
 };
 
 bool takes_only_files(Takes takes) { return takes == Takes::kFiles || takes == Takes::kReadFiles; }
@@ -107,15 +119,14 @@ LazyTable call_method(const Command& command, py::dict& arguments) {
                     name, files == nullptr ? "is computed" : "has options for columns or rows"));
   }
   if (files != nullptr && (takes_only_files(function.takes) || function.takes == Takes::kFilesOrTable))
-    return call.on_files({call.text(), {tables[0].description()}}, *files);
+    return call.on_files(*files, tables[0]);
   return call.on_tables(std::move(tables));
 }
 
 LazyTable call_function(const Command& command, py::dict& arguments) {
   FileRead files;
   if (command.function->takes != Takes::kNothing) files.inputs = paths_of(arguments.attr("pop")("inputs"));
-  const CommandCall call(command, arguments);
-  return call.on_files({call.text(files.inputs.empty() ? "" : literal(files.inputs))}, files);
+  return CommandCall(command, arguments).on_files(std::move(files));
 }
 
 Signature signature_of(const Command& command) {

@@ -77,6 +77,11 @@ class Arguments {
   Option option(const std::string& name, std::function<void(const std::string&)> parse,
                 const std::string& help);
   Option flag(const std::string& name, bool& value, const std::string& help);
+  // A file that the command writes beside its result. A script then refuses two commands that name the same.
+  Option side_file(const std::string& name, std::string& path, const std::string& help) {
+    side_files_[name] = &path;
+    return option(name, path, help).shown_as("FILE");
+  }
 
   template <class T>
   Option choice(const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& choices,
@@ -93,6 +98,8 @@ class Arguments {
 
   // Of an option that was declared here.
   ValueKind kind_of(const CLI::Option* option) const { return kinds_.at(option); }
+  // The variables of side_file(), by the names of their options.
+  const std::map<std::string, const std::string*>& side_files() const { return side_files_; }
 
  private:
   // Notes the kind of the option that was just added.
@@ -104,6 +111,7 @@ class Arguments {
   CLI::App& app_;
   Settings& settings_;
   std::map<const CLI::Option*, ValueKind> kinds_;
+  std::map<std::string, const std::string*> side_files_;
 };
 
 }  // namespace rankfold
