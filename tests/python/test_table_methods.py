@@ -97,6 +97,32 @@ class Tables(ScriptCase):
             assert open("keys.txt").read() == open("kept.txt").read()
         """)
 
+    def test_commands_on_graphs_use_a_cache_that_holds_all_that_its_files_say(self):
+        links = [(f"{page % 7:02}", page * page % 11, page % 4) for page in range(30)]
+        self.file("usual.csv", "weight,to,from\n" + "".join(f"{w},{t},{s}\n" for s, t, w in links))
+        self.file("comma.csv", "source;target;weight\n" + "".join(f"{s};{t};{w},5\n" for s, t, w in links))
+        self.file("named.tsv", "user\tfriend\n" + "".join(f"{s}\t{t}\n" for s, t, _ in links))
+        self.file("keys.jsonl", "".join(f'{{"source": "{s}", "target": {t}, "weight": {w}}}\n' for s, t, w in links))
+        self.file("both.csv", "# Undirected graph\nsource,target\na,b\nb,c\n")
+        self.file("index.csv", ",source,target\n0,a,b\n1,b,c\n")
+        self.file("bare.csv", "1,2\n2,3\n")
+        self.file("doubt.csv", "ann,bob\nbob,cy\n")
+        self.result_of("""
+            import os
+            rf.read("usual.csv", types="to:integer,weight:double").write("typed.parquet")
+            results = lambda table, ends: [table.pagerank(**ends).collect(), table.components(**ends).collect()]
+            for name in ("usual.csv", "comma.csv", "named.tsv", "keys.jsonl", "typed.parquet"):
+                ends = {"source": "user", "target": "friend"} if name == "named.tsv" else {}
+                expected, kept = results(rf.read(name), ends), rf.read(name).cache()
+                if rf.rank() == 0:
+                    os.remove(name)
+                for table in (kept, kept.filter("1 = 1").cache()):
+                    assert results(table, ends) == expected, name
+            for name in ("both.csv", "index.csv", "bare.csv"):
+                assert results(rf.read(name).cache(), {}) == results(rf.read(name), {}), name
+            assert "may be a header or a link" in said("rf.read('doubt.csv').cache().pagerank().collect()")
+        """, ranks=2)
+
     def test_show_prints_once_aligned_and_harmless(self):
         self.file("t.csv", 'name,n\n漢字,1\n"a\nb\x1b[2J\u202e\x9b",-20.5\ne\u0301,\nabcdefghijklmnopqrstuvwxyz0123,3\nlast,4\n')
         self.file("t.jsonl", '{"a":{"b":1,"c":[{}]},"s":"x\\":,}"}\n{}\n{"z":null}\n')

@@ -39,7 +39,8 @@ py::dict arguments_by_name(const Signature& signature, const std::vector<std::st
 // A command with the options of one call.
 class CommandCall {
  public:
-  CommandCall(const Command& command, const py::dict& options) : name_(keyword_of(command.name)) {
+  CommandCall(const Command& command, const py::dict& options)
+      : name_(keyword_of(command.name)), takes_(command.function->takes) {
     Settings defaults;
     std::map<std::string, const std::string*> paths;
     const auto declare = [&](Arguments& add) {
@@ -59,9 +60,13 @@ class CommandCall {
     Description description = describe(table || files.inputs.empty() ? "" : literal(files.inputs));
     if (table) description.inputs = {table->description()};
     if (!files.has_split_size) files.read.split_size = split_size_;
-    return {std::move(description), [call = call_, files = std::move(files)](Job& job) {
+    std::optional<LazyTable> cache = files.is_cached && takes_ == Takes::kFilesOrTable ? table : std::nullopt;
+    return {std::move(description),
+            [call = call_, files = std::move(files), cache = std::move(cache)](Job& job) {
               if (!files.inputs.empty()) job.context().listings.read_as(files.inputs, files.read);
-              return call(job, {.files = files.inputs, .reading = files.reading});
+              Operands operands{.files = files.inputs, .reading = files.reading};
+              if (cache) operands.tables.push_back(cache->build(job));
+              return call(job, operands);
             }};
   }
 
@@ -82,6 +87,7 @@ class CommandCall {
   }
 
   std::string name_;
+  Takes takes_;
   std::string options_;
   TableFunction::Call call_;
   std::uint64_t split_size_;

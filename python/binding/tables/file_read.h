@@ -17,6 +17,7 @@ struct FileRead {
   TableOptions reading{};
   ReadOptions read{};
   bool has_split_size = false;  // Otherwise a command may choose it.
+  bool is_cached = false;       // A cache holds all that the files say of a graph.
 
   Table operator()(Job& job) const {
     job.context().listings.read_as(inputs, read);
@@ -37,8 +38,8 @@ struct FileRead {
   }
 };
 
-// Rows that were cached from files. The files say more, such as that a matrix is symmetric, so the commands
-// that read them in their own way still get them.
+// Rows that were cached from files. The files may say more, such as that a matrix is symmetric, so the
+// commands that read them in their own way still get them.
 struct CachedRead {
   LazyTable rows;
   FileRead files;

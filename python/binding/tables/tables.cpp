@@ -9,6 +9,7 @@
 #include "binding/tables/values.h"
 #include "binding/tables/write_call.h"
 #include "rankfold/api/table.h"
+#include "rankfold/graph/open_graph.h"
 
 namespace rankfold::python {
 namespace {
@@ -87,9 +88,16 @@ LazyTable with_steps(const LazyTable& table, std::string call, RowStep::Kind kin
 }
 
 LazyTable cache_rows(const LazyTable& table) {
-  const FileRead* const files = files_behind(table);
-  return with_files(cached(table, [](Job& /*job*/, const Table& built) { return built.cache(); }),
-                    files != nullptr ? std::optional(*files) : std::nullopt);
+  const auto is_all = std::make_shared<bool>(false);
+  LazyTable rows = cached(table, [is_all](Job& /*job*/, const Table& built) {
+    *is_all = has_only_rows(built);
+    return built.cache();
+  });
+  const FileRead* const behind = files_behind(table);
+  if (behind == nullptr) return rows;
+  FileRead files = *behind;
+  files.is_cached = files.is_cached || *is_all;
+  return with_files(std::move(rows), files);
 }
 
 // As NAME=EXPRESSION has it.

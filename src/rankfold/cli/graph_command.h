@@ -48,7 +48,10 @@ struct OnGraph {
   static constexpr bool kTakesTables = !std::is_same_v<OnGraph, OnGraph<Options, kFunction>>;
   static Table call(Job& job, const Operands& operands, const Options& given) {
     if constexpr (kTakesTables) {
-      if (!operands.tables.empty()) return kOnTable(operands.tables[0], given);
+      // Where the columns do not say which is which, the files are read by the rules for edge lists.
+      if (!operands.tables.empty() &&
+          (operands.files.empty() || has_both_ends(names_of(operands.tables[0].schema()), given.edges)))
+        return kOnTable(operands.tables[0], given);
     }
     TableOptions of_links = operands.reading;
     of_links.unnamed_format = TableFormat::kEdges;

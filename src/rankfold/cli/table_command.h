@@ -18,6 +18,7 @@
 namespace rankfold {
 
 // What a command's function is called with: tables, or else the names of files and how they are read.
+// kFilesOrTable may get both: files, and a cache of all that they say.
 struct Operands {
   std::vector<Table> tables{};
   std::vector<std::string> files{};

@@ -4,9 +4,18 @@
 
 #include <array>
 
+#include "rankfold/table/formats/edges/edges.h"
 #include "rankfold/table/formats/format.h"
 
 namespace rankfold {
+
+bool has_both_ends(const std::vector<std::string>& columns, const EdgeOptions& edges) {
+  const auto has = [&](std::string_view given, std::span<const std::string_view> usual) {
+    return find_usual_column(columns, given.empty() ? usual : std::span<const std::string_view>(&given, 1))
+        .has_value();
+  };
+  return has(edges.source, kSourceNames) && has(edges.target, kTargetNames);
+}
 
 TableOptions reading_for(const EdgeOptions& edges, TableOptions reading) {
   if (edges.format) reading.format = edges.format;

@@ -37,6 +37,9 @@ inline bool names_any_column(const EdgeOptions& edges) {
   return !edges.source.empty() || !edges.target.empty() || !edges.weight.empty();
 }
 
+// Whether both ends of a link are among `columns`, under the names in `edges` or else under the usual ones.
+bool has_both_ends(const std::vector<std::string>& columns, const EdgeOptions& edges);
+
 // `reading`, with what `edges` says of files.
 TableOptions reading_for(const EdgeOptions& edges, TableOptions reading);
 // Those that are set, as the command line spells them. Stored checkpoints hold these texts in this order.

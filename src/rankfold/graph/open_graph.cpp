@@ -9,6 +9,7 @@
 #include "rankfold/graph/graph_steps.h"
 #include "rankfold/graph/link_rows.h"
 #include "rankfold/graph/wiki/wiki_graph.h"
+#include "rankfold/table/reading/table_reader.h"
 #include "rankfold/table/reading/wiki_table.h"
 
 namespace rankfold {
@@ -76,6 +77,12 @@ std::shared_ptr<GraphSource> graph_of_rows(const Table& links, const EdgeOptions
   return step;
 }
 
+bool is_only_header_and_rows(const TableLayout& layout) {
+  using enum TableFormat;
+  return std::ranges::count(std::array{kCsv, kTsv, kJsonl, kParquet, kHdf5}, layout.format) > 0 &&
+         layout.has_header && !layout.has_row_names && layout.above.lines == PassedOver().lines;
+}
+
 }  // namespace
 
 std::shared_ptr<GraphSource> graph_of_files(Job& job, const std::vector<std::string>& inputs,
@@ -106,6 +113,26 @@ std::shared_ptr<GraphSource> graph_of_table(const Table& table, const EdgeOption
         "row.");
   }
   return graph_of_rows(table, edges, vertices, kept);
+}
+
+bool has_only_rows(const Table& table) {
+  const auto files = table.as_files();
+  if (!files) return false;
+  World& world = table.context().world;
+  const std::shared_ptr<const Inputs> inputs = table.context().listings.list(files->first);
+  bool says_more = false;
+  try {
+    const std::vector<std::string> names = layout_of_file(*inputs, 0, files->second).names;
+    for (auto file = static_cast<std::size_t>(world.rank()); !says_more && file < inputs->files().size();
+         file += world.ranks()) {
+      const TableLayout layout = layout_of_file(*inputs, file, files->second);
+      says_more = !is_only_header_and_rows(layout) || layout.names != names;
+    }
+  } catch (const Error&) {
+    // Whatever reads the file reports this, with the errors of the other files in their order.
+    says_more = true;
+  }
+  return !world.any(says_more);
 }
 
 }  // namespace rankfold

@@ -20,4 +20,8 @@ std::shared_ptr<GraphSource> graph_of_files(Job& job, const std::vector<std::str
 std::shared_ptr<GraphSource> graph_of_table(const Table& table, const EdgeOptions& edges,
                                             const std::string& vertices, LinksKept kept = LinksKept::kAll);
 
+// Whether `table` is files that say nothing of a graph beside their rows, so that a cache of those can stand
+// for them. A matrix also has a size, and a comment may say that links go both ways.
+bool has_only_rows(const Table& table);
+
 }  // namespace rankfold
