@@ -161,8 +161,8 @@ void bind_keyed_steps(DatasetClass& dataset) {
                            [=](const Flow& flow) { return aggregate_by_key(flow, copy, add, merge); });
           },
           py::arg("initial"), py::arg("add"), py::arg("merge"),
-          "Each key with a state, which starts as a copy of `initial`. add(state, value) and merge(state, "
-          "state) return the new state, or change the first in place and return None.")
+          "Each key with a state, which starts as a copy of `initial`. add(state, value) and "
+          "merge(state, state) return the new state, or change the first in place and return None.")
       .def(
           "distinct", [](const LazyDataset& self) { return derived(self, "distinct()", {}, distinct); },
           "Each different record once. The records must be of types that can be keys.")
