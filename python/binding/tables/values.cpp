@@ -75,7 +75,7 @@ py::object key_of(const Column& column, std::string_view text) {
   const CellType type = python_type_of(column);
   if (text.empty() || text == kMissingText) return py::none();
   if (type == CellType::kDouble && (text == "nan" || text.ends_with("inf"))) return py::float_(str_of(text));
-  RowBatch room(0, nullptr);
+  RowBatch room;
   try {
     return to_python(type, read_cell(type, text, {column.name, column.origin.numbers, plain_times()}, room));
   } catch (const BadRecord&) {

@@ -52,7 +52,7 @@ class LinkRows {
   bool has_only_link_columns_ = false;
   bool is_target_first_ = false;
   // For typed cells that must become text.
-  RowBatch scratch_{0, [] {}};
+  RowBatch scratch_;
   std::array<std::string, 3> texts_;
 };
 

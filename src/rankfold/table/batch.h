@@ -43,6 +43,8 @@ class RowBatch {
         cells_(capacity_ * width),
         records_(capacity_),
         drain_(std::move(drain)) {}
+  // One without rows, for its room alone.
+  RowBatch() : RowBatch(0, [] {}) {}
 
   std::size_t width() const { return width_; }
   std::size_t size() const { return size_; }

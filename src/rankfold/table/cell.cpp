@@ -11,9 +11,9 @@
 
 #include "rankfold/io/output/row_writer.h"
 #include "rankfold/table/batch.h"
-#include "rankfold/table/binary_cell.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
+#include "rankfold/text/plain_times.h"
 #include "rankfold/text/times.h"
 
 namespace rankfold {
@@ -43,16 +43,7 @@ std::string_view format_number(CellType type, std::string_view cell, char* out) 
 constexpr std::size_t kLongestPackedDecimal = 280;
 
 std::string_view format_packed_decimal(std::string_view cell, char* out) {
-  const auto coefficient = load<std::int64_t>(cell.data());
-  const std::size_t scale = load<std::uint8_t>(cell.data() + sizeof coefficient);
-  const fmt::format_int magnitude(coefficient < 0 ? 0 - static_cast<std::uint64_t>(coefficient)
-                                                  : static_cast<std::uint64_t>(coefficient));
-  const std::string_view digits(magnitude.data(), magnitude.size());
-  const std::size_t whole = digits.size() - std::min(digits.size(), scale);
-  char* end = coefficient < 0 ? store(out, '-') : out;
-  end = copy_bytes(end, whole > 0 ? digits.substr(0, whole) : "0");
-  if (scale > 0) end = std::fill_n(store(end, '.'), scale + whole - digits.size(), '0');
-  return {out, copy_bytes(end, digits.substr(whole))};
+  return {out, put_decimal(out, unpack_decimal(cell))};
 }
 
 void write_json(RowWriter& row, std::string_view json) {
@@ -95,13 +86,6 @@ void write_strict_json(RowWriter& row, std::string_view json) {
   row.spelled(kNested, strict.empty() ? json : std::string_view(strict.append(rest)));
 }
 
-template <class T>
-std::string_view kept(T value, RowBatch& batch, std::size_t size = sizeof(T)) {
-  char* const bytes = batch.allocate(size);
-  store(store(bytes, value), '\0');
-  return {bytes, size};
-}
-
 [[noreturn]] void refuse(CellType type, std::string_view text, const Spelling& spelling) {
   throw BadRecord(
       fmt::format("{} in column {} is not of the type {}", excerpt(text), spelling.column, name_of(type)),
@@ -114,19 +98,18 @@ std::string_view read_numeric(CellType type, std::string_view text, const Spelli
   const NumberStatus status = read_number(text, spelling.numbers, number);
   if (status == NumberStatus::kEmpty) return {};
   if (status != NumberStatus::kNumber) throw_bad_number(status, text, spelling.column);
-  if (type == kDouble) return kept(number.to_double(), batch);
+  if (type == kDouble) {
+    char* const room = batch.allocate(sizeof(double));
+    return {room, store(room, number.to_double())};
+  }
   if (type == kDecimal)
     return is_json_number(text) && plain_number(text) == number ? text : batch.keep(number.to_string());
   const std::optional<__int128_t> whole = number.to_integer();
-  if (!whole || *whole < std::numeric_limits<std::int64_t>::min() ||
-      *whole > std::numeric_limits<std::uint64_t>::max())
-    refuse(type, text, spelling);
-  return kept(static_cast<std::uint64_t>(*whole), batch,
-              *whole > std::numeric_limits<std::int64_t>::max() ? 9 : 8);
+  if (!whole || !fits_integer_cell(*whole)) refuse(type, text, spelling);
+  return pack_integer(*whole, batch.allocate(kLongestIntegerCell));
 }
 
 std::string_view read_time(CellType type, std::string_view text, const Spelling& spelling, RowBatch& batch) {
-  constexpr std::size_t kDateSize = 10;
   UtcText scratch{};
   const std::string_view utc = spelling.times.to_utc(text, scratch);
   if (utc.empty()) spelling.times.throw_bad_time(text, spelling.column);
@@ -134,10 +117,24 @@ std::string_view read_time(CellType type, std::string_view text, const Spelling&
   if (type == kTime && utc.data() == text.data()) return batch.keep(utc);
   const Instant time = spelling.times.read(text).value_or(Instant());
   if (type == kDate && time.nanoseconds != 0) refuse(type, text, spelling);
-  return batch.keep(type == kDate ? utc.substr(0, kDateSize) : time.to_string());
+  return batch.keep(type == kDate ? utc.substr(0, kPlainDateSize) : time.to_string());
 }
 
 }  // namespace
+
+char* put_decimal(char* out, PackedDecimal number) {
+  const auto bits = static_cast<std::uint64_t>(number.coefficient);
+  const fmt::format_int magnitude(number.coefficient < 0 ? 0 - bits : bits);
+  return put_with_point(number.coefficient < 0 ? store(out, '-') : out, {magnitude.data(), magnitude.size()},
+                        number.scale);
+}
+
+char* put_with_point(char* out, std::string_view digits, std::size_t scale) {
+  const std::size_t whole = digits.size() - std::min(digits.size(), scale);
+  out = copy_bytes(out, whole > 0 ? digits.substr(0, whole) : "0");
+  if (scale > 0) out = std::fill_n(store(out, '.'), scale + whole - digits.size(), '0');
+  return copy_bytes(out, digits.substr(whole));
+}
 
 std::string_view name_of(CellType type) { return kTypeNames.at(static_cast<std::size_t>(type)); }
 
@@ -178,14 +175,12 @@ void write_cell(RowWriter& row, CellType type, std::string_view cell) {
 NumberStatus number_of(CellType type, std::string_view cell, Decimal& number) {
   if (cell.empty()) return NumberStatus::kEmpty;
   if (type == kInteger) {
-    number = {.coefficient = cell.size() == sizeof(std::int64_t)
-                                 ? __int128_t{load<std::int64_t>(cell.data())}
-                                 : __int128_t{load<std::uint64_t>(cell.data())}};
+    number = {.coefficient = unpack_integer(cell)};
     return NumberStatus::kNumber;
   }
   if (type == kDecimal && is_packed_decimal(cell)) {
-    number = {.coefficient = load<std::int64_t>(cell.data()),
-              .exponent = -load<std::uint8_t>(cell.data() + sizeof(std::int64_t))};
+    const auto [coefficient, scale] = unpack_decimal(cell);
+    number = {.coefficient = coefficient, .exponent = -scale};
     return NumberStatus::kNumber;
   }
   // A double counts as its shortest digits, so that sums are the same from any format.
@@ -208,9 +203,9 @@ std::string_view text_of(CellType type, std::string_view cell, RowBatch& batch) 
 
 std::string_view json_of(CellType type, std::string_view cell, RowBatch& batch) {
   if (cell == missing_cell(type) || type == kNested) return type == kNested ? cell : "";
-  if (type == kDouble && !with_number(type, cell, [](auto value) { return std::isfinite(value); })) return "";
+  if (type == kDouble && !std::isfinite(unpack_double(cell))) return "";
   const std::string_view text = text_of(type, cell, batch);
-  if (type == kInteger || type == kDecimal || type == kDouble || type == kBoolean) return text;
+  if (holds_numbers(type) || type == kBoolean) return text;
   char* const out = batch.allocate(json_string_bound(text));
   return {out, put_json_string(out, text)};
 }
@@ -220,7 +215,7 @@ std::string_view read_cell(CellType type, std::string_view text, const Spelling&
   if (type == kNested) return json_of(kText, text, batch);
   const std::string_view bare = trim(text);
   if (bare.empty()) return {};
-  if (type == kDate || type == kTime) return read_time(type, bare, spelling, batch);
+  if (holds_times(type)) return read_time(type, bare, spelling, batch);
   if (type == kBoolean) {
     for (const std::string_view word : {"true", "false"}) {
       if (equal_ignoring_case(bare, word)) return word;

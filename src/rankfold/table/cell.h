@@ -7,13 +7,14 @@
 //   boolean   true or false.
 //   date      2004-05-29.
 //   time      2004-05-29T06:20:10Z, with any fraction of a second before the Z.
-//   binary    Its bytes in hexadecimal, or kNoBytes of binary_cell.h.
+//   binary    Its bytes in hexadecimal, or kNoBytes.
 //   nested    Its JSON text.
 //
 // A missing cell of any type but text has no bytes.
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -32,8 +33,44 @@ inline constexpr std::string_view kMissingText = "\xC0";
 
 constexpr std::string_view missing_cell(CellType type) { return type == CellType::kText ? kMissingText : ""; }
 
+// A binary value of no bytes, since an empty cell is a missing one. It sorts before all digits.
+inline constexpr std::string_view kNoBytes = "-";
+constexpr bool is_no_bytes(CellType type, std::string_view cell) {
+  return type == CellType::kBinary && cell == kNoBytes;
+}
+
+constexpr bool holds_numbers(CellType type) {
+  return type == CellType::kInteger || type == CellType::kDecimal || type == CellType::kDouble;
+}
+constexpr bool holds_times(CellType type) { return type == CellType::kDate || type == CellType::kTime; }
+
+inline constexpr std::size_t kLongestIntegerCell = 9;
+constexpr bool fits_integer_cell(__int128_t whole) {
+  return whole >= std::numeric_limits<std::int64_t>::min() &&
+         whole <= std::numeric_limits<std::uint64_t>::max();
+}
+// `whole` fits, and `room` has kLongestIntegerCell bytes.
+inline std::string_view pack_integer(__int128_t whole, char* room) {
+  store(store(room, static_cast<std::uint64_t>(whole)), '\0');
+  return {room,
+          whole > std::numeric_limits<std::int64_t>::max() ? kLongestIntegerCell : sizeof(std::int64_t)};
+}
+
+// The values of cells that are not missing.
+inline __int128_t unpack_integer(std::string_view cell) {
+  return cell.size() == sizeof(std::int64_t) ? __int128_t{load<std::int64_t>(cell.data())}
+                                             : __int128_t{load<std::uint64_t>(cell.data())};
+}
+inline double unpack_double(std::string_view cell) {
+  return cell.size() == sizeof(double) ? load<double>(cell.data()) : load<float>(cell.data());
+}
+
 // A decimal that was never text: coefficient * 10^-scale, which is printed with `scale` digits after the
 // point.
+struct PackedDecimal {
+  std::int64_t coefficient;
+  std::uint8_t scale;
+};
 inline constexpr std::size_t kPackedDecimalSize = 10;
 inline constexpr char kPackedDecimalMark = '\xC1';
 inline std::string_view pack_decimal(std::int64_t coefficient, std::uint8_t scale, char* room) {
@@ -42,6 +79,12 @@ inline std::string_view pack_decimal(std::int64_t coefficient, std::uint8_t scal
 inline bool is_packed_decimal(std::string_view cell) {
   return cell.size() == kPackedDecimalSize && cell.back() == kPackedDecimalMark;
 }
+inline PackedDecimal unpack_decimal(std::string_view cell) {
+  return {load<std::int64_t>(cell.data()), load<std::uint8_t>(cell.data() + sizeof(std::int64_t))};
+}
+// Both write the number with `scale` digits after its point, and return the end.
+char* put_decimal(char* out, PackedDecimal number);
+char* put_with_point(char* out, std::string_view digits, std::size_t scale);
 
 std::string_view name_of(CellType type);
 std::optional<CellType> type_named(std::string_view name);

@@ -45,14 +45,14 @@ std::optional<Row::Time> Row::time(std::size_t column) const {
   const CellType type = shape_->types[column];
   std::optional<RowBatch> texts;
   const std::optional<Instant> instant = shape_->values[column].read_time(
-      type == CellType::kText ? cells_[column] : text_of(type, cells_[column], texts.emplace(0, nullptr)));
+      type == CellType::kText ? cells_[column] : text_of(type, cells_[column], texts.emplace()));
   if (!instant) return std::nullopt;
   return Time(std::chrono::seconds(instant->seconds) +
               std::chrono::microseconds(instant->nanoseconds / 1000));
 }
 
 void Row::throw_bad_number(NumberStatus status, std::size_t column) const {
-  RowBatch texts(0, {});
+  RowBatch texts;
   rankfold::throw_bad_number(status, text_of(shape_->types[column], cells_[column], texts),
                              shape_->names[column]);
 }

@@ -24,4 +24,9 @@ std::optional<Instant> ValueReader::read_time(std::string_view text) const {
   return time;
 }
 
+std::string_view ValueReader::read_cell(CellType type, std::string_view text, RowBatch& batch) const {
+  if (type != CellType::kText && type != CellType::kNested && is_missing(text)) return missing_cell(type);
+  return rankfold::read_cell(type, text, {column, numbers, *times}, batch);
+}
+
 }  // namespace rankfold

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "rankfold/table/cell.h"
 #include "rankfold/text/numbers.h"
 #include "rankfold/text/times.h"
 
@@ -32,6 +33,8 @@ struct ValueReader {
   }
   // Nothing for a missing cell. Throws BadRecord for any other that is not a time.
   std::optional<Instant> read_time(std::string_view text) const;
+  // As read_cell(), but a mark for a missing value gives a missing cell, unless the type holds any text.
+  std::string_view read_cell(CellType type, std::string_view text, RowBatch& batch) const;
 };
 
 }  // namespace rankfold

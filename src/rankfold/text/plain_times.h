@@ -1,10 +1,11 @@
-// Most dates and times in tables are spelled as rankfold writes them. These read such texts inline, eight
-// bytes at a step.
+// Most dates and times in tables are spelled as rankfold writes them. These write such texts, and read them
+// inline, eight bytes at a step.
 #pragma once
 
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "rankfold/base/bytes.h"
@@ -57,6 +58,16 @@ inline int digit_pair(std::string_view text, std::size_t at) {
   return (month < kDays.size() && day >= 1 && day <= kDays[month]) || date_at_start(text).ok();
 }
 
+[[gnu::always_inline]] inline bool starts_with_real_time(std::string_view text) {
+  return digit_pair(text, 11) < 24 && digit_pair(text, 14) < 60 && digit_pair(text, 17) < 60 &&
+         starts_with_real_date(text);
+}
+
+// The seconds since midnight.
+[[gnu::always_inline]] inline int clock_of(std::string_view text) {
+  return (digit_pair(text, 11) * 3600) + (digit_pair(text, 14) * 60) + digit_pair(text, 17);
+}
+
 }  // namespace detail
 
 // As 2004-05-29.
@@ -67,21 +78,42 @@ inline int digit_pair(std::string_view text, std::size_t at) {
 
 // As 2004-05-29T06:20:10Z.
 [[gnu::always_inline]] inline bool has_utc_form(std::string_view text) {
-  using detail::digit_pair;
   return text.size() == kUtcForm.size() && detail::fits_utc_form<0, 8, 12>(text) &&
-         digit_pair(text, 11) < 24 && digit_pair(text, 14) < 60 && digit_pair(text, 17) < 60 &&
-         detail::starts_with_real_date(text);
+         detail::starts_with_real_time(text);
 }
 
 // Sets `time` if the text has either form.
 [[gnu::always_inline]] inline bool read_plain_time(std::string_view text, Instant& time) {
-  using detail::digit_pair;
   const bool is_date = has_date_form(text);
   if (!is_date && !has_utc_form(text)) return false;
-  const int clock =
-      is_date ? 0 : (digit_pair(text, 11) * 3600) + (digit_pair(text, 14) * 60) + digit_pair(text, 17);
-  time = {.seconds = seconds_at(detail::date_at_start(text)) + clock};
+  time = {.seconds = seconds_at(detail::date_at_start(text)) + (is_date ? 0 : detail::clock_of(text))};
   return true;
 }
+
+// Since 1970, if the text is spelled as 2004-05-29.
+[[gnu::always_inline]] inline std::optional<std::int64_t> written_days(std::string_view text) {
+  if (!has_date_form(text)) return std::nullopt;
+  return std::chrono::sys_days(detail::date_at_start(text)).time_since_epoch().count();
+}
+
+// Since 1970, if the text starts as 2004-05-29T06:20:10 and ends in Z. Any fraction is not looked at.
+[[gnu::always_inline]] inline std::optional<std::int64_t> leading_seconds(std::string_view text) {
+  if (text.size() < kUtcForm.size() || !text.ends_with('Z') || !detail::fits_utc_form<0, 8, 11>(text) ||
+      !detail::starts_with_real_time(text))
+    return std::nullopt;
+  return seconds_at(detail::date_at_start(text)) + detail::clock_of(text);
+}
+
+// As 2004-05-29T06:20:10Z, with up to nine digits of a fraction before the Z.
+bool is_written_time(std::string_view text);
+
+// Each of these returns the end of what it wrote.
+
+// For so many days after 1970 began. A year outside 0 to 9999 has a sign, as in ISO 8601.
+char* put_date(char* out, std::int64_t days);
+// As 06:20:10.5, for so long after midnight.
+char* put_clock(char* out, std::uint64_t seconds, std::uint32_t nanoseconds);
+// As .5, or nothing for zero. It needs room for ten bytes.
+char* put_fraction(char* out, std::uint32_t nanoseconds);
 
 }  // namespace rankfold

@@ -324,11 +324,13 @@ std::string_view write(const Time& time, UtcText& out) {
 }  // namespace
 
 std::string Instant::to_string() const {
-  UtcText scratch{};
-  std::string text(write(from_unix(seconds).value_or(Time()), scratch));
-  if (nanoseconds == 0) return text;
-  const std::string fraction = fmt::format(".{:09}", nanoseconds);
-  return text.insert(text.size() - 1, fraction, 0, fraction.find_last_not_of('0') + 1);
+  const auto time = chrono::seconds(has_four_digit_year(seconds) ? seconds : 0);
+  const auto days = chrono::floor<chrono::days>(time);
+  std::array<char, 32> text{};
+  char* const end =
+      put_clock(store(put_date(text.data(), days.count()), 'T'),
+                static_cast<std::uint64_t>((time - days).count()), static_cast<std::uint32_t>(nanoseconds));
+  return {text.data(), store(end, 'Z')};
 }
 
 struct TimeReader::Parts : Time {};
@@ -389,14 +391,6 @@ std::string_view TimeReader::to_utc(std::string_view text, UtcText& scratch) con
   std::optional<Time> time = parse(text);
   if (time && (time->offset != 0 || time->hour == 24)) time = from_unix(time->unix_seconds());
   return time ? write(*time, scratch) : std::string_view();
-}
-
-bool TimeReader::are_utc(const std::string_view* texts, std::size_t stride, std::size_t count) const {
-  if (!pattern_.empty()) return false;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (!has_utc_form(texts[i * stride])) return false;
-  }
-  return true;
 }
 
 void TimeReader::throw_bad_time(std::string_view text, std::string_view column) const {

@@ -42,8 +42,6 @@ class TimeReader {
 
   // Without one, a time that is spelled as rankfold writes it is read so.
   bool has_pattern() const { return !pattern_.empty(); }
-  // Whether to_utc() would return `count` texts, `stride` apart, as they are.
-  bool are_utc(const std::string_view* texts, std::size_t stride, std::size_t count) const;
 
   // Throws the BadRecord that says why a cell of `column` is not a time.
   [[noreturn]] void throw_bad_time(std::string_view text, std::string_view column) const;

@@ -8,6 +8,7 @@
 namespace rankfold::arrow {
 namespace {
 
+using parquet::writing::take_value;
 using LeafKind = parquet::writing::LeafType::Kind;
 
 std::string arrow_format(LeafKind kind, const parquet::SchemaNode& node) {
@@ -43,16 +44,6 @@ std::int32_t narrow_offset(std::size_t offset) {
     throw Error(
         "some rows of over 1 GiB are too long for a batch of Arrow. Write the table to a file instead.");
   return static_cast<std::int32_t>(offset);
-}
-
-std::string_view take_counted_bytes(const char*& at) {
-  const std::string_view bytes(at + sizeof(std::uint32_t), load<std::uint32_t>(at));
-  at = bytes.data() + bytes.size();
-  return bytes;
-}
-
-std::int64_t take_word(const char*& at) {
-  return load<std::int64_t>(std::exchange(at, at + sizeof(std::int64_t)));
 }
 
 }  // namespace
@@ -148,13 +139,13 @@ void BatchBuilder::add_entries(const parquet::writing::Leaf& leaf, std::string_v
   const Path& path = paths_[leaf.number];
   const auto numbers = [&]<class T>(T /*zero*/) {
     walk(path, entries, [](Array& array, bool is_valid, const char*& at) {
-      array.values.push(static_cast<T>(is_valid ? take_word(at) : 0));
+      array.values.push(static_cast<T>(is_valid ? take_value<std::int64_t>(at) : 0));
     });
   };
   switch (leaf.type.kind) {
     case LeafKind::kBoolean:
       return walk(path, entries, [](Array& array, bool is_valid, const char*& at) {
-        array.values.push_bit(array.length, is_valid && take_word(at) != 0);
+        array.values.push_bit(array.length, is_valid && take_value<std::int64_t>(at) != 0);
       });
     case LeafKind::kFloat:
     case LeafKind::kDate:
@@ -165,12 +156,12 @@ void BatchBuilder::add_entries(const parquet::writing::Leaf& leaf, std::string_v
       return walk(path, entries, [](Array& array, bool is_valid, const char*& at) {
         char* const out = array.values.extend(sizeof(Uint128));
         store(out, Uint128{});
-        if (is_valid) std::ranges::reverse_copy(take_counted_bytes(at), out);
+        if (is_valid) std::ranges::reverse_copy(take_value<std::string_view>(at), out);
       });
     default:
       if (!leaf.type.is_bytes()) return numbers(std::int64_t{});
       return walk(path, entries, [](Array& array, bool is_valid, const char*& at) {
-        if (is_valid) array.values.append(take_counted_bytes(at));
+        if (is_valid) array.values.append(take_value<std::string_view>(at));
         array.offsets.push(narrow_offset(array.values.size()));
       });
   }

@@ -124,8 +124,8 @@ void Imported::write(std::uint64_t first, std::uint64_t end, const Memory& memor
   // Such cells are no views of the array, and may be long. So they are made for one row at a time.
   const auto is_copied = [](CellType type) { return type == CellType::kBinary || type == CellType::kNested; };
   const bool has_copies = std::ranges::any_of(types, is_copied);
-  RowBatch run_room(0, [] {});
-  RowBatch row_room(0, [] {});
+  RowBatch run_room;
+  RowBatch row_room;
   std::vector<std::int64_t> places(kCellsInRun + 1);
   std::vector<std::string_view> cells(kCellsInRun + width);
   const auto read = [&](const Run& run, std::size_t column, std::string_view* row, RowBatch& room) {
@@ -159,7 +159,7 @@ void Imported::write(std::uint64_t first, std::uint64_t end, const Memory& memor
 }
 
 std::uint64_t Imported::digest(std::uint64_t first, std::uint64_t end) const {
-  RowBatch room(0, [] {});
+  RowBatch room;
   std::vector<std::int64_t> places(kCellsInRun + 1);
   std::uint64_t sum = 0;
   const auto add = [&](const Run& run, std::size_t column) {

@@ -84,7 +84,7 @@ std::vector<CellForm> RowKey::order_by_types(const Schema& schema) {
     } else if (column.type != CellType::kText) {
       orders_[i].by = By::kType;
       forms[i] = {CellForm::Kind::kTyped, column.type};
-    } else if (origin == CellType::kInteger || origin == CellType::kDecimal || origin == CellType::kDouble) {
+    } else if (holds_numbers(origin)) {
       orders_[i].by = By::kNumber;
     }
     is_cell_ = is_cell_ && orders_[i].by == By::kText;
@@ -130,14 +130,14 @@ char* RowKey::put_typed(char* out, const Row& row, std::size_t column) {
     unescaped_.resize(std::max(unescaped_.size(), cell.size()));
     return put_key_text(store(out, kAnyText), json_string_value(cell, unescaped_.data()));
   }
-  if (type == kInteger || type == kDecimal || type == kDouble || type == kNested) {
+  if (holds_numbers(type) || type == kNested) {
     Decimal number;
     const NumberStatus status = row.read_number(column, number);
     if (status == NumberStatus::kNumber) return number.put_key(store(out, kFinite));
     if (status == NumberStatus::kTooLong) row.throw_bad_number(status, column);
   }
   if (type == kDouble) {
-    const double value = cell.size() == sizeof(double) ? load<double>(cell.data()) : load<float>(cell.data());
+    const double value = unpack_double(cell);
     return std::isnan(value) ? nullptr : store(out, value < 0 ? kMinusInfinity : kInfinity);
   }
   // Without its Z, a whole second comes before its fractions.

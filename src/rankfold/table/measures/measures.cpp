@@ -72,7 +72,6 @@ Measures::Measures(const std::vector<Measure>& measures)
     : layout_(std::make_shared<MeasureLayout>(measures)), outputs_(layout_->output_bytes()) {}
 
 void Measures::keep_types_of(const Table& table) {
-  using enum CellType;
   auto layout = std::make_shared<MeasureLayout>(*layout_);
   std::vector<std::string> columns;
   std::vector<CellType*> types;
@@ -86,8 +85,7 @@ void Measures::keep_types_of(const Table& table) {
   const Schema schema = table.select(std::move(columns)).schema();
   for (std::size_t i = 0; i < schema.size(); ++i) {
     const CellType type = schema[i].type;
-    if (type == kInteger || type == kDecimal || type == kDouble || type == kDate || type == kTime)
-      *types[i] = type;
+    if (holds_numbers(type) || holds_times(type)) *types[i] = type;
   }
   layout_ = std::move(layout);
   outputs_ = layout_->output_bytes();

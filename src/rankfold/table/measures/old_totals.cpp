@@ -43,9 +43,7 @@ BigDecimal total_of(const OldSum& sum) {
 
 void set_old_value(std::string& terms, std::size_t accumulator, const HeldTerm& value) {
   const std::size_t at = terms.size();
-  const Decimal* const number = value.number.as_decimal();
-  const std::optional<Term> narrow =
-      number != nullptr ? WideTerm{*number, value.form}.narrow() : std::nullopt;
+  const std::optional<Term> narrow = value.narrow();
   store(&terms[accumulator * sizeof(Term)],
         narrow.value_or(Term::of(static_cast<std::int64_t>(at), Term::kTrailing)));
   if (narrow) return;

@@ -59,9 +59,7 @@ class QuantileWriter {
  private:
   std::string_view encoded(const HeldTerm& value) {
     term_.resize(std::max(term_.size(), sizeof(Term) + value.encoded_bound()));
-    const Decimal* const number = value.number.as_decimal();
-    const std::optional<Term> narrow =
-        number != nullptr ? WideTerm{*number, value.form}.narrow() : std::nullopt;
+    const std::optional<Term> narrow = value.narrow();
     char* const end = store(term_.data(), narrow.value_or(Term::of(sizeof(Term), Term::kTrailing)));
     return {term_.data(), narrow ? end : value.put(end)};
   }

@@ -121,8 +121,8 @@ TagSet terms_of_packed_decimals(CellColumn cells, Term* terms) {
     const std::string_view cell = cells[row];
     Term term;
     if (is_packed_decimal(cell)) [[likely]] {
-      const ShortNumber number{load<std::int64_t>(cell.data()),
-                               load<std::uint8_t>(cell.data() + sizeof(std::int64_t))};
+      const PackedDecimal packed = unpack_decimal(cell);
+      const ShortNumber number{packed.coefficient, packed.scale};
       term = Term::of(number);
       if (term.payload() != number.coefficient || number.scale > Term::kMostScale) [[unlikely]]
         term = {};

@@ -7,6 +7,7 @@
 #include "rankfold/table/measures/layout.h"
 #include "rankfold/table/measures/old_totals.h"
 #include "rankfold/table/measures/term.h"
+#include "rankfold/text/plain_times.h"
 
 namespace rankfold {
 namespace {
@@ -28,9 +29,9 @@ void write_time(RowWriter& row, const WideTerm& time) {
                                  part(6), part(4), part(2), part(0));
   text.resize(kLengths.at(static_cast<std::size_t>(time.form - Term::kMonth)));
   if (time.form == Term::kSecond) {
-    // It is written as in any other time, of which the fraction and the Z are taken.
-    const Instant fraction{.nanoseconds = static_cast<std::int32_t>(time.number.coefficient % second)};
-    text += fraction.to_string().substr(text.size());
+    std::array<char, 10> fraction{};
+    const auto nanoseconds = static_cast<std::uint32_t>(time.number.coefficient % second);
+    text.append(fraction.data(), put_fraction(fraction.data(), nanoseconds)) += 'Z';
   }
   row.spelled(time.form == Term::kSecond ? CellType::kTime
               : time.form == Term::kDate ? CellType::kDate
@@ -84,9 +85,7 @@ class MeasureCell {
       return row.real(value.number.to_double());
     // Another file's column may have another type.
     const auto whole = output_.type == CellType::kInteger ? value.number.to_integer() : std::nullopt;
-    if (!whole || *whole < std::numeric_limits<std::int64_t>::min() ||
-        *whole > std::numeric_limits<std::uint64_t>::max())
-      return write_exact(row);
+    if (!whole || !fits_integer_cell(*whole)) return write_exact(row);
     *whole < 0 ? row.integer(static_cast<std::int64_t>(*whole))
                : row.integer(static_cast<std::uint64_t>(*whole));
   }

@@ -92,6 +92,12 @@ struct HeldTerm {
   BigDecimal number;
   Term::Tag form = Term::kWhole;
 
+  // Nothing if it does not fit.
+  std::optional<Term> narrow() const {
+    const Decimal* const decimal = number.as_decimal();
+    return decimal != nullptr ? WideTerm{*decimal, form}.narrow() : std::nullopt;
+  }
+
   std::size_t encoded_bound() const { return 1 + number.encoded_bound(); }
   char* put(char* out) const { return number.put(store(out, form)); }
 };

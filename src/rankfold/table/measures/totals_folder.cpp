@@ -248,9 +248,7 @@ class TotalsFolder final : public Folder {
   }
 
   Term term_for(HeldTerm value) {
-    if (const Decimal* const number = value.number.as_decimal()) {
-      if (const std::optional<Term> narrow = WideTerm{*number, value.form}.narrow()) return *narrow;
-    }
+    if (const std::optional<Term> narrow = value.narrow()) return *narrow;
     heap_bytes_ += value.number.heap_bytes();
     return Term::pointing_at(&held_.emplace_back(std::move(value)), Term::kHeld);
   }

@@ -146,11 +146,12 @@ void TableScanner::convert(const Conversion& conversion, std::string_view& cell)
     return;
   }
   if (conversion.stated) {
-    cell = cast(*conversion.stated, cell, conversion.spelling);
+    cell = conversion.spelling.read_cell(*conversion.stated, cell, *batch_);
     if (conversion.stated == conversion.wanted) return;
     cell = text_of(*conversion.stated, cell, *batch_);
   }
-  if (conversion.wanted != conversion.parsed) cell = cast(conversion.wanted, cell, conversion.result);
+  if (conversion.wanted != conversion.parsed)
+    cell = conversion.result.read_cell(conversion.wanted, cell, *batch_);
 }
 
 // Nobody has asked for this type, so a cell takes it only if it keeps its value.
@@ -174,12 +175,6 @@ std::string_view TableScanner::retype(const Conversion& conversion, std::string_
       fmt::format("column {} is {} here and {} in the first file, which cannot hold {}",
                   conversion.spelling.column, name_of(own), name_of(wanted), excerpt(text)),
       fmt::format("Pass --types {}:text or another type that suits all files", conversion.spelling.column));
-}
-
-std::string_view TableScanner::cast(CellType type, std::string_view text, const ValueReader& spelling) {
-  if (type != CellType::kText && type != CellType::kNested && spelling.is_missing(text))
-    return missing_cell(type);
-  return read_cell(type, text, {spelling.column, spelling.numbers, *spelling.times}, *batch_);
 }
 
 }  // namespace rankfold

@@ -110,7 +110,6 @@ class TableScanner {
   std::size_t refine();
   void convert(const Conversion& conversion, std::string_view& cell);
   std::string_view retype(const Conversion& conversion, std::string_view cell);
-  std::string_view cast(CellType type, std::string_view text, const ValueReader& spelling);
 
   const TableQuery& query_;
   const RowSink& sink_;

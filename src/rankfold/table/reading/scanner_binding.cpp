@@ -17,12 +17,6 @@
 namespace rankfold {
 namespace {
 
-bool holds_times(CellType type) { return type == CellType::kDate || type == CellType::kTime; }
-
-bool holds_numbers(CellType type) {
-  return type == CellType::kInteger || type == CellType::kDouble || type == CellType::kDecimal;
-}
-
 // The type in which a job gets a column of `type`.
 CellType type_for(CellForm form, CellType type) {
   if (form.kind == CellForm::Kind::kTyped) return form.type;

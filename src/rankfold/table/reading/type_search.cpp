@@ -4,13 +4,13 @@
 #include <array>
 #include <bit>
 #include <charconv>
-#include <chrono>
 
 #include "rankfold/comm/world.h"
 #include "rankfold/table/formats/format.h"
 #include "rankfold/table/reading/json_numbers.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
+#include "rankfold/text/plain_times.h"
 
 namespace rankfold {
 namespace {
@@ -18,9 +18,6 @@ namespace {
 // The first that all cells have is taken.
 constexpr std::array kCandidates = {CellType::kInteger, CellType::kDecimal, CellType::kBoolean,
                                     CellType::kDate, CellType::kTime};
-
-constexpr std::size_t kDateLength = 10;
-constexpr std::size_t kSecondsLength = 19;  // Of a time without its fraction and its zone.
 
 template <class Integer>
 bool fits(std::string_view digits) {
@@ -37,25 +34,13 @@ bool is_exact_decimal(std::string_view cell, NumberStyle style) {
          number == plain_number(with_point);
 }
 
-// The three numbers in eight bytes such as 06:20:10, or -1 for each if they are not spelled so.
-std::array<int, 3> three_pairs(const char* text, char separator) {
-  constexpr std::uint64_t kSeparators = 0x0000010000010000;
-  const std::uint64_t digits =
-      load<std::uint64_t>(text) ^ 0x3030003030003030 ^ (kSeparators * static_cast<std::uint8_t>(separator));
-  if (((digits | (digits + 0x76767F76767F7676)) & 0x8080808080808080) != 0) return {-1, -1, -1};
-  const std::uint64_t pairs = (digits * 10) + (digits >> 8);
-  return {static_cast<std::uint8_t>(pairs), static_cast<std::uint8_t>(pairs >> 24),
-          static_cast<std::uint8_t>(pairs >> 48)};
-}
-
 bool has_time_type(CellType type, std::string_view cell, const TimeReader& times) {
   if (type == CellType::kDate
-          ? !written_days(cell)
-          : !is_written_time(cell) || (cell.size() > kSecondsLength + 1 && cell.ends_with("0Z")))
+          ? !has_date_form(cell)
+          : !is_written_time(cell) || (cell.size() > kUtcForm.size() && cell.ends_with("0Z")))
     return false;
   // A reader that has a pattern may take the cell for another time.
-  const std::string_view sample = "1970-01-01T00:00:00Z";
-  return times.are_utc(&sample, 0, 1) || times.read(cell) == plain_times().read(cell);
+  return !times.has_pattern() || times.read(cell) == plain_times().read(cell);
 }
 
 bool has_type(CellType type, std::string_view cell, const ValueReader& values) {
@@ -72,34 +57,6 @@ bool has_type(CellType type, std::string_view cell, const ValueReader& values) {
 }
 
 }  // namespace
-
-std::optional<std::int64_t> written_days(std::string_view text) {
-  if (text.size() != kDateLength || !is_digit(text[0]) || !is_digit(text[1])) return std::nullopt;
-  const auto [year, month, day] = three_pairs(&text[2], '-');
-  const auto date =
-      std::chrono::year(((text[0] - '0') * 1000) + ((text[1] - '0') * 100) + year) / month / day;
-  if (year < 0 || !date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count();
-}
-
-std::optional<std::int64_t> leading_seconds(std::string_view text) {
-  const std::optional<std::int64_t> days = written_days(text.substr(0, kDateLength));
-  const auto [hour, minute, second] = three_pairs(&text[kDateLength + 1], ':');
-  if (!days || text[kDateLength] != 'T' || hour < 0 || hour > 23 || minute > 59 || second > 59)
-    return std::nullopt;
-  return (*days * 86400) + (hour * 3600) + (minute * 60) + second;
-}
-
-std::optional<std::int64_t> written_seconds(std::string_view text) {
-  return text.size() == kSecondsLength + 1 && text.ends_with('Z') ? leading_seconds(text) : std::nullopt;
-}
-
-bool is_written_time(std::string_view text) {
-  if (text.size() <= kSecondsLength || !text.ends_with('Z') || !leading_seconds(text)) return false;
-  std::string_view fraction = text.substr(kSecondsLength, text.size() - kSecondsLength - 1);
-  return fraction.empty() || (consume(fraction, ".") && fraction.size() - 1 < 9 &&
-                              count_leading_digits(fraction) == fraction.size());
-}
 
 void TypeCandidates::add(std::string_view cell, const ValueReader& values) {
   if (has(CellType::kDecimal) && reads_short_numbers(values.numbers)) {

@@ -49,14 +49,6 @@ template <std::size_t kBytes = 16>
 // Whether every WrittenNumber has the same value in this style.
 inline bool reads_short_numbers(NumberStyle style) { return style.mark == '.' && !style.doubted; }
 
-// Since 1970, if the text is spelled as 2004-05-29 or as 2004-05-29T06:20:10Z is.
-std::optional<std::int64_t> written_days(std::string_view text);
-std::optional<std::int64_t> written_seconds(std::string_view text);
-// Such a time, which may have up to nine digits of a fraction.
-bool is_written_time(std::string_view text);
-// Of the first 19 characters, which it must have.
-std::optional<std::int64_t> leading_seconds(std::string_view text);
-
 // The types that all cells of a text column have. A cell has a type if it is spelled as that type is written,
 // and so would lose nothing by it.
 struct TypeCandidates {

@@ -55,10 +55,7 @@ CellTraits traits::of_cell(const TaggedCell& cell) {
 }
 
 std::optional<__int128_t> whole_value(CellType type, std::string_view cell) {
-  if (type == CellType::kInteger) {
-    return cell.size() == sizeof(std::int64_t) ? __int128_t{load<std::int64_t>(cell.data())}
-                                               : __int128_t{load<std::uint64_t>(cell.data())};
-  }
+  if (type == CellType::kInteger) return unpack_integer(cell);
   const auto parsed = [&](auto value) {
     const auto [end, error] = std::from_chars(cell.begin(), cell.end(), value);
     return error == std::errc() && end == cell.end() ? std::optional<__int128_t>(value) : std::nullopt;

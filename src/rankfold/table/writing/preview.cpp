@@ -89,7 +89,7 @@ class PreviewGrid {
 
   void add_row(const Cells& cells) {
     ++rows_;
-    RowBatch texts(0, nullptr);
+    RowBatch texts;
     std::size_t place = 0;
     cells.for_each([&, column = schema_.begin()](std::string_view cell) mutable {
       if (column->is_record) {

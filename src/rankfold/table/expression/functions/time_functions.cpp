@@ -9,6 +9,7 @@
 #include "rankfold/table/expression/values/conversions.h"
 #include "rankfold/table/expression/values/input.h"
 #include "rankfold/table/expression/values/mapped.h"
+#include "rankfold/table/expression/values/time_reading.h"
 #include "rankfold/text/plain_times.h"
 
 namespace rankfold::expression {
@@ -17,24 +18,19 @@ namespace {
 using enum CellType;
 
 // Spells its operand's times as UtcText, of which each time function is a part.
-class UtcTexts final : public Node {
+class UtcTexts final : public TimeReading {
  public:
-  explicit UtcTexts(Node* texts) : Node(kText, Holds::kTexts, {texts}) {}
+  explicit UtcTexts(Node* texts) : TimeReading(kText, Holds::kTexts, {texts}) {}
 
   void make_room(std::size_t rows) override {
     Node::make_room(rows);
     rooms_.resize(rows);
   }
-  void explain(Frame& /*frame*/, std::size_t row) override {
-    const ValueReader& reader = operands[0]->spelling;
-    reader.times->throw_bad_time(operand(0).at<std::string_view>(row), reader.column);
-  }
 
  private:
   void compute(Frame& frame, RowSet rows) override {
     gather(frame, rows);
-    const ValueReader& reader = operands[0]->spelling;
-    const bool may_be_plain = !reader.times->has_pattern();
+    const bool may_be_plain = !times().has_pattern();
     const std::string_view* const texts = operand(0).texts;
     const std::size_t stride = operand(0).stride;
     // Most times need no rewriting.
@@ -45,17 +41,15 @@ class UtcTexts final : public Node {
       return;
     }
     Writer out(values, rows);
-    for (const std::size_t row : rows) {
-      if (values.states[row] != kValue) continue;
-      const std::string_view text = texts[row * stride];
+    read_each(rows, [&](std::size_t row, std::string_view text) {
       UtcText& room = rooms_[row];
       const std::string_view utc =
           may_be_plain && has_date_form(text)
               ? std::string_view(room.data(), copy_bytes(copy_bytes(room.data(), text), "T00:00:00Z"))
-              : reader.times->to_utc(text, room);
+              : times().to_utc(text, room);
       out.put(row, utc);
-      if (utc.empty()) values.set_gap(row, reader.is_missing(text) ? kNull : id);
-    }
+      return !utc.empty();
+    });
   }
 
   std::vector<UtcText> rooms_;

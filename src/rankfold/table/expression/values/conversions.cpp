@@ -9,6 +9,7 @@
 #include "rankfold/table/expression/values/exact.h"
 #include "rankfold/table/expression/values/input.h"
 #include "rankfold/table/expression/values/mapped.h"
+#include "rankfold/table/expression/values/time_reading.h"
 #include "rankfold/table/reading/json_numbers.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/plain_times.h"
@@ -105,9 +106,8 @@ class NumberReader final : public Node {
       read_all(rows, quickly, read_typed);
     } else {
       const auto quickly = [](std::string_view cell, int scale, std::int64_t& integer) {
-        if (!is_packed_decimal(cell) || load<std::uint8_t>(cell.data() + sizeof integer) != scale)
-          return false;
-        integer = load<std::int64_t>(cell.data());
+        if (!is_packed_decimal(cell) || unpack_decimal(cell).scale != scale) return false;
+        integer = unpack_decimal(cell).coefficient;
         return true;
       };
       read_all(rows, quickly, read_typed);
@@ -116,37 +116,26 @@ class NumberReader final : public Node {
 };
 
 // Reads text, or the cells of dates or times.
-class InstantReader final : public Node {
+class InstantReader final : public TimeReading {
  public:
-  explicit InstantReader(Node* from) : Node(from->type == kDate ? kDate : kTime, Holds::kTimes, {from}) {
+  explicit InstantReader(Node* from)
+      : TimeReading(from->type == kDate ? kDate : kTime, Holds::kTimes, {from}) {
     keeps_order = from->type != kText;
   }
 
-  void explain(Frame& /*frame*/, std::size_t row) override {
-    operands[0]->spelling.read_time(operand(0).at<std::string_view>(row));
-  }
   bool is_surely_unequal(std::size_t /*row*/, const Scalar& /*other*/) const override { return true; }
 
  private:
   void compute(Frame& frame, RowSet rows) override {
     gather(frame, rows);
-    const ValueReader& reader = operands[0]->spelling;
-    const bool may_be_plain = !reader.times->has_pattern();
-    const std::string_view* const texts = operand(0).texts;
-    const std::size_t stride = operand(0).stride;
-    const State* const states = values.states.data();
-    Instant* const times = values.times.data();
-    for (const std::size_t row : rows) {
-      if (states[row] != kValue) continue;
-      const std::string_view text = texts[row * stride];
-      if (may_be_plain && read_plain_time(text, times[row])) [[likely]]
-        continue;
-      if (const std::optional<Instant> time = reader.times->read(text)) {
-        times[row] = *time;
-      } else {
-        values.set_gap(row, reader.is_missing(text) ? kNull : id);
-      }
-    }
+    const bool may_be_plain = !times().has_pattern();
+    read_each(rows, [&, instants = values.times.data()](std::size_t row, std::string_view text) {
+      if (may_be_plain && read_plain_time(text, instants[row])) [[likely]]
+        return true;
+      const std::optional<Instant> time = times().read(text);
+      if (time) instants[row] = *time;
+      return time.has_value();
+    });
   }
 };
 
@@ -230,7 +219,6 @@ class NumberCells final : public Node {
   }
 
   void put_any(std::size_t row, const Decimal& number, RowBatch& batch) {
-    using Signed = std::numeric_limits<std::int64_t>;
     std::string_view& cell = values.own_texts[row];
     char* const room = rooms_[row].data();
     if (type == kDecimal) {
@@ -242,10 +230,8 @@ class NumberCells final : public Node {
       return;
     }
     const std::optional<__int128_t> whole = number.to_integer();
-    if (!whole || *whole < Signed::min() || *whole > std::numeric_limits<std::uint64_t>::max())
-      return values.set_gap(row, id);
-    store(store(room, static_cast<std::uint64_t>(*whole)), '\0');
-    cell = {room, sizeof(std::int64_t) + (*whole > Signed::max() ? 1 : 0)};
+    if (!whole || !fits_integer_cell(*whole)) return values.set_gap(row, id);
+    cell = pack_integer(*whole, room);
   }
 
   Digits digits_;
@@ -463,13 +449,10 @@ Node* as_cells(Nodes& nodes, Node* node, CellType type, Digits digits) {
         [own](TextRoom room, std::string_view cell) { return json_of(own, cell, room.batch()); });
   }
   Node* const from = as_numerals(nodes, node);
-  return map_to_cells<std::string_view>(
-      nodes, type, {from}, [from, type](TextRoom room, std::string_view text) {
-        const ValueReader& reader = from->spelling;
-        return reader.is_missing(text)
-                   ? missing_cell(type)
-                   : read_cell(type, text, {reader.column, reader.numbers, *reader.times}, room.batch());
-      });
+  return map_to_cells<std::string_view>(nodes, type, {from},
+                                        [from, type](TextRoom room, std::string_view text) {
+                                          return from->spelling.read_cell(type, text, room.batch());
+                                        });
 }
 
 }  // namespace rankfold::expression

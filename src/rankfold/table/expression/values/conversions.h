@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "rankfold/table/cell.h"
 #include "rankfold/table/expression/values/node.h"
 
 namespace rankfold::expression {
@@ -12,13 +13,8 @@ namespace rankfold::expression {
 inline bool is_untyped(const Node* node) {
   return node->type == CellType::kText || node->type == CellType::kNested;
 }
-inline bool is_number(const Node* node) {
-  return node->type == CellType::kInteger || node->type == CellType::kDecimal ||
-         node->type == CellType::kDouble;
-}
-inline bool is_time(const Node* node) {
-  return node->type == CellType::kDate || node->type == CellType::kTime;
-}
+inline bool is_number(const Node* node) { return holds_numbers(node->type); }
+inline bool is_time(const Node* node) { return holds_times(node->type); }
 
 // An integer, a decimal or a double. Text is read as a decimal.
 Node* as_number(Nodes& nodes, Node* node);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "rankfold/table/cell.h"
 #include "rankfold/table/expression/syntax/syntax.h"
 
 namespace rankfold::expression {
@@ -133,7 +134,7 @@ Node* Nodes::add(std::unique_ptr<Node> node) {
   }
   node->id = static_cast<State>(kFirstFailure + nodes_.size());
   node->spelling = computed_;
-  if (node->type == CellType::kDate || node->type == CellType::kTime) node->spelling.times = &plain_times();
+  if (holds_times(node->type)) node->spelling.times = &plain_times();
   if (node->type != CellType::kText && node->type != CellType::kNested)
     node->spelling.numbers = {.stated = true};
   return nodes_.emplace_back(std::move(node)).get();
@@ -167,7 +168,7 @@ Frame& Nodes::begin(RowBatch& batch, RowSet rows, std::span<const std::size_t> i
 }
 
 Frame& Nodes::begin_trial() {
-  if (!scratch_) scratch_.emplace(0, [] {});
+  if (!scratch_) scratch_.emplace();
   scratch_->flush();
   return begin(*scratch_, kFirstRow, {});
 }

@@ -5,7 +5,6 @@
 #include <span>
 #include <utility>
 
-#include "rankfold/table/binary_cell.h"
 #include "rankfold/table/cell.h"
 #include "rankfold/table/formats/parser.h"
 #include "rankfold/text/utf8.h"
@@ -13,15 +12,11 @@
 namespace rankfold {
 namespace {
 
-// The longest cell of a number.
-constexpr std::size_t kNumberCellRoom = sizeof(std::uint64_t) + 1;
-
-// `out` is zeroed.
+// `out` has room for the longest cell of a number, which is an integer's.
 template <class T>
 std::string_view put_number_cell(T value, char* out) {
-  store(out, value);
-  if constexpr (std::is_same_v<T, std::uint64_t>) return {out, sizeof value + (value >> 63)};
-  return {out, sizeof value};
+  if constexpr (std::is_same_v<T, std::uint64_t>) return pack_integer(value, out);
+  return {out, store(out, value)};
 }
 
 template <class Float>
@@ -83,7 +78,7 @@ template <class Stored, class Meant>
 void Hdf5Cells::read_numbers(std::uint64_t first) {
   std::vector<Stored> values(cells_.size());
   values_.read(first, std::span(values));
-  bytes_.assign((values.size() * kNumberCellRoom) + kParserPadding, '\0');
+  bytes_.assign((values.size() * kLongestIntegerCell) + kParserPadding, '\0');
   const bool has_marks = !decoding_.missing_numbers.empty() || std::isfinite(decoding_.least) ||
                          std::isfinite(decoding_.greatest);
   const auto is_marked = [&](long double value) {
@@ -93,7 +88,7 @@ void Hdf5Cells::read_numbers(std::uint64_t first) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     auto value = static_cast<Meant>(values[i]);
     if constexpr (!std::is_same_v<Stored, Meant>) value &= decoding_.unsigned_mask;
-    char* const out = &bytes_[i * kNumberCellRoom];
+    char* const out = &bytes_[i * kLongestIntegerCell];
     const bool is_missing = std::isnan(value) || (has_marks && is_marked(static_cast<long double>(value)));
     cells_[i] = is_missing ? std::string_view(out, out) : cell_of(value, out);
   }

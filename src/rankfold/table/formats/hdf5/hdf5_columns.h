@@ -59,7 +59,7 @@ class Hdf5Columns {
   static void write_packed(ArrayFile& file, const Column& column, std::uint64_t row, std::uint64_t& offset);
   static void write_padded(ArrayFile& file, const Column& column, std::uint64_t row);
 
-  RowBatch texts_{0, [] {}};  // Holds the respelled cells of a page.
+  RowBatch texts_;  // Holds the respelled cells of a page.
   std::vector<Column> columns_;
   std::vector<CellTraits> traits_;
   std::vector<std::uint64_t> widths_;

@@ -3,7 +3,6 @@
 #include <bit>
 #include <limits>
 
-#include "rankfold/table/binary_cell.h"
 #include "rankfold/table/cell.h"
 
 namespace rankfold {

@@ -127,7 +127,7 @@ void Hdf5Table::make_records(std::size_t count, bool whole_records) {
   record_starts_.resize(count + 1);
   std::iota(record_starts_.begin(), record_starts_.end(), 0);
   records_.assign(whole_records ? 0 : count, '\0');
-  RowBatch texts(0, [] {});
+  RowBatch texts;
   for (std::size_t row = 0; whole_records && row < count; texts.flush()) {
     for (std::size_t field = 0; field < columns_.size(); ++field)
       records_.append(text_of(layout_.types[field], cells_of(field)[first_ + row], texts)).push_back('\0');

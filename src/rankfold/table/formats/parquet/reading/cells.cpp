@@ -8,18 +8,17 @@
 #include <string>
 
 #include "rankfold/generated/metadata_types.h"
-#include "rankfold/table/binary_cell.h"
 #include "rankfold/table/cell.h"
 #include "rankfold/table/columns.h"
 #include "rankfold/table/formats/parquet/reading/json_text.h"
 #include "rankfold/table/formats/parquet/reading/spelling.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/plain_times.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold::parquet::reading {
 namespace {
 
-constexpr std::int64_t kSecondsInDay = 86'400;
 constexpr std::int64_t kNanosecondsInSecond = 1'000'000'000;
 // Spelling one takes time with the square of its length.
 constexpr std::size_t kLongestCoefficient = 512;
@@ -51,7 +50,7 @@ Division split_julian(const char* bytes) {
   constexpr std::int64_t kDayOf1970 = 2'440'588;
   const Division micros = divide_down(load<std::int64_t>(bytes), 1'000);
   const auto days = static_cast<std::uint64_t>(load<std::int32_t>(bytes + sizeof(std::int64_t)) - kDayOf1970);
-  const std::uint64_t all = (days * kSecondsInDay * 1'000'000) + static_cast<std::uint64_t>(micros.quotient);
+  const std::uint64_t all = (days * kSecondsPerDay * 1'000'000) + static_cast<std::uint64_t>(micros.quotient);
   const Division time = split_ticks(static_cast<std::int64_t>(all), 1'000'000);
   return {time.quotient, time.remainder + micros.remainder};
 }
@@ -170,10 +169,7 @@ class CellMaker {
     } else if constexpr (std::is_same_v<T, std::int64_t>) {
       views();
     } else if constexpr (std::is_same_v<T, std::uint64_t>) {
-      each_number<T>(sizeof(T) + 1, [](T number, char* room) {
-        store(store(room, number), '\0');
-        return std::string_view(room, sizeof number + (number >> 63));
-      });
+      each_number<T>(kLongestIntegerCell, [](T number, char* room) { return pack_integer(number, room); });
     } else {
       each_number<T>(sizeof(std::int64_t), [](std::int64_t number, char* room) {
         return std::string_view(room, store(room, number));
@@ -193,7 +189,7 @@ class CellMaker {
       if (const std::optional<std::int64_t> small = small_coefficient(bytes))
         return packed(*small, std::exchange(room, room + kPackedDecimalSize));
       char* const digits = room_.allocate(largest_cell(leaf_, bytes.size()));
-      return std::string_view(digits, put_decimal(digits, bytes, leaf_.scale));
+      return std::string_view(digits, put_wide_decimal(digits, bytes, leaf_.scale));
     });
   }
 
@@ -216,7 +212,7 @@ class CellMaker {
   // Neighbouring times mostly share their day, so its text is kept.
   char* put_day(char* out, std::int64_t days) {
     if (days != last_day_) {
-      if (!has_four_digit_year(days) && leaf_.type != CellType::kText) return nullptr;
+      if (!has_four_digit_year(days * kSecondsPerDay) && leaf_.type != CellType::kText) return nullptr;
       last_day_ = days;
       last_date_ = {out, put_date(out, days)};
       return out + last_date_.size();
@@ -225,7 +221,7 @@ class CellMaker {
   }
 
   char* put_time(char* out, Division time) {
-    const Division day = divide_down(time.quotient, kSecondsInDay);
+    const Division day = divide_down(time.quotient, kSecondsPerDay);
     out = put_day(out, day.quotient);
     if (out == nullptr) return nullptr;
     return store(put_clock(store(out, 'T'), day.remainder, static_cast<std::uint32_t>(time.remainder)), 'Z');
@@ -246,7 +242,7 @@ class CellMaker {
       case Sense::kTimeOfDay:
         return each_spelled([&](char* out, const char* bytes) -> char* {
           const Division time = split_ticks(integer_at(bytes), leaf_.ticks_per_second);
-          if (time.quotient < 0 || time.quotient > kSecondsInDay) return nullptr;
+          if (time.quotient < 0 || time.quotient > kSecondsPerDay) return nullptr;
           return put_clock(out, static_cast<std::uint64_t>(time.quotient),
                            static_cast<std::uint32_t>(time.remainder));
         });

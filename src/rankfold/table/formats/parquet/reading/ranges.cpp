@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "rankfold/generated/metadata_types.h"
-#include "rankfold/table/binary_cell.h"
+#include "rankfold/table/cell.h"
 #include "rankfold/table/formats/parquet/reading/cells.h"
 
 namespace rankfold::parquet::reading {
@@ -22,11 +22,6 @@ bool has_signed_order(const Leaf& leaf) {
          leaf.sense != Sense::kUnsigned;
 }
 
-bool is_nan(std::string_view cell) {
-  return cell.size() == sizeof(double) ? std::isnan(load<double>(cell.data()))
-                                       : std::isnan(load<float>(cell.data()));
-}
-
 // A bound may have been cut short, and so be no value of its column.
 std::optional<std::string> bound_of(const Leaf& leaf, std::string stored, RowBatch& room) {
   if (leaf.sense == Sense::kBoolean && stored.size() == 1) stored.resize(leaf.width);
@@ -38,7 +33,8 @@ std::optional<std::string> bound_of(const Leaf& leaf, std::string stored, RowBat
       leaf,
       leaf.width > 0 ? Values{.count = 1, .fixed = stored.data()} : Values{.count = 1, .strings = &bytes},
       true, {&cell}, room, bad);
-  if (!bad.empty() || (leaf.type == CellType::kDouble && is_nan(cell))) return std::nullopt;
+  if (!bad.empty() || (leaf.type == CellType::kDouble && std::isnan(unpack_double(cell))))
+    return std::nullopt;
   return std::string(cell);
 }
 

@@ -3,47 +3,13 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
-#include <chrono>
 #include <string>
 
 #include "rankfold/base/bytes.h"
+#include "rankfold/table/cell.h"
+#include "rankfold/text/plain_times.h"
 
 namespace rankfold::parquet::reading {
-namespace {
-
-char* put_pair(char* out, std::uint64_t number) {
-  return store(store(out, static_cast<char>('0' + (number / 10))), static_cast<char>('0' + (number % 10)));
-}
-
-char* put_fraction(char* out, std::uint32_t nanoseconds) {
-  if (nanoseconds == 0) return out;
-  out = store(store(out, '.'), static_cast<char>('0' + (nanoseconds / 100'000'000)));
-  for (const std::uint32_t unit : {1'000'000U, 10'000U, 100U, 1U})
-    out = put_pair(out, nanoseconds / unit % 100);
-  while (out[-1] == '0') --out;
-  return out;
-}
-
-}  // namespace
-
-char* put_date(char* out, std::int64_t days) {
-  // The calendar repeats after 400 years, and std::chrono's ends with the year 32767.
-  constexpr std::int64_t kDaysIn400Years = 146'097;
-  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days % kDaysIn400Years))};
-  const std::int64_t year = static_cast<int>(date.year()) + (days / kDaysIn400Years * 400);
-  const auto digits = static_cast<std::uint64_t>(year);
-  out = has_four_digit_year(days) ? put_pair(put_pair(out, digits / 100), digits % 100)
-                                  : fmt::format_to(out, "{:+05}", year);
-  out = put_pair(store(out, '-'), static_cast<unsigned>(date.month()));
-  return put_pair(store(out, '-'), static_cast<unsigned>(date.day()));
-}
-
-char* put_clock(char* out, std::uint64_t seconds, std::uint32_t nanoseconds) {
-  out = store(put_pair(out, seconds / 3600), ':');
-  out = store(put_pair(out, seconds / 60 % 60), ':');
-  return put_fraction(put_pair(out, seconds % 60), nanoseconds);
-}
-
 char* put_hexadecimal(char* out, std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   for (const char c : bytes) {
@@ -68,7 +34,7 @@ char* put_interval(char* out, const char* bytes) {
   return store(put_fraction(out, milliseconds % 1000 * 1'000'000), 'S');
 }
 
-char* put_decimal(char* out, std::string_view coefficient, std::size_t scale) {
+char* put_wide_decimal(char* out, std::string_view coefficient, std::size_t scale) {
   const bool is_negative = (coefficient.front() & 0x80) != 0;
   std::string magnitude(coefficient);
   if (is_negative) {
@@ -89,9 +55,9 @@ char* put_decimal(char* out, std::string_view coefficient, std::size_t scale) {
     }
     for (int i = 0; i < 16; ++i, remainder /= 10) digits.push_back(static_cast<char>('0' + (remainder % 10)));
   }
-  digits.resize(std::max(digits.find_last_not_of('0') + 1, scale + 1), '0');
-  if (scale > 0) digits.insert(scale, 1, '.');
-  return std::ranges::reverse_copy(digits, out).out;
+  digits.resize(digits.find_last_not_of('0') + 1);
+  std::ranges::reverse(digits);
+  return put_with_point(out, digits, scale);
 }
 
 }  // namespace rankfold::parquet::reading

@@ -58,7 +58,7 @@ class Workspace {
   Buffer stored;      // A page before it is decompressed.
   Codecs codecs;
   Scratch scratch{};
-  RowBatch room{0, [] {}};  // For cells that are copied at once.
+  RowBatch room;  // For cells that are copied at once.
 
  private:
   void resize(Buffer& buffer, std::size_t bytes) {

@@ -18,16 +18,6 @@ constexpr std::size_t kWorkingBytes = 16 * kMiB;
 // If nearly all of this many values differ, a dictionary would not pay.
 constexpr std::size_t kSample = std::size_t{1} << 15;
 
-void take_value(const char*& at, std::uint64_t& value) {
-  value = load<std::uint64_t>(at);
-  at += sizeof value;
-}
-
-void take_value(const char*& at, std::string_view& value) {
-  value = {at + sizeof(std::uint32_t), load<std::uint32_t>(at)};
-  at = value.data() + value.size();
-}
-
 // Some entries, as their levels and the values of those that have one.
 template <class Value>
 struct Batch {
@@ -47,7 +37,7 @@ struct Batch {
     for (most = std::min(most, kMost); taken < most && at < end; ++taken) {
       const auto byte = load<std::uint8_t>(at++);
       levels[taken] = byte;
-      if (definition_in(byte) == has_value) take_value(at, values[filled++]);
+      if (definition_in(byte) == has_value) values[filled++] = take_value<Value>(at);
     }
     from.remove_prefix(static_cast<std::size_t>(at - from.data()));
     entries = taken;

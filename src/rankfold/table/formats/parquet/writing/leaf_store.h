@@ -8,6 +8,8 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "rankfold/base/pages.h"
@@ -21,6 +23,18 @@ constexpr std::uint8_t levels_byte(std::uint8_t repetition, std::uint8_t definit
 }
 constexpr std::uint8_t repetition_in(std::uint8_t levels) { return levels >> kLevelBits; }
 constexpr std::uint8_t definition_in(std::uint8_t levels) { return levels & ((1 << kLevelBits) - 1); }
+
+// Moves `at` past an entry's value. `Value` is a 64-bit integer, or a view.
+template <class Value>
+Value take_value(const char*& at) {
+  if constexpr (std::is_same_v<Value, std::string_view>) {
+    const std::string_view bytes(at + sizeof(std::uint32_t), load<std::uint32_t>(at));
+    at = bytes.data() + bytes.size();
+    return bytes;
+  } else {
+    return load<Value>(std::exchange(at, at + sizeof(std::uint64_t)));
+  }
+}
 
 class LeafStore {
  public:

@@ -7,6 +7,7 @@
 
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
+#include "rankfold/text/plain_times.h"
 
 namespace rankfold::parquet::writing {
 namespace {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/plain_times.h"
 
 namespace rankfold::parquet::writing {
 namespace {

@@ -35,7 +35,7 @@ class LeafWriter {
 
   const std::vector<Leaf>& leaves_;
   LeafStore& store_;
-  RowBatch texts_{0, [] {}};
+  RowBatch texts_;
 };
 
 }  // namespace rankfold::parquet::writing

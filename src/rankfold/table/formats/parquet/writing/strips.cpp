@@ -4,11 +4,14 @@
 #include <bit>
 #include <limits>
 
+#include "rankfold/table/cell.h"
+#include "rankfold/text/plain_times.h"
+
 namespace rankfold::parquet::writing {
 namespace {
 
 constexpr std::size_t kFewestValues = 8;
-constexpr std::int64_t kSecondsInDay = 86400;
+constexpr std::size_t kLongestSpelledCell = 24;
 
 char* put_cells(const char* const* cells, std::size_t stride, std::size_t rows, LeafSurvey& survey,
                 char* out) {
@@ -54,15 +57,11 @@ TaggedCell spelled_cell(Code code, std::int64_t value, std::string& room) {
   if (code == Code::kInteger)
     return {CellType::kInteger, room.assign(reinterpret_cast<char*>(&value), sizeof value)};
   if (code == Code::kSeconds) return {CellType::kText, room = Instant{value}.to_string()};
-  if (code == Code::kDays) {
-    room = Instant{value * kSecondsInDay}.to_string();
-    return {CellType::kText, room.erase(room.find('T'))};
-  }
-  const auto scale = static_cast<std::size_t>(code);
-  room = std::to_string(std::abs(value));
-  if (room.size() <= scale) room.insert(0, scale + 1 - room.size(), '0');
-  if (scale > 0) room.insert(room.size() - scale, 1, '.');
-  return {CellType::kText, value < 0 ? room.insert(0, 1, '-') : room};
+  room.resize(kLongestSpelledCell);
+  char* const start = room.data();
+  return {CellType::kText,
+          {start, code == Code::kDays ? put_date(start, value)
+                                      : put_decimal(start, {value, static_cast<std::uint8_t>(code)})}};
 }
 
 char* StripMaker::make(const char* const* cells, std::size_t stride, std::size_t rows, LeafSurvey& survey,
@@ -90,7 +89,8 @@ char* StripMaker::make(const char* const* cells, std::size_t stride, std::size_t
   };
   const auto read_time = [&](std::string_view text) {
     const std::optional<std::int64_t> days = written_days(text);
-    const std::optional<std::int64_t> seconds = days ? std::nullopt : written_seconds(text);
+    const std::optional<std::int64_t> seconds =
+        text.size() == kUtcForm.size() ? leading_seconds(text) : std::nullopt;
     value = days.value_or(seconds.value_or(0));
     last = days ? Code::kDays : Code::kSeconds;
     return days || seconds;

@@ -18,7 +18,6 @@ namespace rankfold::parquet::writing {
 
 // Below kDays, a code is the scale of a number that was text.
 enum class Code : std::uint8_t { kDays = 19, kSeconds, kInteger, kEmpty, kMissing, kNone };
-inline constexpr auto kCodes = static_cast<std::size_t>(Code::kNone);
 
 // The result lasts until `room` changes.
 TaggedCell spelled_cell(Code code, std::int64_t value, std::string& room);
