@@ -74,8 +74,7 @@ void write_strict_json(RowWriter& row, std::string_view json) {
   for (std::size_t at = 0; at < rest.size();) {
     std::string_view after = rest.substr(at);
     if (rest[at] == '"') {
-      for (++at; at < rest.size() && rest[at] != '"';) at += rest[at] == '\\' ? 2U : 1U;
-      ++at;
+      at = end_of_json_string(rest, at);
     } else if (consume(after, "NaN") || consume(after, "Infinity") || consume(after, "-Infinity")) {
       strict.append(rest.substr(0, std::exchange(at, 0))).append("null");
       rest = after;

@@ -1,8 +1,9 @@
 #include "rankfold/text/json_string.h"
 
 #include <fmt/compile.h>
-#include <simdjson.h>
 
+#include <array>
+#include <cstdint>
 #include <string>
 
 #include "rankfold/base/bytes.h"
@@ -10,6 +11,82 @@
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {
+namespace {
+
+constexpr std::size_t kUnitEscape = 6;  // As in \u00e9.
+constexpr std::uint32_t kNoUnit = ~std::uint32_t{0};
+
+// For each byte, its value as a hexadecimal digit, or kNoUnit.
+constexpr std::array<std::uint32_t, 256> kHexValues = [] {
+  std::array<std::uint32_t, 256> values{};
+  values.fill(kNoUnit);
+  for (std::uint32_t value = 0; value < 16; ++value) {
+    values[static_cast<std::uint8_t>("0123456789abcdef"[value])] = value;
+    values[static_cast<std::uint8_t>("0123456789ABCDEF"[value])] = value;
+  }
+  return values;
+}();
+
+// For each byte, the one that it names after a backslash, or zero.
+constexpr std::array<char, 256> kNamedBytes = [] {
+  std::array<char, 256> bytes{};
+  constexpr std::string_view kNames = R"("\/bfnrt)";
+  for (std::size_t i = 0; i < kNames.size(); ++i)
+    bytes[static_cast<std::uint8_t>(kNames[i])] = "\"\\/\b\f\n\r\t"[i];
+  return bytes;
+}();
+
+// Takes the escape of a UTF-16 unit off `rest`. Without one, the result is above 0xFFFF.
+std::uint32_t take_escaped_unit(std::string_view& rest) {
+  if (rest.size() < kUnitEscape || !rest.starts_with("\\u")) return kNoUnit;
+  const auto digit = [&](std::size_t at) { return kHexValues[static_cast<std::uint8_t>(rest[at])]; };
+  const std::uint32_t unit = (digit(2) << 12) | (digit(3) << 8) | (digit(4) << 4) | digit(5);
+  rest.remove_prefix(kUnitEscape);
+  return unit;
+}
+
+char* put_escaped_character(char* out, std::string_view& rest) {
+  const auto put = [&](std::uint32_t byte) { *out++ = static_cast<char>(byte); };
+  const auto put_six_bits = [&](std::uint32_t bits) { put(0x80 | (bits & 0x3F)); };
+  std::uint32_t point = take_escaped_unit(rest);
+  if (point > 0xFFFF) return nullptr;
+  if (point < 0x80) return store(out, static_cast<char>(point));
+  if (point < 0x800) {
+    put(0xC0 | (point >> 6));
+  } else if (point < 0xD800 || point > 0xDFFF) {
+    put(0xE0 | (point >> 12));
+    put_six_bits(point >> 6);
+  } else {
+    const std::uint32_t low = take_escaped_unit(rest);
+    if (point > 0xDBFF || low < 0xDC00 || low > 0xDFFF) return nullptr;
+    point = 0x10000 + ((point - 0xD800) << 10) + (low - 0xDC00);
+    put(0xF0 | (point >> 18));
+    put_six_bits(point >> 12);
+    put_six_bits(point >> 6);
+  }
+  put_six_bits(point);
+  return out;
+}
+
+}  // namespace
+
+char* unescape_json(std::string_view inside, char* out) {
+  while (!inside.empty() && out != nullptr) {
+    if (inside.front() != '\\') {
+      const std::string_view plain = inside.substr(0, inside.find('\\'));
+      out = copy_bytes(out, plain);
+      inside.remove_prefix(plain.size());
+    } else if (const char named =
+                   inside.size() > 1 ? kNamedBytes[static_cast<std::uint8_t>(inside[1])] : '\0';
+               named != '\0') {
+      out = store(out, named);
+      inside.remove_prefix(2);
+    } else {
+      out = put_escaped_character(out, inside);
+    }
+  }
+  return out;
+}
 
 char* put_json_string(char* out, std::string_view text) {
   *out++ = '"';
@@ -27,12 +104,18 @@ char* put_json_string(char* out, std::string_view text) {
 }
 
 std::string_view json_string_value(std::string_view quoted, char* out) {
-  if (quoted.find('\\') == std::string_view::npos) return quoted.substr(1, quoted.size() - 2);
-  thread_local simdjson::dom::parser parser;
-  std::string_view value;
-  if (parser.parse(quoted.data(), quoted.size()).get(value) != simdjson::SUCCESS)
-    throw BadRecord(excerpt(quoted) + " is not a JSON string");
-  return {out, copy_bytes(out, value)};
+  const std::string_view inside = quoted.substr(1, quoted.size() - 2);
+  if (inside.find('\\') == std::string_view::npos) return inside;
+  const char* const end = unescape_json(inside, out);
+  if (end == nullptr) throw BadRecord(excerpt(quoted) + " is not a JSON string");
+  return {out, end};
+}
+
+std::size_t end_of_json_string(std::string_view json, std::size_t start) {
+  for (std::size_t at = start + 1; at < json.size(); at += json[at] == '\\' ? 2 : 1) {
+    if (json[at] == '"') return at + 1;
+  }
+  return json.size();
 }
 
 bool is_json_number(std::string_view text) {

@@ -55,29 +55,6 @@ Printable printable(std::string_view cell, std::uint64_t most_width) {
   return all;
 }
 
-// Calls f(key, value) with the JSON of each member of a valid object.
-void for_each_member_of(std::string_view object, const auto& f) {
-  std::string_view key;
-  std::size_t start = object.find('{') + 1;
-  int depth = 1;
-  for (std::size_t at = start; at < object.size() && depth > 0; ++at) {
-    const char byte = object[at];
-    if (byte == '"') {
-      for (++at; at < object.size() && object[at] != '"'; ++at) at += object[at] == '\\' ? 1U : 0U;
-    }
-    if (byte == '{' || byte == '[') ++depth;
-    if (byte == '}' || byte == ']') --depth;
-    if (depth > 1 || (depth == 1 && byte != ':' && byte != ',')) continue;
-    const std::string_view text = trim(object.substr(start, at - start));
-    start = at + 1;
-    if (byte == ':') {
-      key = text;
-    } else if (!key.empty()) {
-      f(key, text);
-    }
-  }
-}
-
 class PreviewGrid {
  public:
   PreviewGrid(const Schema& schema, std::uint64_t most_width) : schema_(schema), most_width_(most_width) {
@@ -130,7 +107,7 @@ class PreviewGrid {
 
   // As a table names them, the keys of an inner object follow the outer key and a dot.
   void add_members(std::string_view object, const std::string& prefix, RowBatch& texts) {
-    for_each_member_of(object, [&](std::string_view key, std::string_view value) {
+    for_each_json_member(object, [&](std::string_view key, std::string_view value) {
       const std::string name = prefix + std::string(text_of(CellType::kNested, key, texts));
       if (value.starts_with('{') && value.find(':') != std::string_view::npos)
         return add_members(value, name + ".", texts);

@@ -9,36 +9,6 @@
 namespace rankfold::expression {
 namespace {
 
-// The position after the string that starts at `start`.
-std::size_t end_of_string(std::string_view json, std::size_t start) {
-  for (std::size_t at = start + 1; at < json.size(); at += json[at] == '\\' ? 2 : 1) {
-    if (json[at] == '"') return at + 1;
-  }
-  return json.size();
-}
-
-// Calls use(key in its quotes, value) for each member of an object.
-template <class F>
-void for_each_member(std::string_view object, F use) {
-  std::string_view key;
-  std::size_t depth = 0;
-  std::size_t value = 0;  // Where it starts, or 0 before the colon.
-  for (std::size_t at = 0; at < object.size();) {
-    const char c = object[at];
-    const std::size_t end = c == '"' ? end_of_string(object, at) : at + 1;
-    if (depth == 1 && value == 0) {
-      if (c == '"') key = object.substr(at, end - at);
-      if (c == ':' && key.size() > 1) value = end;
-    } else if (depth == 1 && (c == ',' || c == '}')) {
-      use(key, object.substr(value, at - value));
-      value = 0;
-    }
-    if (c == '{' || c == '[') ++depth;
-    if (c == '}' || c == ']') --depth;
-    at = end;
-  }
-}
-
 // Its operands are the record, and then each member's JSON text.
 class ExtendedRecord final : public Node {
  public:
@@ -60,7 +30,7 @@ class ExtendedRecord final : public Node {
   void find_old_values(std::string_view record) {
     std::ranges::fill(old_, std::string_view());
     replaced_.clear();
-    for_each_member(record, [&](std::string_view quoted, std::string_view value) {
+    for_each_json_member(record, [&](std::string_view quoted, std::string_view value) {
       if (unescaped_.size() < quoted.size()) unescaped_.resize(quoted.size());
       const std::string_view key = json_string_value(quoted, unescaped_.data());
       auto name = std::ranges::find(names_, key);
@@ -73,7 +43,7 @@ class ExtendedRecord final : public Node {
       if (!is_exact && old_[member].data() != nullptr) return;
       std::erase(replaced_, member);
       replaced_.push_back(member);
-      old_[member] = trim(value);
+      old_[member] = value;
     });
   }
 

@@ -1,65 +1,27 @@
 // The parser of JSON lines. simdjson's on-demand interface skips the values that are not asked for, and
 // gives numbers as they are written.
 #include <fmt/core.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <cstring>
 #include <deque>
-#include <map>
-#include <set>
 #include <unordered_map>
 
 #include "rankfold/base/bytes.h"
-#include "rankfold/io/input/byte_stream.h"
-#include "rankfold/table/formats/jsonl/json_escapes.h"
+#include "rankfold/table/formats/jsonl/json_objects.h"
 #include "rankfold/table/formats/jsonl/json_shapes.h"
 #include "rankfold/table/formats/jsonl/jsonl.h"
 #include "rankfold/table/formats/jsonl/key_map.h"
 #include "rankfold/table/formats/lines/lines.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/json_string.h"
 #include "rankfold/text/lines.h"
 
 namespace rankfold {
 namespace {
 
-namespace json = simdjson::ondemand;
-
-static_assert(kParserPadding >= simdjson::SIMDJSON_PADDING);
-
 // simdjson keeps its buffers, which a longer record makes too large to keep.
 constexpr std::size_t kLongRecord = 256 * kKiB;
-
-// Calls `use` with the object that is all of `line`. Throws BadRecord.
-template <class F>
-void with_object(json::parser& parser, std::string_view line, F&& use) {
-  if (!line.starts_with('{')) throw BadRecord(excerpt(line) + " is not a JSON object");
-  try {
-    json::document document = parser.iterate(line.data(), line.size(), line.size() + kParserPadding);
-    use(document, document.get_object().value());
-    if (document.current_location().error() != simdjson::OUT_OF_BOUNDS)
-      throw BadRecord("text follows the JSON object");
-  } catch (const simdjson::simdjson_error& error) {
-    std::string_view cause = error.what();
-    if (cause.ends_with('.')) cause.remove_suffix(1);
-    throw BadRecord(fmt::format("the line is not valid JSON ({})", cause));
-  }
-}
-
-// The elements of an array may share a line.
-template <class F>
-void for_each_marked(std::string_view line, F use) {
-  for (std::size_t start = 0, end = 0; end != line.size(); start = end + 1) {
-    end = std::min(line.find(kRecordMark, start), line.size());
-    use(line.substr(start, end - start));
-  }
-}
-
-// In place: copying a field out of its result would cost a third of the time.
-json::field& field_of(simdjson::simdjson_result<json::field>& result) {
-  if (result.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(result.error());
-  return result.value_unsafe();
-}
 
 bool counts_elements(const TableLayout& layout, const std::vector<CellSource>& sources) {
   return std::ranges::any_of(sources, [&](const CellSource& source) {
@@ -323,82 +285,7 @@ class JsonlParser final : public RecordParser {
   bool teaches_ = false;
 };
 
-class PathCollector {
- public:
-  void add_lines(std::string_view lines) {
-    json::parser parser;
-    const auto add_record = [&](std::string_view record) {
-      try {
-        if (trim(record).empty()) return;
-        // Only the last records lack the padding, and so are copied.
-        const bool is_padded = lines.end() - record.end() >= static_cast<std::ptrdiff_t>(kParserPadding);
-        const simdjson::padded_string copy(is_padded ? std::string_view("") : record);
-        with_object(parser, trim(is_padded ? record : std::string_view(copy)),
-                    [&](json::document&, json::object object) { add(object, root_, 1); });
-      } catch (const BadRecord&) {  // NOLINT(bugprone-empty-catch): reported when the rows are read.
-      }
-    };
-    for_each_line(lines, [&](std::string_view line) { for_each_marked(line, add_record); });
-  }
-
-  std::vector<JsonPath> paths;
-
- private:
-  struct Node {
-    std::size_t path = 0;
-    std::string key;
-    JsonKeyMap<Node> keys;
-  };
-
-  void add(json::object& object, Node& node, int depth) {
-    constexpr int kDeepest = 16;
-    for (auto&& result : object) {
-      json::field& field = field_of(result);
-      const std::string_view key = field.unescaped_key();
-      Node* child = node.keys.find(key);
-      if (child == nullptr) {
-        if (has_too_many_paths(paths.size(), path_bytes_)) continue;
-        child = &nodes_.emplace_back(Node{.path = paths.size(), .key = std::string(key), .keys = {}});
-        node.keys.add(child->key, child);
-        paths.push_back({depth == 1 ? std::string(key) : fmt::format("{}.{}", paths[node.path].path, key)});
-        path_bytes_ += paths.back().path.size();
-      }
-      const std::string_view token = trim(field.value().raw_json_token());
-      if (token.starts_with('{') && depth < kDeepest) {
-        json::object inner = field.value().get_object();
-        add(inner, *child, depth + 1);
-      } else if (token != "null") {
-        paths[child->path].filled = true;
-      }
-    }
-  }
-
-  Node root_;
-  std::deque<Node> nodes_;
-  std::size_t path_bytes_ = 0;
-};
-
 }  // namespace
-
-std::vector<JsonPath> json_paths(std::string_view lines) {
-  PathCollector collector;
-  collector.add_lines(lines);
-  return std::move(collector.paths);
-}
-
-std::vector<std::string> json_columns(const std::vector<JsonPath>& paths) {
-  std::map<std::string_view, bool> filled;
-  for (const JsonPath& path : paths) filled[path.path] |= path.filled;
-  std::vector<std::string> columns;
-  std::set<std::string_view> listed;
-  for (const JsonPath& path : paths) {
-    const std::string prefix = path.path + '.';
-    const auto inner = filled.lower_bound(prefix);
-    const bool is_parent = !filled[path.path] && inner != filled.end() && inner->first.starts_with(prefix);
-    if (!is_parent && listed.insert(path.path).second) columns.push_back(path.path);
-  }
-  return columns;
-}
 
 std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout, const ParserRequest& request) {
   return without_comments(layout,
