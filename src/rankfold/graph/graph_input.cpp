@@ -186,7 +186,7 @@ void GraphInput::read_tables(LinkReceiver& receiver, ReadRounds* rounds) const {
                                 : rows_of_links(name, layout, options_, reading, links);
   };
   BadRecords bad_records(*files_);
-  TableReader reader(world, context_.pool, *files_, reading, TableQuery(reading, Selection()));
+  TableReader reader(world, context_.pool, *files_, TableQuery(reading, Selection()));
   reader.read(bad_records,
               {.begin_segment = [&](Segment, double fraction) { context_.progress.set_fraction(fraction); },
                .end_segment = [&] { world.poll(); },

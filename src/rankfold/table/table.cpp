@@ -47,16 +47,18 @@ bool is_tested(const std::string& let, const TableOptions& options) {
 // a step only when one is connected.
 class LazyScan final : public Step {
  public:
-  LazyScan(std::shared_ptr<TableSource> source, Selection selection, bool has_all_columns)
+  enum class Reads : std::uint8_t { kSelection, kAllColumns };
+
+  LazyScan(std::shared_ptr<TableSource> source, Selection selection, Reads reads)
       : Step(source->job().context(), "table"),
         source_(std::move(source)),
         selection_(std::move(selection)),
-        has_all_columns_(has_all_columns) {}
+        reads_(reads) {}
 
   Edge edge_to(std::shared_ptr<Step> /*self*/, std::unique_ptr<Feeder> feeder,
                const std::string& label) override {
     if (!scan_) {
-      if (has_all_columns_)
+      if (reads_ == Reads::kAllColumns)
         selection_.all_columns =
             names_of(whole_schema(*source_, query_of(*source_, selection_.columns, selection_.steps)));
       scan_ = source_->scan(selection_);
@@ -67,7 +69,7 @@ class LazyScan final : public Step {
  private:
   std::shared_ptr<TableSource> source_;
   Selection selection_;
-  bool has_all_columns_;
+  Reads reads_;
   std::shared_ptr<Step> scan_;
 };
 
@@ -76,7 +78,10 @@ class LazyScan final : public Step {
 Table::Table(std::shared_ptr<TableSource> source) : Table(std::move(source), std::nullopt, {}) {}
 
 Table::Table(std::shared_ptr<TableSource> source, Columns columns, Selection selection)
-    : Pipeline(source->job().plan(), std::make_shared<LazyScan>(source, selection, !columns), {}),
+    : Pipeline(source->job().plan(),
+               std::make_shared<LazyScan>(
+                   source, selection, columns ? LazyScan::Reads::kSelection : LazyScan::Reads::kAllColumns),
+               {}),
       source_(std::move(source)),
       columns_(std::move(columns)),
       selection_(std::move(selection)) {}

@@ -84,7 +84,7 @@ class Table : public Pipeline<detail::TableRows, Row> {
   template <class Test>
   auto filter(Test test) const {
     if constexpr (std::convertible_to<Test, std::string_view>) {
-      return filter(std::vector{std::string(std::move(test))});
+      return filter(std::vector{std::string(std::string_view(test))});
     } else {
       return Pipeline::filter(std::move(test));
     }

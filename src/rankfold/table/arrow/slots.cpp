@@ -166,7 +166,7 @@ parquet::reading::Values Slots::values() const {
 
 void Slots::make_plain_cells(parquet::reading::CellColumn out) const {
   std::vector<std::size_t> bad;
-  parquet::reading::make_cells(type_->leaf, values(), true, out, room_, bad);
+  parquet::reading::make_cells(type_->leaf, values(), parquet::reading::CellsAs::kTyped, out, room_, bad);
   for (const std::size_t slot : bad) {
     if (places_[slot] != kNull) throw BadSlot{slot, cause_of(type_->leaf)};
   }

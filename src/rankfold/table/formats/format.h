@@ -42,9 +42,8 @@ class TableFile {
   virtual std::uint64_t bytes_per_row() const = 0;
   // If rows are stored in groups that are best read whole: where each ends. None is empty.
   virtual std::span<const std::uint64_t> group_ends() const { return {}; }
-  // Passes these rows through `scanner`. With `whole_records`, a row's record holds all its cells. Only
-  // the range may differ between calls.
-  virtual void scan(RowRange range, bool whole_records, TableScanner& scanner, Memory& memory) = 0;
+  // Passes these rows through `scanner`. Only the range may differ between calls.
+  virtual void scan(RowRange range, TableScanner& scanner, Memory& memory) = 0;
   // The number, from 0, of the row that has this record in the current scan().
   virtual std::uint64_t row_of(const char* record) const = 0;
 };

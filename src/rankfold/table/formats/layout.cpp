@@ -13,14 +13,6 @@
 namespace rankfold {
 namespace {
 
-// Returns the line at `start` without its end, and moves `start` to the next.
-std::string_view take_line(std::string_view text, std::size_t& start) {
-  const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
-  const std::string_view line = text.substr(start, end - start);
-  start = end == text.size() ? end : end + scan::break_length(text, end);
-  return line;
-}
-
 PassedOver::Kind kind_of(std::string_view line, const TableOptions& options, std::string_view marks) {
   if (line.find_first_not_of(" \t,;|") == std::string_view::npos) return PassedOver::kBlank;
   const bool is_comment = marks.find(line[0]) != std::string_view::npos ||
@@ -39,6 +31,13 @@ const Format& format_of_text(const TableHead& head, std::size_t start, TableOpti
 
 }  // namespace
 
+std::string_view take_head_line(std::string_view text, std::size_t& start) {
+  const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+  const std::string_view line = text.substr(start, end - start);
+  start = end == text.size() ? end : end + scan::break_length(text, end);
+  return line;
+}
+
 std::uint64_t TableHead::line_at(std::size_t offset) const {
   return count_line_ends(text.substr(0, offset)) + 1;
 }
@@ -51,7 +50,7 @@ std::vector<std::string_view> marked_lines(std::string_view text, std::size_t& s
                                            const TableOptions& options, std::string_view marks) {
   std::vector<std::string_view> marked;
   for (std::size_t next = start; next < text.size(); start = next) {
-    const std::string_view line = take_line(text, next);
+    const std::string_view line = take_head_line(text, next);
     if (trim(line).empty() || kind_of(line, options, "") == PassedOver::kComment) continue;
     if (kind_of(line, options, marks) != PassedOver::kComment) break;
     marked.push_back(line);
@@ -62,14 +61,14 @@ std::vector<std::string_view> marked_lines(std::string_view text, std::size_t& s
 PassedOver lines_above(std::string_view text, const TableOptions& options, std::string_view marks) {
   PassedOver above;
   for (std::size_t start = 0; start < text.size();)
-    above.add(kind_of(take_line(text, start), options, marks));
+    above.add(kind_of(take_head_line(text, start), options, marks));
   return above;
 }
 
 std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptions& options) {
   std::size_t start = 0;
   for (std::size_t line = 0; line < options.skip_lines && start < head.text.size(); ++line)
-    take_line(head.text, start);
+    take_head_line(head.text, start);
   // Only whole lines are looked at, but XML need have none.
   const bool is_dump = is_read_as_dump(head, start, options);
   TableHead lines = head;

@@ -64,6 +64,8 @@ struct TableHead {
 // Returns nothing if it needs a longer head.
 std::optional<TableLayout> detect_layout(const TableHead& head, const TableOptions& options);
 
+// Returns the line at `start` without its end, and moves `start` to the next.
+std::string_view take_head_line(std::string_view text, std::size_t& start);
 // Moves `start` past the lines that are blank, or start with --comment or with one of `marks`. Returns those
 // with a mark.
 std::vector<std::string_view> marked_lines(std::string_view text, std::size_t& start,

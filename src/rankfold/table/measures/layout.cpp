@@ -35,8 +35,9 @@ class LayoutBuilder {
       return Output{parts, measure.kind, type};
     };
     if (measure.kind == kDistinct) return output(CellType::kInteger, {distinct(measure.column)});
-    const std::uint32_t x = term(measure.column, measure.kind == kMin || measure.kind == kMax);
-    if (measure.kind == kCorr) return output(CellType::kDouble, pair(x, term(measure.other, false)));
+    const std::uint32_t x =
+        measure.kind == kMin || measure.kind == kMax ? term(measure.column) : number_term(measure.column);
+    if (measure.kind == kCorr) return output(CellType::kDouble, pair(x, number_term(measure.other)));
     if (measure.kind == kMedian || measure.kind == kQuantile)
       return output(CellType::kDecimal, {quantile(x, fraction_of(measure))});
 
@@ -61,12 +62,17 @@ class LayoutBuilder {
     return found->second;
   }
 
-  std::uint32_t term(const std::string& name, bool takes_times) {
-    const std::uint32_t place =
-        place_of(terms_, name, layout_.number_columns, [&] { return MeasureLayout::NumberColumn{name}; });
-    if (!takes_times) layout_.number_columns[place].takes_times = false;
+  std::uint32_t term(const std::string& name) {
+    return place_of(terms_, name, layout_.number_columns, [&] { return MeasureLayout::NumberColumn{name}; });
+  }
+
+  // Of a column that may hold no times.
+  std::uint32_t number_term(const std::string& name) {
+    const std::uint32_t place = term(name);
+    layout_.number_columns[place].takes_times = false;
     return place;
   }
+
   std::uint32_t added(Accumulator accumulator = {}) {
     layout_.accumulators.push_back(accumulator);
     return static_cast<std::uint32_t>(layout_.accumulators.size() - 1);

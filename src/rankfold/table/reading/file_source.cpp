@@ -77,7 +77,7 @@ class TableStep final : public Step, public SparingSource {
       : Step(context, label_of(context, *files, query)),
         files_(std::move(files)),
         query_(std::move(query)),
-        reader_(context.world, context.pool, *files_, query_.options, query_) {}
+        reader_(context.world, context.pool, *files_, query_) {}
 
   bool reads_in_rounds() const override { return true; }
   void produce(Outlet& outlet) override {
@@ -215,7 +215,7 @@ class FileSource final : public TableSource {
   }
 
   TableReader reader(const TableOptions& chosen, const Names& wanted) const {
-    return {job().context().world, job().context().pool, *files_, chosen, TableQuery(chosen, wanted)};
+    return {job().context().world, job().context().pool, *files_, TableQuery(chosen, wanted)};
   }
 
   // Collective.

@@ -62,6 +62,8 @@ class TableScanner {
   // For a format that is not text: the caller fills the batch from sources(), and flushes it.
   RowBatch& batch() { return *batch_; }
   const std::vector<CellSource>& sources() const { return sources_; }
+  // Whether a row's record must hold all its cells.
+  bool needs_whole_records() const { return query_.with_record; }
 
   // False only if no row can pass the tests, given the range of each field of the layout.
   bool may_pass(const std::function<CellRange(std::size_t field)>& range_of) const;

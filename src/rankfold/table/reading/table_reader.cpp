@@ -95,12 +95,11 @@ TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOp
   }
 }
 
-TableReader::TableReader(World& world, PagePool& pool, const Inputs& inputs, TableOptions options,
-                         TableQuery query)
+TableReader::TableReader(World& world, PagePool& pool, const Inputs& inputs, TableQuery query)
     : world_(world),
       pool_(pool),
       inputs_(inputs),
-      options_(std::move(options)),
+      options_(query.options),
       query_(std::move(query)),
       wanted_(query_.wanted()) {}
 
@@ -372,7 +371,7 @@ void TableReader::read_files(const Format& format, BadRecords& bad_records, cons
       handler.begin_segment({split.number}, hand_out.fraction_done());
       const RowRange rows{cuts->first_row(split.begin), cuts->first_row(split.end),
                           cuts->first_row(split.begin + (run.end - split.number))};
-      table->scan(rows, query_.with_record, *bound->scanner, pool_.memory());
+      table->scan(rows, *bound->scanner, pool_.memory());
       // Throws if the file is no longer that of the earlier pass.
       if (handler.sparing != nullptr) inputs_.open(split.file);
       handler.end_segment();

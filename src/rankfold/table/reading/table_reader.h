@@ -48,7 +48,7 @@ TableLayout layout_of_file(const Inputs& inputs, std::size_t file, const TableOp
 class TableReader {
  public:
   // `inputs` outlives the reader.
-  TableReader(World& world, PagePool& pool, const Inputs& inputs, TableOptions options, TableQuery query);
+  TableReader(World& world, PagePool& pool, const Inputs& inputs, TableQuery query);
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;
 

@@ -21,17 +21,20 @@ unsigned mirrored(unsigned accepted) {
          ((accepted & kGreater) != 0 ? kLess : 0);
 }
 
-// Whether both bounds are known, and the first is less, or with `or_equal` no greater.
-bool is_below(const Scalar& first, const Scalar& second, bool or_equal = false) {
-  return first.index() != 0 && second.index() != 0 && (or_equal ? first <= second : first < second);
+// Both are false unless both bounds are known.
+bool is_below(const Scalar& first, const Scalar& second) {
+  return first.index() != 0 && second.index() != 0 && first < second;
+}
+bool is_at_most(const Scalar& first, const Scalar& second) {
+  return first.index() != 0 && second.index() != 0 && first <= second;
 }
 
 // The Orders in which values of these ranges may stand.
 unsigned possible_orders(const Range& left, const Range& right) {
   if (!left.may_have_values || !right.may_have_values) return 0;
   const bool are_apart = is_below(left.greatest, right.least) || is_below(right.greatest, left.least);
-  return (right.may_be_nan || !is_below(right.greatest, left.least, true) ? unsigned{kLess} : 0U) |
-         (left.may_be_nan || !is_below(left.greatest, right.least, true) ? unsigned{kGreater} : 0U) |
+  return (right.may_be_nan || !is_at_most(right.greatest, left.least) ? unsigned{kLess} : 0U) |
+         (left.may_be_nan || !is_at_most(left.greatest, right.least) ? unsigned{kGreater} : 0U) |
          (!are_apart || (left.may_be_nan && right.may_be_nan) ? unsigned{kEqual} : 0U);
 }
 
@@ -130,7 +133,7 @@ class Membership final : public Node {
     });
     const bool may_hold =
         subject.may_have_values && first != members_.end() && !is_below(subject.greatest, *first);
-    const bool must_hold = may_hold && is_below(subject.greatest, subject.least, true) && !subject.may_be_nan;
+    const bool must_hold = may_hold && is_at_most(subject.greatest, subject.least) && !subject.may_be_nan;
     return Forecast::of_truths(subject.may_have_values && !must_hold, may_hold);
   }
 

@@ -41,8 +41,10 @@ std::int64_t length_of(Text text) {
   return std::ranges::count_if(text, std::not_fn(unicode::is_continuation));
 }
 
+enum class LetterCase : std::uint8_t { kLower, kUpper };
+
 // Each character is mapped on its own, as DuckDB does.
-template <bool kUpper>
+template <LetterCase kCase>
 Text in_case(TextRoom room, Text text) {
   constexpr UChar32 kSharpS = 0xDF;
   constexpr UChar32 kCapitalSharpS = 0x1E9E;
@@ -54,13 +56,15 @@ Text in_case(TextRoom room, Text text) {
     const char byte = text[0];
     const unicode::Character from = (byte & 0x80) == 0 ? unicode::Character{} : unicode::decode(text);
     if (from.length == 0) {
-      *out++ = !kUpper ? to_lower(byte)
-                       : (byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 'a' + 'A') : byte);
+      *out++ = kCase == LetterCase::kLower
+                   ? to_lower(byte)
+                   : (byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 'a' + 'A') : byte);
       text.remove_prefix(1);
       continue;
     }
     const auto code = static_cast<UChar32>(from.code);
-    const UChar32 to = !kUpper ? u_tolower(code) : (code == kSharpS ? kCapitalSharpS : u_toupper(code));
+    const UChar32 to =
+        kCase == LetterCase::kLower ? u_tolower(code) : (code == kSharpS ? kCapitalSharpS : u_toupper(code));
     std::array<std::uint8_t, U8_MAX_LENGTH> bytes{};
     std::size_t size = 0;
     U8_APPEND_UNSAFE(bytes, size, static_cast<std::uint32_t>(to));
@@ -173,8 +177,8 @@ bool contains(Text text, Text part) { return find_in(text, part) != Text::npos; 
 constexpr std::array kTextFunctions{
     Function{"||", editing<joined, Text, Text>},
     Function{"length", on_texts<kInteger, length_of, Text>, "text"},
-    Function{"lower", editing<in_case<false>, Text>, "text"},
-    Function{"upper", editing<in_case<true>, Text>, "text"},
+    Function{"lower", editing<in_case<LetterCase::kLower>, Text>, "text"},
+    Function{"upper", editing<in_case<LetterCase::kUpper>, Text>, "text"},
     Function{"trim", trim_of, "text[, characters]", 1, 2},
     Function{"substr", substring_of, "text, start[, length]", 2, 3},
     Function{"replace", editing<replaced, Text, Text, Text>, "text, old, new", 3, 3},

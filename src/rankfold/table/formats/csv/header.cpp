@@ -106,7 +106,7 @@ class Reading {
   TableLayout layout() const {
     const SampleRow& first = table()[0];
     TableLayout layout{.format = convention_->format, .dialect = dialect_, .has_header = has_header()};
-    refuse_doubts(layout.has_header);
+    refuse_doubts();
     const Sample data = table().subspan(layout.has_header ? 1 : 0);
     layout.data_start = layout.has_header ? first.end : offset_of(first);
     layout.names = layout.has_header ? first.cells : split_columns(options_->names);
@@ -238,13 +238,14 @@ class Reading {
       ++first_;
   }
 
-  void refuse_doubts(bool has_header) const {
+  void refuse_doubts() const {
     const SampleRow& first = table()[0];
-    if (first.broken && has_header)
+    if (first.broken && has_header())
       fail("the header has an unclosed quote, or text after a closing one. Fix the line, or see --quote.");
     if (first.cells.size() > kMostColumns)
       fail(fmt::format("a table may have at most {} columns. Check --delimiter.", kMostColumns));
-    if (has_header && std::ranges::any_of(first.cells, [](auto& cell) { return cell.size() > kLongestName; }))
+    if (has_header() &&
+        std::ranges::any_of(first.cells, [](auto& cell) { return cell.size() > kLongestName; }))
       fail(fmt::format("a column's name may have at most {} bytes. Check --delimiter, or pass --no-header.",
                        kLongestName));
     const std::size_t named = split_columns(options_->names).size();

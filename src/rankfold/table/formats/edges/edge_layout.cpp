@@ -82,10 +82,10 @@ struct LinkSample {
     }
   };
 
-  LinkSample(const TableHead& head, const TableLayout& layout, bool is_punctuated) {
+  LinkSample(const TableHead& head, const TableLayout& layout, SplitAt split_at = SplitAt::kSeparator) {
     for (const std::string_view text : lines_from(head, layout.data_start, kSampleLines)) {
       Line line{text, {}};
-      split_fields(text, layout.dialect, is_punctuated, line.fields);
+      split_fields(text, layout.dialect, split_at, line.fields);
       if (line.fields.empty() || is_remark(trim(text))) continue;
       if (!layout.comment.empty() && text.starts_with(layout.comment)) continue;
       for (std::string_view& field : line.fields) {
@@ -148,7 +148,7 @@ std::optional<TableLayout> table_of_links(const TableHead& head, std::size_t sta
   options.no_header = true;
   layout = detect_separated(head, start, options, convention);
   if (!layout) return layout;
-  const LinkSample sample(head, *layout, false);
+  const LinkSample sample(head, *layout);
   if (!sample.rows.empty() && !sample.rows[0].starts_with_numbers())
     refuse_first_row(head, sample.rows[0].text);
   return layout;
@@ -218,7 +218,7 @@ std::optional<TableLayout> detect_edges(const TableHead& head, std::size_t start
   layout->format = needs_table_parser ? TableFormat::kCsv : TableFormat::kEdges;
   layout->comment = options.comment;
   if (!layout->has_header) {
-    const LinkSample sample(head, *layout, false);
+    const LinkSample sample(head, *layout);
     const bool usually_has_one = is_table || layout->dialect.quoted || sample.has_text_above_numbers();
     if (usually_has_one && !states_header(options) && !sample.rows.empty() &&
         !sample.rows[0].starts_with_numbers()) {
@@ -252,9 +252,10 @@ std::optional<TableLayout> detect_adjacency(const TableHead& head, std::size_t s
     const auto is_numeric = [](char c) {
       return is_digit(c) || kPunctuation.find(c) != std::string_view::npos;
     };
-    edges.is_punctuated =
-        !options.delimiter && (words_of(line)[0].ends_with(':') || std::ranges::all_of(line, is_numeric));
-    if (edges.is_punctuated) break;
+    if (!options.delimiter && (words_of(line)[0].ends_with(':') || std::ranges::all_of(line, is_numeric))) {
+      edges.split_at = SplitAt::kPunctuation;
+      break;
+    }
     const std::optional<TableLayout> row = detect_separated(
         {head.path, head.text.substr(0, position_after(head, line))},
         static_cast<std::size_t>(line.data() - head.text.data()),
@@ -264,7 +265,7 @@ std::optional<TableLayout> detect_adjacency(const TableHead& head, std::size_t s
     layout.dialect = row->dialect;
     break;
   }
-  if (!layout.has_header) settle_comments(head, LinkSample(head, layout, edges.is_punctuated), layout, edges);
+  if (!layout.has_header) settle_comments(head, LinkSample(head, layout, edges.split_at), layout, edges);
   layout.edges = std::make_shared<const EdgeLayout>(std::move(edges));
   return layout;
 }

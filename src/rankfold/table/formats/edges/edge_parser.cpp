@@ -87,7 +87,7 @@ class EdgeParser final : public RecordParser {
   }
 
   void take_line(std::string_view line, RowBatch& batch) {
-    split_fields(line, layout_.dialect, edges_.is_punctuated, fields_);
+    split_fields(line, layout_.dialect, edges_.split_at, fields_);
     if (fields_.empty()) return batch.passed_over.add(PassedOver::kBlank);
     if (is_comment(line)) return batch.passed_over.add(PassedOver::kComment);
     if (line == layout_.header) return batch.passed_over.add(PassedOver::kRepeatedHeader);

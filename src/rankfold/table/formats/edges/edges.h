@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "rankfold/table/formats/edges/fields.h"
 #include "rankfold/table/formats/format.h"
 
 namespace rankfold {
@@ -31,9 +32,9 @@ struct EdgeLayout {
   std::optional<bool> is_weighted{};  // By the third column, if the first line says.
   // The first rows have only numbers for ids, so no id starts with the mark of a comment.
   bool has_numbers_for_ids = false;
-  bool is_punctuated = false;    // An adjacency list, as in "1: [2, 3]".
-  std::uint64_t first_line = 1;  // The number of the first row's.
-  std::string doubt{};           // A warning, if a line that was taken for a link may be a comment.
+  SplitAt split_at = SplitAt::kSeparator;  // An adjacency list may be written as "1: [2, 3]".
+  std::uint64_t first_line = 1;            // The number of the first row's.
+  std::string doubt{};                     // A warning, if a line that was taken for a link may be a comment.
   std::shared_ptr<MatrixTally> matrix{};
 };
 

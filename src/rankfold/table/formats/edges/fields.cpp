@@ -4,13 +4,13 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/scan.h"
 
 namespace rankfold {
 
-void split_fields(std::string_view line, const Dialect& dialect, bool is_punctuated,
+void split_fields(std::string_view line, const Dialect& dialect, SplitAt split_at,
                   std::vector<std::string_view>& fields) {
   fields.clear();
+  const bool is_punctuated = split_at == SplitAt::kPunctuation;
   const std::string_view marks = is_punctuated ? kPunctuation : " \t";
   // One search for one byte is much faster than a search for several, and most rows have nothing else.
   const bool one_byte = !dialect.runs || (!is_punctuated && line.find('\t') == std::string_view::npos);
@@ -25,18 +25,13 @@ void split_fields(std::string_view line, const Dialect& dialect, bool is_punctua
 
 std::vector<std::string_view> words_of(std::string_view line) {
   std::vector<std::string_view> words;
-  split_fields(line, {.separator = ' ', .runs = true}, false, words);
+  split_fields(line, {.separator = ' ', .runs = true}, SplitAt::kSeparator, words);
   return words;
 }
 
 std::vector<std::string_view> lines_from(const TableHead& head, std::size_t start, std::size_t most) {
-  const std::string_view text = head.text;
   std::vector<std::string_view> lines;
-  while (start < text.size() && lines.size() < most) {
-    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
-    lines.push_back(text.substr(start, end - start));
-    start = end == text.size() ? end : end + scan::break_length(text, end);
-  }
+  while (start < head.text.size() && lines.size() < most) lines.push_back(take_head_line(head.text, start));
   return lines;
 }
 

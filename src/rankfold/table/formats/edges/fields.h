@@ -1,6 +1,7 @@
 // The lines and fields of lists of links, which have no quoting.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -18,8 +19,11 @@ inline bool is_remark(std::string_view line) {
          (line.size() == 1 || line[1] == ' ' || line[1] == '\t' || has_comment_mark(line.substr(1)));
 }
 
+// What separates fields: the dialect's separator, or any run of kPunctuation.
+enum class SplitAt : std::uint8_t { kSeparator, kPunctuation };
+
 // Fields come without the spaces around them, and empty ones at the end are dropped.
-void split_fields(std::string_view line, const Dialect& dialect, bool is_punctuated,
+void split_fields(std::string_view line, const Dialect& dialect, SplitAt split_at,
                   std::vector<std::string_view>& fields);
 // Split at runs of spaces and tabs.
 std::vector<std::string_view> words_of(std::string_view line);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "rankfold/base/file.h"
 #include "rankfold/base/units.h"
@@ -28,7 +27,8 @@ Hdf5File open_table_file(const std::string& path) {
 
 }  // namespace
 
-std::unique_ptr<TableFile> open_hdf5_table(const std::string& path, const TableOptions& /*options*/) {
+std::unique_ptr<TableFile> open_hdf5_table(const std::string& path, const TableOptions& /*options*/,
+                                           Memory& /*memory*/) {
   return std::make_unique<Hdf5Table>(path);
 }
 
@@ -122,18 +122,12 @@ std::uint64_t Hdf5Table::rows_of(const std::vector<std::size_t>& fields) {
   return rows;
 }
 
-// A whole record is the text of its cells with zero bytes between them. Any other only marks its row.
-void Hdf5Table::make_records(std::size_t count, bool whole_records) {
-  record_starts_.resize(count + 1);
-  std::iota(record_starts_.begin(), record_starts_.end(), 0);
-  records_.assign(whole_records ? 0 : count, '\0');
+void Hdf5Table::make_whole_records(std::size_t count) {
   RowBatch texts;
-  for (std::size_t row = 0; whole_records && row < count; texts.flush()) {
-    for (std::size_t field = 0; field < columns_.size(); ++field)
-      records_.append(text_of(layout_.types[field], cells_of(field)[first_ + row], texts)).push_back('\0');
-    record_starts_[++row] = records_.size();
-  }
-  records_.append(kParserPadding, '\0');
+  records_.spell(count, columns_.size(), [&](std::size_t row, std::size_t field) {
+    if (field == 0) texts.flush();
+    return text_of(layout_.types[field], cells_of(field)[first_ + row], texts);
+  });
 }
 
 // A compressed column stays open, or its chunk would be decoded for every read. Others do while there is
@@ -165,9 +159,10 @@ Lease Hdf5Table::lease_datasets(const std::vector<std::size_t>& fields, Memory& 
   return Lease(memory, needed + wanted);
 }
 
-Hdf5Table::Reading Hdf5Table::plan_reading(bool whole_records, const TableScanner& scanner, Memory& memory) {
+Hdf5Table::Reading Hdf5Table::plan_reading(const TableScanner& scanner, Memory& memory) {
   constexpr std::size_t kMostRowsAhead = 1024;
   const std::vector<CellSource>& sources = scanner.sources();
+  const bool whole_records = scanner.needs_whole_records();
   std::vector<bool> is_read(columns_.size(), whole_records || sources.empty());
   for (const CellSource& source : sources) is_read[source.field] = true;
   std::vector<std::size_t> fields;
@@ -213,13 +208,18 @@ std::uint64_t Hdf5Table::read_from(RowRange range, Reading& reading, const Memor
   return end;
 }
 
-void Hdf5Table::scan(RowRange range, bool whole_records, TableScanner& scanner, Memory& memory) {
-  if (!reading_) reading_ = plan_reading(whole_records, scanner, memory);
+void Hdf5Table::scan(RowRange range, TableScanner& scanner, Memory& memory) {
+  if (!reading_) reading_ = plan_reading(scanner, memory);
   for (range.end = std::min(range.end, reading_->rows); range.first < range.end;) {
     first_ = range.first;
     range.first = read_from(range, *reading_, memory);
-    make_records(range.first - first_, whole_records);
-    pass_on(range.first - first_, *reading_, scanner);
+    const std::size_t count = range.first - first_;
+    if (scanner.needs_whole_records()) {
+      make_whole_records(count);
+    } else {
+      records_.mark(count);
+    }
+    pass_on(count, *reading_, scanner);
   }
 }
 
@@ -233,8 +233,7 @@ void Hdf5Table::pass_on(std::size_t count, const Reading& reading, TableScanner&
   const std::vector<CellSource>& sources = scanner.sources();
   RowBatch& batch = scanner.batch();
   for (std::size_t row = 0; row < count; ++row) {
-    const std::string_view record(&records_[record_starts_[row]],
-                                  record_starts_[row + 1] - record_starts_[row] - 1);
+    const std::string_view record = records_[row];
     if (is_invalid[row]) {
       batch.reject(record, BadRecord("the text is not UTF-8", "Store it as UTF-8"));
       continue;
@@ -250,10 +249,6 @@ void Hdf5Table::pass_on(std::size_t count, const Reading& reading, TableScanner&
   batch.flush();
 }
 
-std::uint64_t Hdf5Table::row_of(const char* record) const {
-  const auto found =
-      std::ranges::lower_bound(record_starts_, static_cast<std::size_t>(record - records_.data()));
-  return first_ + static_cast<std::uint64_t>(found - record_starts_.begin());
-}
+std::uint64_t Hdf5Table::row_of(const char* record) const { return first_ + records_.row_of(record); }
 
 }  // namespace rankfold

@@ -11,6 +11,7 @@
 #include "rankfold/base/memory.h"
 #include "rankfold/table/formats/hdf5/hdf5_cells.h"
 #include "rankfold/table/formats/hdf5/hdf5_format.h"
+#include "rankfold/table/formats/row_records.h"
 #include "rankfold/table/reading/scanner.h"
 
 namespace rankfold {
@@ -23,7 +24,7 @@ class Hdf5Table final : public TableFile {
   // Of the longest column. A scan passes over the rows that its own columns lack.
   std::uint64_t rows() const override;
   std::uint64_t bytes_per_row() const override;
-  void scan(RowRange range, bool whole_records, TableScanner& scanner, Memory& memory) override;
+  void scan(RowRange range, TableScanner& scanner, Memory& memory) override;
   std::uint64_t row_of(const char* record) const override;
 
  private:
@@ -52,13 +53,13 @@ class Hdf5Table final : public TableFile {
     Lease cells;
   };
 
-  Reading plan_reading(bool whole_records, const TableScanner& scanner, Memory& memory);
+  Reading plan_reading(const TableScanner& scanner, Memory& memory);
   // Chooses the columns that stay open.
   Lease lease_datasets(const std::vector<std::size_t>& fields, Memory& memory);
   // Has the columns hold the first rows of `range`, and returns where those that all hold end.
   std::uint64_t read_from(RowRange range, Reading& reading, const Memory& memory);
   void pass_on(std::size_t count, const Reading& reading, TableScanner& scanner);
-  void make_records(std::size_t count, bool whole_records);
+  void make_whole_records(std::size_t count);
 
   std::string path_;
   Hdf5File file_;
@@ -67,8 +68,7 @@ class Hdf5Table final : public TableFile {
   std::optional<Reading> reading_;
   // The rows that are being passed on.
   std::uint64_t first_ = 0;
-  std::string records_;
-  std::vector<std::size_t> record_starts_;
+  RowRecords records_;
 };
 
 }  // namespace rankfold

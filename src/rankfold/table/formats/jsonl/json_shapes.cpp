@@ -79,7 +79,7 @@ inline std::size_t skip_value(std::string_view line, Stops& stops, std::size_t a
 // The brackets that are open, each with its latest key or position.
 class OpenBrackets {
  public:
-  explicit OpenBrackets(bool counts_elements) : counts_elements_(counts_elements) {}
+  explicit OpenBrackets(JsonShapes::Options options) : counts_elements_(options.counts_elements) {}
 
   // Takes a key or a mark. Returns false if it is out of place.
   bool take(std::string_view token) {
@@ -116,11 +116,11 @@ class OpenBrackets {
 }  // namespace
 
 // Empty if the line teaches nothing.
-std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view line, const std::vector<Wanted>& wanted,
-                                               bool only_wanted) const {
+std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view line,
+                                               const std::vector<Wanted>& wanted) const {
   std::vector<Piece> pieces;
   LongLineStops stops(line);
-  OpenBrackets brackets(counts_elements_);
+  OpenBrackets brackets(options_);
   auto next = wanted.begin();
   const char* start = line.data();
   for (std::string_view rest = line; !rest.empty();) {
@@ -132,7 +132,7 @@ std::vector<JsonShapes::Piece> JsonShapes::cut(std::string_view line, const std:
     const bool is_wanted = next != wanted.end() && next->token.data() == token.data();
     if (length == 0 || trim(rest).starts_with(':')) {
       if (!brackets.take(token)) return {};
-    } else if (is_wanted || !only_wanted) {
+    } else if (is_wanted || !options_.only_wanted) {
       pieces.push_back({{start, token.data()}, brackets.path(), is_wanted ? next++->slots : nullptr});
       if (pieces.back().path.size() > kLongestPath || pieces.size() > kMostSteps) return {};
       start = rest.data();
@@ -151,9 +151,9 @@ std::uint32_t JsonShapes::state_after(const std::string& path) {
   return state->second;
 }
 
-void JsonShapes::learn(std::string_view line, const std::vector<Wanted>& wanted, bool only_wanted) {
+void JsonShapes::learn(std::string_view line, const std::vector<Wanted>& wanted) {
   if (steps_.size() > kMostSteps || text_bytes_ > kMostTextBytes || line.size() > kLongestLesson) return;
-  for (std::uint32_t at = 0; const Piece& piece : cut(line, wanted, only_wanted)) {
+  for (std::uint32_t at = 0; const Piece& piece : cut(line, wanted)) {
     const std::uint32_t next = state_after(piece.path);
     for (std::size_t branches = 1; !steps_[at].text.empty() && steps_[at].text != piece.text; ++branches) {
       if (branches == kMostBranches) return;

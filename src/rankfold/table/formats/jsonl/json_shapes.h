@@ -31,13 +31,14 @@ class JsonShapes {
     bool has_escapes = false;  // They have not been checked.
   };
 
-  // `counts_elements`: a wanted path holds a position in an array.
-  explicit JsonShapes(bool counts_elements) : counts_elements_(counts_elements), steps_(1) {}
+  struct Options {
+    bool counts_elements = false;  // A wanted path holds a position in an array.
+    bool only_wanted = false;      // Any other value must recur as it is.
+  };
+  explicit JsonShapes(Options options) : options_(options), steps_(1) {}
 
-  // `line` is valid; if a wanted value is nested, it teaches nothing. With `only_wanted`, any other value
-  // must recur as it is.
-  void learn(std::string_view line, const std::vector<Wanted>& wanted, bool only_wanted);
-
+  // `line` is valid. If a wanted value is nested, it teaches nothing.
+  void learn(std::string_view line, const std::vector<Wanted>& wanted);
   // Whether the padded `line` has a known shape. Sets `found`.
   bool match(std::string_view line, std::vector<Wanted>& found) const;
 
@@ -62,12 +63,12 @@ class JsonShapes {
     const Slots* slots;
   };
 
-  std::vector<Piece> cut(std::string_view line, const std::vector<Wanted>& wanted, bool only_wanted) const;
+  std::vector<Piece> cut(std::string_view line, const std::vector<Wanted>& wanted) const;
   template <class Stops>
   bool match_with(std::string_view line, std::vector<Wanted>& found) const;
   std::uint32_t state_after(const std::string& path);
 
-  bool counts_elements_;
+  Options options_;
   std::size_t text_bytes_ = 0;
   std::vector<Step> steps_;  // A state's first step is empty until one is learned.
   std::map<std::string, std::uint32_t> states_;

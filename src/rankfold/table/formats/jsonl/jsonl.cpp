@@ -33,9 +33,11 @@ bool counts_elements(const TableLayout& layout, const std::vector<CellSource>& s
 
 class JsonlParser final : public RecordParser {
  public:
-  JsonlParser(const TableLayout& layout, const std::vector<CellSource>& sources, bool complete)
-      : complete_(complete), shapes_(counts_elements(layout, sources)) {
-    for (const CellSource& source : sources) add_path(layout.names[source.field], source);
+  JsonlParser(const TableLayout& layout, const ParserRequest& request)
+      : others_(request.is_complete ? OtherValues::kRefuse : OtherValues::kSkip),
+        shapes_({.counts_elements = counts_elements(layout, request.sources),
+                 .only_wanted = request.is_complete}) {
+    for (const CellSource& source : request.sources) add_path(layout.names[source.field], source);
   }
 
   void parse(std::string_view block, RowBatch& batch) override {
@@ -49,6 +51,9 @@ class JsonlParser final : public RecordParser {
   bool has_seen(std::size_t field) const override { return leaves_.at(field)->seen; }
 
  private:
+  // What becomes of a value that is not asked for.
+  enum class OtherValues : std::uint8_t { kSkip, kRefuse };
+
   // A hash of the levels at which a path is cut into keys.
   using Route = std::uint64_t;
 
@@ -150,9 +155,9 @@ class JsonlParser final : public RecordParser {
     depth_ = 0;
     with_object(parser_, text, [&](json::document& document, json::object object) {
       document_ = &document;
-      read_object(object, root_, 0, complete_);
+      read_object(object, root_, 0, others_);
     });
-    if (teaches_) shapes_.learn(text, wanted_, complete_);
+    if (teaches_) shapes_.learn(text, wanted_);
   }
 
   // {"a":{"b":1}} and {"a.b":2} reach one column by two routes, and a row may fill it by only one. Shapes are
@@ -199,15 +204,16 @@ class JsonlParser final : public RecordParser {
     }
   }
 
-  void read_object(json::object object, Node& node, Route route, bool complete) {
+  void read_object(json::object object, Node& node, Route route, OtherValues others) {
     for (auto&& result : object) {
       json::field& field = field_of(result);
       const char* const raw = field.key().raw();
       const std::string_view key = escapes_ ? field.unescaped_key().value() : "";
       Node* const child = escapes_ ? follow(&node, key) : follow_raw(&node, raw);
-      if (child == nullptr && complete)
+      if (child == nullptr && others == OtherValues::kRefuse)
         refuse_unless_null(field.value(), escapes_ ? key : std::string_view(raw, std::strchr(raw, '"')));
-      if (child != nullptr) read_value(field.value(), *child, route, complete && child->slots.empty());
+      if (child != nullptr)
+        read_value(field.value(), *child, route, child->slots.empty() ? others : OtherValues::kSkip);
     }
   }
 
@@ -216,16 +222,16 @@ class JsonlParser final : public RecordParser {
     for (json::value element : array) {
       if (node.parts.empty()) continue;
       Node* const child = node.parts.find(std::to_string(index++));
-      if (child != nullptr) read_value(element, *child, route, false);
+      if (child != nullptr) read_value(element, *child, route, OtherValues::kSkip);
     }
   }
 
-  void read_value(json::value& value, Node& node, Route above, bool complete) {
+  void read_value(json::value& value, Node& node, Route above, OtherValues others) {
     const Route route = (above * 1000003) + node.path.size() + 1;
     node.seen = true;
     std::string_view text = trim(value.raw_json_token());
     if (!node.slots.empty() && !claim(node, route, text)) return;
-    if (complete && !text.starts_with('{')) refuse_unless_null(value, text);
+    if (others == OtherValues::kRefuse && !text.starts_with('{')) refuse_unless_null(value, text);
     if (!node.slots.empty()) wanted_.push_back({text, &node.slots});
     if (text.starts_with('{') || text.starts_with('[')) {
       if (++depth_ >= kDeepestJsonPath) {
@@ -234,7 +240,7 @@ class JsonlParser final : public RecordParser {
             "Ask for a value that holds it");
       }
       if (text[0] == '{') {
-        read_object(value.get_object(), node, route, complete);
+        read_object(value.get_object(), node, route, others);
       } else {
         read_array(value.get_array(), node, route);
       }
@@ -267,7 +273,7 @@ class JsonlParser final : public RecordParser {
         "Name the columns with select --columns, or read the JSON from a file, as the first input");
   }
 
-  bool complete_;
+  OtherValues others_;
   JsonShapes shapes_;
   std::deque<std::string> paths_;
   Node root_;
@@ -288,8 +294,7 @@ class JsonlParser final : public RecordParser {
 }  // namespace
 
 std::unique_ptr<RecordParser> make_jsonl_parser(const TableLayout& layout, const ParserRequest& request) {
-  return without_comments(layout,
-                          std::make_unique<JsonlParser>(layout, request.sources, request.is_complete));
+  return without_comments(layout, std::make_unique<JsonlParser>(layout, request));
 }
 
 }  // namespace rankfold

@@ -1,18 +1,11 @@
 #include "rankfold/table/formats/parquet/reading/batch_filler.h"
 
-#include <numeric>
-
 namespace rankfold::parquet::reading {
 
-// A whole record is the text of its cells with zero bytes between them. Any other only marks its row.
-BatchFiller::BatchFiller(std::vector<WantedColumn> columns, bool whole_records, const Memory& memory)
+BatchFiller::BatchFiller(std::vector<WantedColumn> columns, const TableScanner& scanner, const Memory& memory)
     : columns_(std::move(columns)),
-      whole_records_(whole_records),
-      longest_row_(memory.longest_record()),
-      records_(kMostEntries + kParserPadding, '\0'),
-      record_starts_(kMostEntries) {
-  std::iota(record_starts_.begin(), record_starts_.end(), 0);
-}
+      whole_records_(scanner.needs_whole_records()),
+      longest_row_(memory.longest_record()) {}
 
 void BatchFiller::skip(std::uint64_t rows) {
   for (WantedColumn& column : columns_) {
@@ -54,12 +47,13 @@ void BatchFiller::fill(WantedColumn& column, std::size_t rows, RowBatch& batch) 
       for (std::size_t row = 0; row < rows; ++row) out[row] = same[row];
       batch.dictionaries[source.slot] = batch.dictionaries[previous->slot];
     } else {
-      batch.dictionaries[source.slot] = column.reader->fill(source.is_typed, out, batch, bad_);
+      batch.dictionaries[source.slot] =
+          column.reader->fill(source.is_typed ? CellsAs::kTyped : CellsAs::kText, out, batch, bad_);
     }
     previous = &source;
   }
   if (whole_records_)
-    column.reader->fill(false, {texts_.data() + column.field, columns_.size()}, batch, bad_);
+    column.reader->fill(CellsAs::kText, {texts_.data() + column.field, columns_.size()}, batch, bad_);
   columns_of_bad_.resize(bad_.size(), &column);
 }
 
@@ -77,20 +71,14 @@ void BatchFiller::refuse_long_rows(std::size_t rows, RowBatch& batch) {
 void BatchFiller::make_records(std::size_t rows, RowBatch& batch) {
   std::string_view* const records = &batch.record(0);
   if (!whole_records_) {
-    const char* const marks = records_.data();
+    const char* const marks = records_.mark(rows);
     for (std::size_t row = 0; row < rows; ++row) records[row] = {marks + row, marks + row};
     return;
   }
-  records_.clear();
-  record_starts_.assign(1, 0);
-  for (std::size_t row = 0; row < rows; ++row) {
-    for (const std::string_view text : std::span(texts_).subspan(row * columns_.size(), columns_.size()))
-      records_.append(text).push_back('\0');
-    record_starts_.push_back(records_.size());
-  }
-  records_.append(kParserPadding, '\0');
-  for (std::size_t row = 0; row < rows; ++row)
-    records[row] = {&records_[record_starts_[row]], record_starts_[row + 1] - record_starts_[row] - 1};
+  const std::size_t width = columns_.size();
+  records_.spell(rows, width,
+                 [&](std::size_t row, std::size_t column) { return texts_[(row * width) + column]; });
+  for (std::size_t row = 0; row < rows; ++row) records[row] = records_[row];
 }
 
 // Returns the number of rows that are left.
@@ -113,10 +101,6 @@ std::size_t BatchFiller::drop_bad_rows(std::size_t rows, RowBatch& batch) {
   return kept;
 }
 
-std::uint64_t BatchFiller::row_of(const char* record) const {
-  const auto found =
-      std::ranges::lower_bound(record_starts_, static_cast<std::size_t>(record - records_.data()));
-  return first_ + static_cast<std::uint64_t>(found - record_starts_.begin());
-}
+std::uint64_t BatchFiller::row_of(const char* record) const { return first_ + records_.row_of(record); }
 
 }  // namespace rankfold::parquet::reading

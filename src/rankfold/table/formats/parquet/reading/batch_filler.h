@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "rankfold/table/formats/parquet/reading/column_reader.h"
-#include "rankfold/table/formats/parser.h"
+#include "rankfold/table/formats/row_records.h"
+#include "rankfold/table/reading/scanner.h"
 
 namespace rankfold::parquet::reading {
 
@@ -22,8 +23,9 @@ struct WantedColumn {
 
 class BatchFiller {
  public:
-  // With `whole_records`, the columns are all the table's, in order, and each has the form of text.
-  BatchFiller(std::vector<WantedColumn> columns, bool whole_records, const Memory& memory);
+  // If `scanner` needs whole records, the columns are all the table's, in order, and each has the form of
+  // text.
+  BatchFiller(std::vector<WantedColumn> columns, const TableScanner& scanner, const Memory& memory);
 
   const std::vector<WantedColumn>& columns() const { return columns_; }
   // The one that was being read when something was thrown.
@@ -50,8 +52,7 @@ class BatchFiller {
   std::vector<BadRow> bad_;
   std::vector<const WantedColumn*> columns_of_bad_;
   std::vector<std::string_view> texts_;  // For whole records: the cells, row by row.
-  std::string records_;
-  std::vector<std::size_t> record_starts_;
+  RowRecords records_;
 };
 
 }  // namespace rankfold::parquet::reading

@@ -86,14 +86,14 @@ class CellMaker {
             std::vector<std::size_t>& bad)
       : leaf_(leaf), values_(values), out_(out), room_(room), bad_(bad) {}
 
-  void make(bool is_typed) {
+  void make(CellsAs form) {
     switch (leaf_.sense) {
       case Sense::kBoolean:
         return each_number<std::uint32_t>(0, [](std::uint32_t bit, char*) { return kBooleans[bit & 1]; });
       case Sense::kSigned:
-        return leaf_.width == 4 ? integers<std::int32_t>(is_typed) : integers<std::int64_t>(is_typed);
+        return leaf_.width == 4 ? integers<std::int32_t>(form) : integers<std::int64_t>(form);
       case Sense::kUnsigned:
-        return leaf_.width == 4 ? integers<std::uint32_t>(is_typed) : integers<std::uint64_t>(is_typed);
+        return leaf_.width == 4 ? integers<std::uint32_t>(form) : integers<std::uint64_t>(form);
       case Sense::kFloat:
         views();
         break;
@@ -111,9 +111,9 @@ class CellMaker {
         each_value([&](std::string_view json) { return json_on_one_line(json, room_); });
         break;
       default:
-        return spelled(is_typed ? kNoBytes : "");
+        return spelled(form == CellsAs::kTyped ? kNoBytes : "");
     }
-    if (!is_typed) turn_into_text();
+    if (form == CellsAs::kText) turn_into_text();
   }
 
  private:
@@ -161,8 +161,8 @@ class CellMaker {
   }
 
   template <class T>
-  void integers(bool is_typed) {
-    if (!is_typed) {
+  void integers(CellsAs form) {
+    if (form == CellsAs::kText) {
       each_number<T>(std::numeric_limits<T>::digits10 + 2, [](T number, char* room) {
         return std::string_view(room, fmt::format_to(room, FMT_COMPILE("{}"), number));
       });
@@ -280,9 +280,9 @@ class CellMaker {
 
 }  // namespace
 
-void make_cells(const Leaf& leaf, const Values& values, bool is_typed, CellColumn out, RowBatch& room,
+void make_cells(const Leaf& leaf, const Values& values, CellsAs form, CellColumn out, RowBatch& room,
                 std::vector<std::size_t>& bad) {
-  CellMaker(leaf, values, out, room, bad).make(is_typed);
+  CellMaker(leaf, values, out, room, bad).make(form);
 }
 
 BadRecord fault_of(const Leaf& leaf, std::string_view column) {

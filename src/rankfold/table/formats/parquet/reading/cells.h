@@ -18,9 +18,11 @@ struct CellColumn {
   std::string_view& operator[](std::size_t row) const { return first[row * stride]; }
 };
 
+enum class CellsAs : std::uint8_t { kText, kTyped };
+
 // Makes the typed cell or the text of each value, which is no index. They last as long as the values and the
 // rows of `room`. The positions of values that have no cell are added to `bad`.
-void make_cells(const Leaf& leaf, const Values& values, bool is_typed, CellColumn out, RowBatch& room,
+void make_cells(const Leaf& leaf, const Values& values, CellsAs form, CellColumn out, RowBatch& room,
                 std::vector<std::size_t>& bad);
 
 // Why a value of this leaf has no cell.

@@ -34,7 +34,7 @@ class ColumnReader {
   virtual std::size_t longest() const = 0;
   // Moves on to the next rows, which fill() then gives. No other column may be read between the two.
   virtual void read(std::size_t rows) = 0;
-  virtual CellDictionary fill(bool is_typed, CellColumn out, RowBatch& room, std::vector<BadRow>& bad) = 0;
+  virtual CellDictionary fill(CellsAs form, CellColumn out, RowBatch& room, std::vector<BadRow>& bad) = 0;
 };
 
 // For a leaf outside any list.

@@ -28,7 +28,7 @@ void Dictionary::load(ValueDecoder& values, std::size_t count, Scratch& scratch)
   std::vector<std::size_t> bad;
   const std::size_t most = space_.count_within_share(values.usual_size());
   while (const std::size_t some = std::min(count - identity_.size, most)) {
-    make_cells(leaf_, values.read(some, scratch), is_typed_, {cells.data()}, space_.room, bad);
+    make_cells(leaf_, values.read(some, scratch), form_, {cells.data()}, space_.room, bad);
     if (!bad.empty()) is_bad_.resize(count);
     for (const std::size_t position : std::exchange(bad, {})) is_bad_[identity_.size + position] = true;
     for (const std::string_view cell : std::span(cells).first(some)) {
@@ -38,7 +38,7 @@ void Dictionary::load(ValueDecoder& values, std::size_t count, Scratch& scratch)
     add({cells.data()}, some);
     space_.room.flush();
   }
-  cells[0] = is_typed_ ? missing_cell(leaf_.type) : "";
+  cells[0] = form_ == CellsAs::kTyped ? missing_cell(leaf_.type) : "";
   add({cells.data()}, 1);
 }
 

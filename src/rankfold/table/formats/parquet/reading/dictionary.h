@@ -15,8 +15,8 @@ std::uint64_t new_dictionary_id();
 // Each cell follows its index, as CellDictionary says. The last is the missing cell.
 class Dictionary {
  public:
-  Dictionary(const Leaf& leaf, bool is_typed, Workspace& space)
-      : leaf_(leaf), is_typed_(is_typed), space_(space), cells_(space.memory), starts_(space.memory) {}
+  Dictionary(const Leaf& leaf, CellsAs form, Workspace& space)
+      : leaf_(leaf), form_(form), space_(space), cells_(space.memory), starts_(space.memory) {}
 
   // Takes `count` values from `values`.
   void load(ValueDecoder& values, std::size_t count, Scratch& scratch);
@@ -34,7 +34,7 @@ class Dictionary {
   void add(CellColumn cells, std::size_t count);
 
   const Leaf& leaf_;
-  bool is_typed_;
+  CellsAs form_;
   Workspace& space_;
   CellDictionary identity_;
   Buffer cells_;

@@ -199,7 +199,8 @@ class TreeReader {
       leaf.definition = levels.definition;
       leaf.repetition = levels.repetition;
     } else if ((is_map || is_list) && node.children == 1 && is_repeated(peek())) {
-      take_items(shape, is_map, levels.of_items());
+      shape.kind = is_map ? Shape::Kind::kMap : Shape::Kind::kList;
+      take_items(shape, levels.of_items());
     } else {
       shape.kind = Shape::Kind::kStruct;
       shape.children = members_of(node, levels);
@@ -209,11 +210,12 @@ class TreeReader {
 
   // The repeated node usually only wraps the item. In old files it may be the item, which the format's rules
   // tell by its name and its members.
-  void take_items(Shape& shape, bool is_map, Levels levels) {
+  void take_items(Shape& shape, Levels levels) {
     const SchemaNode& repeated = take();
-    const bool wraps = is_map ? repeated.children == 1 || repeated.children == 2
-                              : repeated.children == 1 && !is_repeated(peek()) && repeated.name != "array" &&
-                                    repeated.name != shape.name + "_tuple";
+    const bool wraps = shape.kind == Shape::Kind::kMap
+                           ? repeated.children == 1 || repeated.children == 2
+                           : repeated.children == 1 && !is_repeated(peek()) && repeated.name != "array" &&
+                                 repeated.name != shape.name + "_tuple";
     expect(levels.depth <= kDeepestSchema, "its lists nest without end");
     if (wraps) {
       shape.children = members_of(repeated, levels);

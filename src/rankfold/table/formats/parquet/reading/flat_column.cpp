@@ -19,11 +19,11 @@ class FlatColumn final : public ColumnReader {
   std::size_t longest() const override { return reader_.longest(); }
   void read(std::size_t rows) override { entries_ = reader_.read(rows, space_.scratch); }
 
-  CellDictionary fill(bool is_typed, CellColumn out, RowBatch& room, std::vector<BadRow>& bad) override {
-    const Dictionary* const dictionary = reader_.make(entries_.values, is_typed, out, room, bad_values_);
+  CellDictionary fill(CellsAs form, CellColumn out, RowBatch& room, std::vector<BadRow>& bad) override {
+    const Dictionary* const dictionary = reader_.make(entries_.values, form, out, room, bad_values_);
     if (!bad_values_.empty()) report(bad);
     if (entries_.definitions != nullptr) {
-      const std::string_view missing = is_typed ? missing_cell(reader_.leaf().type) : "";
+      const std::string_view missing = form == CellsAs::kTyped ? missing_cell(reader_.leaf().type) : "";
       spread(out, dictionary != nullptr ? dictionary->missing() : missing);
     }
     return dictionary != nullptr ? dictionary->identity() : CellDictionary();
@@ -70,12 +70,12 @@ class ConstantColumn final : public ColumnReader {
   std::size_t longest() const override { return entries_[1].size(); }
   void read(std::size_t rows) override { rows_ = rows; }
 
-  CellDictionary fill(bool is_typed, CellColumn out, RowBatch& /*room*/,
+  CellDictionary fill(CellsAs form, CellColumn out, RowBatch& /*room*/,
                       std::vector<BadRow>& /*bad*/) override {
-    const std::size_t form = is_typed ? 1 : 0;
-    const std::string_view cell = std::string_view(entries_[form]).substr(kIndex.size());
+    const std::size_t entry = form == CellsAs::kTyped ? 1 : 0;
+    const std::string_view cell = std::string_view(entries_[entry]).substr(kIndex.size());
     for (std::size_t row = 0; row < rows_; ++row) out[row] = cell;
-    return {ids_[form], 1};
+    return {ids_[entry], 1};
   }
 
  private:

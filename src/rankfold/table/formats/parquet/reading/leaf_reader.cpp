@@ -32,8 +32,8 @@ bool all_below(const std::uint32_t* numbers, std::size_t count, std::size_t boun
 
 LeafReader::LeafReader(const Leaf& leaf, Forms forms, Workspace& space)
     : leaf_(leaf), space_(space), pages_(space, {}), page_(space.memory), values_(leaf, space) {
-  if (forms.text) dictionaries_[0].emplace(leaf, false, space);
-  if (forms.typed) dictionaries_[1].emplace(leaf, true, space);
+  if (forms.text) dictionaries_[0].emplace(leaf, CellsAs::kText, space);
+  if (forms.typed) dictionaries_[1].emplace(leaf, CellsAs::kTyped, space);
 }
 
 void LeafReader::open(const ChunkPlace& chunk) {
@@ -133,13 +133,13 @@ void LeafReader::skip(std::uint64_t count) {
   }
 }
 
-const Dictionary* LeafReader::make(const Values& values, bool is_typed, CellColumn out, RowBatch& room,
+const Dictionary* LeafReader::make(const Values& values, CellsAs form, CellColumn out, RowBatch& room,
                                    std::vector<std::size_t>& bad) const {
   if (values.indices == nullptr) {
-    make_cells(leaf_, values, is_typed, out, room, bad);
+    make_cells(leaf_, values, form, out, room, bad);
     return nullptr;
   }
-  const Dictionary& dictionary = *dictionaries_[is_typed ? 1 : 0];
+  const Dictionary& dictionary = *dictionaries_[form == CellsAs::kTyped ? 1 : 0];
   dictionary.look_up(values, out, bad);
   return &dictionary;
 }

@@ -46,7 +46,7 @@ class LeafReader {
   void skip(std::uint64_t count);
 
   // As make_cells(), for what read() gave. Returns the dictionary that the cells are of, or null.
-  const Dictionary* make(const Values& values, bool is_typed, CellColumn out, RowBatch& room,
+  const Dictionary* make(const Values& values, CellsAs form, CellColumn out, RowBatch& room,
                          std::vector<std::size_t>& bad) const;
 
   // About the most that it holds for this chunk.

@@ -41,7 +41,7 @@ class Cursor {
   std::optional<std::string_view> cell(RowBatch& room) const {
     std::string_view cell;
     std::vector<std::size_t> bad;
-    reader_.make(entries_.values.only(value_, leaf().width), true, {&cell}, room, bad);
+    reader_.make(entries_.values.only(value_, leaf().width), CellsAs::kTyped, {&cell}, room, bad);
     return bad.empty() ? std::optional(cell) : std::nullopt;
   }
 
@@ -93,7 +93,7 @@ class NestedColumn final : public ColumnReader {
   std::size_t longest() const override { return size_; }
   void read(std::size_t rows) override { first_ = std::exchange(end_, end_ + rows); }
 
-  CellDictionary fill(bool /*is_typed*/, CellColumn out, RowBatch& /*room*/,
+  CellDictionary fill(CellsAs /*form*/, CellColumn out, RowBatch& /*room*/,
                       std::vector<BadRow>& bad) override {
     for (std::size_t i = 0; i < end_ - first_; ++i) {
       const Written& row = rows_[first_ + i];

@@ -51,9 +51,9 @@ class ParquetTable final : public TableFile {
   }
   std::span<const std::uint64_t> group_ends() const override { return facts_.group_ends; }
 
-  void scan(RowRange range, bool whole_records, TableScanner& scanner, Memory& memory) override {
+  void scan(RowRange range, TableScanner& scanner, Memory& memory) override {
     for (range.end = std::min(range.end, rows()); range.first < range.end;) {
-      if (!filler_) plan(whole_records, scanner, memory);
+      if (!filler_) plan(scanner, memory);
       if (range.first < next_row_ || range.first >= group_end_) open_group(range.first, scanner);
       const std::uint64_t end = std::min(range.end, group_end_);
       if (may_pass_) read_rows(range.first, end, scanner.batch());
@@ -83,11 +83,11 @@ class ParquetTable final : public TableFile {
     }
   }
 
-  void plan(bool whole_records, const TableScanner& scanner, Memory& memory) {
+  void plan(const TableScanner& scanner, Memory& memory) {
     // Each buffer takes a page of the system's, however little it holds.
     constexpr std::size_t kForEachLeaf = 12 * kKiB;
     std::map<std::size_t, WantedColumn> by_field;
-    for (std::size_t field = 0; whole_records && field < layout_.names.size(); ++field)
+    for (std::size_t field = 0; scanner.needs_whole_records() && field < layout_.names.size(); ++field)
       by_field[field].forms.text = true;
     for (const CellSource& source : scanner.sources()) {
       WantedColumn& column = by_field[source.field];
@@ -113,7 +113,7 @@ class ParquetTable final : public TableFile {
       column.reader = make_reader(field, column.forms);
       wanted.push_back(std::move(column));
     }
-    filler_.emplace(std::move(wanted), whole_records, memory);
+    filler_.emplace(std::move(wanted), scanner, memory);
   }
 
   std::unique_ptr<ColumnReader> make_reader(std::size_t field, Forms forms) {

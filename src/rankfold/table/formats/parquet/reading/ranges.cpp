@@ -32,7 +32,7 @@ std::optional<std::string> bound_of(const Leaf& leaf, std::string stored, RowBat
   make_cells(
       leaf,
       leaf.width > 0 ? Values{.count = 1, .fixed = stored.data()} : Values{.count = 1, .strings = &bytes},
-      true, {&cell}, room, bad);
+      CellsAs::kTyped, {&cell}, room, bad);
   if (!bad.empty() || (leaf.type == CellType::kDouble && std::isnan(unpack_double(cell))))
     return std::nullopt;
   return std::string(cell);

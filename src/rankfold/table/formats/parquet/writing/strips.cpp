@@ -66,14 +66,14 @@ TaggedCell spelled_cell(Code code, std::int64_t value, std::string& room) {
 
 char* StripMaker::make(const char* const* cells, std::size_t stride, std::size_t rows, LeafSurvey& survey,
                        char* out) {
-  if (rows >= kFewestValues && read_values(cells, stride, rows, survey.has_plain_numbers()))
-    return put_values(survey, out);
+  if (rows >= kFewestValues && read_values(cells, stride, rows, survey)) return put_values(survey, out);
   return put_cells(cells, stride, rows, survey, out);
 }
 
 // It takes only cells of which the least and the greatest tell a survey all.
 [[gnu::flatten]] bool StripMaker::read_values(const char* const* cells, std::size_t stride, std::size_t rows,
-                                              bool has_plain_numbers) {
+                                              const LeafSurvey& survey) {
+  const bool has_plain_numbers = survey.has_plain_numbers();
   values_.resize(rows);
   codes_.resize(rows);
   std::int64_t* const values = values_.data();

@@ -32,7 +32,7 @@ class StripMaker {
   char* make(const char* const* cells, std::size_t stride, std::size_t rows, LeafSurvey& survey, char* out);
 
  private:
-  bool read_values(const char* const* cells, std::size_t stride, std::size_t rows, bool has_plain_numbers);
+  bool read_values(const char* const* cells, std::size_t stride, std::size_t rows, const LeafSurvey& survey);
   char* put_values(LeafSurvey& survey, char* out);
 
   std::vector<std::int64_t> values_;
