@@ -161,6 +161,20 @@ class Values(ExpressionCase):
         self.output("select", "t.csv", "--types", "n:decimal", "--decimal", "comma", "-o", "t.parquet")
         self.assertEqual(rows(self.output("count", "t.parquet", "--decimal", "comma", "--let", "v=trim(n)", "--sum", "v")), [["2", "3.625"]])
 
+    def test_text_that_is_made_of_a_json_number_keeps_its_point(self):
+        self.file("t.jsonl", '{"k":1,"a":1.125}\n{"k":2,"a":"2,5"}\n{"k":3,"a":"1.000"}\n{"k":4}\n')
+        job = ("count", "t.jsonl", "--decimal", "comma")
+        for text, total in (("replace(a, 'x', 'y')", "1003.625"), ("regexp_replace(upper(a), 'X', '')", "1003.625"),
+                            ("'-' || trim(a)", "-1003.625"), ("substr(a, 1, 9)", "1003.625"), ("regexp_extract(a, '.*')", "1003.625"),
+                            ("split_part(a, '.', 1)", "4.5"), ("coalesce(a, '2.000')", "3003.625"),
+                            ("if(k = 1, '2.000', lower(a))", "3002.5"), ("trim(if(k < 9, a, '0'))", "1003.625")):
+            found = self.output(*job, "--let", f"v={text}", "--let", "w=v + 0", "--sum", "v,w")
+            self.assertEqual(rows(found), [["4", total, total]], text)
+        self.assertEqual(rows(self.output(*job, "--filter", "trim(a) < 2")), [["1"]])
+        self.assertEqual(rows(self.output(*job, "--filter", "'v' || a = 'v' || '1.125'")), [["1"]])
+        for asked in (("--sum", "a"), ("--filter", "a + 0 > 0"), ("--filter", "trim(a) + 0 > 0")):
+            self.assertIn("'1.125' in column a is ambiguous", self.error(*job, "--types", "a:text", *asked))
+
     def test_least_and_greatest_pass_over_marks(self):
         self.assertEqual(self.values("a,b\nNA,3\nNA,2004-05-29\nNA,\nNA,DE\n", "least(a, b)", "least(b, a)", "greatest(a, b)", "greatest(b, a)"),
                          [["3"] * 4, ["2004-05-29"] * 4, ["NA"] * 4, ["DE", "DE", "NA", "NA"]])

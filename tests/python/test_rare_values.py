@@ -83,6 +83,8 @@ check(read("d.jsonl").let(c="coalesce(a, b)").count(sum="c"), [(4, sum(numbers))
 check(through(read("d.jsonl").select(columns="a"), "o.csv"), ["1.125", "2,5", "1.125", "-1.5e-3"])
 check(through(read("d.jsonl").select(columns="s"), "s.parquet"), ["1,5", "a,b", None, None])
 check(through(read("s.parquet"), "t.parquet"), ["1,5", "a,b", None, None])
+for table in (read("c.csv").let(v="trim(big)"), read("c.csv", types="big:text").let(v="big")):
+    check(table.cache().count(sum="v"), [(4, Decimal("1008.125"))])
 check(read("s.parquet").select(limit=1).count(sum="s"), [(1, Decimal("1.5"))])
 """
 
@@ -97,7 +99,7 @@ class RareValues(ScriptCase):
         self.script_result(NOT_FINITE, ranks=2, python=references.PYTHON)
 
     def test_a_typed_number_has_a_point_whatever_the_option_says(self):
-        self.file("c.csv", "n;price\n1;1,5\n2;2,5\n3;3\n4;4\n")
+        self.file("c.csv", "n;price;big\n1;1,5;1,125\n2;2,5;1.000\n3;3;3\n4;4;4\n")
         self.file("d.jsonl", '{"n":1,"a":1.125,"b":10.5,"s":"1,5"}\n{"n":2,"a":"2,5","b":2.125,"s":"a,b"}\n'
                              '{"n":3,"a":"1.125","b":1.126}\n{"n":4,"a":-1.5e-3,"b":0.5}\n')
         self.script_result(COMMAS, ranks=2)

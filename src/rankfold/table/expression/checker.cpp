@@ -109,6 +109,7 @@ Node* Checker::input(std::size_t field, const std::string& name) {
   typed->has_declared_fraction = type == kDecimal;
   typed->spelling = described.spelling;
   if (is_number(typed) || (typed->is_stated && type != kText)) typed->spelling.numbers = {.stated = true};
+  if (type == kText && mixes_marks(own, described.spelling.numbers)) typed->spelling.numbers = kMixedMarks;
   if (is_time(typed)) typed->spelling.times = &plain_times();
   return known = typed;
 }

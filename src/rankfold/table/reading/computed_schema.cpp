@@ -11,7 +11,9 @@ Schema checked_schema(const std::string& path, Schema schema, const TableQuery& 
   std::vector<std::string> names = names_of(schema);
   expression::Nodes nodes({.times = &query.times});
   const auto describe = [&](std::size_t field, const std::string& /*name*/) {
-    return expression::InputColumn{.own = field < schema.size() ? schema[field].type : CellType::kNested};
+    if (field >= schema.size()) return expression::InputColumn{.own = CellType::kNested};
+    return expression::InputColumn{.own = schema[field].type,
+                                   .spelling = {.numbers = schema[field].origin.numbers}};
   };
   const expression::Checker checker(
       nodes,
@@ -29,6 +31,7 @@ Schema checked_schema(const std::string& path, Schema schema, const TableQuery& 
     Column column{.name = checker.names()[i], .type = computed->type};
     if (column.type != CellType::kText || (i >= own && query.types.of({column.name})[0]))
       column.origin.type = column.type;
+    if (computed->spelling.numbers.mark == ',') column.origin.numbers = computed->spelling.numbers;
     // Another name for a column keeps what is known of it.
     const auto* const input = dynamic_cast<const expression::Input*>(computed);
     if (input != nullptr && input->field < own) column.origin = schema[input->field].origin;

@@ -53,8 +53,10 @@ std::string label_of(Context& context, const Inputs& files, const TableQuery& se
 Schema with_types(Schema schema, const StatedTypes& stated) {
   const std::vector<std::optional<CellType>> types = stated.of(names_of(schema));
   for (std::size_t i = 0; i < schema.size(); ++i) {
-    if (const std::optional<CellType> type = types[i])
-      schema[i] = {.name = schema[i].name, .type = *type, .origin = {type}};
+    const std::optional<CellType> type = types[i];
+    if (!type) continue;
+    const NumberStyle numbers = type == CellType::kText ? schema[i].origin.numbers : NumberStyle();
+    schema[i] = {.name = schema[i].name, .type = *type, .origin = {type, numbers}};
   }
   return schema;
 }

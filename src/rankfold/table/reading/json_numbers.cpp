@@ -8,8 +8,7 @@
 namespace rankfold {
 
 std::string_view text_with_comma(std::string_view json, RowBatch& batch) {
-  if (json.find_first_of("\"[{") == 0 || json.find('.') == std::string_view::npos)
-    return text_of(CellType::kNested, json, batch);
+  if (!is_number_with_point(json)) return text_of(CellType::kNested, json, batch);
   char* const text = batch.allocate(json.size());
   return {text, std::ranges::replace_copy(json, text, '.', ',').out};
 }

@@ -129,15 +129,13 @@ void TableScanner::bind_results(std::span<const Computed> computed) {
     const CellType type = type_for(form, node->type);
     const auto digits =
         form.kind == CellForm::Kind::kNumber ? expression::Digits::kAny : expression::Digits::kShortest;
-    const bool takes_comma =
-        form.kind == CellForm::Kind::kNumber && mixes_marks(node->type, node->spelling.numbers);
+    const bool takes_comma = form.kind == CellForm::Kind::kNumber && has_mixed_marks(node);
     expression::Nodes& nodes = program_->nodes();
     program_->add_result(slot, takes_comma ? as_numerals(nodes, node) : as_cells(nodes, node, type, digits),
                          missing_for(form));
     shape_.types[slot] = type;
     shape_.values[slot] = node->spelling;
-    if (mixes_marks(node->type, node->spelling.numbers) && !takes_comma)
-      shape_.values[slot].numbers = kMixedMarks;
+    if (has_mixed_marks(node) && !takes_comma) shape_.values[slot].numbers = kMixedMarks;
     shape_.values[slot].column = shape_.names[slot];
   }
 }
@@ -269,7 +267,7 @@ TableScanner::Conversion TableScanner::choose_conversion(CellSource& source, Cel
   source.is_typed = source.is_typed || takes_comma;
 
   ValueReader result = spelling;
-  if (is_mixed && !takes_comma && !stated) result.numbers = kMixedMarks;
+  if (is_mixed && !takes_comma) result.numbers = kMixedMarks;
   if (stated && stated != kText) result.numbers = {.stated = true};
   if (holds_times(type)) result.times = &plain_times();
   return {.slot = source.slot,

@@ -188,6 +188,11 @@ Node* choose(Nodes& nodes, const Operands& tests, Operands results) {
     if (choice->type == kText)
       choice->spelling.numbers = common_style(results).value_or(NumberStyle{.doubted = true});
   }
+  if (choice->spelling.numbers.mark == ',' && std::ranges::any_of(results, &Node::has_point)) {
+    for (Node*& result : results)
+      result = result->has_point != nullptr ? result->has_point : nodes.constant(kBoolean, false);
+    choice->has_point = choose(nodes, tests, std::move(results));
+  }
   return choice;
 }
 

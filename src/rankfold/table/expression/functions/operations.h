@@ -19,7 +19,7 @@ Operands conjuncts_of(const Node& test);
 
 // Returns `text`, which is pieced together from `parts`, and has it read as numbers as they are. A literal
 // that brings a mark of its own, as in replace(a, ',', '.'), ends that.
-Node* with_marks_of(Node* text, const Operands& parts);
+Node* with_marks_of(Nodes& nodes, Node* text, const Operands& parts);
 // How all of these that are no literals spell numbers, if there are any and they have one decimal mark.
 std::optional<NumberStyle> common_style(const Operands& texts);
 

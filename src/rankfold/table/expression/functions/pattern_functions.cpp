@@ -167,8 +167,7 @@ Node* regexp_extract(Nodes& nodes, const Operands& operands) {
         if (!matches || groups.back().empty()) return Text("");
         return whole_characters({groups.back().data(), groups.back().size()}, source);
       });
-  part->spelling = texts->spelling;
-  return part;
+  return spelled_as(part, texts);
 }
 
 // Refuses a result that may be too long, before it is made.
@@ -201,7 +200,7 @@ Node* regexp_replace(Nodes& nodes, const Operands& operands) {
                                  : re2::RE2::Replace(&result, compiled, piece_of(rewrite));
         return matches ? room.keep(whole_characters(result, source)) : text;
       });
-  return with_marks_of(replaced, {texts, rewrites});
+  return with_marks_of(nodes, replaced, {texts, rewrites});
 }
 
 constexpr std::array kPatternFunctions{

@@ -27,9 +27,7 @@ Operands texts_of(Nodes& nodes, Operands operands) {
 // For a function that gives a part of its first operand, whose numbers and times are spelled as that one's.
 template <class... Ins, class F>
 Node* map_to_part(Nodes& nodes, const Operands& operands, F f) {
-  Node* const part = map<Text, Ins...>(nodes, kText, operands, f);
-  part->spelling = operands[0]->spelling;
-  return part;
+  return spelled_as(map<Text, Ins...>(nodes, kText, operands, f), operands[0]);
 }
 
 Text joined(TextRoom room, Text left, Text right) {
@@ -168,7 +166,7 @@ Node* on_texts(Nodes& nodes, const Operands& operands) {
 template <auto kFunction, class... Texts>
 Node* editing(Nodes& nodes, const Operands& operands) {
   const Operands texts = texts_of(nodes, operands);
-  return with_marks_of(map<Texts...>(nodes, kText, texts, kFunction), {texts.front(), texts.back()});
+  return with_marks_of(nodes, map<Texts...>(nodes, kText, texts, kFunction), {texts.front(), texts.back()});
 }
 
 bool starts_with(Text text, Text start) { return text.starts_with(start); }
@@ -202,13 +200,18 @@ std::optional<NumberStyle> common_style(const Operands& texts) {
   return common;
 }
 
-Node* with_marks_of(Node* text, const Operands& parts) {
+Node* with_marks_of(Nodes& nodes, Node* text, const Operands& parts) {
   const auto brings_mark = [](const Node* part) {
     const auto* const literal = std::get_if<std::string>(part->constant());
     return literal != nullptr && literal->find_first_of(".,") != std::string::npos;
   };
-  if (std::ranges::none_of(parts, brings_mark))
-    text->spelling.numbers = common_style(parts).value_or(NumberStyle());
+  if (std::ranges::any_of(parts, brings_mark)) return text;
+  text->spelling.numbers = common_style(parts).value_or(NumberStyle());
+  Operands points;
+  for (const Node* const part : parts) {
+    if (part->has_point != nullptr) points.push_back(part->has_point);
+  }
+  if (!points.empty() && text->spelling.numbers.mark == ',') text->has_point = any_of(nodes, points);
   return text;
 }
 

@@ -10,7 +10,6 @@
 #include "rankfold/table/expression/values/input.h"
 #include "rankfold/table/expression/values/mapped.h"
 #include "rankfold/table/expression/values/time_reading.h"
-#include "rankfold/table/reading/json_numbers.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/plain_times.h"
 
@@ -259,11 +258,6 @@ Node* keeping_order(Node* node) {
   return node;
 }
 
-Node* spelled_as(Node* node, const Node* from) {
-  node->spelling = from->spelling;
-  return node;
-}
-
 // The text that is read as a number or time, in which a missing cell is null or empty.
 Node* readable(Nodes& nodes, Node* node) {
   const Input* const input = as_input(node);
@@ -302,6 +296,12 @@ Node* own_cells(Nodes& nodes, Node* node, Digits digits) {
 
 }  // namespace
 
+Node* spelled_as(Node* text, const Node* from) {
+  text->spelling = from->spelling;
+  text->has_point = from->has_point;
+  return text;
+}
+
 Node* as_number(Nodes& nodes, Node* node) {
   if (!is_number(node) && !is_untyped(node)) refuse_type(node, "a number");
   if (node->holds == Holds::kExact || node->holds == Holds::kDoubles) return node;
@@ -311,9 +311,9 @@ Node* as_number(Nodes& nodes, Node* node) {
                                                  [](std::string_view cell) { return double_in(cell); }));
     });
   }
-  Node* const from = mixes_marks(node->type, node->spelling.numbers) ? as_numerals(nodes, node)
-                     : is_untyped(node)                              ? readable(nodes, node)
-                                                                     : node;
+  Node* const from = has_mixed_marks(node) ? as_numerals(nodes, node)
+                     : is_untyped(node)    ? readable(nodes, node)
+                                           : node;
   return checked(node, nodes.once("as number", {from}, [&] { return nodes.make<NumberReader>(from); }),
                  "a number");
 }
@@ -390,7 +390,10 @@ Node* as_text(Nodes& nodes, Node* node) {
     };
     Node* const text = map<std::string_view>(nodes, kText, {own_cells(nodes, node, Digits::kShortest)}, read);
     text->keeps_order = type == kText || type == kDate || type == kBoolean || type == kBinary;
-    return spelled_as(text, node);
+    spelled_as(text, node);
+    if (mixes_marks(type, node->spelling.numbers))
+      text->has_point = map<std::string_view>(nodes, kBoolean, {node}, is_number_with_point);
+    return text;
   });
 }
 
@@ -401,14 +404,20 @@ Node* as_written(Nodes& nodes, Node* node) {
 }
 
 Node* as_numerals(Nodes& nodes, Node* node) {
-  if (!mixes_marks(node->type, node->spelling.numbers)) return as_text(nodes, node);
+  if (!has_mixed_marks(node)) return as_text(nodes, node);
   return nodes.once("as numerals", {node}, [&] {
-    const auto read = [](TextRoom room, std::string_view cell) -> std::optional<std::string_view> {
+    const auto of_json = [](TextRoom room, std::string_view cell) -> std::optional<std::string_view> {
       if (cell.empty() || cell == "null") return std::nullopt;
       return text_with_comma(cell, room.batch());
     };
-    return spelled_as(map<std::string_view>(nodes, kText, {own_cells(nodes, node, Digits::kShortest)}, read),
-                      node);
+    const auto of_text = [](TextRoom room, std::string_view text, bool has_point) {
+      return has_point && plain_number(trim(text)) ? text_with_comma(text, room.batch()) : text;
+    };
+    Node* const numerals = node->has_point != nullptr
+                               ? map<std::string_view, bool>(nodes, kText, {node, node->has_point}, of_text)
+                               : map<std::string_view>(nodes, kText, {node}, of_json);
+    numerals->spelling = node->spelling;
+    return numerals;
   });
 }
 

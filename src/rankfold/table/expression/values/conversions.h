@@ -6,6 +6,7 @@
 
 #include "rankfold/table/cell.h"
 #include "rankfold/table/expression/values/node.h"
+#include "rankfold/table/reading/json_numbers.h"
 
 namespace rankfold::expression {
 
@@ -15,6 +16,12 @@ inline bool is_untyped(const Node* node) {
 }
 inline bool is_number(const Node* node) { return holds_numbers(node->type); }
 inline bool is_time(const Node* node) { return holds_times(node->type); }
+
+// Whether its text may have a decimal point in some rows and a comma in others, so that numbers must be read
+// from as_numerals().
+inline bool has_mixed_marks(const Node* node) {
+  return node->has_point != nullptr || mixes_marks(node->type, node->spelling.numbers);
+}
 
 // An integer, a decimal or a double. Text is read as a decimal.
 Node* as_number(Nodes& nodes, Node* node);
@@ -26,10 +33,14 @@ Node* as_time(Nodes& nodes, Node* node);
 Node* as_text(Nodes& nodes, Node* node);
 // Likewise, but a missing cell is empty, and not null.
 Node* as_written(Nodes& nodes, Node* node);
-// As as_text(), for reading numbers from: a JSON number takes the decimal mark of its column's strings.
+// As as_text(), for reading numbers from: a JSON number, or text that is made of one, takes the decimal
+// mark of its column's strings.
 Node* as_numerals(Nodes& nodes, Node* node);
 // In the form that its own type has.
 Node* as_value(Nodes& nodes, Node* node);
+
+// Returns `text`, and has it read as numbers and times as `from` is.
+Node* spelled_as(Node* text, const Node* from);
 
 // Gives nodes that stand for one another the one type that fits all.
 Operands unified(Nodes& nodes, Operands operands);

@@ -101,7 +101,10 @@ class Node {
   bool keeps_order = false;        // A greater operand never gives a lesser value.
   // Its decimals come from a typed column or a literal, and not only from text, which may hold integers.
   bool has_declared_fraction = false;
-  ValueReader spelling;          // How its text is read as numbers and times.
+  ValueReader spelling;  // How its text is read as numbers and times.
+  // For text that is read with decimal commas but may be made of a JSON number: a test of the rows in which
+  // it is, and so has a decimal point.
+  Node* has_point = nullptr;
   std::optional<TimePart> part;  // If it is a time function.
 
  protected:
