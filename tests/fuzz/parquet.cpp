@@ -47,7 +47,7 @@ std::vector<std::size_t> read_rows(const std::string& path, std::uint64_t first,
   const RowSink sink{use, [](const char*, const BadRecord&) {}};
   const TableQuery query({}, selection);
   TableScanner scanner(query, path, layout, sink);
-  table->scan({first, kMostRows, kMostRows}, !is_typed, scanner, memory);
+  table->scan({first, kMostRows, kMostRows}, scanner, memory);
   return hashes;
 }
 

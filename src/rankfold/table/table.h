@@ -80,14 +80,15 @@ class Table : public Pipeline<detail::TableRows, Row> {
   }
   // The rows for which each expression is true.
   Table filter(const std::vector<std::string>& tests) const;
-  // Likewise for one expression. With a function of a Row, it is any dataset's filter().
+  template <std::convertible_to<std::string_view> Text>
+  Table filter(const Text& test) const {
+    return filter(std::vector{std::string(test)});
+  }
+  // As for any dataset.
   template <class Test>
+    requires(!std::convertible_to<Test, std::string_view>)
   auto filter(Test test) const {
-    if constexpr (std::convertible_to<Test, std::string_view>) {
-      return filter(std::vector{std::string(std::string_view(test))});
-    } else {
-      return Pipeline::filter(std::move(test));
-    }
+    return Pipeline::filter(std::move(test));
   }
 
   // Collective. For passing rows on: `keys`, as text unless `key_forms` says otherwise, and then `columns`,
