@@ -1,6 +1,5 @@
 #include "rankfold/table/arrow/arrays.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <new>
 

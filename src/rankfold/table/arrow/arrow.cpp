@@ -1,7 +1,5 @@
 #include "rankfold/table/arrow/arrow.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "rankfold/base/hash.h"

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 
 #include "rankfold/comm/world.h"
 #include "rankfold/table/formats/format.h"
 #include "rankfold/table/reading/json_numbers.h"
-#include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
 #include "rankfold/text/plain_times.h"
 

@@ -10,7 +10,6 @@
 #include "rankfold/dataset/first.h"
 #include "rankfold/table/batch.h"
 #include "rankfold/table/table.h"
-#include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
 #include "rankfold/text/unicode.h"
 

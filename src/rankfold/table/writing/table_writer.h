@@ -3,8 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "rankfold/io/output/segment_joiner.h"
 #include "rankfold/table/formats/format.h"

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "rankfold/table/cell.h"
 #include "rankfold/table/expression/values/exact.h"

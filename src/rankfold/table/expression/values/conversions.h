@@ -2,8 +2,6 @@
 // column is parsed once. Each throws Mistake if the type does not allow it, or if a constant fails it.
 #pragma once
 
-#include <span>
-
 #include "rankfold/table/cell.h"
 #include "rankfold/table/expression/values/node.h"
 #include "rankfold/table/reading/json_numbers.h"

@@ -1,7 +1,6 @@
 // What one part of an expression gives for the rows of a batch.
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>

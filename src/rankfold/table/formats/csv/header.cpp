@@ -6,11 +6,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "rankfold/base/error.h"
 #include "rankfold/table/columns.h"
 #include "rankfold/table/formats/csv/sample.h"
 #include "rankfold/text/row_marks.h"
-#include "rankfold/text/utf8.h"
 
 namespace rankfold {
 namespace {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "rankfold/base/error.h"
 #include "rankfold/table/columns.h"
 #include "rankfold/table/formats/csv/header.h"
 #include "rankfold/table/formats/edges/edges.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "rankfold/base/error.h"
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {

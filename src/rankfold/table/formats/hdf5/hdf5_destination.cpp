@@ -1,5 +1,4 @@
 // Writes a table as HDF5. The rows wait in a spool until the columns' types and lengths are known.
-#include <algorithm>
 
 #include "rankfold/io/output/dealer.h"
 #include "rankfold/io/output/destination.h"

@@ -1,6 +1,5 @@
 // The parsers of plain lines, and of access logs in the common and combined formats:
 //   host ident user [time] "method url protocol" status bytes "referrer" "agent"
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -10,7 +9,6 @@
 #include "rankfold/table/formats/lines/lines.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/lines.h"
-#include "rankfold/text/utf8.h"
 
 namespace rankfold {
 namespace {

@@ -1,9 +1,7 @@
 // MediaWiki's XML exports. Each revision is a row. docs/mediawiki.md is the reference.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <string>
 
 #include "rankfold/io/input/outline.h"
 #include "rankfold/table/formats/format.h"

@@ -9,7 +9,6 @@
 
 #include "rankfold/generated/metadata_types.h"
 #include "rankfold/table/cell.h"
-#include "rankfold/table/columns.h"
 #include "rankfold/table/formats/parquet/reading/json_text.h"
 #include "rankfold/table/formats/parquet/reading/spelling.h"
 #include "rankfold/text/ascii.h"

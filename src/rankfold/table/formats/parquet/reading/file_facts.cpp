@@ -1,6 +1,5 @@
 #include "rankfold/table/formats/parquet/reading/file_facts.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -10,7 +10,6 @@
 
 #include "rankfold/comm/world.h"
 #include "rankfold/record/codec.h"
-#include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
 
 namespace rankfold::parquet::writing {

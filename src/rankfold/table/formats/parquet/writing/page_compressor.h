@@ -4,7 +4,6 @@
 #include <zstd.h>
 
 #include <memory>
-#include <string>
 #include <string_view>
 
 #include "rankfold/base/pages.h"

@@ -6,9 +6,7 @@
 // the cells can be had back as they were.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
