@@ -68,6 +68,12 @@ inline int digit_pair(std::string_view text, std::size_t at) {
   return (digit_pair(text, 11) * 3600) + (digit_pair(text, 14) * 60) + digit_pair(text, 17);
 }
 
+inline char* put_digit_pair(char* out, std::uint64_t number) {
+  return store(store(out, static_cast<char>('0' + (number / 10))), static_cast<char>('0' + (number % 10)));
+}
+
+char* put_signed_year(char* out, std::int64_t year);
+
 }  // namespace detail
 
 // As 2004-05-29.
@@ -110,10 +116,36 @@ bool is_written_time(std::string_view text);
 // Each of these returns the end of what it wrote.
 
 // For so many days after 1970 began. A year outside 0 to 9999 has a sign, as in ISO 8601.
-char* put_date(char* out, std::int64_t days);
-// As 06:20:10.5, for so long after midnight.
-char* put_clock(char* out, std::uint64_t seconds, std::uint32_t nanoseconds);
+inline char* put_date(char* out, std::int64_t days) {
+  using detail::put_digit_pair;
+  // The calendar repeats after 400 years, and std::chrono's ends with the year 32767.
+  constexpr std::int64_t kDaysIn400Years = 146'097;
+  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days % kDaysIn400Years))};
+  const std::int64_t year = static_cast<int>(date.year()) + (days / kDaysIn400Years * 400);
+  const auto digits = static_cast<std::uint64_t>(year);
+  out = has_four_digit_year(days * kSecondsPerDay)
+            ? put_digit_pair(put_digit_pair(out, digits / 100), digits % 100)
+            : detail::put_signed_year(out, year);
+  out = put_digit_pair(store(out, '-'), static_cast<unsigned>(date.month()));
+  return put_digit_pair(store(out, '-'), static_cast<unsigned>(date.day()));
+}
+
 // As .5, or nothing for zero. It needs room for ten bytes.
-char* put_fraction(char* out, std::uint32_t nanoseconds);
+inline char* put_fraction(char* out, std::uint32_t nanoseconds) {
+  if (nanoseconds == 0) return out;
+  out = store(store(out, '.'), static_cast<char>('0' + (nanoseconds / 100'000'000)));
+  for (const std::uint32_t unit : {1'000'000U, 10'000U, 100U, 1U})
+    out = detail::put_digit_pair(out, nanoseconds / unit % 100);
+  while (out[-1] == '0') --out;
+  return out;
+}
+
+// As 06:20:10.5, for so long after midnight.
+inline char* put_clock(char* out, std::uint64_t seconds, std::uint32_t nanoseconds) {
+  using detail::put_digit_pair;
+  out = store(put_digit_pair(out, seconds / 3600), ':');
+  out = store(put_digit_pair(out, seconds / 60 % 60), ':');
+  return put_fraction(put_digit_pair(out, seconds % 60), nanoseconds);
+}
 
 }  // namespace rankfold
