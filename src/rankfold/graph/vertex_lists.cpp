@@ -21,7 +21,7 @@ void for_each_listed_row(Context& context, const Inputs& file, const ListTable& 
   const RowHandler handler{
       .begin_segment = [](Segment, double) {}, .end_segment = [&] { context.world.poll(); }, .use = use_all};
   BadRecords bad_records(file);
-  TableReader(context.world, context.pool, file, table.options, TableQuery(table.options, table.columns))
+  TableReader(context.world, context.pool, file, TableQuery(table.options, table.columns))
       .read(bad_records, handler);
   note_skipped(context, bad_records);
 }
