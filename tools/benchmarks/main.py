@@ -23,7 +23,7 @@ from pathlib import Path
 
 from . import cases, peers
 from .programs import Failure, Run
-from .runner import BEATEN, Bench
+from .runner import BEATEN, SMALL, Bench
 
 ROOT = Path(__file__).resolve().parents[2]
 MANY_CASES = 20
@@ -88,7 +88,7 @@ def judge_median(options: argparse.Namespace, ratios: list[float]) -> list[str]:
     print()
     bench = Bench(options, options.inputs)
     bench.report(f"the median of {len(ratios)} ratios", statistics.median(ratios),
-                 at_least=None if options.alone else 4 if options.scale >= 1 else 2)
+                 at_least=None if options.alone else 2 if options.scale <= SMALL else 4)
     return bench.missed
 
 

@@ -21,6 +21,7 @@ from .answers import same_bytes, same_rows
 from .programs import Failure, Program, Run
 
 SHORT = 2  # Seconds. Below this, start-up decides the ratio.
+SMALL = 0.1  # Up to this --scale, the target is not to be behind.
 BEATEN = 1.5  # A peer whose first run takes this many times the fastest peer's is out of the race.
 
 # Describes how our file differs from theirs, or returns None.
@@ -136,8 +137,8 @@ class Bench:
              short: float = SHORT) -> list[Run]:
         """Reports our speed against the fastest peer's, and returns our run and those of the peers that stayed in the race.
 
-        Their answers are checked unless `difference` is None. `at_least` holds at full size if that peer takes more than
-        `short` seconds. At a smaller --scale the target is not to be behind.
+        Their answers are checked unless `difference` is None. `at_least` holds if that peer takes more than `short`
+        seconds, and the inputs are not SMALL.
         """
         self._cache_inputs([ours])
         first, rivals = self.once(ours), self._heat([peer for peer in peers if peer])
@@ -211,7 +212,7 @@ class Bench:
         if self.options.alone:
             at_least = None
             self.report("behind the fastest peer", ours.seconds - peer.seconds, "s", at_most=0.1)
-        elif self.options.scale < 1:
+        elif self.options.scale <= SMALL:
             at_least = 1
         elif peer.seconds <= short:
             at_least = None
