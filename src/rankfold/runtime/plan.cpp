@@ -44,7 +44,7 @@ Readers Plan::choose_pass(const Readers& unfed) const {
 }
 
 void Plan::run(std::shared_ptr<Step> target) {
-  drawing_.add(target);
+  if (is_dry() || is_reported()) drawing_.add(target);
   if (is_dry()) return;
   context_.coordinator->enrol(*target);
   pending_.push_back(std::move(target));
@@ -117,8 +117,7 @@ void Plan::run_stage(const std::string& label, const std::function<std::uint64_t
   stage.cpu_seconds = cpu_seconds() - cpu;
   stage.bytes_spilled = context_.pool.spilled_bytes() - spilled;
   stage.peak_memory = peak_resident_bytes();
-  // A script may run stages without end.
-  if (!context_.settings.report.empty()) stages_.push_back(std::move(stage));
+  if (is_reported()) stages_.push_back(std::move(stage));
 }
 
 }  // namespace rankfold

@@ -53,6 +53,8 @@ class Plan {
   const PlanDrawing& drawing() const { return drawing_; }
 
  private:
+  // Only then are past stages kept, since a script may run them without end.
+  bool is_reported() const { return !context_.settings.report.empty(); }
   void find_unfed(Step& step, std::set<const Step*>& seen, std::vector<Outlet::Reader>& unfed) const;
   std::vector<Outlet::Reader> choose_pass(const std::vector<Outlet::Reader>& unfed) const;
   void run_pass(Step& from, const std::vector<Outlet::Reader>& readers);
