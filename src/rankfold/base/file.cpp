@@ -140,6 +140,10 @@ void File::write_behind(std::uint64_t offset, std::uint64_t size) const {
   sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(size), SYNC_FILE_RANGE_WRITE);
 }
 
+void File::uncache(std::uint64_t offset, std::uint64_t size) const {
+  posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(size), POSIX_FADV_DONTNEED);
+}
+
 void File::sync() const {
   if (fsync(descriptor_) != 0) fail_to_write();
 }

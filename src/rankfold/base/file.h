@@ -51,6 +51,8 @@ class File {
   void write_at(std::string_view bytes, std::uint64_t offset) const { write_at({&bytes, 1}, offset); }
   // Has the disk take these bytes while the process does other work, so that sync() finds little to do.
   void write_behind(std::uint64_t offset, std::uint64_t size) const;
+  // Lets the system reuse the memory that caches these bytes, if the disk has them by now.
+  void uncache(std::uint64_t offset, std::uint64_t size) const;
   void sync() const;
 
  private:

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 #include <optional>
 #include <tuple>
 #include <vector>
@@ -18,6 +19,9 @@ constexpr std::size_t kBlock = kMiB;
 // For a whole block Linux would seek 1 MiB of contiguous memory, which a virtual machine may first have to
 // get back from its host. That can double a job's time. The file system still sends the pieces together.
 constexpr std::size_t kWriteSize = 64 * kKiB;
+// A rank leaves so many blocks of a file in the system's cache. A larger result would push the input out of
+// it, and take memory that is slow to touch for the first time.
+constexpr std::size_t kCachedBlocks = 64;
 
 // Reads back plain bytes that any rank has written.
 class PlainReader {
@@ -127,6 +131,11 @@ class SharedFiles final : public FileDestination {
     for (std::size_t at = 0; at < bytes.size(); at += kWriteSize)
       file.write_at(bytes.substr(at, kWriteSize), (block.part * kBlock) + at);
     if (!block.last_part) file.write_behind(block.part * kBlock, kBlock);
+    if (!cached_.empty() && cached_.back().index != block.index) cached_.clear();
+    cached_.push_back(block);
+    if (cached_.size() <= kCachedBlocks) return;
+    file.uncache(cached_.front().part * kBlock, kBlock);
+    cached_.pop_front();
   }
 
   PlainReader::Members locate_members() {
@@ -150,6 +159,7 @@ class SharedFiles final : public FileDestination {
   SegmentJoiner joiner_;  // Of the members.
   std::optional<Chunker> members_;
   std::vector<PlainReader::Members::key_type> own_members_;
+  std::deque<Segment> cached_;  // The last blocks that this rank wrote to one file.
 };
 
 }  // namespace
