@@ -17,8 +17,6 @@ using How = JoinOptions::How;
 using Key = std::string_view;
 using Names = std::vector<std::string>;
 
-constexpr JoinOrder kOrder = JoinOrder::kByKey;
-
 // Both tables as keys and cells.
 class JoinInputs {
  public:
@@ -82,8 +80,8 @@ Schema added_columns(const Names& left, const WholeTable& right, const Names& ke
 }
 
 // LEFT's rows that have a match, or that have none.
-RowFeed filtered(const JoinSide& left_side, const JoinSide& right_side, How how, const Names& columns,
-                 Fidelity fidelity) {
+RowFeed filtered(const JoinSide& left_side, const JoinSide& right_side, How how, JoinOrder order,
+                 const Names& columns, Fidelity fidelity) {
   const WholeTable left = left_side.table.whole(left_side.keys, fidelity, columns);
   const JoinInputs in(left_side, right_side, left,
                       right_side.table.whole(right_side.keys, Fidelity::kText, right_side.keys));
@@ -91,12 +89,13 @@ RowFeed filtered(const JoinSide& left_side, const JoinSide& right_side, How how,
   const auto write = [keyed = in.keyed()](RowWriter& row, Key key, const Cells& cells) mutable {
     keyed.write(row, key, cells);
   };
-  if (how == How::kSemi) return in.feed(semi_join(in.lefts(), rights, kOrder), left.schema, write);
-  return in.feed(anti_join(in.lefts(), rights, kOrder), left.schema, write);
+  if (how == How::kSemi) return in.feed(semi_join(in.lefts(), rights, order), left.schema, write);
+  return in.feed(anti_join(in.lefts(), rights, order), left.schema, write);
 }
 
 // LEFT's columns, then RIGHT's.
-RowFeed joined(const JoinSide& left_side, const JoinSide& right_side, How how, Fidelity fidelity) {
+RowFeed joined(const JoinSide& left_side, const JoinSide& right_side, How how, JoinOrder order,
+               Fidelity fidelity) {
   const WholeTable left = left_side.table.whole(left_side.keys, fidelity);
   WholeTable right = right_side.table.whole(right_side.keys, std::min(fidelity, Fidelity::kTypes));
   const JoinInputs in(left_side, right_side, left, right);
@@ -114,12 +113,12 @@ RowFeed joined(const JoinSide& left_side, const JoinSide& right_side, How how, F
     if (match) return write_right(row, *match);
     for (std::size_t column = 0; column < added; ++column) row.null();
   };
-  if (how == How::kInner) return in.feed(join(in.lefts(), rights, kOrder), schema, write);
-  return in.feed(left_join(in.lefts(), rights, kOrder), schema, write);
+  if (how == How::kInner) return in.feed(join(in.lefts(), rights, order), schema, write);
+  return in.feed(left_join(in.lefts(), rights, order), schema, write);
 }
 
-RowFeed joined_and_chosen(const JoinSide& left, const JoinSide& right, How how, const Names& columns,
-                          Fidelity fidelity) {
+RowFeed joined_and_chosen(const JoinSide& left, const JoinSide& right, How how, JoinOrder order,
+                          const Names& columns, Fidelity fidelity) {
   fidelity = std::min(fidelity, Fidelity::kTypes);
   const ChosenColumns chosen(left, right, how, columns, fidelity);
   const JoinInputs in(left, right, left.table.whole(left.keys, fidelity, chosen.of_left()),
@@ -135,9 +134,9 @@ RowFeed joined_and_chosen(const JoinSide& left, const JoinSide& right, How how, 
     if (right_cells) right_cells->for_each(keep);
     chosen.write(row, key, std::span(cells).first(count), std::span(cells).subspan(count));
   };
-  if (how == How::kInner) return in.feed(join(in.lefts(), rights, kOrder), chosen.schema(), write);
-  if (how == How::kLeft) return in.feed(left_join(in.lefts(), rights, kOrder), chosen.schema(), write);
-  return in.feed(outer_join(in.lefts(), rights, kOrder), chosen.schema(), write);
+  if (how == How::kInner) return in.feed(join(in.lefts(), rights, order), chosen.schema(), write);
+  if (how == How::kLeft) return in.feed(left_join(in.lefts(), rights, order), chosen.schema(), write);
+  return in.feed(outer_join(in.lefts(), rights, order), chosen.schema(), write);
 }
 
 }  // namespace
@@ -154,22 +153,27 @@ void JoinOptions::declare(Arguments& add) {
               {"anti", How::kAnti}},
              "Matching pairs; those and LEFT's other rows; those and RIGHT's too; LEFT's rows that match; "
              "those that do not");
+  add.choice("--order", order, {{"key", Order::kKey}, {"left", Order::kLeft}},
+             "Rows by their keys, or as LEFT has them, which is much faster if RIGHT is small");
   add.option("--columns", columns, "Only these columns of the result, in this order")
       .shown_as("COLUMN[,...]");
 }
 
 Table join(const Table& left, const Table& right, const JoinOptions& options) {
   auto [left_keys, right_keys] = split_column_pairs(options.on);
-  return spelled_like(std::array{left, right},
-                      to_table(left.job(), [left = JoinSide{left, std::move(left_keys)},
-                                            right = JoinSide{right, std::move(right_keys)}, how = options.how,
-                                            columns = split_columns(options.columns)](Fidelity fidelity) {
-                        if (how == How::kSemi || how == How::kAnti)
-                          return filtered(left, right, how, columns, fidelity);
-                        if (how == How::kOuter || !columns.empty())
-                          return joined_and_chosen(left, right, how, columns, fidelity);
-                        return joined(left, right, how, fidelity);
-                      }));
+  return spelled_like(
+      std::array{left, right},
+      to_table(left.job(),
+               [left = JoinSide{left, std::move(left_keys)}, right = JoinSide{right, std::move(right_keys)},
+                how = options.how,
+                order = options.order == JoinOptions::Order::kKey ? JoinOrder::kByKey : JoinOrder::kByLeft,
+                columns = split_columns(options.columns)](Fidelity fidelity) {
+                 if (how == How::kSemi || how == How::kAnti)
+                   return filtered(left, right, how, order, columns, fidelity);
+                 if (how == How::kOuter || !columns.empty())
+                   return joined_and_chosen(left, right, how, order, columns, fidelity);
+                 return joined(left, right, how, order, fidelity);
+               }));
 }
 
 const Registered<OnTwoTables<JoinOptions, join>> kJoin(

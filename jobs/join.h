@@ -1,4 +1,4 @@
-// Joins two tables on equal keys. The result is in key order, then in input order.
+// Joins two tables on equal keys.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +13,13 @@ class Arguments;
 
 struct JoinOptions {
   enum class How : std::uint8_t { kInner, kLeft, kSemi, kAnti, kOuter };
+  // Rows that tie are in input order.
+  enum class Order : std::uint8_t { kKey, kLeft };
 
   std::vector<std::string> on{};
   How how = How::kInner;
   std::vector<std::string> columns{};
+  Order order = Order::kKey;
 
   void declare(Arguments& add);
 };

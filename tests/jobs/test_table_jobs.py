@@ -119,6 +119,39 @@ class RandomTables(TableCase):
         ):
             self.assertEqual(self.table("join", "t.csv", "r.csv", "--on", "key=name", "--how", how, ranks=ranks), expected)
 
+    def test_join_in_the_order_of_left(self):
+        right = random_table(2, 600, hot="cold") + [["x", "hot", "first", "1"], ["y", "hot", "second", "2"]]
+        self.file("r.csv", as_csv(["rid", "name", "tag", "size"], right))
+        matches = collections.defaultdict(list)
+        for row in filter(lambda row: row[1], right):
+            matches[row[1]].append([row[0], *row[2:]])
+        keys = {row[1] for row in TABLE} - {""}
+        with_all_lefts = [row + other for row in TABLE for other in matches[row[1]] or [["", "", ""]]]
+        job = ("join", "t.csv", "r.csv", "--on", "key=name", "--order", "left")
+        # The right side is broadcast under the default budget, and shuffled under a tiny one.
+        for how, ranks, expected in (
+            ("inner", (1, 2, 3, 7), [row + other for row in TABLE for other in matches[row[1]]]),
+            ("left", (3,), with_all_lefts),
+            ("semi", (2,), [row for row in TABLE if matches[row[1]]]),
+            ("anti", (2,), [row for row in TABLE if not matches[row[1]]]),
+            ("outer", (3,), with_all_lefts + [["", row[1], "", "", row[0], *row[2:]] for row in right if row[1] not in keys]),
+        ):
+            self.assertTrue(self.table(*job, "--how", how, ranks=ranks)[1:] == expected, how)
+
+        expected = self.output(*job)
+        self.assertTrue(self.output(*job, "--split-size", "4K", ranks=7) == expected)
+        self.assertTrue(self.output(job[0], "-", *job[2:], "--left-format", "csv", stdin=(self.dir / "t.csv").read_bytes()) == expected)
+        saving = ("--split-size", "4K", "--checkpoint", "state.h5", "--keep-checkpoint")
+        self.assertTrue(self.output(*job, *saving, ranks=2) == expected)
+        self.assertTrue(self.output(*job, *saving, "--memory", "1M", ranks=3) == expected)
+
+    def test_a_streamed_join_keeps_no_left_rows(self):
+        self.output("generate", "revisions", "--rows", 400_000, "--users", 100, "-o", "edits.csv")
+        self.output("generate", "users", "--rows", 100, "-o", "users.csv")
+        done = self.launch("join", "edits.csv", "users.csv", "--on", "contributor", "--order", "left", "--memory", "16M", "-o", "out.csv")
+        self.assertIn("wrote 400,000 rows", done.stderr)
+        self.assertIn("spilled 0 bytes", done.stderr)
+
     def test_distinct(self):
         self.assertEqual(self.table("distinct", "t.csv", "--key", "key", ranks=(1, 2, 3, 7)),
                          [["distinct"], [str(len({row[1] for row in TABLE}))]])

@@ -46,6 +46,7 @@ template <JoinKind kKind, class... More, class LeftChain, class RightChain, clas
           class Right>
 auto join_as(std::string label, const Pipeline<LeftChain, Key, Left>& left,
              const Pipeline<RightChain, Key, Right>& right, JoinOrder order) {
+  if (order == JoinOrder::kByLeft && !left.is_ordered()) order = JoinOrder::kByKey;
   auto step = std::make_shared<JoinStep>(left.context(), std::move(label), kKind, order);
   right.feed(*step, [&store = step->right()](const Key& key, const Right& value) { store.add(key, value); });
   left.feed(*step, [&store = step->left()](const Key& key, const Left& value) { store.add(key, value); });

@@ -26,6 +26,7 @@ class Progress {
   void begin(std::string activity);
   // The time left is worked out from this.
   void set_fraction(double fraction) { fraction_ = fraction; }
+  double fraction() const { return fraction_; }
   // Shown after the activity.
   void set_detail(std::string detail) { detail_ = std::move(detail); }
   // Prints the state if that is due. Short jobs print nothing.

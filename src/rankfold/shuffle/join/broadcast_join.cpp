@@ -1,4 +1,4 @@
-// Every rank has the whole right side. The left side stays where it is, unless the result is ordered.
+// Every rank has the whole right side. The left side stays where it is, unless the result is in key order.
 #include <array>
 
 #include "rankfold/shuffle/join/broadcast_side.h"
@@ -21,22 +21,28 @@ class BroadcastJoin final : public JoinStep::Strategy {
 
   void close_left() override {
     sides_.left.filter = nullptr;
-    sides_.report("broadcast the right side", dropped_bytes_ + (sorts_left() ? 0 : sides_.left.bytes()));
+    sides_.report("broadcast the right side", unsent_bytes_ + (sorts_left() ? 0 : sides_.left.bytes()));
     if (sorts_left()) buckets_.emplace(sides_.context, sides_.left, SortedBuckets::Ties::kMaySplit);
   }
 
-  void produce(Outlet& outlet) override {
+  void match_stored(Outlet& outlet) override {
     Matches matches(sides_.kind, outlet);
+    unsent_bytes_ += sides_.left.bytes();
+    for (const std::unique_ptr<Spool> pages = sides_.left.take_pages(); !pages->empty();) {
+      const Page page = pages->pop();
+      match_all(page, matches);
+      matches.flush();
+    }
+  }
+
+  void produce(Outlet& outlet) override {
     if (!buckets_) {
       outlet.begin_segment({static_cast<std::uint64_t>(sides_.context.world.rank())}, 0);
-      for (const std::unique_ptr<Spool> pages = sides_.left.take_pages(); !pages->empty();) {
-        const Page page = pages->pop();
-        match_all(page, matches);
-        matches.flush();
-      }
+      match_stored(outlet);
       outlet.end_segment();
       return;
     }
+    Matches matches(sides_.kind, outlet);
     SortedReader reader(sides_.context.world, sides_.context.pool);
     buckets_->for_each(outlet, [&](std::size_t /*bucket*/, std::unique_ptr<Spool> records, bool is_uniform) {
       reader.start(std::move(records), is_uniform);
@@ -82,7 +88,7 @@ class BroadcastJoin final : public JoinStep::Strategy {
     const bool keep = rights_.find(left.key).empty() == (sides_.kind == JoinKind::kAnti);
     if (!keep) {
       ++dropped_;
-      dropped_bytes_ += framing::framed_bound(left);
+      unsent_bytes_ += framing::framed_bound(left);
     }
     if (++checked_ == kWindow) {
       if (dropped_ < kWindow / 8) unchecked_ = 32 * kWindow;
@@ -97,7 +103,7 @@ class BroadcastJoin final : public JoinStep::Strategy {
   unsigned checked_ = 0;
   unsigned dropped_ = 0;
   unsigned unchecked_ = 0;
-  std::uint64_t dropped_bytes_ = 0;
+  std::uint64_t unsent_bytes_ = 0;
 };
 
 }  // namespace

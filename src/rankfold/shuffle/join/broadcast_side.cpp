@@ -87,8 +87,13 @@ void BroadcastSide::find(std::span<const Record> records, std::span<std::string_
       __builtin_prefetch(&hint_of(hash));
       __builtin_prefetch(&slots[scale_hash(hash, slots.size())]);
     }
-    for (const std::uint64_t hash : used)
-      __builtin_prefetch(records_.data() + slots[scale_hash(hash, slots.size())].begin);
+    for (const std::uint64_t hash : used) {
+      // The key's slot is often the one after its first.
+      const Slot* slot = &slots[scale_hash(hash, slots.size())];
+      slot += slot->tag != static_cast<std::uint32_t>(hash) && slot != &slots.back() ? 1 : 0;
+      __builtin_prefetch(records_.data() + slot->begin);
+      __builtin_prefetch(records_.data() + slot->end + 16);
+    }
   }
   for (std::size_t i = 0; i < records.size(); ++i) found[i] = find(records[i].key, hashes[i]);
 }

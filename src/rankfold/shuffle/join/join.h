@@ -17,7 +17,8 @@ namespace rankfold {
 
 enum class JoinOrder : std::uint8_t {
   kAny,
-  kByKey,  // Then by the left side's order, then by the right side's.
+  kByKey,   // Then by the left side's order, then by the right side's.
+  kByLeft,  // Then by the right side's order. An outer join's other right records come last.
 };
 
 // Its first input is the right side, whose size decides the strategy. Gives out Matches.
@@ -27,6 +28,8 @@ class JoinStep final : public Step, public Savable {
    public:
     virtual ~Strategy() = default;
     virtual bool sorts_left() const { return true; }
+    // Gives out the matches of the left records so far, and forgets those. Only if sorts_left() is false.
+    virtual void match_stored(Outlet& /*outlet*/) {}
     // The rest are collective.
     virtual void open_left() {}
     virtual void close_left() = 0;
@@ -55,10 +58,11 @@ class JoinStep final : public Step, public Savable {
   // If set, called on every rank once an input is in.
   std::function<void(std::size_t input)> on_close;
 
-  bool is_ordered() const override { return sides_.order == JoinOrder::kByKey; }
+  bool is_ordered() const override { return sides_.order != JoinOrder::kAny; }
   bool can_open(std::size_t input) const override { return input == 0 || strategy_ != nullptr; }
   void open(std::size_t input) override;
-  void begin_segment(std::size_t input, Segment segment) override { store(input).begin_segment(segment); }
+  void begin_segment(std::size_t input, Segment segment) override;
+  void end_segment(std::size_t input, Segment segment) override;
   void close(std::size_t input) override;
   void produce(Outlet& outlet) override;
 
@@ -67,14 +71,20 @@ class JoinStep final : public Step, public Savable {
 
  private:
   RecordStore& store(std::size_t input) { return input == 0 ? right() : left(); }
+  void stream_left(Outlet& outlet);
 
   Sides sides_;
   std::unique_ptr<Strategy> strategy_;
+  Outlet* streaming_to_ = nullptr;  // While produce() reads the left side itself.
+  bool streams_left_ = false;
 };
 
 // All are collective, and are called once the right side is in.
 std::unique_ptr<JoinStep::Strategy> choose_strategy(JoinStep::Sides& sides);
 std::unique_ptr<JoinStep::Strategy> broadcast_join(JoinStep::Sides& sides);
 std::unique_ptr<JoinStep::Strategy> shuffle_join(JoinStep::Sides& sides);
+// Sorts the matches of `inner` into JoinOrder::kByLeft.
+std::unique_ptr<JoinStep::Strategy> in_left_order(JoinStep::Sides& sides,
+                                                  std::unique_ptr<JoinStep::Strategy> inner);
 
 }  // namespace rankfold
