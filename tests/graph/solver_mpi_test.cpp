@@ -104,6 +104,7 @@ struct Problem {
   bool is_personal;
   double damping = 0.85;
 
+  Solver::Steps steps() const { return is_mixed ? Solver::Steps::kMixed : Solver::Steps::kPlain; }
   std::vector<double> teleport() const {
     std::vector<double> vector(graph.vertices, is_personal ? 0 : 1 / static_cast<double>(graph.vertices));
     if (is_personal) vector.front() = vector.back() = 0.5;
@@ -119,12 +120,12 @@ std::vector<double> solve(Context& context, const Problem& problem, const std::v
                           graph.weights.empty() ? LinkSupply::Weights::kNone : LinkSupply::Weights::kAsGiven,
                           graph.own_links(world), graph.own_links(world)};
   LinkMatrix matrix(world, context.pool, supply,
-                    Solver::bytes_for_each_vertex(problem.is_mixed, problem.is_personal));
+                    Solver::bytes_for_each_vertex(problem.steps()) + sizeof(double));
   const VertexRange own = matrix.partition().owned();
   Buffer teleport(context.memory, problem.is_personal ? own.size() * sizeof(double) : 0);
   std::copy_n(problem.teleport().data() + own.first, teleport.as<double>().size(),
               teleport.as<double>().begin());
-  Solver solver(matrix, problem.damping, problem.is_mixed, std::move(teleport));
+  Solver solver(matrix, problem.damping, problem.steps(), std::move(teleport));
   std::vector<double> scores(graph.vertices);
   do {
     solver.pass();

@@ -1,6 +1,7 @@
 """The ranks themselves: against igraph, plain power steps and published answers, at any layout of ranks."""
 
 import gzip
+import math
 import re
 import unittest
 
@@ -140,6 +141,25 @@ class Iterations(GraphCase):
     def test_half_the_passes_of_plain_steps(self):
         _, passes, _ = self.summary()
         self.assertGreater(self.summary("--iterations", 2 * passes)[2], 1e-9)
+
+    def test_a_long_chain_settles_in_local_passes(self):
+        # The error starts at page 0, and at two short cuts, which lead to other ranks' pages.
+        pages = 1_100_000
+        links = [(page, page + 1) for page in range(pages - 1)] + [(5, 900_000), (10, 549_990)]
+        self.file("chain.txt", edge_list(links))
+        done = self.launch("pagerank", "chain.txt")
+        self.assertIn(" 1 iteration,", done.stderr)
+        # Before scaling, each page has 1 and what its links bring. They all lead forwards.
+        cuts, scores = dict(links[pages - 1:]), [1.0] * pages
+        for page in range(pages - 1):
+            targets = [page + 1, cuts[page]] if page in cuts else [page + 1]
+            for target in targets:
+                scores[target] += 0.85 * scores[page] / len(targets)
+        total = math.fsum(scores)
+        self.assertLess(math.fsum(abs(rank - scores[int(page)] / total) for page, rank in ranks_of(done.stdout).items()), 1e-9)
+        for ranks, options in ((2, ()), (3, ("--ranks-per-copy", 1)), (7, ("--ranks-per-copy", 2))):
+            self.output("pagerank", "chain.txt", *options, "-o", "ranks.tsv", ranks=ranks)
+            self.assertTrue((self.dir / "ranks.tsv").read_text() == done.stdout, ranks)
 
     def test_start_from_an_earlier_output(self):
         for earlier in ("earlier.tsv", "earlier.h5"):

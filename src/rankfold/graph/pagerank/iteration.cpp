@@ -32,7 +32,7 @@ void iterate(Solver& solver, const StoppingRule& rule, const IterationHooks& hoo
                       format_count(passes, "iteration"), solver.error_bound(), rule.tolerance));
     }
     if (hooks.checkpoint != nullptr) hooks.checkpoint->between_iterations(passes, save);
-    solver.pass();
+    passes == 0 && !rule.iterations ? solver.first_pass(rule.tolerance, rule.max_iterations) : solver.pass();
     is_saved = false;
     // The bound falls by about the same factor in each pass.
     const double fraction =

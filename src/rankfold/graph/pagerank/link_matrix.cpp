@@ -54,25 +54,30 @@ std::span<std::int64_t> LinkMatrix::shares() const {
                                              partition_.owned().size());
 }
 
-void LinkMatrix::multiply(const SumSink& sink) {
+void LinkMatrix::multiply(const SumSink& sink) { multiply_sparse(nullptr, sink); }
+
+void LinkMatrix::multiply_sparse(const std::function<bool(VertexRange)>& has_shares, const SumSink& sink) {
   slots_->exchange(*shares_);
   if (weighted_) {
-    multiply_in<Int128>(sink);
+    multiply_in<Int128>(has_shares, sink);
   } else {
-    multiply_in<std::int64_t>(sink);
+    multiply_in<std::int64_t>(has_shares, sink);
   }
 }
 
 template <class Sum>
-void LinkMatrix::multiply_in(const SumSink& sink) {
+void LinkMatrix::multiply_in(const std::function<bool(VertexRange)>& has_shares, const SumSink& sink) {
   const std::span<Sum> sums = sums_.as<Sum>();
   const std::span<Sum> hub_sums = hub_sums_.as<Sum>();
   const std::span<const std::uint64_t> hubs = partition_.hubs();
   std::ranges::fill(hub_sums, 0);
+  bool has_sums = false;
   const auto hand_over = [&](VertexRange vertices) {
     const std::span<Sum> used = sums.first(vertices.size());
-    for (auto hub = std::ranges::lower_bound(hubs, vertices.first); hub != hubs.end() && *hub < vertices.end;
-         ++hub)
+    const auto hubs_end = std::ranges::lower_bound(hubs, vertices.end);
+    auto hub = std::ranges::lower_bound(hubs, vertices.first);
+    if (!std::exchange(has_sums, false) && has_shares && hub == hubs_end) return;
+    for (; hub != hubs_end; ++hub)
       used[*hub - vertices.first] = hub_sums[static_cast<std::size_t>(hub - hubs.begin())];
     std::array<double, kLargestSummingGroup> converted;  // NOLINT(*-member-init)
     for (std::size_t first = 0; first < used.size(); first += converted.size()) {
@@ -97,10 +102,18 @@ void LinkMatrix::multiply_in(const SumSink& sink) {
   std::size_t next = 0;
   tiles_->for_each([&](const LinkTile& tile) {
     while (next < tile.stripe) finish(stripes[next++]);
+    if (has_shares && !has_shares(sources_of(tile))) return;
+    has_sums = true;
     const Partition::Stripe& stripe = stripes[next];
     add_tile(tile, shares + tile.first_slot, stripe.is_hub ? &hub_sums[stripe.vertices.first] : sums.data());
   });
   while (next < stripes.size()) finish(stripes[next++]);
+}
+
+VertexRange LinkMatrix::sources_of(const LinkTile& tile) const {
+  const std::uint64_t end =
+      std::min(tile.first_slot + LinkTile::slot_of(~std::uint32_t{0}) + 1, slots_->count());
+  return {slots_->vertex_at(tile.first_slot), slots_->vertex_at(end - 1) + 1};
 }
 
 void LinkMatrix::for_each_link(const LinkSink& sink) {

@@ -40,6 +40,9 @@ class LinkMatrix {
   std::span<std::int64_t> shares() const;
   // Covers each of this rank's vertices once. A collective must come between this and changing a share.
   void multiply(const SumSink& sink);
+  // Likewise, where has_shares(vertices) is false only if all their shares are zero. Vertices whose sums are
+  // zero may be left out.
+  void multiply_sparse(const std::function<bool(VertexRange)>& has_shares, const SumSink& sink);
 
   // Passes this rank's links, with their fractions. Not collective.
   void for_each_link(const LinkSink& sink);
@@ -52,8 +55,9 @@ class LinkMatrix {
 
   void require_memory(std::size_t bytes) const;
   void distribute(const LinkSupply& supply, Inbox& inbox);
+  VertexRange sources_of(const LinkTile& tile) const;
   template <class Sum>
-  void multiply_in(const SumSink& sink);
+  void multiply_in(const std::function<bool(VertexRange)>& has_shares, const SumSink& sink);
 
   PagePool& pool_;
   bool weighted_;

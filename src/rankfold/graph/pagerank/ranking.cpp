@@ -31,6 +31,10 @@ PageRankOptions checked(PageRankOptions options) {
   return options;
 }
 
+Solver::Steps steps_for(const PageRankOptions& options) {
+  return options.iterations ? Solver::Steps::kPlain : Solver::Steps::kMixed;
+}
+
 // Two digits, and never less than `bound`.
 std::string shown_bound(double bound) {
   const double unit = std::pow(10, std::floor(std::log10(bound)) - 1);
@@ -91,7 +95,7 @@ std::uint64_t Ranking::build() {
   saved_graph_.reset();
   if (supply.vertices == 0) return 0;
   matrix_.emplace(world, context_.pool, supply,
-                  Solver::bytes_for_each_vertex(!options_.iterations, personalize_ != nullptr),
+                  Solver::bytes_for_each_vertex(steps_for(options_)) + (personalize_ ? sizeof(double) : 0),
                   options_.ranks_per_copy);
   context_.progress.note(fmt::format(
       "ranked {} with {}", format_count(supply.vertices, "page"),
@@ -103,7 +107,7 @@ Solver Ranking::make_solver() {
   const Partition& partition = matrix_->partition();
   Buffer teleport(context_.memory, personalize_ ? partition.owned().size() * sizeof(double) : 0);
   if (personalize_) read_teleport(context_, *personalize_, names_, partition, teleport.as<double>());
-  Solver solver(*matrix_, options_.damping, !options_.iterations, std::move(teleport));
+  Solver solver(*matrix_, options_.damping, steps_for(options_), std::move(teleport));
   if (saved_solver_) {
     load_solver(*std::exchange(saved_solver_, {}), partition, solver);
     context_.progress.note(fmt::format("resumed from {} at iteration {}", coordinator_->options().path,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "rankfold/graph/pagerank/local_passes.h"
 #include "rankfold/graph/pagerank/sums.h"
 #include "rankfold/graph/pagerank/vertex_loops.h"
 
@@ -26,11 +27,11 @@ void record(std::span<const double> values, std::span<float> history, std::size_
 
 }  // namespace
 
-std::size_t Solver::bytes_for_each_vertex(bool mixed, bool personalized) {
-  return ((personalized ? 3 : 2) * sizeof(double)) + (mixed ? Mixing::kVectors * sizeof(float) : 0);
+std::size_t Solver::bytes_for_each_vertex(Steps steps) {
+  return (2 * sizeof(double)) + (steps == Steps::kMixed ? Mixing::kVectors * sizeof(float) : 0);
 }
 
-Solver::Solver(LinkMatrix& matrix, double damping, bool mixed, Buffer teleport)
+Solver::Solver(LinkMatrix& matrix, double damping, Steps steps, Buffer teleport)
     : matrix_(matrix),
       damping_(damping),
       uniform_(1 / static_cast<double>(matrix.partition().vertices())),
@@ -38,7 +39,7 @@ Solver::Solver(LinkMatrix& matrix, double damping, bool mixed, Buffer teleport)
       teleport_(std::move(teleport)),
       estimate_(matrix.pool().memory(), matrix.degrees().size() * sizeof(double)),
       residual_(matrix.pool().memory(), estimate_.size()) {
-  if (mixed) mixing_.emplace(matrix.pool().memory(), matrix.degrees().size());
+  if (steps == Steps::kMixed) mixing_.emplace(matrix.pool().memory(), matrix.degrees().size());
   if (teleport_.size() > 0) {
     std::ranges::copy(teleport_.as<double>(), residual().begin());
   } else {
@@ -56,6 +57,18 @@ void Solver::start_uniform() { std::ranges::fill(residual(), uniform_); }
 void Solver::pass() {
   const Step step = take_step();
   account_for(step, follow_links(step));
+}
+
+void Solver::first_pass(double tolerance, std::uint64_t most_passes) {
+  const Step step = take_step();
+  account_for(step, follow_links(step));
+  const LocalPasses local{damping_, damping_ * step.dangling * uniform_, tolerance, most_passes};
+  if (matrix_.world().any(teleport_.size() > 0) || error_bound() <= tolerance ||
+      !local.run(matrix_, estimate(), residual()))
+    return;
+  std::ranges::fill(estimate(), 0);
+  scalars_ = {};
+  pass();
 }
 
 // All coefficients are zero for a plain step. Raises `norm_bound` from the residual's norm to the step's.

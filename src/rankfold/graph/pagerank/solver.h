@@ -31,16 +31,22 @@ class Solver {
     std::array<double, Mixing::kDepth> history_norms{};  // Each is at least that of what a step recorded.
   };
 
-  static std::size_t bytes_for_each_vertex(bool mixed, bool personalized);
+  enum class Steps : std::uint8_t { kPlain, kMixed };
+
+  // Without the teleport vector.
+  static std::size_t bytes_for_each_vertex(Steps steps);
 
   // `teleport` is this rank's part of v, or empty for the uniform vector. The start vector is v.
-  Solver(LinkMatrix& matrix, double damping, bool mixed, Buffer teleport);
+  Solver(LinkMatrix& matrix, double damping, Steps steps, Buffer teleport);
 
   // Starts from the uniform vector instead.
   void start_uniform();
 
   // Collective.
   void pass();
+  // Collective. The first pass, for a solver that is to reach `tolerance`. It may use up to `most_passes`
+  // local ones to find a better start.
+  void first_pass(double tolerance, std::uint64_t most_passes);
 
   // On the L1 distance from the answer to the true scores, and the part of it that no pass can remove.
   double error_bound() const;
