@@ -82,6 +82,11 @@ class SiteSettings(Case):
 
 
 class Launchers(Case):
+    def test_no_library_is_loaded_from_the_working_folder(self):
+        self.file("libz.so.1", "not a library")
+        self.file("libstdc++.so.6", "not a library")
+        self.assertIn("a\t2\n", self.output("wordcount", self.file("in.txt", "a b a\n")))
+
     def test_the_mpirun_of_another_mpi(self):
         other = {"PMI_SIZE": "4", "MPI_LOCALNRANKS": "4", "OMPI_MCA_ess_singleton_isolated": "1"} if OPEN_MPI else {
             "OMPI_COMM_WORLD_SIZE": "4"}

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "rankfold/record/record.h"
@@ -44,28 +45,30 @@ class Exchange {
     page_for(bucket, framed.size()).append(framed);
   }
 
-  // Adds framed records, each to bucket_of(record). Buckets are worked out ahead of the copying, because a
-  // store whose address is not yet known holds up the loads that follow it.
-  template <class BucketOf>
-  void add_all(std::string_view records, BucketOf bucket_of) {
-    struct Target {
-      std::size_t bucket;
-      const char* end;
-    };
-    std::array<Target, 128> targets;
+  // Adds framed records. buckets_of(up to kBatch of them, where their buckets go) works ahead of the copying,
+  // because a store whose address is not yet known holds up the loads that follow it.
+  static constexpr std::size_t kBatch = 128;
+  template <class BucketsOf>
+  void add_batches(std::string_view records, BucketsOf buckets_of) {
+    std::array<Record, kBatch> batch;
+    std::array<std::size_t, kBatch> targets;
     const char* const end = records.data() + records.size();
     for (const char* at = records.data(); at != end;) {
       std::size_t count = 0;
-      for (const char* ahead = at; count < targets.size() && ahead != end; ++count) {
-        const Record record = framing::get(ahead);
-        ahead = framing::end_of(record);
-        targets[count] = {bucket_of(record), ahead};
-      }
-      for (const Target& target : std::span(targets).first(count)) {
-        if (target.bucket != kNoBucket) add_framed(target.bucket, {at, target.end});
-        at = target.end;
+      for (const char* ahead = at; count < kBatch && ahead != end; ahead = framing::end_of(batch[count++]))
+        batch[count] = framing::get(ahead);
+      buckets_of(std::span<const Record>(batch.data(), count), targets.data());
+      for (std::size_t i = 0; i < count; at = framing::end_of(batch[i++])) {
+        if (targets[i] != kNoBucket) add_framed(targets[i], {at, framing::end_of(batch[i])});
       }
     }
+  }
+  // Likewise, each to bucket_of(record).
+  template <class BucketOf>
+  void add_all(std::string_view records, BucketOf bucket_of) {
+    add_batches(records, [&](std::span<const Record> batch, std::size_t* targets) {
+      for (const Record& record : batch) *targets++ = bucket_of(record);
+    });
   }
 
   // A page of framed records.

@@ -36,6 +36,7 @@ void RecordStore::reset() {
   with_positions_ = false;
   world_ = nullptr;
   filter = nullptr;
+  last_prefix = kAnyPrefix;
   on_new_page = nullptr;
   take_pages();
 }

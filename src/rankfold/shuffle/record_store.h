@@ -27,6 +27,8 @@ class World;
 // fields.
 class RecordStore {
  public:
+  static constexpr std::uint64_t kAnyPrefix = ~std::uint64_t{0};
+
   explicit RecordStore(PagePool& pool);
   ~RecordStore();
 
@@ -48,6 +50,7 @@ class RecordStore {
   void add_ranked(const Key& key, const Rank& rank, const Fields&... fields) {
     const std::size_t bound = encoded_bound(key, rank, fields...) + kPositionBound;
     char* const start = make_room(framing::framed_bound(bound));
+    if (last_prefix != kAnyPrefix && is_past_last_prefix(start, encode<Form::kKey>(start, key))) return;
     char* const end = framing::put(
         start, bound, [&](char* out) { return encode<Form::kKey>(out, key); },
         [&](char* out) {
@@ -59,10 +62,16 @@ class RecordStore {
     char* const start = make_room(framing::framed_bound(record));
     commit(start, framing::put(start, record));
   }
+  // The position with which a stored value begins.
+  static std::string_view position_in(std::string_view value) {
+    const char* end = value.data();
+    for (int number = 0; number < 3; ++number) get_unsigned(end);
+    return {value.data(), end};
+  }
   // Reads a stored value. Several fields are read as a tuple.
   template <class Fields>
   static Fields decode_fields(Decoder& in, bool has_position) {
-    for (int number = 0; has_position && number < 3; ++number) get_unsigned(in.at);
+    if (has_position) in.take(position_in({in.at, in.end}).size());
     return decode<Form::kKeyTail, Fields>(in);
   }
 
@@ -70,6 +79,8 @@ class RecordStore {
   Journal* journal = nullptr;
   // If set, a record is kept only if this says so.
   std::function<bool(const Record&)> filter;
+  // add() drops a record whose key has a greater order_prefix(), without encoding its fields.
+  std::uint64_t last_prefix = kAnyPrefix;
   // If set, called before each new page is begun. It may take the pages.
   std::function<void()> on_new_page;
 
@@ -94,6 +105,9 @@ class RecordStore {
     if (page_.room() < size) [[unlikely]]
       turn_page(size);
     return page_.end();
+  }
+  bool is_past_last_prefix(const char* key, const char* end) const {
+    return order_prefix(key, static_cast<std::size_t>(end - key)) > last_prefix;
   }
   char* put_position(char* out) {
     if (!with_positions_) return out;

@@ -1,6 +1,7 @@
 // Any number of text cells as one field of a record, for rows whose width is known only at run time.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string_view>
@@ -41,16 +42,27 @@ void write_typed_cells(RowWriter& row, const Cells& cells, const Schema& columns
 
 template <>
 struct Codec<Cells> {
+  // So many bytes are copied for any cell that is no longer, which spares a branch on its size.
+  static constexpr std::size_t kShortCell = 32;
+
   static std::size_t bound(const Cells& cells) {
-    std::size_t size = cells.encoded_.size() + kIntegerBound;
+    std::size_t size = cells.encoded_.size() + kShortCell;
     for (const std::string_view cell : cells.cells_)
       size += cell.size() + (cell.size() < 200 ? 1 : kIntegerBound);
     return size;
   }
   template <Form kForm>
   static char* put(char* out, const Cells& cells) {
-    for (const std::string_view cell : cells.cells_)
-      out = copy_bytes(put_unsigned(out, cell.size() + 1), cell);
+    for (const std::string_view cell : cells.cells_) {
+      if (cell.size() - 1 < kShortCell && may_read_past(cell.data(), kShortCell)) [[likely]] {
+        const auto bytes = load<std::array<char, kShortCell>>(opaque(cell.data()));
+        out = put_unsigned(out, cell.size() + 1);
+        store(out, bytes);
+        out += cell.size();
+      } else {
+        out = copy_bytes(put_unsigned(out, cell.size() + 1), cell);
+      }
+    }
     out = copy_bytes(out, cells.encoded_);
     return kForm == Form::kKeyTail ? out : store(out, '\0');
   }

@@ -52,13 +52,15 @@ bool copy_if_plain(char* out, std::string_view cell, char separator) {
   using Lanes [[gnu::vector_size(16)]] = std::uint8_t;
   constexpr Lanes kPlaces{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const auto size = static_cast<std::uint8_t>(cell.size());
-  const auto copy_half = [&](std::uint8_t first) {
-    const auto bytes = load<Lanes>(opaque(cell.data()) + first);
-    store(out + first, bytes);
+  // A load that follows a store may have to wait for it.
+  const auto front = load<Lanes>(opaque(cell.data()));
+  const auto back = load<Lanes>(opaque(cell.data()) + sizeof(Lanes));
+  store(store(out, front), back);
+  const auto special = [&](Lanes bytes, std::uint8_t first) {
     return ((bytes < ' ') | (bytes == '"') | (bytes == static_cast<std::uint8_t>(separator))) &
            (kPlaces + first < size);
   };
-  const auto found = std::bit_cast<std::array<std::uint64_t, 2>>(copy_half(0) | copy_half(16));
+  const auto found = std::bit_cast<std::array<std::uint64_t, 2>>(special(front, 0) | special(back, 16));
   return (found[0] | found[1]) == 0;
 }
 
@@ -195,9 +197,13 @@ void RowWriter::make_room(std::size_t bound) {
 
 void RowWriter::text(std::string_view cell) {
   // Most cells are short and plain, and are copied with no branch on their size.
+  char* const out = page_.end();
+  const char separator = separator_;
+  const std::size_t column = column_;
   if (is_delimited_ && cell.size() <= kShortCell && may_read_past(cell.data(), kShortCell) && !cell.empty() &&
-      page_.room() >= kShortCell + 3 && copy_if_plain(page_.end(), cell, separator_)) [[likely]] {
-    end_cell(page_.end() + cell.size());
+      page_.room() >= kShortCell + 3 && copy_if_plain(out, cell, separator)) [[likely]] {
+    page_.set_end(store(out + cell.size(), separator));
+    column_ = column + 1;
   } else if (format_ == RowFormat::kTagged) {
     put_tagged(static_cast<char>(CellType::kText), cell);
   } else {

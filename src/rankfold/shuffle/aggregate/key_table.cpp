@@ -156,19 +156,12 @@ char* KeyTable::find(SlotKey key) const {
 // Most keys are in one of their first two slots, and are found without a branch or a store to an address that
 // depends on the table. Either would keep the misses of the cache from overlapping.
 std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<KeyedBytes> batch) {
-  constexpr std::size_t kGroup = 32;
+  constexpr std::size_t kGroup = 64;
   const Homes home_of = homes();
   const std::size_t stride = stride_;
   const std::size_t count = batch.size();
   const bool has_two_lines = 2 * stride > 64;
   Folder::Update* const adds = adds_.data();
-  const auto fetch = [&](std::size_t i) {
-    settle_once(batch[i].key);
-    char* const home = home_of(batch[i].key);
-    __builtin_prefetch(home, 1);
-    if (has_two_lines) __builtin_prefetch(home + stride, 1);
-    adds[i] = {home + sizeof(SlotKey), batch[i].bytes};
-  };
   const auto is_at = [&](std::size_t i, char* slot) {
     std::size_t same =
         ((key_at(slot).high ^ batch[i].key.high) | (key_at(slot).low ^ batch[i].key.low)) == 0 ? 1 : 0;
@@ -178,11 +171,16 @@ std::pair<Folder::Updates, Folder::Updates> KeyTable::find_states(std::span<Keye
   settle_if_mixed(batch);
   std::array<std::uint16_t, kLargestBatch> elsewhere;
   std::size_t elsewhere_count = 0;
-  for (std::size_t i = 0; i < std::min(kGroup, count); ++i) fetch(i);
+  for (std::size_t i = 0; i < count; ++i) {
+    settle_once(batch[i].key);
+    char* const home = home_of(batch[i].key);
+    __builtin_prefetch(home, 1);
+    if (has_two_lines) __builtin_prefetch(home + stride, 1);
+    adds[i] = {home + sizeof(SlotKey), batch[i].bytes};
+  }
   for (std::size_t first = 0; first < count; first += kGroup) {
     std::uint64_t missing = 0;
     for (std::size_t i = first; i < std::min(first + kGroup, count); ++i) {
-      if (i + kGroup < count) fetch(i + kGroup);
       char* const home = adds[i].state - sizeof(SlotKey);
       const std::size_t in_second = is_at(i, home + stride);
       missing |= std::uint64_t{(is_at(i, home) | in_second) ^ 1} << (i - first);

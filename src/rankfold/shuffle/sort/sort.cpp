@@ -27,10 +27,10 @@ void SortedBuckets::send_round() {
       exchange_.emplace(world, context_.pool, splitters_.buckets(), Exchange::Scope::kAllRanks);
   std::vector<std::uint64_t> counts(splitters_.buckets() + 1);
   source_.take_records(end, [&](std::string_view records) {
-    exchange.add_all(records, [&](const Record& record) {
-      const std::size_t bucket = splitters_.bucket_of(compared_part(record, compared_));
-      ++counts[bucket];
-      return bucket;
+    static_assert(Exchange::kBatch <= Splitters::kBatch);
+    exchange.add_batches(records, [&](std::span<const Record> batch, std::size_t* buckets) {
+      splitters_.buckets_of(batch, compared_, buckets);
+      for (const std::size_t bucket : std::span(buckets, limit_ == kAll ? 0 : batch.size())) ++counts[bucket];
     });
   });
   exchange.close();
@@ -83,7 +83,9 @@ void SortStep::prune() {
   cursor.start(store().take_pages());
   for (; store().count() < limit_; cursor.advance()) {
     store().add_encoded(cursor.record());
-    if (store().count() == limit_) cutoff_ = framing::joined(cursor.record());
+    if (store().count() < limit_) continue;
+    cutoff_ = framing::joined(cursor.record());
+    store().last_prefix = order_prefix(cursor.record().key.data(), cursor.record().key.size());
   }
   store().filter = [this](const Record& record) { return framing::joined(record) < cutoff_; };
   pruning_ = false;

@@ -1,5 +1,6 @@
 #include "rankfold/shuffle/sort/splitters.h"
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <iterator>
@@ -37,6 +38,31 @@ Splitters::Splitters(std::vector<std::string> bounds) : bounds_(std::move(bounds
 bool Splitters::is_uniform(std::size_t bucket) const {
   return bucket > 0 && bucket < bounds_.size() && bounds_[bucket].size() == bounds_[bucket - 1].size() + 1 &&
          bounds_[bucket].back() == '\0' && bounds_[bucket].starts_with(bounds_[bucket - 1]);
+}
+
+void Splitters::buckets_of(std::span<const Record> records, Compared compared, std::size_t* buckets) const {
+  const std::size_t shared = shared_.size();
+  const std::size_t count = records.size();
+  std::array<Uint128, kBatch> sought;  // NOLINT(*-member-init)
+  std::array<bool, kBatch> is_odd;     // NOLINT(*-member-init)
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string_view text = compared_part(records[i], compared);
+    is_odd[i] = common_prefix(text, shared_) < shared;
+    sought[i] = is_odd[i] ? 0 : wide_order_prefix({text.data() + shared, text.size() - shared});
+    buckets[i] = 0;
+  }
+  const Uint128* const prefixes = prefixes_.data();
+  for (std::size_t step = prefixes_.size() / 2; step > 0; step /= 2) {
+    for (std::size_t i = 0; i < count; ++i)
+      buckets[i] += step & (0 - static_cast<std::size_t>(prefixes[buckets[i] + step - 1] < sought[i]));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    if (is_odd[i]) {
+      buckets[i] = bucket_of(compared_part(records[i], compared));
+    } else if (prefixes[buckets[i]] == sought[i]) {
+      buckets[i] = break_tie(buckets[i], compared_part(records[i], compared));
+    }
+  }
 }
 
 std::size_t Splitters::break_tie(std::size_t first, std::string_view text) const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,10 @@ class Splitters {
     }
     return prefixes[below] != prefix ? below : break_tie(below, text);
   }
+
+  // Likewise for up to kBatch framed records, whose searches then overlap.
+  static constexpr std::size_t kBatch = 128;
+  void buckets_of(std::span<const Record> records, Compared compared, std::size_t* buckets) const;
 
  private:
   std::size_t break_tie(std::size_t first, std::string_view text) const;
