@@ -52,7 +52,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--peers", nargs="*", choices=peers.NAMES, default=peers.NAMES, metavar="NAME",
         help=f"race only these peers, of {', '.join(peers.NAMES)}")
     add("--keep-slow-peers", action="store_true",
-        help=f"give all runs to a peer whose first takes over {BEATEN} times the fastest peer's")
+        help=f"do not stop a peer whose first run takes {BEATEN} times another peer's first")
     add("--alone", action="store_true", help="run rankfold without mpirun, as for small inputs")
     add("--table", type=Path, metavar="FILE", help="write the ratios there as TSV, worst first")
     add("--peer-path", type=Path, action="append", default=[], metavar="DIR",

@@ -76,13 +76,14 @@ def sort(bench: Bench, table: Table, key: str, at_least: float = 2) -> None:
                *peers.sql(bench, f"SELECT * FROM {{table}} ORDER BY {order}", table=table), at_least=at_least, difference=same_order)
 
 
-def join(bench: Bench, revisions: Table, users: Table, options: tuple[str, ...] = ()) -> None:
-    """`options` is YOUNG or empty."""
-    young = ".filter(pl.col('age').is_between(18, 21))" if options else ""
+def join(bench: Bench, revisions: Table, users: Table, *options: str) -> None:
+    """`options` may hold YOUNG."""
+    is_young = YOUNG[0] in options
+    young = ".filter(pl.col('age').is_between(18, 21))" * is_young
     bench.race(bench.command("join", revisions.path, users.path, "--on", "contributor", *options),
                peers.polars(bench, revisions, f"join({peers.polars_table(users)}{young}, on='contributor')"),
                *peers.sql(bench, f"""SELECT id, title, timestamp, contributor, age, city FROM {{revisions}} AS r JOIN {{users}} AS u
-                                     USING (contributor) {'WHERE age BETWEEN 18 AND 21' if options else ''}""",
+                                     USING (contributor) {'WHERE age BETWEEN 18 AND 21' * is_young}""",
                           revisions=revisions, users=users))
 
 

@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import hashlib
 import itertools
+import math
 import os
 import re
 import shlex
@@ -22,7 +23,7 @@ from .programs import Failure, Program, Run
 
 SHORT = 2  # Seconds. Below this, start-up decides the ratio.
 SMALL = 0.1  # Up to this --scale, the target is not to be behind.
-BEATEN = 1.5  # A peer whose first run takes this many times the fastest peer's is out of the race.
+BEATEN = 1.5  # A peer whose first run takes this many times another peer's first is stopped.
 
 # Describes how our file differs from theirs, or returns None.
 Difference = Callable[[Path, Path], str | None]
@@ -104,9 +105,9 @@ class Bench:
         return programs.run(program, self.results / f"{next(self._numbers)}{program.ending}", self.environment, patience)
 
     def time(self, *sides: Program) -> list[Run]:
-        """Runs each side --repeat times, in turn."""
+        """Runs each side --repeat times."""
         self._cache_inputs(sides)
-        return self._finish([(side, self.once(side)) for side in sides])
+        return [self._finish(side, self.once(side)) for side in sides]
 
     def rankfold(self, *args: object, **how: object) -> Run:
         """Times a command()."""
@@ -135,18 +136,22 @@ class Bench:
 
     def race(self, ours: Program, *peers: Program | None, at_least: float | None = 2, difference: Difference | None = same_rows,
              short: float = SHORT) -> list[Run]:
-        """Reports our speed against the fastest peer's, and returns our run and those of the peers that stayed in the race.
+        """Reports our speed against the fastest peer's, and returns our run and those of the peers that were not stopped.
 
         Their answers are checked unless `difference` is None. `at_least` holds if that peer takes more than `short`
         seconds, and the inputs are not SMALL.
         """
-        self._cache_inputs([ours])
-        first, rivals = self.once(ours), self._heat([peer for peer in peers if peer])
-        if difference:
-            self.agree(first, *(run for _, run in rivals), difference=difference)
-        for _, run in rivals:
-            programs.remove(run.output)
-        our_run, *others = self._finish([(ours, first), *rivals])
+        [our_run], others, patience = self.time(ours), [], None
+        for peer in filter(None, peers):
+            if (first := self.once(peer, patience)) is None:
+                print(f"  {peer.label:52} stopped after {patience:.2f} s")
+                continue
+            others.append(self._finish(peer, first))
+            if difference:
+                self.agree(our_run, first, difference=difference)
+            programs.remove(first.output)
+            if not self.options.keep_slow_peers:
+                patience = min(BEATEN * first.seconds, patience or math.inf)
         if others:
             self._judge(our_run, min(others, key=lambda run: run.seconds), at_least, short)
         return [our_run, *others]
@@ -175,37 +180,19 @@ class Bench:
             subprocess.run(["find", path, "-type", "f", "-exec", "cat", "{}", "+"], stdout=subprocess.DEVNULL, check=True)
             self._inputs.remove(path)
 
-    def _heat(self, peers: list[Program]) -> list[tuple[Program, Run]]:
-        """The peers that stay in the race, each with its first run."""
-        finished, patience = [], None
-        for peer in peers:
-            if run := self.once(peer, patience):
-                finished.append((peer, run))
-                if not self.options.keep_slow_peers:
-                    patience = BEATEN * min(run.seconds for _, run in finished)
-            else:
-                print(f"  {peer.label:52} stopped after {patience:.2f} s")
-        staying = []
-        for peer, run in finished:
-            if patience is None or run.seconds <= patience:
-                staying.append((peer, run))
-            else:
-                print(f"  {peer.label:52} out after {run.seconds:.2f} s")
-                programs.remove(run.output)
-        return staying
+    def _finish(self, program: Program, first: Run) -> Run:
+        """Gives a side its other runs. They follow each other, so that it finds the memory that it has just freed.
 
-    def _finish(self, begun: list[tuple[Program, Run]]) -> list[Run]:
-        """Gives the sides their other runs, in turn, so that a noisy minute hits them all."""
-        runs = [[first] for _, first in begun]
-        for _ in range(self.options.repeat - 1):
-            for (program, _), done in zip(begun, runs):
-                done.append(self.once(program))
-                programs.remove(done[-1].output)
-        medians = [_median(done) for done in runs]
-        for median, done in zip(medians, runs):
-            print(f"  {median.label:52} {median.seconds:8.2f} s    {median.peak_mib:6.0f} MiB in the largest process;",
-                  *(f"{run.seconds:.2f}" for run in done))
-        return medians
+        A virtual machine is slow to touch any other, which would count against the peers that need much.
+        """
+        runs = [first]
+        while len(runs) < self.options.repeat:
+            runs.append(self.once(program))
+            programs.remove(runs[-1].output)
+        median = _median(runs)
+        print(f"  {median.label:52} {median.seconds:8.2f} s    {median.peak_mib:6.0f} MiB in the largest process;",
+              *(f"{run.seconds:.2f}" for run in runs))
+        return median
 
     def _judge(self, ours: Run, peer: Run, at_least: float | None, short: float) -> None:
         self.comparison = ours, peer

@@ -43,13 +43,18 @@ def sort(bench: Bench) -> None:
 
 
 def join(bench: Bench) -> None:
-    """Each revision with its user."""
+    """Each revision with its user. rankfold also sorts them by key."""
     queries.join(bench, inputs.revisions(bench), inputs.users(bench))
+
+
+def join_streamed(bench: Bench) -> None:
+    """The same, left in the order of the revisions."""
+    queries.join(bench, inputs.revisions(bench), inputs.users(bench), "--order", "left")
 
 
 def join_filtered(bench: Bench) -> None:
     """The revisions of the users aged 18 to 21, who are one in twenty."""
-    queries.join(bench, inputs.revisions(bench), inputs.users(bench), queries.YOUNG)
+    queries.join(bench, inputs.revisions(bench), inputs.users(bench), *queries.YOUNG)
 
 
 def distinct(bench: Bench) -> None:
