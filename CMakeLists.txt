@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # CMake finds HDF5 only with C enabled.
-project(rankfold VERSION 0.1.0 DESCRIPTION "MapReduce for MPI clusters" LANGUAGES C CXX)
+project(rankfold VERSION 0.2.0 DESCRIPTION "MapReduce for MPI clusters" LANGUAGES C CXX)
 
 option(RANKFOLD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(RANKFOLD_EXAMPLES "Build the programs in examples/ (the tests do too)" OFF)
