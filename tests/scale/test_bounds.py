@@ -21,6 +21,7 @@ JOBS = (
     ("count", "links.csv", "--key", "target", "-o", "out.tsv"),
     ("select", "links.csv", "-o", "out.tsv"),
     ("select", "links.tsv", "-o", "out.h5"),
+    ("join", "links.tsv", "names.tsv", "--on", "target", "--order", "left", "-o", "out.tsv"),
 )
 
 
@@ -37,6 +38,7 @@ class Bounds(MeterCase):
     def run_jobs(self, splits):
         for name in ("links.tsv", "links.csv"):
             self.write_links(name, splits * SPLIT_SIZE)
+        self.file("names.tsv", "target\tname\n" + "".join(f"{100000 + n}\tpage {n}\n" for n in range(0, 49999, 7)))
         return [self.metered(*job, "--split-size", SPLIT_SIZE, ranks=RANKS, hosts=4) for job in JOBS]
 
     def test_the_root_is_told_of_runs_and_not_of_splits(self):
