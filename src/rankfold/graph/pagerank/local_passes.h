@@ -1,8 +1,8 @@
 // Finds a better start for the solver, where the first pass has left a residual at few vertices.
 //
-// In a chain or a lattice nearly every vertex gets what it gives, and the error creeps inwards from the
-// edges, one link a pass. Passes that follow only the links of those few vertices cost next to nothing. They
-// let the scores of vertices without links leak away, and scaling to a sum of 1 makes up for that.
+// In a long chain nearly every vertex gets what it gives, and the error creeps along from its start, one link
+// a pass. Passes that follow only the links of those few vertices cost next to nothing. They let the scores
+// of vertices without links leak away, and scaling to a sum of 1 makes up for that.
 //
 // Only the speed depends on this file: the solver proves its bound from any start.
 #pragma once
