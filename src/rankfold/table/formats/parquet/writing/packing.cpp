@@ -51,7 +51,7 @@ void put_any_runs(std::string& out, std::span<const T> values, int width) {
     }
     pack_until(at);
     put_varint(out, (end - at) << 1);
-    out.append(reinterpret_cast<const char*>(&value), divide_up(static_cast<std::size_t>(width), 8));
+    for (int bit = 0; bit < width; bit += 8) out.push_back(static_cast<char>(std::uint64_t{value} >> bit));
     start = at = end;
   }
   pack_until(values.size());
