@@ -7,5 +7,5 @@ add_custom_command(OUTPUT ${thrift_folder}/metadata_types.cpp ${thrift_folder}/m
                    COMMAND ${THRIFT_COMPILER} --gen cpp:moveable_types,no_skeleton,no_default_operators
                            -out ${thrift_folder} ${thrift_definitions}
                    DEPENDS ${thrift_definitions})
-set_source_files_properties(${thrift_folder}/metadata_types.cpp PROPERTIES COMPILE_OPTIONS "-w;-O1" SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(${thrift_folder}/metadata_types.cpp PROPERTIES COMPILE_OPTIONS "-w;-O1")
 target_sources(rankfold_library PRIVATE ${thrift_folder}/metadata_types.cpp)
