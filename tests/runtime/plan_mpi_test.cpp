@@ -80,6 +80,7 @@ std::shared_ptr<AddingStep> make_step(const Plan& plan, const std::string& label
 Labels passes_of(const std::function<void(Plan&)>& body) {
   Labels labels;
   on_ranks(kMiB, [&](Context& context) {
+    context.settings.report = "unwritten.json";  // A plan keeps its stages only for a report.
     Plan plan(context);
     body(plan);
     for (const StageRecord& stage : plan.stages()) labels.push_back(stage.label);
