@@ -127,5 +127,6 @@ solver = networkit.centrality.PageRank(graph, 0.85, 1e-10, distributeSinks=netwo
 solver.norm = networkit.centrality.Norm.L1_NORM
 ranks = solver.run().scores()""")
     igraph = _graph_library(bench, "igraph", "igraph", links, """
-ranks = igraph.Graph(len(pages), numpy.column_stack([source, target]), directed=True).pagerank(weights=weight if weight is None else weight.tolist())""")
+graph = igraph.Graph(len(pages), numpy.column_stack([source, target]), directed=True)
+ranks = graph.pagerank(weights=weight if weight is None else weight.tolist())""")
     bench.race(bench.command("pagerank", edges, *options), networkit, igraph, difference=close_ranks)
