@@ -91,7 +91,7 @@ class ValueFolder final : public Folder {
  public:
   template <class... Arguments>
   explicit ValueFolder(Context& context, const Arguments&... arguments)
-      : Folder(sizeof(FoldState), false), rules_(context, arguments...), lease_(context.memory) {}
+      : Folder(sizeof(FoldState)), rules_(context, arguments...), lease_(context.memory) {}
 
   void fold_inputs(Updates starts, Updates adds) override { fold<&Rules::start, &Rules::add>(starts, adds); }
   void merge_states(Updates starts, Updates adds) override {

@@ -10,12 +10,12 @@
 
 namespace rankfold {
 
-double Backoff::pause(bool active, const Pace& pace) {
-  if (active) {
-    idle_polls_ = 0;
-    idle_since_ = last_ = Clock::now();
-    return 0;
-  }
+void Backoff::reset() {
+  idle_polls_ = 0;
+  idle_since_ = last_ = Clock::now();
+}
+
+double Backoff::pause(const Pace& pace) {
   const auto sleep = std::clamp<Clock::duration>((last_ - idle_since_) / pace.idle_per_sleep,
                                                  pace.shortest_sleep, pace.longest_sleep);
   if (++idle_polls_ <= pace.polls_awake) {
@@ -30,7 +30,7 @@ double Backoff::pause(bool active, const Pace& pace) {
 }
 
 void finish_collective(MPI_Request& request) {
-  for (Backoff backoff; !is_done(request);) backoff.pause(false, kSharedCore);
+  for (Backoff backoff; !is_done(request);) backoff.pause(kSharedCore);
 }
 
 }  // namespace rankfold

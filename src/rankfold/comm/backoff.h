@@ -32,9 +32,10 @@ class Backoff {
   // A sleep ends early when the rank's bell rings, if there are `bells`.
   explicit Backoff(Bells* bells = nullptr) : bells_(bells) {}
 
-  // Follows each poll. `active` tells whether the poll found anything. Returns the seconds that were idle
-  // since the last call.
-  double pause(bool active, const Pace& pace);
+  // Follows a poll that found nothing. Returns the seconds that were idle since the last call.
+  double pause(const Pace& pace);
+  // Follows a poll that found something.
+  void reset();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -43,7 +43,7 @@ std::optional<Meeting::Outcome> Meeting::meet(const Errand& errand,
   MPI_Iallreduce(MPI_IN_PLACE, least_.data(), mpi_count(least_.size()), MPI_INT64_T, MPI_MIN, communicator_,
                  &request);
   const auto start = std::chrono::steady_clock::now();
-  for (Backoff backoff; !is_done(request); backoff.pause(false, kSharedCore)) {
+  for (Backoff backoff; !is_done(request); backoff.pause(kSharedCore)) {
     if (patience && std::chrono::steady_clock::now() - start > *patience) return std::nullopt;
   }
 

@@ -26,8 +26,11 @@ Collectives collectives_of(World& world) { return {world.communicator(), world.m
 template <class Step>
 void wait(Mailbox& mailbox, const std::function<bool()>& done, const Step& step) {
   for (Backoff backoff(mailbox.hosts.bells()); !done();) {
-    const bool active = step();
-    mailbox.traffic.seconds_waiting += backoff.pause(active, mailbox.pace());
+    if (step()) {
+      backoff.reset();
+    } else {
+      mailbox.traffic.seconds_waiting += backoff.pause(mailbox.pace());
+    }
   }
 }
 

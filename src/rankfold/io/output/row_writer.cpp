@@ -9,10 +9,10 @@
 #include <limits>
 
 #include "rankfold/base/error.h"
+#include "rankfold/io/output/quoting.h"
 #include "rankfold/io/output/tagged_cells.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
-#include "rankfold/text/row_marks.h"
 
 namespace rankfold {
 namespace {
@@ -64,68 +64,6 @@ bool copy_if_plain(char* out, std::string_view cell, char separator) {
   return (found[0] | found[1]) == 0;
 }
 
-bool breaks_tsv(std::string_view text) { return text.find_first_of("\t\n\r") != std::string_view::npos; }
-
-// A spreadsheet would run the cell, unless it is a plain number.
-bool is_formula(std::string_view cell) {
-  if (cell.empty() || std::string_view("=+-@\t\r").find(cell.front()) == std::string_view::npos) return false;
-  const bool is_number = (cell.front() == '-' || cell.front() == '+') && cell.size() > 1 &&
-                         cell.find_first_not_of("0123456789.", 1) == std::string_view::npos;
-  return !is_number;
-}
-
-constexpr std::size_t quoted_bound(std::string_view cell) { return (2 * cell.size()) + 3; }
-
-char* put_quoted(char* out, std::string_view cell, bool defuse = false) {
-  *out++ = '"';
-  if (defuse) *out++ = '\'';
-  for (const char byte : cell) {
-    if (byte == '"') *out++ = '"';
-    *out++ = byte;
-  }
-  return store(out, '"');
-}
-
-// RFC 4180. A file of one column shows readers no separator, so there a cell that holds any is quoted.
-char* put_delimited(char* out, std::string_view cell, RowFormat format, bool alone) {
-  const bool defuse = format == RowFormat::kSpreadsheetCsv && is_formula(cell);
-  const char* const special = format == RowFormat::kQuotedTsv ? "\"\n\r\t"
-                              : alone                         ? "\"\n\r,;|\t"
-                                                              : "\"\n\r,";
-  const bool quote = defuse || cell.find_first_of(special) != std::string_view::npos;
-  return quote ? put_quoted(out, cell, defuse) : copy_bytes(out, cell);
-}
-
-// Where the cell starts whose quotes keep a reader from passing over `row` as blank, as the header repeated,
-// or as a spreadsheet's totals; npos if it needs none.
-std::size_t cell_to_guard(std::string_view row, char separator, std::string_view header) {
-  const auto is_blank = [separator](char byte) { return byte == separator || byte == ' ' || byte == '\t'; };
-  if (std::ranges::all_of(row, is_blank) || (row == header && !row.starts_with('"'))) return 0;
-  if (!is_totals_label(row.substr(0, row.find(separator)))) return std::string_view::npos;
-  std::size_t empty = std::string_view::npos;
-  bool has_number = false;
-  for (std::size_t end = row.find(separator); end < row.size();) {
-    const std::size_t start = end + 1;
-    const std::size_t quoted = row.substr(start).starts_with('"') && separator != '\t' ? 1 : 0;
-    end = std::min(row.find(quoted != 0 ? '"' : separator, start + quoted), row.size()) + quoted;
-    const std::string_view cell = row.substr(start + quoted, end - start - (2 * quoted));
-    if (is_text_cell(cell)) return std::string_view::npos;
-    if (trim(cell).empty() && quoted == 0) empty = std::min(empty, start);
-    has_number = has_number || !trim(cell).empty();
-  }
-  return has_number ? empty : std::string_view::npos;
-}
-
-// Readers take a first line for a comment, for JSON or for data, and find the separator in it.
-bool first_name_needs_quotes(const std::vector<std::string>& columns) {
-  if (columns.empty()) return false;
-  const std::string& name = columns[0];
-  return is_only_numbers(columns) || name.starts_with('{') || name.starts_with('[') ||
-         (name.starts_with('#') &&
-          (columns.size() == 1 || name.size() == 1 || name[1] == ' ' || name[1] == '#')) ||
-         (columns.size() == 1 && name.find_first_of(",;|") != std::string::npos);
-}
-
 char* put_json(char* out, std::string_view cell) {
   return holds_any<'"', '\\'>(cell) ? put_json_string(out, cell)
                                     : store(copy_bytes(store(out, '"'), cell), '"');
@@ -135,8 +73,6 @@ template <class T>
 std::string_view bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
-
-bool is_csv(RowFormat format) { return format == RowFormat::kCsv || format == RowFormat::kSpreadsheetCsv; }
 
 }  // namespace
 
@@ -152,7 +88,7 @@ RowWriter::RowWriter(PagePool& pool, RowFormat format, const std::vector<std::st
   if (is_csv(format) || format == RowFormat::kTsv || format == RowFormat::kQuotedTsv) {
     // In one column, a cell that equals the name is read as a value.
     if (columns.size() > 1)
-      header_ = header(format == RowFormat::kSpreadsheetCsv ? RowFormat::kCsv : format, columns);
+      header_ = header_line(format == RowFormat::kSpreadsheetCsv ? RowFormat::kCsv : format, columns);
     if (!header_.empty()) header_.pop_back();
     const auto add = [&](std::uint8_t bit, std::string_view first, std::string_view second) {
       for (const char byte : first) odd_starts_[0][static_cast<std::uint8_t>(byte)] |= bit;
@@ -254,7 +190,7 @@ void RowWriter::awkward_text(std::string_view cell) {
     }
     start_quoting();
   }
-  end_cell(put_delimited(begin_cell(quoted_bound(cell)), cell, format_, columns_ == 1));
+  end_cell(put_delimited(begin_cell(quoted_bound(cell)), cell, format_, columns_));
 }
 
 [[gnu::noinline]] void RowWriter::put_tagged(char tag, std::string_view cell) {
@@ -366,67 +302,6 @@ void RowWriter::flush() {
   if (page_.empty()) return;
   if (format_ == RowFormat::kTsv) plain_bytes_ += page_.size();
   take_page_(std::exchange(page_, {}));
-}
-
-std::string RowWriter::header(RowFormat format, const std::vector<std::string>& columns) {
-  if (format == RowFormat::kJsonl || format == RowFormat::kLines) return "";
-  std::string line = format == RowFormat::kSpreadsheetCsv ? "\xEF\xBB\xBF" : "";
-  for (const std::string& column : columns) {
-    std::string cell(quoted_bound(column), '\0');
-    // Readers take the separator from the header, and likewise padding, so a name that holds either is
-    // quoted.
-    const bool quote = format == RowFormat::kQuotedTsv || column.find_first_of(";|\t") != std::string::npos ||
-                       column.starts_with(' ') || column.ends_with(' ') ||
-                       (&column == columns.data() && first_name_needs_quotes(columns));
-    const bool defuse = format == RowFormat::kSpreadsheetCsv && is_formula(column);
-    char* const end = format == RowFormat::kTsv ? copy_bytes(cell.data(), column)
-                      : quote                   ? put_quoted(cell.data(), column, defuse)
-                              : put_delimited(cell.data(), column, format, columns.size() == 1);
-    line.append(cell.data(), end).push_back(is_csv(format) ? ',' : '\t');
-  }
-  if (!columns.empty()) line.back() = '\n';
-  return line;
-}
-
-bool RowWriter::header_needs_quotes(const std::vector<std::string>& columns) {
-  return first_name_needs_quotes(columns) || std::ranges::any_of(columns, [](const std::string& name) {
-           return breaks_tsv(name) || name.starts_with('"');
-         });
-}
-
-RowWriter::TaggedCell RowWriter::take_tagged_cell(std::string_view& rows) {
-  const char* at = rows.data();
-  const TaggedCell cell = take_tagged(at);
-  rows.remove_prefix(static_cast<std::size_t>(at - rows.data()));
-  return cell;
-}
-
-std::string_view RowWriter::take_row(RowFormat format, std::string_view& rows) {
-  const char* const start = rows.data();
-  const bool has_quoting = is_csv(format) || format == RowFormat::kQuotedTsv;
-  for (bool is_open = true, is_quoted = false; is_open;) {
-    if (format == RowFormat::kTagged) {
-      const std::string_view cell = take_tagged_cell(rows).bytes;
-      is_open = *(cell.data() + cell.size()) != '\n';
-    } else {
-      const std::string_view line = rows.substr(0, rows.find('\n') + 1);
-      rows.remove_prefix(line.size());
-      if (has_quoting && std::ranges::count(line, '"') % 2 != 0) is_quoted = !is_quoted;
-      is_open = is_quoted;
-    }
-  }
-  return {start, rows.data()};
-}
-
-Page RowWriter::requote(PagePool& pool, Page plain) {
-  Page quoted = pool.allocate((4 * plain.size()) + 3);
-  for (std::string_view rest = plain.bytes(); !rest.empty();) {
-    const std::size_t end = rest.find_first_of("\t\n");
-    char* const out = put_delimited(quoted.end(), rest.substr(0, end), RowFormat::kQuotedTsv, false);
-    quoted.set_end(store(out, rest[end]));
-    rest.remove_prefix(end + 1);
-  }
-  return quoted;
 }
 
 }  // namespace rankfold

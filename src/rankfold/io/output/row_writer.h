@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,18 +12,9 @@
 
 #include "rankfold/base/cell_type.h"
 #include "rankfold/base/pages.h"
+#include "rankfold/io/output/row_format.h"
 
 namespace rankfold {
-
-enum class RowFormat : std::uint8_t {
-  kLines,  // Cells as they are, between tabs.
-  kTsv,    // Likewise, until a cell or a row needs quotes: from that page on it is kQuotedTsv.
-  kQuotedTsv,
-  kCsv,
-  kSpreadsheetCsv,
-  kJsonl,
-  kTagged,  // For a destination that needs each cell's type: see take_tagged_cell().
-};
 
 class RowWriter {
  public:
@@ -58,21 +48,6 @@ class RowWriter {
   std::uint64_t rows() const { return rows_; }
   // How many bytes were handed on as kTsv.
   std::uint64_t plain_bytes() const { return plain_bytes_; }
-
-  // The line that names the columns; empty for JSONL. For kTsv, no name may need quotes.
-  static std::string header(RowFormat format, const std::vector<std::string>& columns);
-  static bool header_needs_quotes(const std::vector<std::string>& columns);
-  // Takes the first row, with its line end, off whole rows.
-  static std::string_view take_row(RowFormat format, std::string_view& rows);
-  // Turns kTsv into kQuotedTsv.
-  static Page requote(PagePool& pool, Page plain);
-
-  struct TaggedCell {
-    std::optional<CellType> type;  // Nothing if it is missing.
-    std::string_view bytes;
-  };
-  // Takes the first cell off kTagged rows.
-  static TaggedCell take_tagged_cell(std::string_view& rows);
 
  private:
   char* begin_cell(std::size_t bound);

@@ -15,7 +15,7 @@ ShardCutter::ShardCutter(World& world, PagePool& pool, RowFormat format, ShardSi
 std::uint64_t ShardCutter::length_of(std::string_view rows) const {
   if (size_.unit == ShardSize::Unit::kBytes) return rows.size();
   std::uint64_t count = 0;
-  for (; !rows.empty(); ++count) RowWriter::take_row(format_, rows);
+  for (; !rows.empty(); ++count) take_row(format_, rows);
   return count;
 }
 
@@ -69,7 +69,7 @@ void ShardCutter::pass_on(const Placed& stretch) {
 void ShardCutter::cut(std::string_view rows, std::uint64_t first, bool begins_file) {
   const char* start = rows.data();
   while (!rows.empty()) {
-    const std::string_view row = RowWriter::take_row(format_, rows);
+    const std::string_view row = take_row(format_, rows);
     const std::uint64_t length = size_.unit == ShardSize::Unit::kBytes ? row.size() : 1;
     if (!std::exchange(begins_file, false) && has_cut(first, length)) {
       files_->append(pool_.copy_of({std::exchange(start, row.data()), row.data()}));

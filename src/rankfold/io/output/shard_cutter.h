@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "rankfold/io/output/destination.h"
-#include "rankfold/io/output/row_writer.h"
+#include "rankfold/io/output/row_format.h"
 #include "rankfold/io/output/stretches.h"
 
 namespace rankfold {

@@ -3,16 +3,22 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
-#include "rankfold/io/output/row_writer.h"
+#include "rankfold/base/bytes.h"
+#include "rankfold/base/cell_type.h"
 
 namespace rankfold {
 
 // Any other tag is a CellType.
 inline constexpr char kMissingTag = 127;
 using TaggedSize = std::uint32_t;
-using TaggedCell = RowWriter::TaggedCell;
+
+struct TaggedCell {
+  std::optional<CellType> type;  // Nothing if it is missing.
+  std::string_view bytes;
+};
 
 // Moves `at` past the cell.
 inline TaggedCell take_tagged(const char*& at) {

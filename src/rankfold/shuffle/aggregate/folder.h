@@ -24,11 +24,11 @@ class Folder {
   using Updates = std::span<const Update>;
 
   // A state takes `state_size` bytes, a multiple of its alignment, and is moved by memcpy.
-  Folder(std::size_t state_size, bool owns_heap) : state_size_(state_size), owns_heap_(owns_heap) {}
+  explicit Folder(std::size_t state_size) : state_size_(state_size) {}
   virtual ~Folder() = default;
 
   std::size_t state_size() const { return state_size_; }
-  bool owns_heap() const { return owns_heap_; }
+  virtual bool owns_heap() const { return false; }
 
   // The states of `starts` hold nothing so far. They are started before `adds` are applied.
   virtual void fold_inputs(Updates starts, Updates adds) = 0;
@@ -50,7 +50,6 @@ class Folder {
 
  private:
   std::size_t state_size_;
-  bool owns_heap_;
 };
 
 // Rules has start(Input) -> State, add(State&, Input) and merge(State&, State).
@@ -58,7 +57,9 @@ template <class State, class Input, class Rules>
 class TypedFolder final : public Folder {
  public:
   explicit TypedFolder(Rules rules)
-      : Folder(kBoxed ? sizeof(void*) : sizeof(State), kBoxed), rules_(std::move(rules)) {}
+      : Folder(kBoxed ? sizeof(void*) : sizeof(State)), rules_(std::move(rules)) {}
+
+  bool owns_heap() const override { return kBoxed; }
 
   void fold_inputs(Updates starts, Updates adds) override {
     apply<Input>(starts, [&](char* state, Input&& input) { create(state, rules_.start(std::move(input))); });

@@ -335,10 +335,10 @@ void KeyTable::hand_on(std::size_t count, const StateSink& sink) {
     sink({&records_[done], encoded}, &hashes_[done]);
     done += encoded;
   }
-  for (std::size_t i = 0; i < count; ++i) {
-    if (folder_.owns_heap()) folder_.destroy(states_[i]);
-    key_at(leaving_[i]) = {0, 0};
+  if (folder_.owns_heap()) {
+    for (std::size_t i = 0; i < count; ++i) folder_.destroy(states_[i]);
   }
+  for (std::size_t i = 0; i < count; ++i) key_at(leaving_[i]) = {0, 0};
 }
 
 }  // namespace rankfold

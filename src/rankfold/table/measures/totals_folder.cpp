@@ -25,7 +25,7 @@ class TotalsFolder final : public Folder {
 
  public:
   TotalsFolder(Memory& memory, std::shared_ptr<const MeasureLayout> layout)
-      : Folder(sizeof(std::uint64_t) + (layout->accumulators.size() * sizeof(Term)), false),
+      : Folder(sizeof(std::uint64_t) + (layout->accumulators.size() * sizeof(Term))),
         layout_(std::move(layout)),
         width_(layout_->accumulators.size()),
         old_size_(size_of_old_totals(layout_->output_bytes())),

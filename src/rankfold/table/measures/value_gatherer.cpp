@@ -9,7 +9,7 @@
 namespace rankfold {
 
 ValueGatherer::ValueGatherer(PagePool& pool, std::shared_ptr<const MeasureLayout> layout, RecordStore& store)
-    : Folder(sizeof(std::uint64_t), false),
+    : Folder(sizeof(std::uint64_t)),
       layout_(std::move(layout)),
       store_(store),
       width_(layout_->ranked_columns.size()),

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "rankfold/dataset/job.h"
+#include "rankfold/io/output/tagged_cells.h"
 #include "rankfold/table/cell.h"
 #include "rankfold/table/reading/scanner.h"
 
@@ -55,12 +56,12 @@ class RowsFeeder final : public Feeder {
  private:
   void scan(std::string_view rows) {
     RowBatch& batch = scanner_.batch();
-    while (!rows.empty()) {
-      const char* const start = rows.data();
-      for (RowWriter::TaggedCell& cell : cells_) cell = RowWriter::take_tagged_cell(rows);
+    for (const char* at = rows.data(); at != rows.data() + rows.size();) {
+      const char* const start = at;
+      for (TaggedCell& cell : cells_) cell = take_tagged(at);
       for (const CellSource& source : scanner_.sources())
         batch.cells(batch.size())[source.slot] = cell_for(source, batch);
-      batch.commit(query_.with_record ? record_text(batch) : std::string_view(start, rows.data()));
+      batch.commit(query_.with_record ? record_text(batch) : std::string_view(start, at));
     }
     batch.flush();
   }
@@ -92,7 +93,7 @@ class RowsFeeder final : public Feeder {
   std::unique_ptr<Feeder> next_;
   RowSink sink_;
   TableScanner scanner_;
-  std::vector<RowWriter::TaggedCell> cells_;
+  std::vector<TaggedCell> cells_;
   RowWriter writer_;
 };
 

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "rankfold/io/output/pending_shards.h"
+#include "rankfold/io/output/quoting.h"
 #include "rankfold/text/ascii.h"
 
 namespace rankfold {
@@ -47,7 +48,7 @@ std::unique_ptr<Destination> open_text_output(World& world, PagePool& pool, cons
                      ": rankfold reads this compression but does not write it. End the name in .gz or .zst.");
   }
   const std::string header =
-      RowWriter::header(rows, output.omit_header ? std::vector<std::string>() : output.columns);
+      header_line(rows, output.omit_header ? std::vector<std::string>() : output.columns);
   if (output.is_direct) return direct_destination(world, pool, output.path, header, compression);
   std::unique_ptr<FileDestination> files = file_destination(world, pool, output.path, header, compression);
   if (!names_shards(output.path)) return files;

@@ -1,6 +1,7 @@
 #include "rankfold/table/writing/table_writer.h"
 
 #include "rankfold/io/output/pending_file.h"
+#include "rankfold/io/output/quoting.h"
 
 namespace rankfold {
 
@@ -34,7 +35,7 @@ std::uint64_t TableWriter::commit() {
     std::uint64_t replayed = 0;
     destination_->replay(*quoted, [&](Page page) {
       replayed += page.size();
-      return replayed <= rows_.plain_bytes() ? RowWriter::requote(pool_, std::move(page)) : std::move(page);
+      return replayed <= rows_.plain_bytes() ? requote(pool_, std::move(page)) : std::move(page);
     });
     destination_ = std::move(quoted);
   }

@@ -1,5 +1,5 @@
 // How the rows of CSV and TSV are written.
-#include "rankfold/io/output/row_writer.h"
+#include "rankfold/io/output/quoting.h"
 #include "rankfold/table/formats/csv/csv.h"
 #include "rankfold/table/writing/table_output.h"
 
@@ -13,8 +13,7 @@ RowFormat csv_rows(const TableOutput& output) {
 RowFormat tsv_rows(const TableOutput& output) {
   if (output.columns.empty()) return RowFormat::kLines;
   output.refuse_spreadsheet();
-  return !output.omit_header && RowWriter::header_needs_quotes(output.columns) ? RowFormat::kQuotedTsv
-                                                                               : RowFormat::kTsv;
+  return !output.omit_header && header_needs_quotes(output.columns) ? RowFormat::kQuotedTsv : RowFormat::kTsv;
 }
 
 }  // namespace rankfold

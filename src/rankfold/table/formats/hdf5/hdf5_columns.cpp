@@ -27,7 +27,7 @@ void Hdf5Columns::add_size(std::size_t column, std::size_t size, Counts& counts)
 }
 
 void Hdf5Columns::examine(const Page& rows, Counts& counts) {
-  for_each_cell(rows, [&](std::size_t column, const RowWriter::TaggedCell& cell) {
+  for_each_cell(rows, [&](std::size_t column, const TaggedCell& cell) {
     traits_[column] |= Hdf5Storage::traits_of(cell);
     add_size(column, cell.bytes.size(), counts);
   });
@@ -46,7 +46,7 @@ bool Hdf5Columns::choose_types(World& world) {
 }
 
 void Hdf5Columns::measure(const Page& rows, Counts& counts) {
-  for_each_cell(rows, [&](std::size_t column, const RowWriter::TaggedCell& cell) {
+  for_each_cell(rows, [&](std::size_t column, const TaggedCell& cell) {
     add_size(column, columns_[column].storage.text(cell, texts_).size(), counts);
   });
 }
@@ -100,7 +100,7 @@ void Hdf5Columns::add_to(ArrayFile& file, const Counts& totals) {
 
 void Hdf5Columns::write(ArrayFile& file, const Page& rows, Counts& before) {
   std::uint64_t count = 0;
-  for_each_cell(rows, [&](std::size_t i, const RowWriter::TaggedCell& cell) {
+  for_each_cell(rows, [&](std::size_t i, const TaggedCell& cell) {
     Column& column = columns_[i];
     if (i == 0) ++count;
     if (column.storage.is_text()) {
