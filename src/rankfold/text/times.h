@@ -53,9 +53,7 @@ class TimeReader {
   static void require_one_unit(const UnitsSeen& seen, std::string_view path, std::string_view column);
 
  private:
-  struct Parts;
-
-  std::optional<Parts> parse(std::string_view text) const;
+  std::optional<Instant> parse(std::string_view text) const;
 
   std::string pattern_;
   std::optional<std::size_t> unit_;
