@@ -7,6 +7,7 @@
 
 #include "rankfold/table/expression/functions/operations.h"
 #include "rankfold/table/expression/values/conversions.h"
+#include "rankfold/table/expression/values/readers.h"
 
 namespace rankfold::expression {
 namespace {

@@ -8,7 +8,8 @@
 #include "rankfold/table/expression/values/exact.h"
 #include "rankfold/table/expression/values/input.h"
 #include "rankfold/table/expression/values/mapped.h"
-#include "rankfold/table/expression/values/time_reading.h"
+#include "rankfold/table/expression/values/number_cells.h"
+#include "rankfold/table/expression/values/readers.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/plain_times.h"
 
@@ -16,126 +17,6 @@ namespace rankfold::expression {
 namespace {
 
 using enum CellType;
-
-// Reads text, or the cells of integers or decimals. A failure costs nothing until it is explained.
-class NumberReader final : public Node {
- public:
-  explicit NumberReader(Node* from)
-      : Node(from->type == kInteger ? kInteger : kDecimal, Holds::kExact, {from}) {
-    // A year always has four digits.
-    keeps_order = from->type != kText || (from->part && from->part->first == 0 && !from->part->is_a_time());
-  }
-
-  void explain(Frame& frame, std::size_t row) override {
-    const Node& from = *operands[0];
-    throw_bad_number(status_at(row), text_of(from.type, cell_at(row), *frame.batch), from.spelling.column);
-  }
-
-  // Text is unequal to every number, but neither less nor greater.
-  bool is_surely_unequal(std::size_t row, const Scalar& other) const override {
-    if (status_at(row) != NumberStatus::kAmbiguous) return true;
-    const auto equal_with = [&](char mark) {
-      Decimal number;
-      return read_number(cell_at(row), {.mark = mark, .stated = true}, number) == NumberStatus::kNumber &&
-             Scalar(number) == other;
-    };
-    return std::holds_alternative<Decimal>(other) && !equal_with('.') && !equal_with(',');
-  }
-
- private:
-  std::string_view cell_at(std::size_t row) const { return operand(0).at<std::string_view>(row); }
-
-  NumberStatus status_at(std::size_t row) const {
-    const Node& from = *operands[0];
-    Decimal number;
-    return from.type == kText ? from.spelling.read_number(cell_at(row), number)
-                              : number_of(from.type, cell_at(row), number);
-  }
-
-  // `quickly` gives the int64 of a usual cell, which has the scale that the earlier rows have.
-  template <class Quick, class Read>
-  void read_all(RowSet rows, Quick quickly, Read read) {
-    Writer out(values, rows);
-    const std::string_view* const cells = operand(0).texts;
-    const std::size_t stride = operand(0).stride;
-    const State* const states = values.states.data();
-    std::int64_t* const integers = values.integers.data();
-    int scale = 0;
-    for (const std::size_t row : rows) {
-      if (states[row] != kValue) continue;
-      const std::string_view cell = cells[row * stride];
-      if (quickly(cell, scale, integers[row])) continue;
-      Decimal number;
-      if (const NumberStatus status = read(cell, number); status == NumberStatus::kNumber) [[likely]] {
-        out.put(row, number);
-        scale = values.is_wide ? -1 : values.scale;
-      } else {
-        values.set_gap(row, status == NumberStatus::kEmpty ? kNull : id);
-      }
-    }
-  }
-
-  void compute(Frame& frame, RowSet rows) override {
-    gather(frame, rows);
-    const Node& from = *operands[0];
-    const auto read_typed = [&](std::string_view cell, Decimal& number) {
-      return number_of(type, cell, number);
-    };
-    if (from.type == kText) {
-      const auto quickly = [style = from.spelling.numbers](std::string_view text, int scale,
-                                                           std::int64_t& integer) {
-        ShortNumber number;
-        const bool is_short = text.size() <= 8 ? read_short_number<8>(text, style.mark, number)
-                                               : read_short_number<16>(text, style.mark, number);
-        const int shift = scale - static_cast<int>(number.scale);
-        return is_short && shift >= 0 && !(style.doubted && number.scale == 3) &&
-               !__builtin_mul_overflow(number.coefficient, kPowersOfTen[static_cast<std::size_t>(shift)],
-                                       &integer);
-      };
-      read_all(rows, quickly, [&](std::string_view text, Decimal& number) {
-        return from.spelling.read_number(text, number);
-      });
-    } else if (from.type == kInteger) {
-      const auto quickly = [](std::string_view cell, int scale, std::int64_t& integer) {
-        if (cell.size() != sizeof integer || scale != 0) return false;
-        integer = load<std::int64_t>(cell.data());
-        return true;
-      };
-      read_all(rows, quickly, read_typed);
-    } else {
-      const auto quickly = [](std::string_view cell, int scale, std::int64_t& integer) {
-        if (!is_packed_decimal(cell) || unpack_decimal(cell).scale != scale) return false;
-        integer = unpack_decimal(cell).coefficient;
-        return true;
-      };
-      read_all(rows, quickly, read_typed);
-    }
-  }
-};
-
-// Reads text, or the cells of dates or times.
-class InstantReader final : public TimeReading {
- public:
-  explicit InstantReader(Node* from)
-      : TimeReading(from->type == kDate ? kDate : kTime, Holds::kTimes, {from}) {
-    keeps_order = from->type != kText;
-  }
-
-  bool is_surely_unequal(std::size_t /*row*/, const Scalar& /*other*/) const override { return true; }
-
- private:
-  void compute(Frame& frame, RowSet rows) override {
-    gather(frame, rows);
-    const bool may_be_plain = !times().has_pattern();
-    read_each(rows, [&, instants = values.times.data()](std::size_t row, std::string_view text) {
-      if (may_be_plain && read_plain_time(text, instants[row])) [[likely]]
-        return true;
-      const std::optional<Instant> time = times().read(text);
-      if (time) instants[row] = *time;
-      return time.has_value();
-    });
-  }
-};
 
 // Gives its operand's own views. With kNull, an empty one becomes null; with kValue, null becomes empty.
 class Blanks final : public Node {
@@ -166,74 +47,6 @@ class Blanks final : public Node {
   }
 
   State blank_;
-};
-
-// Makes the cells of numbers, in memory of its own.
-class NumberCells final : public Node {
- public:
-  NumberCells(Node* from, Digits digits) : Node(from->type, Holds::kCells, {from}), digits_(digits) {}
-
-  void make_room(std::size_t rows) override {
-    Node::make_room(rows);
-    rooms_.resize(rows + 1);
-  }
-  void explain(Frame& /*frame*/, std::size_t row) override {
-    throw BadRecord(
-        fmt::format("the integer {} has more than 64 bits", operand(0).at<Decimal>(row).to_string()),
-        "Multiply by 1.0 to compute with decimals");
-  }
-
- private:
-  using Room = std::array<char, 16>;
-
-  void compute(Frame& frame, RowSet rows) override {
-    gather(frame, rows);
-    const Writer resets(values, rows);
-    const Values& from = operand(0);
-    std::string_view* const cells = values.own_texts.data();
-    const std::int64_t* const integers = from.integers.data();
-    Room* const rooms = rooms_.data();
-    const auto bytes_of = [](const auto& number) {
-      return std::string_view(reinterpret_cast<const char*>(&number), sizeof number);
-    };
-    if (type == kDouble) {
-      for (const std::size_t row : rows) cells[row] = bytes_of(from.doubles[row]);
-    } else if (from.is_wide || (type == kInteger && from.scale != 0)) {
-      for (const std::size_t row : rows) {
-        if (values.states[row] == kValue) put_any(row, shortest(from.at<Decimal>(row)), *frame.batch);
-      }
-    } else if (type == kInteger) {
-      for (const std::size_t row : rows) cells[row] = bytes_of(integers[row]);
-    } else if (const auto common = static_cast<std::uint8_t>(from.scale); digits_ == Digits::kAny) {
-      for (const std::size_t row : rows) cells[row] = pack_decimal(integers[row], common, rooms[row].data());
-    } else {
-      for (const std::size_t row : rows) {
-        std::int64_t coefficient = integers[row];
-        std::uint8_t scale = common;
-        for (; scale > 0 && coefficient % 10 == 0; --scale) coefficient /= 10;
-        cells[row] = pack_decimal(coefficient, scale, rooms[row].data());
-      }
-    }
-  }
-
-  void put_any(std::size_t row, const Decimal& number, RowBatch& batch) {
-    std::string_view& cell = values.own_texts[row];
-    char* const room = rooms_[row].data();
-    if (type == kDecimal) {
-      const auto low = static_cast<std::int64_t>(number.coefficient);
-      const bool packs =
-          low == number.coefficient && number.exponent <= 0 && number.exponent >= -kLargestScale;
-      cell = packs ? pack_decimal(low, static_cast<std::uint8_t>(-number.exponent), room)
-                   : batch.keep(number.to_string());
-      return;
-    }
-    const std::optional<__int128_t> whole = number.to_integer();
-    if (!whole || !fits_integer_cell(*whole)) return values.set_gap(row, id);
-    cell = pack_integer(*whole, room);
-  }
-
-  Digits digits_;
-  std::vector<Room> rooms_;
 };
 
 [[noreturn]] void refuse_type(const Node* node, std::string_view needed) {
@@ -278,7 +91,7 @@ Node* own_cells(Nodes& nodes, Node* node, Digits digits) {
   if (node->holds == Holds::kTexts) return node->type == kText ? as_text(nodes, node) : node;
   return nodes.once(digits == Digits::kAny ? "as any cells" : "as cells", {node}, [&] {
     if (is_number(node)) {
-      Node* const cells = nodes.make<NumberCells>(node, digits);
+      Node* const cells = number_cells(nodes, node, digits);
       cells->source = node->source;
       return cells;
     }
@@ -313,12 +126,8 @@ Node* as_number(Nodes& nodes, Node* node) {
   Node* const from = has_mixed_marks(node) ? as_numerals(nodes, node)
                      : is_untyped(node)    ? readable(nodes, node)
                                            : node;
-  return checked(node, nodes.once("as number", {from}, [&] { return nodes.make<NumberReader>(from); }),
+  return checked(node, nodes.once("as number", {from}, [&] { return number_reader(nodes, from); }),
                  "a number");
-}
-
-bool reads_numbers_of(const Node& reader, const Node& text) {
-  return dynamic_cast<const NumberReader*>(&reader) != nullptr && reader.operands[0] == &text;
 }
 
 Node* as_double(Nodes& nodes, Node* node) {
@@ -374,8 +183,7 @@ Node* as_time(Nodes& nodes, Node* node) {
   if (node->holds == Holds::kTimes) return node;
   if (node->type == kBoolean || node->type == kBinary) refuse_type(node, "a time");
   Node* const from = is_time(node) ? node : readable(nodes, node);
-  return checked(node, nodes.once("as time", {from}, [&] { return nodes.make<InstantReader>(from); }),
-                 "a time");
+  return checked(node, nodes.once("as time", {from}, [&] { return instant_reader(nodes, from); }), "a time");
 }
 
 Node* as_text(Nodes& nodes, Node* node) {

@@ -43,9 +43,6 @@ Node* spelled_as(Node* text, const Node* from);
 // Gives nodes that stand for one another the one type that fits all.
 Operands unified(Nodes& nodes, Operands operands);
 
-// Whether `reader` is what as_number() makes of this text.
-bool reads_numbers_of(const Node& reader, const Node& text);
-
 // Whether decimals that are equal must be the same bytes, whatever rows share their batch.
 enum class Digits : std::uint8_t { kShortest, kAny };
 // Cells of `type`. The state of a missing one may be kNull.
