@@ -5,7 +5,7 @@
 #include "rankfold/base/error.h"
 #include "rankfold/table/columns.h"
 #include "rankfold/table/expression/syntax/condition.h"
-#include "rankfold/text/times.h"
+#include "rankfold/text/times/times.h"
 
 namespace rankfold {
 namespace {

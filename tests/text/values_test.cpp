@@ -11,7 +11,7 @@
 #include "rankfold/base/error.h"
 #include "rankfold/base/exact_sum.h"
 #include "rankfold/text/numbers.h"
-#include "rankfold/text/times.h"
+#include "rankfold/text/times/times.h"
 
 namespace rankfold {
 namespace {

@@ -13,8 +13,8 @@
 #include "rankfold/table/batch.h"
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
-#include "rankfold/text/plain_times.h"
-#include "rankfold/text/times.h"
+#include "rankfold/text/times/plain_times.h"
+#include "rankfold/text/times/times.h"
 
 namespace rankfold {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "rankfold/table/cell.h"
 #include "rankfold/text/numbers.h"
-#include "rankfold/text/times.h"
+#include "rankfold/text/times/times.h"
 
 namespace rankfold {
 

@@ -7,7 +7,7 @@
 #include "rankfold/table/measures/layout.h"
 #include "rankfold/table/measures/old_totals.h"
 #include "rankfold/table/measures/term.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold {
 namespace {

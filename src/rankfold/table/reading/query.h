@@ -14,7 +14,7 @@
 #include "rankfold/table/options.h"
 #include "rankfold/table/schema.h"
 #include "rankfold/table/selection.h"
-#include "rankfold/text/times.h"
+#include "rankfold/text/times/times.h"
 
 namespace rankfold {
 

@@ -8,7 +8,7 @@
 #include "rankfold/table/formats/format.h"
 #include "rankfold/table/reading/json_numbers.h"
 #include "rankfold/text/json_string.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold {
 namespace {

@@ -7,7 +7,7 @@
 #include "rankfold/table/expression/functions/operations.h"
 #include "rankfold/table/expression/values/conversions.h"
 #include "rankfold/table/expression/values/mapped.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold::expression {
 namespace {

@@ -10,7 +10,7 @@
 #include "rankfold/table/expression/values/input.h"
 #include "rankfold/table/expression/values/mapped.h"
 #include "rankfold/table/expression/values/time_reading.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold::expression {
 namespace {

@@ -11,7 +11,7 @@
 #include "rankfold/table/expression/values/number_cells.h"
 #include "rankfold/table/expression/values/readers.h"
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold::expression {
 namespace {

@@ -14,7 +14,7 @@
 
 #include "rankfold/base/decimal.h"
 #include "rankfold/text/short_numbers.h"
-#include "rankfold/text/times.h"
+#include "rankfold/text/times/times.h"
 
 namespace rankfold::expression {
 

@@ -11,7 +11,7 @@
 #include "rankfold/table/formats/mediawiki/frame.h"
 #include "rankfold/table/value_reader.h"
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold {
 namespace {

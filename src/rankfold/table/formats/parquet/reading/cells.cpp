@@ -12,7 +12,7 @@
 #include "rankfold/table/formats/parquet/reading/json_text.h"
 #include "rankfold/table/formats/parquet/reading/spelling.h"
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 #include "rankfold/text/utf8.h"
 
 namespace rankfold::parquet::reading {

@@ -7,7 +7,7 @@
 
 #include "rankfold/base/bytes.h"
 #include "rankfold/table/cell.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold::parquet::reading {
 char* put_hexadecimal(char* out, std::string_view bytes) {

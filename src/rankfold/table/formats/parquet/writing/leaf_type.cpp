@@ -7,7 +7,7 @@
 
 #include "rankfold/text/ascii.h"
 #include "rankfold/text/json_string.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold::parquet::writing {
 namespace {

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold::parquet::writing {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "rankfold/table/cell.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold::parquet::writing {
 namespace {

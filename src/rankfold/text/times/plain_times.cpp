@@ -1,4 +1,4 @@
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 #include <fmt/core.h>
 

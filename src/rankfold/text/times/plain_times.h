@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "rankfold/base/bytes.h"
-#include "rankfold/text/times.h"
+#include "rankfold/text/times/times.h"
 
 namespace rankfold {
 

@@ -1,4 +1,4 @@
-#include "rankfold/text/times.h"
+#include "rankfold/text/times/times.h"
 
 #include <fmt/core.h>
 
@@ -11,8 +11,8 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/calendar_times.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/calendar_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold {
 namespace {

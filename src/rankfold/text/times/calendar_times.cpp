@@ -1,4 +1,4 @@
-#include "rankfold/text/calendar_times.h"
+#include "rankfold/text/times/calendar_times.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include <ctime>
 
 #include "rankfold/text/ascii.h"
-#include "rankfold/text/plain_times.h"
+#include "rankfold/text/times/plain_times.h"
 
 namespace rankfold {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "rankfold/text/times.h"
+#include "rankfold/text/times/times.h"
 
 namespace rankfold {
 
