@@ -166,7 +166,7 @@ class WritingFeeder final : public Feeder {
 };
 
 template <class Item, class Write>
-Table table_of(Job& job, Schema schema, std::shared_ptr<Step> step, Write write) {
+Table table_of(Job& job, Schema schema, std::shared_ptr<Step> step, const Write& write) {
   return rankfold::to_table(job, RowFeed{std::move(schema), [step = std::move(step), write](RowWriter* rows) {
                                            return step->edge_to(
                                                step,

@@ -57,7 +57,9 @@ Slots::Slots(const Type& type, const ArrowArray& array, std::span<std::int64_t> 
     } else if (type_->layout == Type::Layout::kDictionary) {
       // An index of -1 must not pass for a null.
       for (std::int64_t& place : places_) {
-        if (place != kNull && (place = integer(1, place)) < 0) place = array_->dictionary->length;
+        if (place == kNull) continue;
+        place = integer(1, place);
+        if (place < 0) place = array_->dictionary->length;
       }
       array_ = array_->dictionary;
     } else {

@@ -34,7 +34,7 @@ class RowRecords {
   }
 
   std::string_view operator[](std::size_t row) const {
-    if (starts_.empty()) return {text_.data() + row, 0};
+    if (starts_.empty()) return {text_.data() + row, text_.data() + row};
     return {text_.data() + starts_[row], starts_[row + 1] - starts_[row] - 1};
   }
 
