@@ -76,3 +76,5 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/support/run_file.py ${script})
   rankfold_set_up_tests(python ${name})
 endforeach()
+# The longest start first, so that no core is idle at the end.
+set_tests_properties(test_memory test_sorts PROPERTIES COST 100)

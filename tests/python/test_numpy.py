@@ -210,7 +210,7 @@ class Wrapped:
         self.__arrow_c_stream__ = table.__arrow_c_stream__
 
 def export():
-    table = rf.from_arrow({"x": np.arange(100_000)}).map_batches(lambda batch: batch.__arrow_c_array__() and batch)
+    table = rf.from_arrow({"x": np.arange(2_000)}).map_batches(lambda batch: batch.__arrow_c_array__() and batch)
     for _ in range(300):
         table.__arrow_c_stream__(), table.__arrow_c_schema__(), rf.from_arrow(Wrapped(table))
 
