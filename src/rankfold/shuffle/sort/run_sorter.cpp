@@ -1,15 +1,15 @@
 #include "rankfold/shuffle/sort/run_sorter.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
 #include <bit>
 #include <numeric>
 
+#include "rankfold/shuffle/sort/integers.h"
+
 namespace rankfold {
 namespace {
 
-constexpr std::size_t kFewestForVectors = 5;
+constexpr std::size_t kFewestForPrefixes = 5;
 // Records that tie lie anywhere in the run, so they are fetched before they are compared.
 constexpr std::size_t kAhead = 8;
 constexpr std::size_t kFetchedAtOnce = 256;
@@ -20,14 +20,7 @@ std::string_view from(std::string_view text, std::size_t depth) {
 
 }  // namespace
 
-struct RunSorter::VectorSorter {
-  hwy::Sorter sort;
-};
-
-RunSorter::RunSorter(Memory& memory)
-    : vector_sorter_(std::make_unique<VectorSorter>()), records_(memory), words_(memory) {}
-
-RunSorter::~RunSorter() = default;
+RunSorter::RunSorter(Memory& memory) : records_(memory), words_(memory) {}
 
 void RunSorter::sort(const std::vector<Page>& pages) {
   size_ = 0;
@@ -60,7 +53,7 @@ void RunSorter::sort_by_comparing(Range range) const {
 
 void RunSorter::sort_range(Range range) {
   const std::span<std::uint64_t> words = range.words;
-  if (words.size() < kFewestForVectors) {
+  if (words.size() < kFewestForPrefixes) {
     sort_by_comparing(range);
     return;
   }
@@ -82,14 +75,14 @@ void RunSorter::sort_range(Range range) {
     std::ranges::sort(words, {}, [&](std::uint64_t word) { return text_of(word).size(); });
     return;
   }
-  vector_sorter_->sort(words.data(), words.size(), hwy::SortAscending());
+  sort_integers(words);
 
   const std::size_t next_depth = depth + (static_cast<std::size_t>(std::countl_zero(mask)) / 8);
   for (std::size_t begin = 0, end = 1; begin < words.size(); begin = end++) {
     fetch_early(record_of(words[std::min(end + kAhead, words.size() - 1)]));
     while (end < words.size() && (words[begin] ^ words[end]) <= mask) ++end;
     const Range tied{words.subspan(begin, end - begin), next_depth};
-    if (tied.words.size() >= kFewestForVectors) {
+    if (tied.words.size() >= kFewestForPrefixes) {
       tied_.push_back(tied);
     } else {
       sort_by_comparing(tied);

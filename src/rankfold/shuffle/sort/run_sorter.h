@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -19,7 +18,6 @@ class RunSorter {
   explicit RunSorter(Memory& memory);
   RunSorter(const RunSorter&) = delete;
   RunSorter& operator=(const RunSorter&) = delete;
-  ~RunSorter();
 
   // `pages` outlive the calls of at().
   void sort(const std::vector<Page>& pages);
@@ -31,7 +29,6 @@ class RunSorter {
     std::span<std::uint64_t> words;
     std::size_t depth;  // The records agree on this many bytes, counting those past their ends as zeros.
   };
-  struct VectorSorter;
 
   const char* record_of(std::uint64_t word) const { return records_.as<const char*>()[word & number_mask_]; }
   std::string_view text_of(std::uint64_t word) const {
@@ -40,7 +37,6 @@ class RunSorter {
   void sort_range(Range range);
   void sort_by_comparing(Range range) const;
 
-  std::unique_ptr<VectorSorter> vector_sorter_;
   Buffer records_;
   Buffer words_;
   std::size_t size_ = 0;

@@ -1,8 +1,8 @@
 #include "rankfold/table/measures/group_quantiles.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
+
+#include "rankfold/shuffle/sort/integers.h"
 
 namespace rankfold {
 
@@ -36,18 +36,11 @@ BigDecimal Neighbours::quantile(std::size_t index) const {
   return lower;
 }
 
-struct GroupValues::VectorSorter {
-  hwy::Sorter sort;
-};
-
 GroupValues::GroupValues(Context& context)
     : context_(context),
-      sorter_(std::make_unique<VectorSorter>()),
       most_bytes_(std::min(context.memory.limit() / 64, 512 * kKiB)),
       few_(context.memory),
       whole_ordinals_(context.memory) {}
-
-GroupValues::~GroupValues() = default;
 
 void GroupValues::add(std::string_view bytes) {
   for_each_ordinal(bytes, [&](const char* /*ordinal*/) { ++count_; });
@@ -65,13 +58,8 @@ void GroupValues::add(std::string_view bytes) {
 }
 
 void GroupValues::sort_words() {
-  constexpr std::size_t kFewestForVectors = 8;
   const std::span<std::uint64_t> words = few_.as<std::uint64_t>().first(count_);
-  if (words.size() < kFewestForVectors) {
-    std::ranges::sort(words);
-  } else {
-    sorter_->sort(words.data(), words.size(), hwy::SortAscending());
-  }
+  sort_integers(words);
   for (WantedOrdinal& wanted : neighbours_.wanted()) wanted.value = {{words[wanted.place]}};
 }
 

@@ -37,7 +37,6 @@ class GroupValues {
   explicit GroupValues(Context& context);
   GroupValues(const GroupValues&) = delete;
   GroupValues& operator=(const GroupValues&) = delete;
-  ~GroupValues();
 
   // Takes whole ordinals.
   void add(std::string_view bytes);
@@ -45,13 +44,10 @@ class GroupValues {
   const Neighbours& finish(std::span<const MeasureLayout::Quantile> quantiles);
 
  private:
-  struct VectorSorter;
-
   void sort_words();
   void sort_ordinals();
 
   Context& context_;
-  std::unique_ptr<VectorSorter> sorter_;
   std::size_t most_bytes_;
   Buffer few_;
   std::size_t size_ = 0;
