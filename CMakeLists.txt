@@ -22,8 +22,7 @@ include(cmake/dependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${RANKFOLD_WERROR}>:-Werror>)
 if(RANKFOLD_SANITIZE)
-  # Checks on each use of a pointer would add a third to the build. A null one crashes anyway, and the fuzzers have them all.
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize=null,vptr,alignment -fno-sanitize-recover=all)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
