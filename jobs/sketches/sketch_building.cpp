@@ -72,7 +72,7 @@ SketchPieces sorted_filters(
       .flat_map<SketchPiece>([](const BloomRouter::Place& place, const BloomPiece& piece, auto& emit) {
         const std::vector<std::uint64_t> bits = piece.bits();
         emit({place.second, piece.shape().words * sizeof(std::uint64_t),
-              place.first * kBloomPieceWords * sizeof(std::uint64_t), packing::bytes_of(std::span(bits))});
+              place.first * kBloomPieceWords * sizeof(std::uint64_t), bytes_of(std::span(bits))});
       })
       .sort_by([](const SketchPiece& piece) { return std::pair(piece.name, piece.offset); });
 }

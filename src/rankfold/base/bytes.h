@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string_view>
 
 namespace rankfold {
@@ -34,10 +35,26 @@ char* store(char* to, const T& value) {
   return to + sizeof value;
 }
 
+template <class T, std::size_t kExtent>
+std::string_view bytes_of(std::span<T, kExtent> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+template <class T>
+std::string_view bytes_of_one(const T& value) {
+  return bytes_of(std::span(&value, 1));
+}
+
 // A prefetch that stays: GCC removes calls to a function whose only effect is __builtin_prefetch.
 inline void fetch_early(const void* address) {
   __builtin_prefetch(address);
   asm volatile("");
+}
+
+// For records that have left the cache. A walk over them would wait for each, since it tells where the next
+// is.
+inline void fetch_all(std::string_view bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += 64) fetch_early(bytes.data() + at);
 }
 
 // Whether `size` bytes may be loaded at `at`, however few belong to its object. Memory is mapped in pages of

@@ -23,10 +23,6 @@ std::uint64_t combined(std::uint64_t a, std::uint64_t b, World::Op op) {
   return op == World::Op::kSum ? a + b : a | b;
 }
 
-std::string_view bytes_of(std::span<const std::uint64_t> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
-
 }  // namespace
 
 // Every rank's bytes, if the world is one crowded host and they are few. That wakes each rank once, where MPI
@@ -83,7 +79,7 @@ void Collectives::all_reduce(std::span<std::uint64_t> values, World::Op op) cons
 
 std::uint64_t Collectives::sum_before(std::uint64_t value) const {
   std::uint64_t sum = 0;
-  if (const auto pieces = share_in_memory(bytes_of({&value, 1}))) {
+  if (const auto pieces = share_in_memory(bytes_of_one(value))) {
     for (const std::string_view piece : std::span(*pieces).first(hosts_.rank()))
       sum += load<std::uint64_t>(piece.data());
     return sum;

@@ -106,9 +106,7 @@ void BloomFilter::merge(const BloomFilter& other) {
 
 std::size_t BloomFilter::encoded_size() const { return sizeof shape_.hashes + words().size_bytes(); }
 
-void BloomFilter::encode(char* out) const {
-  copy_bytes(store(out, shape_.hashes), packing::bytes_of(words()));
-}
+void BloomFilter::encode(char* out) const { copy_bytes(store(out, shape_.hashes), bytes_of(words())); }
 
 BloomFilter BloomFilter::decode(std::string_view bytes) {
   const auto hashes = packing::take<std::uint32_t>(bytes);

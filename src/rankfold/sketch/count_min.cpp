@@ -77,7 +77,7 @@ std::size_t CountMin::encoded_size() const { return 3 * sizeof(std::uint64_t) + 
 
 void CountMin::encode(char* out) const {
   for (const std::uint64_t number : {width_, total_, additions_}) out = store(out, number);
-  copy_bytes(out, packing::bytes_of(counters()));
+  copy_bytes(out, bytes_of(counters()));
 }
 
 CountMin CountMin::take_from(std::string_view& bytes) {

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "rankfold/base/error.h"
-#include "rankfold/sketch/packing.h"
 
 namespace rankfold {
 namespace {
@@ -140,7 +139,7 @@ std::size_t HyperLogLog::encoded_size() const {
 }
 
 void HyperLogLog::encode(char* out) const {
-  out = copy_bytes(store(out, static_cast<std::uint8_t>(bits_)), packing::bytes_of(registers()));
+  out = copy_bytes(store(out, static_cast<std::uint8_t>(bits_)), bytes_of(registers()));
   for (const Coupon coupon : coupons()) out = store(out, coupon);
 }
 

@@ -11,13 +11,8 @@
 namespace rankfold::packing {
 
 template <class T>
-std::string_view bytes_of(std::span<T> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
-
-template <class T>
 void append(std::string& bytes, const T& value) {
-  bytes.append(bytes_of(std::span(&value, 1)));
+  bytes.append(bytes_of_one(value));
 }
 
 template <class Sketch>

@@ -40,8 +40,7 @@ std::size_t BloomPiece::encoded_size() const {
 }
 
 void BloomPiece::encode(char* out) const {
-  copy_bytes(store(store(store(out, shape_.words), shape_.hashes), number_),
-             packing::bytes_of(std::span(words_)));
+  copy_bytes(store(store(store(out, shape_.words), shape_.hashes), number_), bytes_of(std::span(words_)));
 }
 
 BloomPiece BloomPiece::decode(std::string_view bytes) {

@@ -11,7 +11,6 @@
 #include "rankfold/runtime/checkpoint/journal.h"
 #include "rankfold/runtime/checkpoint/savable.h"
 #include "rankfold/runtime/plan.h"
-#include "rankfold/sketch/packing.h"
 
 namespace rankfold::detail {
 
@@ -23,7 +22,7 @@ struct SketchSaving {
 };
 
 inline void save_part(Journal& journal, std::uint64_t number, std::string_view bytes) {
-  journal.add({packing::bytes_of(std::span<const std::uint64_t>(&number, 1)), bytes});
+  journal.add({bytes_of_one(number), bytes});
 }
 
 class FillStep final : public Step, public Savable {

@@ -155,7 +155,7 @@ class HashPacker {
 
   template <class Emit>
   void finish(Emit& emit) {
-    if (count_ != 0) emit(group_, packing::bytes_of(std::span(hashes_).first(std::exchange(count_, 0))));
+    if (count_ != 0) emit(group_, bytes_of(std::span(hashes_).first(std::exchange(count_, 0))));
   }
 
  private:

@@ -68,7 +68,7 @@ std::uint64_t checksum(const SketchPiece& piece, std::uint64_t number, std::uint
   const std::array numbers{number, piece.sketch_bytes, piece.offset};
   return hash_bytes(
       piece.data,
-      hash_bytes(piece.name, hash_bytes(packing::bytes_of(std::span<const std::uint64_t>(numbers)), seed)));
+      hash_bytes(piece.name, hash_bytes(bytes_of(std::span<const std::uint64_t>(numbers)), seed)));
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "rankfold/comm/post.h"
-#include "rankfold/sketch/packing.h"
 
 namespace rankfold {
 namespace {
@@ -31,7 +30,7 @@ void weights_to_fractions(World& world, PagePool& pool, const Partition& partiti
     for (const auto& [link, weight] : links) {
       largest[link.source - owned.first] = std::max(largest[link.source - owned.first], weight);
     }
-    outgoing.push(pool.copy_of(packing::bytes_of(links)));
+    outgoing.push(pool.copy_of(bytes_of(links)));
   });
   weighted([&](std::span<const Link> links, std::span<const double> weights) {
     for (std::size_t i = 0; i < links.size(); ++i) {

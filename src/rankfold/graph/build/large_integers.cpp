@@ -4,8 +4,6 @@
 #include <bit>
 #include <cstring>
 
-#include "rankfold/sketch/packing.h"
-
 namespace rankfold {
 namespace {
 
@@ -28,7 +26,7 @@ LargeIntegers::LargeIntegers(World& world, PagePool& pool, VertexRange ids)
       questions_(world, pool, [this](int sender, std::span<const std::uint32_t> bits) {
         const RankedBits kept = bitmap();
         for (const std::uint32_t bit : bits) kept.insert(bit);
-        peers_[static_cast<std::size_t>(sender)].questions.push(pool_.copy_of(packing::bytes_of(bits)));
+        peers_[static_cast<std::size_t>(sender)].questions.push(pool_.copy_of(bytes_of(bits)));
       }) {
   for (std::size_t rank = 0; rank < world.ranks(); ++rank) peers_.emplace_back(pool);
   for (std::size_t block = 0; block < blocks_.size(); ++block) {

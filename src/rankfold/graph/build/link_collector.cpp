@@ -4,7 +4,6 @@
 #include <array>
 
 #include "rankfold/graph/build/record_spool.h"
-#include "rankfold/sketch/packing.h"
 #include "rankfold/text/integer_ids.h"
 
 namespace rankfold {
@@ -120,7 +119,7 @@ void LinkCollector::keep(std::span<const CodedLink> links, std::span<const doubl
   links_added_ += links.size();
   Batch& batch = batches_.back();
   if (weights.empty() && ways == Ways::kOne && links.size_bytes() <= open_plain_.room()) {
-    open_plain_.append(packing::bytes_of(links));
+    open_plain_.append(bytes_of(links));
     return;
   }
   for (std::size_t i = 0; i < links.size(); ++i) {

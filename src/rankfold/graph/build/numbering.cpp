@@ -8,7 +8,6 @@
 
 #include "rankfold/comm/post.h"
 #include "rankfold/graph/build/grouping.h"
-#include "rankfold/sketch/packing.h"
 #include "rankfold/text/integer_ids.h"
 
 namespace rankfold {
@@ -124,7 +123,7 @@ class Numbering {
 
     Spool arrived(context_.pool);
     Post<Reply> post(world, context_.pool, [&](int /*sender*/, std::span<const Reply> replies) {
-      arrived.push(context_.pool.copy_of(packing::bytes_of(replies)));
+      arrived.push(context_.pool.copy_of(bytes_of(replies)));
     });
     std::string key;
     ids.for_each_bucket([&](std::size_t bucket, SortedCursor& cursor) {

@@ -32,17 +32,14 @@ class NumberCells final : public Node {
     std::string_view* const cells = values.own_texts.data();
     const std::int64_t* const integers = from.integers.data();
     Room* const rooms = rooms_.data();
-    const auto bytes_of = [](const auto& number) {
-      return std::string_view(reinterpret_cast<const char*>(&number), sizeof number);
-    };
     if (type == CellType::kDouble) {
-      for (const std::size_t row : rows) cells[row] = bytes_of(from.doubles[row]);
+      for (const std::size_t row : rows) cells[row] = bytes_of_one(from.doubles[row]);
     } else if (from.is_wide || (type == CellType::kInteger && from.scale != 0)) {
       for (const std::size_t row : rows) {
         if (values.states[row] == kValue) put_any(row, shortest(from.at<Decimal>(row)), *frame.batch);
       }
     } else if (type == CellType::kInteger) {
-      for (const std::size_t row : rows) cells[row] = bytes_of(integers[row]);
+      for (const std::size_t row : rows) cells[row] = bytes_of_one(integers[row]);
     } else if (const auto common = static_cast<std::uint8_t>(from.scale); digits_ == Digits::kAny) {
       for (const std::size_t row : rows) cells[row] = pack_decimal(integers[row], common, rooms[row].data());
     } else {
