@@ -34,6 +34,16 @@ class Output(Case):
             records = [json.loads(line) for line in self.count_into("out.jsonl", *TINY, ranks=ranks).splitlines()]
             self.assertEqual(records, [{"word": word, "count": 1} for word, _ in expected[1:]])
 
+    def test_a_special_byte_at_any_place_in_a_cell_gets_quotes(self):
+        cells = ["x" * at + special + "y" * (size - at - 1)
+                 for size in (2, 15, 16, 17, 31, 32, 33, 47, 48, 49, 80) for at in range(size) for special in '",\n\tz']
+        rows = [["a", "b"], *([cell, cell[::-1]] for cell in cells)]
+        self.file("in.jsonl", "".join(json.dumps(dict(zip(rows[0], row, strict=True))) + "\n" for row in rows[1:]))
+        self.output("select", "in.jsonl", "-o", "out.csv")
+        expected = io.StringIO()
+        csv.writer(expected, lineterminator="\n").writerows(rows)
+        self.assertEqual((self.dir / "out.csv").read_text(), expected.getvalue())
+
     def test_one_tab_anywhere_quotes_the_whole_tsv(self):
         expected = self.write_words(AWKWARD + [f'w"{n}' for n in range(3000)] + ['w"2\tb'])
         printed = self.same_everywhere("wordcount", "in.txt", "--tokens", "space")

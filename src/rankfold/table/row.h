@@ -54,11 +54,13 @@ class Row {
   std::optional<Time> time(std::string_view name) const { return time(position(name)); }
   std::optional<Decimal> number(std::string_view name) const { return number(position(name)); }
   std::optional<Decimal> number(std::size_t column) const {
-    Decimal value;
-    const NumberStatus status = read_number(column, value);
-    if (status == NumberStatus::kNumber) return value;
-    if (status != NumberStatus::kEmpty) throw_bad_number(status, column);
-    return std::nullopt;
+    // It is read in place, since a copy of what was stored a moment ago would stall.
+    std::optional<Decimal> value(std::in_place);
+    if (const NumberStatus status = read_number(column, *value); status != NumberStatus::kNumber) {
+      if (status != NumberStatus::kEmpty) throw_bad_number(status, column);
+      value.reset();
+    }
+    return value;
   }
 
   // Like number(), but it says what is wrong instead of throwing.

@@ -47,31 +47,46 @@ bool holds_any(std::string_view text) {
   return found != 0;
 }
 
-// Copies kShortCell bytes, and says whether `cell` is free of quotes, control characters and `separator`.
-bool copy_if_plain(char* out, std::string_view cell, char separator) {
-  using Lanes [[gnu::vector_size(16)]] = std::uint8_t;
-  constexpr Lanes kPlaces{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const auto size = static_cast<std::uint8_t>(cell.size());
+using Lanes [[gnu::vector_size(16)]] = std::uint8_t;
+
+// All ones for each quote, control character and separator.
+Lanes special_in(Lanes bytes, Lanes separators) {
+  return (bytes < ' ') | (bytes == '"') | (bytes == separators);
+}
+
+bool is_zero(Lanes lanes) {
+  using Words [[gnu::vector_size(16)]] = std::uint64_t;
+  return (std::bit_cast<Words>(lanes)[0] | std::bit_cast<Words>(lanes)[1]) == 0;
+}
+
+// Copies kShortCell bytes, and says whether `cell` is free of special ones.
+bool copy_short_if_plain(char* out, std::string_view cell, Lanes separators) {
+  static constexpr std::array<std::int64_t, 8> kOnesThenZeros{-1, -1, -1, -1};
+  const char* const inside = bytes_of(std::span(kOnesThenZeros)).data() + kShortCell - cell.size();
   // A load that follows a store may have to wait for it.
   const auto front = load<Lanes>(opaque(cell.data()));
   const auto back = load<Lanes>(opaque(cell.data()) + sizeof(Lanes));
   store(store(out, front), back);
-  const auto special = [&](Lanes bytes, std::uint8_t first) {
-    return ((bytes < ' ') | (bytes == '"') | (bytes == static_cast<std::uint8_t>(separator))) &
-           (kPlaces + first < size);
+  return is_zero((special_in(front, separators) & load<Lanes>(inside)) |
+                 (special_in(back, separators) & load<Lanes>(inside + sizeof(Lanes))));
+}
+
+// Likewise for a longer cell, which is copied exactly.
+bool copy_long_if_plain(char* out, std::string_view cell, Lanes separators) {
+  Lanes found{};
+  const auto copy = [&](std::size_t at) {
+    const auto bytes = load<Lanes>(cell.data() + at);
+    store(out + at, bytes);
+    found |= special_in(bytes, separators);
   };
-  const auto found = std::bit_cast<std::array<std::uint64_t, 2>>(special(front, 0) | special(back, 16));
-  return (found[0] | found[1]) == 0;
+  for (std::size_t at = 0; at + sizeof(Lanes) < cell.size(); at += sizeof(Lanes)) copy(at);
+  copy(cell.size() - sizeof(Lanes));
+  return is_zero(found);
 }
 
 char* put_json(char* out, std::string_view cell) {
   return holds_any<'"', '\\'>(cell) ? put_json_string(out, cell)
                                     : store(copy_bytes(store(out, '"'), cell), '"');
-}
-
-template <class T>
-std::string_view bytes_of(const T& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
 }  // namespace
@@ -80,11 +95,11 @@ RowWriter::RowWriter(PagePool& pool, RowFormat format, const std::vector<std::st
                      std::function<void(Page)> take_page)
     : pool_(pool),
       format_(format),
-      separator_(is_csv(format) || format == RowFormat::kJsonl ? ',' : '\t'),
       is_delimited_(format == RowFormat::kLines || format == RowFormat::kTsv ||
                     format == RowFormat::kQuotedTsv || (format == RowFormat::kCsv && columns.size() > 1)),
       columns_(columns.size()),
       take_page_(std::move(take_page)) {
+  separators_.fill(is_csv(format) || format == RowFormat::kJsonl ? ',' : '\t');
   if (is_csv(format) || format == RowFormat::kTsv || format == RowFormat::kQuotedTsv) {
     // In one column, a cell that equals the name is read as a value.
     if (columns.size() > 1)
@@ -118,7 +133,7 @@ inline char* RowWriter::begin_cell(std::size_t bound) {
 }
 
 inline void RowWriter::end_cell(char* end) {
-  page_.set_end(store(end, separator_));
+  page_.set_end(store(end, separators_[0]));
   ++column_;
 }
 
@@ -131,15 +146,22 @@ void RowWriter::make_room(std::size_t bound) {
   page_ = std::move(next);
 }
 
+inline bool RowWriter::is_odd_start(const char* row) const {
+  return (odd_starts_[0][load<std::uint8_t>(row)] & odd_starts_[1][load<std::uint8_t>(row + 1)]) != 0;
+}
+
 void RowWriter::text(std::string_view cell) {
   // Most cells are short and plain, and are copied with no branch on their size.
   char* const out = page_.end();
-  const char separator = separator_;
+  const char separator = separators_[0];
   const std::size_t column = column_;
-  if (is_delimited_ && cell.size() <= kShortCell && may_read_past(cell.data(), kShortCell) && !cell.empty() &&
-      page_.room() >= kShortCell + 3 && copy_if_plain(out, cell, separator)) [[likely]] {
+  if (is_delimited_ && cell.size() - 1 < kShortCell && may_read_past(cell.data(), kShortCell) &&
+      page_.room() >= kShortCell + 3 && copy_short_if_plain(out, cell, load<Lanes>(separators_.data())))
+      [[likely]] {
     page_.set_end(store(out + cell.size(), separator));
     column_ = column + 1;
+    // Reading the row's start back from the page would stall.
+    if (column == 0) starts_plainly_ = cell.size() > 1 && !is_odd_start(cell.data());
   } else if (format_ == RowFormat::kTagged) {
     put_tagged(static_cast<char>(CellType::kText), cell);
   } else {
@@ -150,6 +172,9 @@ void RowWriter::text(std::string_view cell) {
 [[gnu::noinline]] void RowWriter::any_text(std::string_view cell) {
   if (format_ == RowFormat::kJsonl) {
     end_cell(put_json(begin_cell(json_string_bound(cell)), cell));
+  } else if (is_delimited_ && cell.size() > kShortCell && page_.room() >= cell.size() + 3 &&
+             copy_long_if_plain(page_.end(), cell, load<Lanes>(separators_.data()))) {
+    end_cell(page_.end() + cell.size());
   } else if (format_ == RowFormat::kLines || (format_ == RowFormat::kTsv && !holds_any<>(cell)) ||
              (format_ == RowFormat::kCsv && columns_ > 1 && !holds_any<'"', ','>(cell))) {
     end_cell(copy_bytes(begin_cell(cell.size()), cell));
@@ -169,13 +194,13 @@ void RowWriter::start_quoting() {
 [[gnu::noinline]] void RowWriter::guard_row() {
   const auto cell = [&] {
     const std::string_view row = page_.bytes().substr(row_start_);
-    return cell_to_guard(row.substr(0, row.size() - 1), separator_, header_);
+    return cell_to_guard(row.substr(0, row.size() - 1), separators_[0], header_);
   };
   if (cell() == std::string_view::npos) return;
   if (format_ == RowFormat::kTsv) start_quoting();
   if (cell() == std::string_view::npos) return;
   char* const start = page_.data() + row_start_ + cell();
-  char* const end = std::find(start, page_.end(), separator_);
+  char* const end = std::find(start, page_.end(), separators_[0]);
   std::shift_right(end, page_.end() + 2, 2);
   std::shift_right(start, end + 1, 1);
   *start = end[1] = '"';
@@ -231,14 +256,14 @@ void RowWriter::members(std::string_view object) {
 }
 
 void RowWriter::integer(std::int64_t cell) {
-  if (format_ == RowFormat::kTagged) return spelled(CellType::kInteger, bytes_of(cell));
+  if (format_ == RowFormat::kTagged) return spelled(CellType::kInteger, bytes_of_one(cell));
   end_cell(fmt::format_to(begin_cell(kNumberBound), FMT_COMPILE("{}"), cell));
 }
 
 void RowWriter::integer(std::uint64_t cell) {
   if (format_ == RowFormat::kTagged) {
     const std::array<std::uint64_t, 2> padded{cell, 0};
-    return spelled(CellType::kInteger, bytes_of(padded).substr(0, sizeof cell + (cell >> 63)));
+    return spelled(CellType::kInteger, bytes_of_one(padded).substr(0, sizeof cell + (cell >> 63)));
   }
   end_cell(fmt::format_to(begin_cell(kNumberBound), FMT_COMPILE("{}"), cell));
 }
@@ -246,7 +271,8 @@ void RowWriter::integer(std::uint64_t cell) {
 template <class Float>
 void RowWriter::put_real(Float cell) {
   if (format_ == RowFormat::kTagged) {
-    spelled(CellType::kDouble, bytes_of(std::isnan(cell) ? std::numeric_limits<Float>::quiet_NaN() : cell));
+    spelled(CellType::kDouble,
+            bytes_of_one(std::isnan(cell) ? std::numeric_limits<Float>::quiet_NaN() : cell));
   } else if (!std::isfinite(cell) && format_ == RowFormat::kJsonl) {
     null();
   } else if (std::isnan(cell)) {
@@ -273,10 +299,7 @@ void RowWriter::end_row() {
     throw Error(fmt::format("a row has {} cells, but write() was given {} column names. Name each cell.",
                             column_, columns_));
   }
-  const auto odd = [&](std::size_t i) {
-    return odd_starts_[i][static_cast<std::uint8_t>(page_.data()[row_start_ + i])];
-  };
-  if ((odd(0) & odd(1)) != 0) [[unlikely]]
+  if (!std::exchange(starts_plainly_, false) && is_odd_start(page_.data() + row_start_)) [[unlikely]]
     guard_row();
   page_.set_end(page_.end() - 1);
   if (format_ == RowFormat::kJsonl) page_.set_end(store(page_.end(), '}'));

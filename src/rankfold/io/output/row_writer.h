@@ -54,6 +54,7 @@ class RowWriter {
   void end_cell(char* end);
   void make_room(std::size_t bound);
   void start_quoting();
+  bool is_odd_start(const char* row) const;
   void guard_row();
   void any_text(std::string_view cell);
   void awkward_text(std::string_view cell);
@@ -64,8 +65,8 @@ class RowWriter {
 
   PagePool& pool_;
   RowFormat format_;
-  char separator_;
-  bool is_delimited_;  // A cell without special bytes is written as it is.
+  std::array<char, 16> separators_{};  // The separator, as often as vector code compares at once.
+  bool is_delimited_;                  // A cell without special bytes is written as it is.
   std::size_t columns_;
   std::vector<std::string> json_names_;  // With the punctuation around them.
   std::string header_;                   // Without its line end.
@@ -75,6 +76,7 @@ class RowWriter {
   Page page_;
   std::size_t row_start_ = 0;
   std::size_t column_ = 0;
+  bool starts_plainly_ = false;  // The open row is known to need no guard.
   struct {
     std::pair<std::uint64_t, std::size_t> identity;  // Its bits as a double, and the size of its type.
     std::array<char, 32> text{};

@@ -114,7 +114,7 @@ std::string_view RowKey::join(const Row& row) {
     if (out == nullptr) {
       out = store(start, kMissingLast);
     } else if (descending) {
-      for (char& byte : std::span(start, out)) byte = static_cast<char>(~byte);
+      for (char* at = start; at < out;) at = store(at, ~load<std::uint64_t>(at));
     }
   }
   return {bytes_.data(), out};
