@@ -113,5 +113,28 @@ TEST(KeyTable, FoldsSmallStates) { check_every_way<Sum>(); }
 TEST(KeyTable, FoldsLargeStates) { check_every_way<SumsByRemainder>(); }
 TEST(KeyTable, FoldsStatesThatOwnMemory) { check_every_way<SortedLetters>(); }
 
+// Each level places the keys anew, so that some runs of full slots wrap around the table's end.
+TEST(KeyTable, FindsEveryKeyAfterGrowingInPlace) {
+  Memory memory(64 * kMiB);
+  PagePool pool(memory, testing::TempDir(), 1);
+  TypedFolder<Term, Term, RulesOf<Sum>> folder({});
+  const std::string one = pack(Term{1});
+  const auto key_of = [](std::uint64_t number) { return SlotKey{number, std::uint64_t{9} << 56}; };
+  for (unsigned level = 0; level < 50; ++level) {
+    KeyTable table(pool, folder, 32 * kMiB);
+    table.set_level(level);
+    for (std::uint64_t count = 0; count < 30'000;) {
+      if (!table.has_room()) {
+        table.grow([] {});
+        for (std::uint64_t number = 0; number < count; ++number)
+          ASSERT_NE(table.find(key_of(number)), nullptr);
+      }
+      std::vector<KeyedBytes> batch(table.batch_size());
+      for (KeyedBytes& keyed : batch) keyed = {key_of(count++), one.data()};
+      table.fold_inputs(batch);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace rankfold

@@ -45,6 +45,15 @@ char* map_aligned(std::size_t bytes) {
   return start + before;
 }
 
+// Huge pages that moved to a range which is not aligned would be broken up.
+char* remap_aligned(char* data, std::size_t old_bytes, std::size_t bytes) {
+  if (bytes < std::max(old_bytes, kHugePage))
+    return static_cast<char*>(checked(mremap(data, old_bytes, bytes, MREMAP_MAYMOVE), bytes));
+  char* const target = map_aligned(bytes);
+  return static_cast<char*>(
+      checked(mremap(data, old_bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, target), bytes));
+}
+
 // The record that is refused is only the first that is too long, so its length is rounded up.
 std::size_t rounded_record(std::size_t bytes) {
   return std::max(std::bit_ceil(bytes), 2 * kRecordBeyondLimit);
@@ -129,9 +138,7 @@ Mapping::~Mapping() {
 void Mapping::resize(std::size_t bytes) {
   const std::size_t wanted = divide_up(bytes + kPadding, kMappingUnit) * kMappingUnit;
   if (wanted == mapped_) return;
-  data_ = data_ == nullptr
-              ? map_aligned(wanted)
-              : static_cast<char*>(checked(mremap(data_, mapped_, wanted, MREMAP_MAYMOVE), wanted));
+  data_ = data_ == nullptr ? map_aligned(wanted) : remap_aligned(data_, mapped_, wanted);
   mapped_ = wanted;
   if (wanted >= kHugePage) madvise(data_, wanted, MADV_HUGEPAGE);
 }

@@ -12,7 +12,7 @@ constexpr std::size_t kStaging = 64 * kKiB;
 // Enough that a bucket's table stays in the cache for a few gigabytes of distinct keys.
 constexpr std::size_t kBuckets = 512;
 // Beyond this, a record costs more to combine than to send and merge in a small table.
-constexpr std::size_t kLargestCombiner = 512 * kMiB;
+constexpr std::size_t kLargestCombiner = 480 * kMiB;
 // A bucket whose table would be larger is divided further, which costs less than missing the cache.
 constexpr std::size_t kLargestMergingTable = 48 * kMiB;
 
@@ -182,6 +182,7 @@ template <class F>
 void AggregateStep::for_each_batch(const Page& page, F f) {
   const std::size_t batch_size = table_->batch_size();
   staging_.reserve(page.size() + (batch_size * SlotKey::kSizeField));
+  fetch_all(page.bytes());
   for (const char* at = page.data(); at != page.end();) {
     const char* const first = at;
     // Long keys are listed and copied afterwards, which spares a branch that may be unpredictable.

@@ -11,6 +11,8 @@ namespace {
 
 // With its key, such a state fills a cache line.
 constexpr std::size_t kLargestInSlot = 48;
+// A walk over the table takes so many slots at a time.
+constexpr std::size_t kStretch = 256;
 
 std::size_t choose_batch_size(const Memory& memory, const Folder& folder) {
   return std::clamp<std::size_t>(memory.limit() / (4 * kKiB), 16,
@@ -73,17 +75,17 @@ KeyTable::KeyTable(PagePool& pool, Folder& folder, std::size_t most_bytes)
       batch_size_(choose_batch_size(pool.memory(), folder)),
       apart_size_(folder.state_size() > kLargestInSlot ? divide_up(folder.state_size(), 16) * 16 : 0),
       stride_(divide_up(sizeof(SlotKey) + (apart_size_ > 0 ? sizeof(char*) : folder.state_size()), 32) * 32),
+      bits_(static_cast<unsigned>(std::countr_zero(std::bit_ceil(4 * batch_size_)))),
+      slots_(pool.memory(), stride_ << bits_),
       heap_(pool.memory()),
       encoded_(pool.memory()) {
   set_level(0);
   moves_ = next_move();
-  allocate(static_cast<unsigned>(std::countr_zero(std::bit_ceil(4 * batch_size_))));
 }
 
 template <class F>
-void KeyTable::for_each_slot(const Buffer& slots, F f) const {
+void KeyTable::for_each_slot(std::span<char> slots, F f) const {
   // Gathering the full slots first spares a branch that no processor could predict.
-  constexpr std::size_t kStretch = 256;
   std::array<char*, kStretch> full{};
   const std::size_t stride = stride_;
   char* const end = slots.data() + slots.size();
@@ -99,12 +101,7 @@ void KeyTable::for_each_slot(const Buffer& slots, F f) const {
 
 KeyTable::~KeyTable() {
   if (folder_.owns_heap())
-    for_each_slot(slots_, [&](char* slot) { folder_.destroy(slot + sizeof(SlotKey)); });
-}
-
-void KeyTable::allocate(unsigned bits) {
-  slots_ = Buffer(pool_.memory(), stride_ << bits);
-  bits_ = bits;
+    for_each_slot(slots_.as<char>(), [&](char* slot) { folder_.destroy(slot + sizeof(SlotKey)); });
 }
 
 std::size_t KeyTable::bytes() const {
@@ -119,22 +116,41 @@ bool KeyTable::has_room() const {
 }
 
 bool KeyTable::can_grow() const {
-  const std::size_t more = stride_ << grown(bits_);
+  const std::size_t more = (stride_ << grown(bits_)) - slots_.size();
   return size_ + batch_size_ > capacity() / 4 * 3 && bytes() + more <= most_bytes_ &&
          more <= pool_.memory().available();
 }
 
+// Fresh memory is slow to touch, so the table grows in place. Keys move towards the end, a stretch at a time
+// from there. The few that would meet slots which are yet to move wait until last.
 void KeyTable::grow(const std::function<void()>& poll) {
-  Buffer old(pool_.memory(), stride_ << grown(bits_));
-  std::swap(old, slots_);
+  const std::size_t stride = stride_;
+  const std::size_t old_size = slots_.size();
+  slots_.resize(stride << grown(bits_));
   bits_ = grown(bits_);
   moves_ = next_move();
   const Homes home_of = homes();
-  for_each_slot(old, [&, moved = std::size_t{0}](char* slot) mutable {
-    copy_bytes(probe(home_of(key_at(slot)), key_at(slot)), {slot, stride_});
-    // If it threw, the states that are yet to move would not be destroyed.
-    if (++moved % 8192 == 0 && !folder_.owns_heap()) poll();
-  });
+  alignas(SlotKey) std::array<char, kStretch * (sizeof(SlotKey) + kLargestInSlot)> moving;
+  std::string waiting;
+  for (std::size_t end = old_size; end > 0;) {
+    const std::size_t size = std::min(end, kStretch * stride);
+    char* const start = slots_.data() + (end -= size);
+    std::memcpy(moving.data(), start, size);
+    std::memset(start, 0, size);
+    for_each_slot({moving.data(), size}, [&](char* slot) {
+      char* const home = home_of(key_at(slot));
+      char* const place = probe(home, key_at(slot));
+      if (std::min(home, place) >= start) {
+        copy_bytes(place, {slot, stride});
+      } else {
+        waiting.append(slot, stride);
+      }
+    });
+    // If it threw, the states that wait would not be destroyed.
+    if (end % (32 * kStretch * stride) == 0 && !folder_.owns_heap()) poll();
+  }
+  for_each_slot(waiting,
+                [&](char* slot) { copy_bytes(probe(home_of(key_at(slot)), key_at(slot)), {slot, stride}); });
 }
 
 // The key's slot, or the empty one where it belongs.
@@ -287,7 +303,7 @@ void KeyTable::account_for_heap(Folder::Updates starts, std::span<const KeyedByt
   for (const Folder::Update& start : starts) heap += folder_.heap_bytes(start.state);
   if (unmeasured_ > std::max(heap, slots_.size()) / 2) {
     heap = unmeasured_ = 0;
-    for_each_slot(slots_, [&](char* slot) { heap += folder_.heap_bytes(slot + sizeof(SlotKey)); });
+    for_each_slot(slots_.as<char>(), [&](char* slot) { heap += folder_.heap_bytes(slot + sizeof(SlotKey)); });
   }
   heap_.resize(heap);
 }
@@ -310,7 +326,7 @@ void KeyTable::pass_through(std::span<KeyedBytes> batch, const StateSink& sink) 
 void KeyTable::drain(const StateSink& sink) {
   if (size_ == 0) return;
   std::size_t count = 0;
-  for_each_slot(slots_, [&](char* slot) {
+  for_each_slot(slots_.as<char>(), [&](char* slot) {
     fetch_early(address_of(key_at(slot)) + 16);
     if (apart_size_ > 0) fetch_early(state_at(slot));
     leaving_[count++] = slot;

@@ -125,8 +125,7 @@ class KeyTable {
   std::size_t capacity() const { return std::size_t{1} << bits_; }
   std::size_t bytes() const;
   template <class F>
-  void for_each_slot(const Buffer& slots, F f) const;
-  void allocate(unsigned bits);
+  void for_each_slot(std::span<char> slots, F f) const;
   std::pair<Folder::Updates, Folder::Updates> find_states(std::span<KeyedBytes> batch);
   char* take_room(std::vector<Page>& pages, std::size_t size);
   char* place_state(char* slot);
@@ -146,7 +145,7 @@ class KeyTable {
   std::size_t apart_size_;
   std::size_t stride_;
   std::uint64_t multiplier_ = 0;
-  unsigned bits_ = 0;
+  unsigned bits_;
   Buffer slots_;
   std::size_t size_ = 0;
   std::uint64_t moves_ = 0;
