@@ -57,7 +57,9 @@ void check_ranges(std::size_t hot_on_left, std::size_t hot_on_right) {
     std::vector<std::size_t> loads(ranges.buckets());
     for (const Side side : {Side::kLeft, Side::kRight}) {
       for (const JoinRow& row : sides[static_cast<std::size_t>(side)]) {
-        const auto [first, count] = ranges.buckets_of(row.record(), side);
+        BucketSpan span{};
+        ranges.buckets_of(std::array{row.record()}, side, &span);
+        const auto [first, count] = span;
         ++spans[row.key][static_cast<std::size_t>(side)][{first, first + count}];
         for (std::size_t bucket = first; bucket < first + count; ++bucket) ++loads.at(bucket);
       }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "rankfold/base/hash.h"
 
@@ -160,6 +161,31 @@ TEST(Splitters, GiveAStringThatFillsSeveralPartsABucketToItself) {
     const std::string padded = heavy + std::string(kPadding, '\0');
     EXPECT_TRUE(splitters.is_uniform(splitters.bucket_of({padded.data(), heavy.size()})));
     EXPECT_GE(splitters.buckets(), 9U);
+  }
+}
+
+TEST(Splitters, FindTheBucketsOfABatchOfAnySize) {
+  std::mt19937_64 random(1);
+  const auto random_text = [&] {
+    std::string text(random() % 24, 'a');
+    for (char& byte : text) byte = random() % 8 == 0 ? '\xFF' : '\0';
+    return text;
+  };
+  for (std::size_t count = 0; count <= Splitters::kBatch; ++count) {
+    std::set<std::string> bounds;
+    while (bounds.size() < count / 2) bounds.insert(random_text() + '\0');
+    Strings padded(count);
+    std::vector<Record> records;
+    std::vector<std::size_t> expected;
+    for (std::string& text : padded) {
+      const std::string key = random_text();
+      text = key + std::string(kPadding, 'p');
+      records.push_back({{text.data(), key.size()}, {}});
+      expected.push_back(static_cast<std::size_t>(std::distance(bounds.begin(), bounds.upper_bound(key))));
+    }
+    std::vector<std::size_t> found(count);
+    Splitters(Strings(bounds.begin(), bounds.end())).buckets_of(records, Compared::kKey, found.data());
+    EXPECT_EQ(found, expected);
   }
 }
 

@@ -53,6 +53,7 @@ class Exchange {
     std::array<Record, kBatch> batch;
     std::array<std::size_t, kBatch> targets;
     const char* const end = records.data() + records.size();
+    fetch_all(records);
     for (const char* at = records.data(); at != end;) {
       std::size_t count = 0;
       for (const char* ahead = at; count < kBatch && ahead != end; ahead = framing::end_of(batch[count++]))

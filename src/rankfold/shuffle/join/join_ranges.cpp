@@ -1,7 +1,7 @@
 #include "rankfold/shuffle/join/join_ranges.h"
 
 #include <algorithm>
-#include <span>
+#include <array>
 
 #include "rankfold/shuffle/exchange.h"
 
@@ -107,9 +107,15 @@ JoinRanges::JoinRanges(Context& context, const std::vector<Sample>& left, const 
   }
 }
 
-BucketSpan JoinRanges::buckets_of(const Record& record, Side side) const {
-  if (side == Side::kLeft) return right_slices_[splitters_.bucket_of(framing::joined(record))];
-  const std::size_t first = splitters_.bucket_of(record.key);
+void JoinRanges::buckets_of(std::span<const Record> records, Side side, BucketSpan* spans) const {
+  std::array<std::size_t, Splitters::kBatch> found;  // NOLINT(*-member-init)
+  splitters_.buckets_of(records, side == Side::kLeft ? Compared::kWholeRecord : Compared::kKey, found.data());
+  for (std::size_t i = 0; i < records.size(); ++i)
+    spans[i] = side == Side::kLeft ? right_slices_[found[i]] : right_buckets(records[i], found[i]);
+}
+
+// `first` is the bucket of the record's key.
+BucketSpan JoinRanges::right_buckets(const Record& record, std::size_t first) const {
   if (right_slices_[first].count > 1) return {splitters_.bucket_of(framing::joined(record)), 1};
   return {first, splitters_.buckets_with_prefix(record.key, first)};
 }

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,12 +31,14 @@ class JoinRanges {
 
   std::size_t buckets() const { return splitters_.buckets(); }
   std::string_view start_of(std::size_t bucket) const { return splitters_.start_of(bucket); }
-  // The buckets that each get a copy of the record.
-  BucketSpan buckets_of(const Record& record, Side side) const;
+  // For each of up to Splitters::kBatch records, the buckets that get a copy of it.
+  void buckets_of(std::span<const Record> records, Side side, BucketSpan* spans) const;
   // The buckets over which the right records of this bucket's key are sliced; as a rule, just itself.
   BucketSpan right_slices(std::size_t bucket) const { return right_slices_[bucket]; }
 
  private:
+  BucketSpan right_buckets(const Record& record, std::size_t first) const;
+
   Splitters splitters_;
   std::vector<BucketSpan> right_slices_;
 };

@@ -1,4 +1,5 @@
 // Both sides go into the same ranges of keys, where they are sorted and merged.
+#include <array>
 #include <optional>
 
 #include "rankfold/shuffle/exchange.h"
@@ -65,17 +66,9 @@ class ShuffleJoin final : public JoinStep::Strategy {
   void distribute(Flow& flow, const RangeEnd& end) {
     Exchange& exchange =
         flow.exchange.emplace(context_.world, context_.pool, ranges_->buckets(), Exchange::Scope::kAllRanks);
-    const bool may_carry = flow.side == Side::kRight && end;
     const auto send = [&](std::string_view records) {
-      exchange.add_all(records, [&](const Record& record) {
-        if (flow.filter && !flow.filter->may_match(record.key)) {
-          dropped_bytes_ += framing::framed_bound(record);
-          return Exchange::kNoBucket;
-        }
-        if (may_carry && end->starts_with(record.key)) carried_.add_encoded(record);
-        const BucketSpan buckets = ranges_->buckets_of(record, flow.side);
-        for (std::size_t copy = 1; copy < buckets.count; ++copy) exchange.add(buckets.first + copy, record);
-        return buckets.first;
+      exchange.add_batches(records, [&](std::span<const Record> batch, std::size_t* buckets) {
+        route(flow, end, batch, buckets);
       });
     };
     if (flow.side == Side::kRight) {
@@ -84,6 +77,29 @@ class ShuffleJoin final : public JoinStep::Strategy {
     }
     flow.source.take_records(end, send);
     exchange.close();
+  }
+
+  // Sets each record's bucket, and adds its copies to any further ones.
+  void route(Flow& flow, const RangeEnd& end, std::span<const Record> batch, std::size_t* buckets) {
+    std::array<std::size_t*, Exchange::kBatch> places;  // NOLINT(*-member-init)
+    std::size_t count = 0;
+    for (const Record& record : batch) {
+      if (flow.filter && !flow.filter->may_match(record.key)) {
+        dropped_bytes_ += framing::framed_bound(record);
+        *buckets++ = Exchange::kNoBucket;
+        continue;
+      }
+      if (flow.side == Side::kRight && end && end->starts_with(record.key)) carried_.add_encoded(record);
+      passed_[count] = record;
+      places[count++] = buckets++;
+    }
+    std::array<BucketSpan, Exchange::kBatch> spans;  // NOLINT(*-member-init)
+    ranges_->buckets_of(std::span(passed_).first(count), flow.side, spans.data());
+    for (std::size_t i = 0; i < count; ++i) {
+      *places[i] = spans[i].first;
+      for (std::size_t copy = 1; copy < spans[i].count; ++copy)
+        flow.exchange->add(spans[i].first + copy, passed_[i]);
+    }
   }
 
   void join_round(Outlet& outlet) {
@@ -167,6 +183,7 @@ class ShuffleJoin final : public JoinStep::Strategy {
   std::optional<JoinRanges> ranges_;
   // A round may end among the left records of a key. The next one then needs that key's right records again.
   RecordStore carried_{context_.pool};
+  std::array<Record, Exchange::kBatch> passed_{};  // Those of a batch that its filter lets through.
   std::uint64_t segments_ = 0;
   std::uint64_t dropped_bytes_ = 0;
 };

@@ -25,6 +25,7 @@ RunSorter::RunSorter(Memory& memory) : records_(memory), words_(memory) {}
 void RunSorter::sort(const std::vector<Page>& pages) {
   size_ = 0;
   for (const Page& page : pages) {
+    fetch_all(page.bytes());
     framing::for_each(page.bytes(), [&](const Record& /*record*/, std::string_view framed) {
       records_.reserve((size_ + 1) * sizeof(char*));
       records_.as<const char*>()[size_++] = framed.data();

@@ -19,6 +19,23 @@ std::string successor_of(std::string_view text) {
   return next;
 }
 
+constexpr std::size_t kAbreast = 8;
+
+// So many binary searches go side by side, in registers. The size of `sorted` is a power of two.
+void count_below(std::span<const Uint128> sorted, const Uint128* sought, std::size_t* counts) {
+  const char* const start = bytes_of(sorted).data();
+  std::array<const char*, kAbreast> ends;  // NOLINT(*-member-init)
+  ends.fill(start);
+  for (std::size_t step = sorted.size_bytes() / 2; step >= sizeof(Uint128); step /= 2) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kAbreast; ++i)
+      ends[i] +=
+          step & (0 - static_cast<std::size_t>(load<Uint128>(ends[i] + step - sizeof(Uint128)) < sought[i]));
+  }
+  for (std::size_t i = 0; i < kAbreast; ++i)
+    counts[i] = static_cast<std::size_t>(ends[i] - start) / sizeof(Uint128);
+}
+
 }  // namespace
 
 Splitters::Splitters(std::vector<std::string> bounds) : bounds_(std::move(bounds)) {
@@ -43,24 +60,24 @@ bool Splitters::is_uniform(std::size_t bucket) const {
 void Splitters::buckets_of(std::span<const Record> records, Compared compared, std::size_t* buckets) const {
   const std::size_t shared = shared_.size();
   const std::size_t count = records.size();
-  std::array<Uint128, kBatch> sought;  // NOLINT(*-member-init)
-  std::array<bool, kBatch> is_odd;     // NOLINT(*-member-init)
+  std::array<Uint128, kBatch + kAbreast> sought;     // NOLINT(*-member-init)
+  std::array<std::size_t, kBatch + kAbreast> below;  // NOLINT(*-member-init)
+  std::array<bool, kBatch> is_odd;                   // NOLINT(*-member-init)
   for (std::size_t i = 0; i < count; ++i) {
     const std::string_view text = compared_part(records[i], compared);
     is_odd[i] = common_prefix(text, shared_) < shared;
     sought[i] = is_odd[i] ? 0 : wide_order_prefix({text.data() + shared, text.size() - shared});
-    buckets[i] = 0;
   }
-  const Uint128* const prefixes = prefixes_.data();
-  for (std::size_t step = prefixes_.size() / 2; step > 0; step /= 2) {
-    for (std::size_t i = 0; i < count; ++i)
-      buckets[i] += step & (0 - static_cast<std::size_t>(prefixes[buckets[i] + step - 1] < sought[i]));
-  }
+  std::fill_n(&sought[count], kAbreast, 0);
+  for (std::size_t first = 0; first < count; first += kAbreast)
+    count_below(prefixes_, &sought[first], &below[first]);
   for (std::size_t i = 0; i < count; ++i) {
     if (is_odd[i]) {
       buckets[i] = bucket_of(compared_part(records[i], compared));
-    } else if (prefixes[buckets[i]] == sought[i]) {
-      buckets[i] = break_tie(buckets[i], compared_part(records[i], compared));
+    } else if (prefixes_[below[i]] == sought[i]) {
+      buckets[i] = break_tie(below[i], compared_part(records[i], compared));
+    } else {
+      buckets[i] = below[i];
     }
   }
 }
