@@ -49,7 +49,7 @@ REPLACED = (
     "sh 'cd {out}/live && mv 00 ../aside && for name in 00 01 02 03; do echo new words >.new && mv .new $name; done'",
     "wordcount {out}/live {out}/live/00 -o {out}/after.h5",
 )
-SPILLING = (f"sort in/rows.csv --key id:n:desc {SMALL} --memory 2M -o {{out}}/spilled.h5",)
+SPILLING = (f"sort in/rows.csv --key id:n:desc {SMALL} --memory 256K -o {{out}}/spilled.h5",)
 EVERY_KIND = (*TABLES, *SHARDS, *SKETCHES, *CHECKPOINTS)
 
 

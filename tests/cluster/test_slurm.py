@@ -76,8 +76,10 @@ class Slurm(ClusterCase):
     def test_a_pipe_is_stopped_requeued_and_resumed(self):
         for number, env in enumerate(LAUNCHERS):
             # The first mappers wait until the signal has come, so it finds them running.
-            mapper = (f"if [ ! -e signalled{number} ]; then touch begun{number};"
-                      f" until [ -e signalled{number} ]; do sleep 0.1 || exit; done; touch survived{number}; fi; cat")
+            # A file that the command named plainly would count as its code.
+            signalled = f"$(printf signal%s led{number})"
+            mapper = (f"if [ ! -e {signalled} ]; then : >begun{number};"
+                      f" until [ -e {signalled} ]; do sleep 0.1 || exit; done; : >survived{number}; fi; cat")
             pipe = ("pipe", "links.tsv", "--mapper", mapper, "--reducer", "uniq -c", "--partitions", 4, "--split-size", "4K")
             job = self.submit("resumable.sbatch", *pipe, "-o", "out.tsv", env=env)
             self.wait(job, (self.dir / f"begun{number}").exists)
