@@ -88,6 +88,13 @@ class Skew(NearCase):
             self.assertAlmostEqual(jaccard(*texts[:2]), threshold + 0.1)
             self.assertGreaterEqual(len(self.groups(texts, "--near", threshold)), 0.99 * len(texts))
 
+    def test_a_large_family_just_above_the_threshold_is_joined(self):
+        for threshold, common, own in ((0.5, 108, 46), *[(0.8, 164, 18)] * 4, (0.8, 170, 15)):
+            passage = self.words.new(common + NGRAMS - 1)
+            texts = [passage + self.words.new(own) for _ in range(3000)]
+            self.assertTrue(threshold < jaccard(*texts[:2]) < threshold + 0.051)
+            self.assertGreaterEqual(max(Counter(self.groups(texts, "--near", threshold).values()).values()), 0.9 * len(texts))
+
     def test_pairs_among_texts_that_share_a_passage(self):
         # Any two texts are 0.1 below the threshold or less, and those of a pair are 0.1 above it or more.
         for threshold, common, shared, own in ((0.5, 56, 19, 25), (0.8, 82, 13, 5)):

@@ -125,6 +125,31 @@ auto link_in_small_buckets(const DifferentSignatures& different, const Membershi
       .flat_map<TextId, TextId>(BucketLinker(similarity));
 }
 
+// A family of texts that are a little above the threshold has no centre that stands out. So crowded buckets
+// are also dealt into hands of a few texts, whose pairs are compared. There are many such pairs, so each must
+// be more alike, by a part of the standard error.
+auto link_in_hands(const DifferentSignatures& different, const Memberships& memberships, double similarity) {
+  constexpr std::size_t kMostHands = 4;
+  constexpr std::uint64_t kTextsInHand = 6;
+  const auto buckets =
+      memberships.filter([](TextId, SharedBucket bucket) { return bucket.is_crowded(); })
+          .group_by_key()
+          .flat_map<TextId, SharedBucket>([](TextId id, const Values<SharedBucket>& values, auto& emit) {
+            std::size_t count = 0;
+            for (const SharedBucket& bucket : values) {
+              if (++count <= kMostHands) emit(id, bucket);
+            }
+          });
+  const double error = std::sqrt(similarity * (1 - similarity) / MinHash::kSlots);
+  return quiet_join(digests_of(different), buckets)
+      .map([](TextId id, Signature digest, SharedBucket bucket) {
+        const std::uint64_t hand = scale_hash(hash_bytes(digest, bucket.key), bucket.size / kTextsInHand);
+        return std::pair(scramble(bucket.key) + hand, BucketLinker::Member(id, digest));
+      })
+      .group_by_key()
+      .flat_map<TextId, TextId>(BucketLinker(similarity + (0.6 * error)));
+}
+
 // A text's claim to be the centre of its crowded buckets. The original of many variants is in the most.
 struct Centre {
   TextId id;
@@ -145,7 +170,7 @@ std::size_t least_agreeing_with(const Centre& centre, const Banding& banding, do
   return Banding::least_agreeing(similarity + (widest_margin * std::sqrt(1 - share)));
 }
 
-// Compares each text of a crowded bucket with the bucket's centre alone.
+// Compares each text of a crowded bucket with the bucket's centre.
 auto link_in_crowded_buckets(const DifferentSignatures& different, const Memberships& memberships,
                              const Banding& banding, double similarity) {
   const auto crowded = memberships.filter([](TextId, SharedBucket bucket) { return bucket.is_crowded(); });
@@ -205,7 +230,8 @@ TextLinks link_similar(const Dataset<TextId, Signature>& signatures, double simi
   const bool is_any_crowded =
       memberships.filter([](TextId, SharedBucket bucket) { return bucket.is_crowded(); }).count() > 0;
   if (!is_any_crowded) return links;
-  return links.concat(link_in_crowded_buckets(different, memberships, banding, similarity));
+  return links.concat(link_in_crowded_buckets(different, memberships, banding, similarity))
+      .concat(link_in_hands(different, memberships, similarity));
 }
 
 }  // namespace rankfold::detail
