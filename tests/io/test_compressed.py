@@ -9,6 +9,7 @@ import random
 import struct
 import subprocess
 import unittest
+import zlib
 from collections import Counter
 
 import h5py
@@ -41,6 +42,12 @@ def in_members(data, ending, rng, most):
         members.append(COMPRESSORS[ending](data[at:at + size]) + b"\0" * rng.choice((0, 0, 4)))
         at += size
     return b"".join(members)
+
+
+def bgzf_block(data):
+    deflated = zlib.compress(data)[2:-4]
+    return (struct.pack("<4B6xH2sHH", 31, 139, 8, 4, 6, b"BC", 2, len(deflated) + 25) + deflated
+            + struct.pack("<II", zlib.crc32(data), len(data)))
 
 
 def posts(rng, count):
@@ -133,6 +140,21 @@ class Compressed(MeterCase):
                 cases.append((packed[:-2] + bytes([packed[-2] ^ 1]) + packed[-1:], "is damaged"))  # The stream's checksum.
             for content, message in cases:
                 self.assertIn(message, self.error("wordcount", self.file(f"t.{ending}", content), "--split-size", "32K", ranks=2))
+
+    def test_bgzf_that_is_cut_between_blocks(self):
+        data = words(random.Random(5), 20000)
+        blocks = b"".join(bgzf_block(data[at:at + 5000]) for at in range(0, len(data), 5000))
+        expected = self.output("wordcount", self.file("t.txt", data))
+        for ranks in (1, 3):
+            small = ("--split-size", "8K")
+            self.assertEqual(self.output("wordcount", self.file("t.gz", blocks + bgzf_block(b"")), *small, ranks=ranks), expected)
+            self.assertIn("is cut short", self.error("wordcount", self.file("t.gz", blocks), *small, ranks=ranks))
+
+    def test_compressed_data_without_its_ending_is_named(self):
+        data = words(random.Random(6), 2000)
+        for name, packed in (("gzip", gzip.compress(data)), ("bzip2", bz2.compress(data, 3)), ("xz", lzma.compress(data))):
+            self.assertIn(f"not text, but {name} data", self.error("wordcount", self.file("packed", packed)))
+            self.assertIn(f"not text, but {name} data", self.error("wordcount", "-", stdin=packed))
 
     def resumed(self, *args):
         """Fails after four saves, since a file has the name of the fifth, and runs again under the meter."""

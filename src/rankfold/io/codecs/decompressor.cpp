@@ -56,6 +56,12 @@ void Decompressor::lease_window() {
 
 void Decompressor::check_end(std::span<const char> /*unused*/) const {
   if (in_member_ || !any_member_) throw_cut_short(name_, format_);
+  if (!stopped_at_ && ends_with_empty_member() && decoded_ > 0) {
+    throw Error(
+        name_ +
+        ": the file is cut short, since it lacks the empty block that ends BGZF. Fetch it again, or if "
+        "it is whole, unpack it.");
+  }
 }
 
 }  // namespace rankfold

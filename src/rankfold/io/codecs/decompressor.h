@@ -42,6 +42,8 @@ class Decompressor : public FilterStream {
   virtual Outcome decode(std::span<char>& in, std::span<char>& out) = 0;
   // How much of its output the decoder keeps for the current member. It touches no more than it has decoded.
   virtual std::uint64_t window() const = 0;
+  // Whether the file of the current member must end with an empty one.
+  virtual bool ends_with_empty_member() const { return false; }
 
   // For the libraries whose state has zlib's four fields.
   template <class State, class Call>

@@ -63,16 +63,20 @@ const std::string& kept_head(const Inputs& inputs, std::size_t file) {
 }  // namespace
 
 void refuse_binary(const std::string& name, std::string_view head) {
-  constexpr std::array<std::pair<std::string_view, const char*>, 6> kKinds{{
+  constexpr std::array<std::pair<std::string_view, const char*>, 8> kKinds{{
       {"\x1F\x8B", "gzip data. End its name in .gz, or unpack it"},
       {"\x28\xB5\x2F\xFD", "zstd data. End its name in .zst, or unpack it"},
+      {"BZh?1AY&", "bzip2 data. End its name in .bz2, or unpack it"},
+      {"\xFD\x37zXZ", "xz data. End its name in .xz, or unpack it"},
       {"PK\x03\x04", "a workbook, a document or a zip archive. Save it as CSV or text, or unpack it"},
       {"\xD0\xCF\x11\xE0", "a workbook or a document. Save it as CSV or text"},
       {"PAR1\x15", "Parquet. End its name in .parquet, and name a column"},
       {"\x89HDF", "HDF5. End its name in .h5, and name a column"},
   }};
   for (const auto& [start, advice] : kKinds) {
-    if (head.starts_with(start)) throw Error(fmt::format("{}: this is not text, but {}.", name, advice));
+    const auto fits = [](char wanted, char byte) { return wanted == '?' || wanted == byte; };
+    if (std::ranges::equal(start, head.substr(0, start.size()), fits))
+      throw Error(fmt::format("{}: this is not text, but {}.", name, advice));
   }
 }
 
