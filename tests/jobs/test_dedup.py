@@ -189,6 +189,24 @@ class Exact(DedupCase):
         self.check("a,b\n1,x\n2,y\n", self.file("table", "a,b\n1,x\n2,y\n1,z\n"), "--key", "a", name="out.csv")
         self.check(['{"a":1}\n'], self.file("records", '{"a":1}\n\n{"a": 1}\n'), "--key", "a")
 
+    def test_a_table_without_a_name_or_key_is_not_silently_taken_for_lines(self):
+        self.check(['{"a": 1}\n'], "-", stdin=b'{"a": 1}\n{"a": 1}\n')
+        self.assertIn("Pass --format csv", self.launch("dedup", "-", stdin=b"a,b\n1,x\n").stderr)
+        self.assertIn("Pass --format jsonl", self.launch("dedup", self.file("c4.00001", '{"a":1}\n'), ranks=2).stderr)
+        for args in (("-",), ("-", "--format", "text")):
+            self.assertNotIn("warning", self.launch("dedup", *args, stdin=b"Well, well, well\nsaid he, at last\n").stderr)
+
+    def test_plain_text_stays_as_it_is_in_a_text_file(self):
+        lines = ["the cat\n", "\n", 'said "hi", ok\n', "a\tb\n", "line\n", "Total\t\t5\n"]
+        self.file("in.txt", "".join(lines * 200))
+        for ranks in RANKS:
+            self.check(lines, "in.txt", *TINY, name="out.txt", ranks=ranks)
+        for job, expected in ((("select",), lines), (("sample", "--rows", 9), lines), (("sort", "--key", "line"), sorted(lines))):
+            self.output(job[0], "out.txt", *job[1:], "-o", "again.txt")
+            self.assertEqual(self.read("again.txt"), "".join(expected))
+        self.output("dedup", "in.txt", "-o", "table.csv")
+        self.assertTrue(self.read("table.csv").startswith("line\nthe cat\n"))
+
     def test_no_rows(self):
         self.check("a,b\n", self.file("in.csv", "a,b\n"), "--key", "a", "--groups", "groups.csv", name="out.csv", ranks=2)
         self.assertEqual(self.read("groups.csv"), "row,kept\n")

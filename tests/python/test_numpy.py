@@ -17,9 +17,9 @@ def refused(action, *words, kind=rf.Error):
     else:
         raise AssertionError(f"no error with {words}")
 
-def written(table, path):
+def written(table, path, mode="r"):
     table.write(path)
-    return open(path).read()
+    return open(path, mode).read()
 
 rf.configure(quiet=True, memory="32M")
 """
@@ -61,8 +61,11 @@ assert written(rf.from_arrow(part if ranks > 1 else data, per_rank=True), "parts
 if ranks > 1:
     refused(lambda: rf.from_arrow({"n": [1, 2, 3 if rank == ranks - 1 else 4]}).write("x.csv"), "different data", "per_rank=True")
     refused(lambda: rf.from_arrow({"n": ["a" if rank else 1]}, per_rank=True).write("x.csv"), "'n' is integer in one rank, and text")
-refused(lambda: table.map_batches(lambda b: {"n": b["n"] * (1 if b["n"][0] == 0 else 0.5)}).write("x.csv"),
-        "'n' is integer in one batch, and double in another")
+refused(lambda: table.map_batches(lambda b: {"n": b["n"] if b["n"][0] == 0 else b["n"] > 1}).write("x.csv"),
+        "'n' is integer in one batch, and boolean in another")
+widened = table.map_batches(lambda b: {"n": b["n"] * (1 if b["n"][0] == 0 else 1.0)})
+assert widened.schema == {"n": "double"}
+assert written(widened, "widened.parquet", "rb") == written(table.map_batches(lambda b: {"n": b["n"] * 1.0}), "doubles.parquet", "rb")
 refused(lambda: table.map_batches(lambda b: {"n" if b["n"][0] == 0 else "m": b["n"]}).write("x.csv"), "('n')", "('m')")
 refused(lambda: table.map_batches(lambda b: b["nn"]).write("x.csv"), "no column 'nn'", kind=KeyError)
 """

@@ -25,6 +25,10 @@ CellType common_type(std::uint64_t seen) {
   return std::has_single_bit(seen) ? static_cast<CellType>(std::countr_zero(seen)) : CellType::kNested;
 }
 
+Column column_of_values(const std::string& name, CellType type) {
+  return {.name = name, .type = type, .origin = {.has_empty_texts = true}};
+}
+
 // Collective.
 Schema schema_of_values(const Flow& records, const std::vector<std::string>& names) {
   std::vector<std::uint64_t> seen(names.size());
@@ -37,7 +41,8 @@ Schema schema_of_values(const Flow& records, const std::vector<std::string>& nam
   });
   records.context().world.all_reduce(seen, World::Op::kOr);
   Schema schema;
-  for (const std::string& name : names) schema.push_back({name, common_type(seen[schema.size()])});
+  for (const std::string& name : names)
+    schema.push_back(column_of_values(name, common_type(seen[schema.size()])));
   return schema;
 }
 
@@ -93,7 +98,7 @@ NamedColumns::NamedColumns(const py::object& columns) {
           literal(text) +
           " is no type. Use text, integer, decimal, double, boolean, date, time, binary or nested.");
     }
-    schema.push_back({name, *type});
+    schema.push_back(column_of_values(name, *type));
   }
 }
 

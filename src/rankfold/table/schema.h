@@ -15,6 +15,8 @@ struct ColumnOrigin {
   std::optional<CellType> type{};  // That which a typed file or --types gave it, even if it is now a key.
   NumberStyle numbers{};
   bool has_usual_marks = false;  // NA, NULL and the like are missing where a value is needed.
+  bool has_empty_texts = false;  // An empty text is a value. In CSV it is a missing one.
+  bool is_line = false;          // Each cell is a line of plain text.
 
   bool operator==(const ColumnOrigin&) const = default;
 };

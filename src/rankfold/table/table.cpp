@@ -203,8 +203,10 @@ void Table::write() const { write(context().settings.output); }
 
 void Table::write(const std::string& path) const {
   const RowFeed rows = feed(output_format(path).fidelity);
+  // Such a file is read as lines, of which a header or quotes would become a part.
+  const bool stays_text = rows.schema.size() == 1 && rows.schema[0].origin.is_line && has_text_ending(path);
   auto step = std::make_shared<WriteStep>(
-      context(), path, rows.is_plain_lines ? Names() : names_of(rows.schema), &rows.schema);
+      context(), path, rows.is_plain_lines || stays_text ? Names() : names_of(rows.schema), &rows.schema);
   step->add_input(rows.edge_to(step->rows()));
   plan().run(std::move(step));
 }

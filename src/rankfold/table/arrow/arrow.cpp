@@ -270,10 +270,14 @@ Table map_batches(const Table& table, const BatchFunction& f) {
   const std::shared_ptr<MappingStep> step = surveyed<MappingStep>(table, "batches");
   table.plan().run_stage("map_batches", [&] { return step->apply(f); });
   Schema schema = step->result_schema();
-  const auto write = [width = schema.size()](std::string_view tagged, RowWriter& rows) {
-    for_each_tagged(tagged, width, [&](std::size_t column, const TaggedCell& cell) {
-      cell.type ? write_cell(rows, *cell.type, cell.bytes) : rows.null();
-      if (column + 1 == width) rows.end_row();
+  const auto write = [schema](std::string_view tagged, RowWriter& rows) {
+    for_each_tagged(tagged, schema.size(), [&](std::size_t column, const TaggedCell& cell) {
+      if (cell.type == CellType::kInteger && schema[column].type == CellType::kDouble) {
+        rows.real(static_cast<double>(unpack_integer(cell.bytes)));
+      } else {
+        cell.type ? write_cell(rows, *cell.type, cell.bytes) : rows.null();
+      }
+      if (column + 1 == schema.size()) rows.end_row();
     });
   };
   return table_of<std::string_view>(table.job(), std::move(schema), step, write);

@@ -43,7 +43,11 @@ void CommonColumns::add(Found later) {
   for (std::size_t i = 0; i < columns.size(); ++i) {
     auto& [name, type] = columns[i];
     const std::optional<CellType> other = later.columns[i].second;
-    if (type && other && type != other)
+    // pandas turns a column of integers into doubles where a cell is missing.
+    const auto are = [&](CellType a, CellType b) { return columns[i].second == a && other == b; };
+    if (are(CellType::kInteger, CellType::kDouble) || are(CellType::kDouble, CellType::kInteger))
+      type = CellType::kDouble;
+    else if (type && other && type != other)
       refuse(fmt::format("column {} is {} in one {}, and {} in another", excerpt(name), name_of(*type), part_,
                          name_of(*other)));
     if (!type) type = other;
@@ -68,7 +72,7 @@ Schema CommonColumns::settle(World& world) {
   Schema schema;
   for (const auto& [name, stated] : found_->columns) {
     const CellType type = stated.value_or(CellType::kText);
-    schema.push_back({.name = name, .type = type, .origin = {type}});
+    schema.push_back({.name = name, .type = type, .origin = {.type = type, .has_empty_texts = true}});
   }
   return schema;
 }

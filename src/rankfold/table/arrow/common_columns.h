@@ -14,8 +14,9 @@ class World;
 
 namespace rankfold::arrow {
 
-// All parts that have rows must have the same names and types, but Arrow's type null suits any. Parts without
-// rows count only if there are no others, since libraries guess at the types of empty lists.
+// All parts that have rows must have the same names and types, but Arrow's type null suits any, and integers
+// beside doubles become doubles. Parts without rows count only if there are no others, since libraries guess
+// at the types of empty lists.
 class CommonColumns {
  public:
   // For messages, such as "map_batches" and "batch".

@@ -145,6 +145,8 @@ bool has_no_ending(std::string_view path) {
   return ending.empty() || ending == "c000";
 }
 
+bool has_text_ending(std::string_view path) { return ending_of(path) == "txt"; }
+
 bool is_read_as_dump(const TableHead& head, std::size_t start, const TableOptions& options) {
   if (options.format) return options.format == kMediaWiki;
   if (options.wiki_rows == TableOptions::WikiRows::kLines) return false;

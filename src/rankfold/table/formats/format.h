@@ -95,6 +95,8 @@ const Format& format_of(TableFormat id);
 std::optional<TableFormat> named_format(std::string_view path, const TableOptions& options);
 // Whether the name is like those that Hive and Trino give their files, whatever the format.
 bool has_no_ending(std::string_view path);
+// Whether a file of this name is meant to hold plain text.
+bool has_text_ending(std::string_view path);
 // Whether the text from head.text[start] on is read as a MediaWiki dump, whatever the file's name.
 bool is_read_as_dump(const TableHead& head, std::size_t start, const TableOptions& options);
 // The format of a text file: the named one, or else the one that its first line shows.

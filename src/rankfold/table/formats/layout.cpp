@@ -38,6 +38,10 @@ std::string_view take_head_line(std::string_view text, std::size_t& start) {
   return line;
 }
 
+bool TableLayout::has_empty_texts(std::size_t field) const {
+  return field < empty_texts.size() ? empty_texts[field] : format_of(format).fidelity != Fidelity::kText;
+}
+
 std::uint64_t TableHead::line_at(std::size_t offset) const {
   return count_line_ends(text.substr(0, offset)) + 1;
 }

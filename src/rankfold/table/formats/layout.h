@@ -43,8 +43,11 @@ struct TableLayout {
   std::shared_ptr<const DumpLayout> dump{};   // What a MediaWiki dump says of its wiki.
   // The fields that are costly. Their cells are worked out only when they are needed, as RecordParser says.
   std::vector<std::size_t> deferred{};
+  std::vector<bool> empty_texts{};  // For each name of a computed table: has_empty_texts().
 
   CellType type_of(std::size_t field) const { return field < types.size() ? types[field] : other_type; }
+  // As in ColumnOrigin.
+  bool has_empty_texts(std::size_t field) const;
 };
 
 // The start of a file's text, after decompression and decoding.

@@ -28,7 +28,7 @@ Schema checked_schema(const std::string& path, Schema schema, const TableQuery& 
   for (std::size_t i = 0; i < checker.entries().size(); ++i) {
     const expression::Node* const computed = checker.entries()[i].computed;
     if (computed == nullptr) continue;
-    Column column{.name = checker.names()[i], .type = computed->type};
+    Column column{.name = checker.names()[i], .type = computed->type, .origin = {.has_empty_texts = true}};
     if (column.type != CellType::kText || (i >= own && query.types.of({column.name})[0]))
       column.origin.type = column.type;
     if (computed->spelling.numbers.mark == ',') column.origin.numbers = computed->spelling.numbers;

@@ -20,6 +20,7 @@ TableLayout layout_of(const Schema& schema) {
   for (const Column& column : schema) {
     layout.names.push_back(column.name);
     layout.types.push_back(column.type);
+    layout.empty_texts.push_back(column.origin.has_empty_texts);
     const bool has_texts = column.type == CellType::kText || column.type == CellType::kNested;
     layout.numbers.push_back(has_texts ? column.origin.numbers : NumberStyle());
   }

@@ -55,8 +55,11 @@ Schema with_types(Schema schema, const StatedTypes& stated) {
   for (std::size_t i = 0; i < schema.size(); ++i) {
     const std::optional<CellType> type = types[i];
     if (!type) continue;
-    const NumberStyle numbers = type == CellType::kText ? schema[i].origin.numbers : NumberStyle();
-    schema[i] = {.name = schema[i].name, .type = *type, .origin = {type, numbers}};
+    const ColumnOrigin before = type == CellType::kText ? schema[i].origin : ColumnOrigin();
+    schema[i] = {
+        .name = schema[i].name,
+        .type = *type,
+        .origin = {.type = type, .numbers = before.numbers, .has_empty_texts = before.has_empty_texts}};
   }
   return schema;
 }
@@ -70,6 +73,28 @@ Schema head_schema(const TableLayout& layout, const TableOptions& options) {
                       .origin = origin_of(layout, schema.size(), options)});
   }
   return schema;
+}
+
+constexpr std::size_t kPeek = 64 * kKiB;
+
+// Of standard input, for a job that reads whole rows and names no column but `line`. What another job prints
+// is TSV.
+TableFormat piped_format(std::string_view head, const Names& named) {
+  if (named.empty() && head.starts_with("{\"")) return TableFormat::kJsonl;
+  return head.find('\t') < head.find('\n') ? TableFormat::kTsv : TableFormat::kText;
+}
+
+// The name of the format that the first two lines suggest; empty if they look like prose.
+std::string_view likely_format(std::string_view head) {
+  if (head.starts_with("{\"")) return "jsonl";
+  std::size_t at = 0;
+  const std::string_view first = take_head_line(head, at);
+  const std::string_view second = take_head_line(head, at);
+  for (const char separator : {'\t', ',', ';'}) {
+    const auto count = std::ranges::count(first, separator);
+    if (count > 0 && count == std::ranges::count(second, separator)) return separator == '\t' ? "tsv" : "csv";
+  }
+  return {};
 }
 
 // Gives out Rows.
@@ -151,6 +176,7 @@ class FileSource final : public TableSource {
       const Schema own =
           reader(schema_options_, wanted)
               .find_schema(job().is_planning() ? TableReader::Reach::kHead : TableReader::Reach::kAllRows);
+      if (wanted.empty()) warn_of_table_as_lines(own);
       const TableQuery query = typed_query(schema_options_, {});
       schema_ = with_lets(with_types(own, query.types), query);
       if (!own.empty() && !job().is_planning())
@@ -209,11 +235,22 @@ class FileSource final : public TableSource {
     const Names read = TableQuery(chosen, wanted).columns_read();
     if (!has_columns(line, read)) return chosen;
     if (!read.empty() && !chosen.format) chosen.wiki_rows = TableOptions::WikiRows::kLines;
-    // What another job prints is TSV.
     const bool is_piped = columns == Columns::kAll && files_->files().front().path == "-";
-    const std::string head = is_piped ? files_->head(0, 64 * kKiB) : "";
-    chosen.unnamed_format = head.find('\t') < head.find('\n') ? TableFormat::kTsv : TableFormat::kText;
+    chosen.unnamed_format = is_piped ? piped_format(files_->head(0, kPeek), read) : TableFormat::kText;
     return chosen;
+  }
+
+  // A job that names no column may take a table without a telling name for lines.
+  void warn_of_table_as_lines(const Schema& schema) const {
+    const InputFile& file = files_->files().front();
+    if (schema.size() != 1 || !schema[0].origin.is_line || options().format || !has_no_ending(file.path) ||
+        !job().context().world.is_root())
+      return;
+    if (const std::string_view format = likely_format(files_->head(0, kPeek)); !format.empty()) {
+      job().warn(fmt::format(
+          "{} is read as plain lines, but looks like a table. Pass --format {}, or --format text.",
+          file.name(), format));
+    }
   }
 
   TableReader reader(const TableOptions& chosen, const Names& wanted) const {

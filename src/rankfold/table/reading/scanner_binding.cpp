@@ -118,7 +118,8 @@ void TableScanner::bind_all_columns(std::string_view path, std::vector<Computed>
   }
   if (const auto extra = std::ranges::find(taken, false); !json && extra != taken.end()) {
     throw Error(
-        fmt::format("{}: has the column {}, which the first input lacks. Name the columns with --columns.",
+        fmt::format("{}: has the column {}, which the first input lacks. Give all inputs the same columns, "
+                    "as select --columns can.",
                     path, excerpt(layout_.names[static_cast<std::size_t>(extra - taken.begin())])));
   }
 }
@@ -238,7 +239,7 @@ expression::InputColumn TableScanner::describe(std::size_t field, const std::str
   const std::optional<CellType> stated = stated_type(field);
   return {.own = own,
           .stated = stated,
-          .is_plain_text = own == CellType::kText && format_of(layout_.format).fidelity != Fidelity::kTypes,
+          .is_plain_text = own == CellType::kText && !layout_.has_empty_texts(field),
           .spells_times = !stated && spells_times(layout_.format, layout_.names[field]),
           .spelling =
               spelling_of(field, slot != first_slots_.end() ? query_.times_of(slot->second) : query_.times)};

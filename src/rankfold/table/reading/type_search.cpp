@@ -74,13 +74,13 @@ std::optional<CellType> TypeCandidates::best() const {
 
 ColumnOrigin origin_of(const TableLayout& layout, std::size_t field, const TableOptions& options) {
   if (format_of(layout.format).fidelity != Fidelity::kText) {
-    ColumnOrigin typed{.type = layout.type_of(field)};
+    ColumnOrigin typed{.type = layout.type_of(field), .has_empty_texts = true};
     if (options.decimal_mark == ',' && typed.type == CellType::kText)
       typed.numbers = {.mark = ',', .stated = true};
     if (options.decimal_mark == ',' && typed.type == CellType::kNested) typed.numbers = kMixedMarks;
     return typed;
   }
-  ColumnOrigin origin{.has_usual_marks = options.na.empty()};
+  ColumnOrigin origin{.has_usual_marks = options.na.empty(), .is_line = layout.format == TableFormat::kText};
   if (field < layout.numbers.size()) origin.numbers = layout.numbers[field];
   if (options.decimal_mark) origin.numbers = {.mark = *options.decimal_mark, .stated = true};
   return origin;
