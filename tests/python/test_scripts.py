@@ -157,6 +157,14 @@ class Actions(ScriptCase):
         result = None
         """, ranks=3)
 
+    def test_a_cache_that_is_computed_again_says_so_once(self):
+        done = self.launch_script(PRELUDE + """
+        data = rf.range(3).cache().map(abs).cache()
+        raised(rf.read("absent.csv").show)
+        assert data.count() == 3
+        """, ranks=2)
+        self.assertEqual((done.returncode, done.stderr.count("a cache was lost")), (0, 1), done.stderr)
+
     def test_forks_and_subprocesses_leave_the_job_alone(self):
         self.file("child.py", "import rankfold as rf; print(rf.size(), rf.range(4).sum())")
         self.file("words.txt", "a b a\n")
@@ -338,6 +346,22 @@ class Checkpoints(ScriptCase):
         self.assertEqual(self.run_script(STATUS=3, SCALE=2), (3, "6", 1, 2))
         self.assertEqual(self.run_script("--other")[:2], (1, ""))
         self.assertIn("cannot resume", self.done.stderr)
+
+    def test_values_that_a_function_reaches_indirectly_count(self):
+        source = PRELUDE + """
+        import helper, types
+        rf.configure(checkpoint="state.h5", checkpoint_every=1)
+        def value(line):
+            import helper as own
+            return "all", value.attribute + own.EXTRA + sum(VIEW) + PROXY["a"]
+        value.attribute, helper.EXTRA, seen, shown = map(int, os.environ["VALUES"])
+        VIEW, PROXY = {"a": seen}.values(), types.MappingProxyType({"a": shown})
+        print(rf.read_lines("one.txt").map(value).reduce_by_key(operator.add).collect()[0][1])
+        sys.exit(3)
+        """
+        self.file("one.txt", "a\n")
+        for total, values in enumerate(("0000", "1000", "1100", "1110", "1111")):
+            self.assertEqual(self.launch_script(source, env={"VALUES": values}).stdout, f"{total}\n")
 
     def test_a_ranking_resumes_after_other_actions(self):
         self.file("edges.csv", "source,target\n" + "".join(f"{n},{n * n % 31}\n" for n in range(31)))

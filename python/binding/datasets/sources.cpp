@@ -103,8 +103,8 @@ Flow OwnRecords::operator()(Job& job) const {
         if (PyIter_Check(iterable_.ptr()) != 0 && std::exchange(*is_used_up_, true)) {
           throw_python(
               PyExc_RuntimeError,
-              "from_ranks() was given an iterator, which has been read already. Give it a list, or call "
-              "cache() on the dataset before it is used twice.");
+              "from_ranks() was given an iterator, which has been read already. Give it a list. A cache() "
+              "of the dataset can also be used twice, until a failure drops it.");
         }
         Pulse pulse(world);
         for_each_item(iterable_.ptr(), [&](PyObject* record) {

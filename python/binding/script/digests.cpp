@@ -80,7 +80,9 @@ class ValueHasher {
   std::uint64_t contents(const py::handle& value) {
     PyObject* const object = value.ptr();
     if (PyTuple_CheckExact(object) || PyList_CheckExact(object)) return in_order(value);
-    if (PyDict_CheckExact(object)) return chained(in_order(value), in_order(value.attr("values")()));
+    if (PyDict_CheckExact(object) || Py_IS_TYPE(object, &PyDictProxy_Type))
+      return chained(in_order(value), in_order(value.attr("values")()));
+    if (PyDictViewSet_Check(object) || PyDictValues_Check(object)) return in_order(value);
     if (PyAnySet_Check(object)) {
       std::uint64_t sum = 0;
       for (const py::handle item : value) sum += scramble((*this)(item));
@@ -145,6 +147,8 @@ class ValueHasher {
     if (py::len(code.attr("co_names")) > 0) {
       for (const py::handle step : py::module_::import("dis").attr("get_instructions")(code)) {
         const auto name = step.attr("opname").cast<std::string>();
+        // A module that the function imports may be one whose variables the script has set.
+        if (name == "IMPORT_NAME") globals.append(step.attr("argval").attr("partition")(".")[py::int_(0)]);
         if (name == "LOAD_NAME" || (name.starts_with("LOAD_") && name.find("GLOBAL") != std::string::npos))
           globals.append(step.attr("argval"));
       }
@@ -170,9 +174,9 @@ class ValueHasher {
   }
 
   std::uint64_t of_function(const py::handle& function) {
-    const std::uint64_t hash =
-        chained(hash_of_name(function),
-                attributes(function, {"__code__", "__defaults__", "__kwdefaults__", "__closure__"}));
+    const std::uint64_t hash = chained(
+        hash_of_name(function),
+        attributes(function, {"__code__", "__defaults__", "__kwdefaults__", "__closure__", "__dict__"}));
     const py::dict globals = function.attr("__globals__");
     if (!is_own_module(globals)) return hash;
     py::list names;

@@ -218,6 +218,11 @@ std::shared_ptr<const void> cached_data(Job& job, const Description& input, Cach
         known != record.files.end() && known->second != digest_of_files(*listed.inputs))
       refuse_to_remake(input, "its input " + listed.inputs->describe());
   }
+  if (!is_first) {
+    job.warn(
+        "a cache was lost to a failure or to configure(), and has been computed again. If its functions draw "
+        "random numbers, it now holds other records.");
+  }
   held->data = {owner, owner->get()};
   return held->data;
 }
