@@ -1,4 +1,4 @@
-"""Values that are easily taken for others: no bytes, NaN within lists, and JSON's numbers among decimal commas."""
+"""Values that are easily taken for others: no bytes, empty texts, NaN within lists, Decimals, and JSON's numbers among decimal commas."""
 
 import unittest
 
@@ -88,6 +88,43 @@ for table in (read("c.csv").let(v="trim(big)"), read("c.csv", types="big:text").
 check(read("s.parquet").select(limit=1).count(sum="s"), [(1, Decimal("1.5"))])
 """
 
+EMPTY_TEXTS = START + """
+made = rf.range(3).map(lambda n: (n, ("a", "", None)[n])).to_table(["n", "k"])
+for table in (made, rf.from_arrow({"n": [0, 1, 2], "k": ["a", "", None]}), through(made, "e.parquet"), through(made, "e.h5"),
+              rf.read("e.jsonl", types="k:text"), rf.read("e.csv").let(k="case when k = 'x' then '' else k end")):
+    for step in (table, table.cache(), table.sort(key="n"), table.dedup(key="n"), table.sample(rows=3)):
+        check(step.filter("k != 'a'").select(columns="k"), [""])
+        check(step.let(size="length(k)").select(columns="size"), [1, 0, None])
+for table in (rf.read("e.csv"), rf.read("e.csv", types="k:text")):
+    check(table.cache().let(size="length(k)").select(columns="size"), [1, 1, None])
+
+assert repr(sorted(str(row.f) for row in rf.from_arrow({"f": [0.0, -0.0]}).count(key="f").collect())) == "['-0.0', '0.0']"
+lists = rf.range(1).map(lambda _: ([float("nan"), 1.5],)).to_table(["a"])
+check(lists, [[float("nan"), 1.5]])
+check(through(lists, "nan.jsonl"), [[None, 1.5]])
+"""
+
+DECIMALS = START + """
+import operator, random
+from fractions import Fraction
+terms = [Decimal(n) / 7 for n in range(1000)] + [3, 10**40]
+total = rf.range(len(terms)).map(terms.__getitem__).sum()
+assert Fraction(total) == sum(map(Fraction, terms)), total
+
+draw = random.Random(1)
+numbers = [number * sign for sign in (1, -1) for number in (0, 1, 0.5, 0.1, 2**53 + 1, 2**70, 5e-324, float("inf"))]
+numbers += [Decimal(number) for number in numbers] + [Decimal(sign + text) for sign in "+-" for text in (
+    "0.1", "0.10", "0.1000000000000000055", "0.10000000000000000556", "0.99999999999999999999", "1.00000000000000000001",
+    "1e-400", "1e400", "9007199254740993.5", "9007199254740993.05", "1.50")]
+numbers += [Decimal(draw.randrange(-999, 999)).scaleb(draw.randrange(-25, 3)) for _ in range(300)]
+keys = rf.range(len(numbers)).map(numbers.__getitem__)
+assert repr(keys.sort_by().collect()) == repr(sorted(numbers))
+assert repr(keys.sort_by(lambda n: (rf.Descending(n), "a")).collect()) == repr(sorted(numbers, reverse=True))
+counts = keys.map(lambda n: (n, 1)).reduce_by_key(operator.add).collect()
+assert dict(counts) == {n: numbers.count(n) for n in numbers} and len(counts) == len(set(numbers))
+result = repr(counts)
+"""
+
 
 class RareValues(ScriptCase):
     @references.needs_references
@@ -97,6 +134,14 @@ class RareValues(ScriptCase):
     @references.needs_references
     def test_lists_and_structs_keep_nan_and_the_infinities(self):
         self.script_result(NOT_FINITE, ranks=2, python=references.PYTHON)
+
+    def test_an_empty_text_is_a_value_along_a_chain_unless_it_comes_of_csv(self):
+        self.file("e.jsonl", '{"n":0,"k":"a"}\n{"n":1,"k":""}\n{"n":2}\n')
+        self.file("e.csv", "n,k\n0,a\n1,x\n2,\n")
+        self.script_result(EMPTY_TEXTS, ranks=2)
+
+    def test_decimals_add_exactly_and_are_keys_among_the_other_numbers(self):
+        self.same_result_everywhere(DECIMALS)
 
     def test_a_typed_number_has_a_point_whatever_the_option_says(self):
         self.file("c.csv", "n;price;big\n1;1,5;1,125\n2;2,5;1.000\n3;3;3\n4;4;4\n")

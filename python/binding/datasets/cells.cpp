@@ -8,6 +8,7 @@
 #include "binding/datasets/encoding.h"
 #include "binding/datasets/groups.h"
 #include "rankfold/io/output/row_writer.h"
+#include "rankfold/table/cell.h"
 
 namespace rankfold::python {
 namespace {
@@ -49,8 +50,7 @@ py::object stand_in_for_json(const py::object& value) {
 // Keys are sorted, since the order of a dict that a reduction has made depends on the ranks.
 py::object json_text(const py::object& value) {
   static const py::handle encode =
-      py::object(imported("json", "JSONEncoder")(py::arg("ensure_ascii") = false,
-                                                 py::arg("allow_nan") = false, py::arg("sort_keys") = true,
+      py::object(imported("json", "JSONEncoder")(py::arg("ensure_ascii") = false, py::arg("sort_keys") = true,
                                                  py::arg("separators") = py::make_tuple(",", ":"),
                                                  py::arg("default") = py::cpp_function(&stand_in_for_json))
                      .attr("encode"))
@@ -134,7 +134,7 @@ void CellValue::write(RowWriter& row, CellType column) const {
     case CellType::kBinary:
       return row.spelled(*type_, cell_text(value_.attr("hex")()));
     case CellType::kNested:
-      return row.spelled(*type_, cell_text(json_text(value_)));
+      return write_cell(row, *type_, cell_text(json_text(value_)));
   }
 }
 

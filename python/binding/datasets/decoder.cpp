@@ -48,7 +48,9 @@ class ValueDecoder {
       case Tag::kNumber: {
         const std::int64_t twice = get_signed(in_.at);
         if (twice % 2 == 0) return owned(PyLong_FromLongLong(twice / 2));
-        return owned(PyFloat_FromDouble(decode<Form::kKey, double>(in_)));
+        const auto value = decode<Form::kKey, double>(in_);
+        if (static_cast<Rest>(*in_.at++) == Rest::kDigits) decode<Form::kKey, std::string_view>(in_);
+        return owned(PyFloat_FromDouble(value));
       }
       case Tag::kText:
         return text_from(decode<Form::kKey, std::string_view>(in_));

@@ -25,7 +25,7 @@ struct TooDeep : std::exception {};
   };
   throw_python(PyExc_TypeError,
                "a value of type " + type_name(value) +
-                   " cannot be a key, or a part of one. Keys are None, bool, int, float, str, "
+                   " cannot be a key, or a part of one. Keys are None, bool, int, float, Decimal, str, "
                    "bytes and tuples of them. " +
                    remedy());
 }
@@ -129,7 +129,7 @@ void ValueEncoder::put_rare(PyObject* value, int depth) {
   }
 }
 
-// For a subclass of a type that can be a key, such as an IntEnum.
+// For a subclass of a type that can be a key, such as an IntEnum, and for a Decimal as a key.
 bool ValueEncoder::put_as_base_class(PyObject* value, int depth) {
   if (PyUnicode_Check(value)) {
     put_text(value);
@@ -141,6 +141,9 @@ bool ValueEncoder::put_as_base_class(PyObject* value, int depth) {
     put_string(Tag::kBytes, view_of_bytes(value));
   } else if (PyTuple_Check(value)) {
     put_items(Tag::kTuple, value, depth);
+  } else if (static const py::handle decimal = imported("decimal", "Decimal");
+             purpose_ == Purpose::kKey && py::isinstance(value, decimal)) {
+    put_decimal(value);
   } else {
     return false;
   }
@@ -176,14 +179,44 @@ void ValueEncoder::put_float(double value) {
   if (std::isnan(value)) return put_tag(Tag::kNan);
   if (std::isinf(value)) return put_tag(value < 0 ? Tag::kMinusInfinity : Tag::kInfinity);
   const double floor = std::floor(value);
-  if (floor != value) {
-    char* const out = store(ordered_.room(1 + kIntegerBound + sizeof value), Tag::kNumber);
-    return ordered_.set_end(encode<Form::kKey>(out, (2 * static_cast<std::int64_t>(floor)) + 1, value));
-  }
+  if (floor != value) return put_fraction(static_cast<std::int64_t>(floor), value, Rest::kNothing);
   add_note(ordered_.size(), value == 0 && std::signbit(value) ? Note::kMinusZero : Note::kFloat);
   if (std::abs(value) < static_cast<double>(kFirstLarge))
     return put_small_integer(static_cast<std::int64_t>(value));
   put_integer(owned(PyLong_FromDouble(value)).ptr());
+}
+
+void ValueEncoder::put_fraction(std::int64_t floor, double value, Rest rest) {
+  char* const out = store(ordered_.room(2 + kIntegerBound + sizeof value), Tag::kNumber);
+  ordered_.set_end(store(encode<Form::kKey>(out, (2 * floor) + 1, value), rest));
+}
+
+// Among the integers and floats, where Python orders it.
+void ValueEncoder::put_decimal(const py::handle& value) {
+  constexpr int kLargestExponent = 1000;
+  static const py::handle exactly = py::object(imported("decimal", "Decimal").attr("from_float")).release();
+  const double nearest = PyFloat_AS_DOUBLE(owned(PyNumber_Float(value.ptr())).ptr());
+  const py::object exact = exactly(nearest);
+  if (std::isnan(nearest) || exact.equal(value)) return put_float(nearest);
+
+  const auto places = -value.attr("as_tuple")().attr("exponent").cast<std::int64_t>();
+  if (std::abs(places) > kLargestExponent)
+    throw_python(PyExc_ValueError, "a Decimal that is a key has an exponent beyond 1000. Round it.");
+  const auto [numerator, denominator] =
+      value.attr("as_integer_ratio")().cast<std::pair<py::int_, py::int_>>();
+  const auto [floor, remainder] =
+      owned(PyNumber_Divmod(numerator.ptr(), denominator.ptr())).cast<std::pair<py::int_, py::int_>>();
+  if (remainder.equal(py::int_(0))) return put_integer(floor.ptr());
+  if (floor < py::int_(-kFirstLarge) || floor >= py::int_(kFirstLarge))
+    throw_python(PyExc_ValueError,
+                 "a Decimal that is a key has a fraction, though it is beyond 2**62. Round it.");
+
+  put_fraction(floor.cast<std::int64_t>(), exact < value ? nearest : std::nextafter(nearest, -HUGE_VAL),
+               Rest::kDigits);
+  const py::object fraction =
+      (remainder * py::int_(10).attr("__pow__")(places)).attr("__floordiv__")(denominator);
+  const auto digits = py::str(fraction).attr("zfill")(places).attr("rstrip")("0").cast<std::string>();
+  ordered_.set_end(encode<Form::kKey>(ordered_.room(encoded_bound(digits)), digits));
 }
 
 void ValueEncoder::put_string(Tag tag, std::string_view bytes) {

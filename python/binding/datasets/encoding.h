@@ -24,7 +24,7 @@ enum class Tag : std::uint8_t {
   kNone,
   kMinusInfinity,
   kLargeNegative,  // As kLargePositive, with every bit flipped.
-  kNumber,         // Twice its floor, plus one if it has a fraction; and then, if so, the double.
+  kNumber,         // Twice its floor, plus one if it has a fraction; and then, if so, a double and a Rest.
   kLargePositive,  // From 2^62 on: the number of its bytes, and those from the highest down.
   kInfinity,
   kNan,
@@ -34,6 +34,12 @@ enum class Tag : std::uint8_t {
   kList,
   kDescending,  // Another value, with every bit flipped.
   kPickled,     // Escaped bytes that only serve to order it.
+};
+
+// What a fraction has beyond the greatest double that is not above it. Only a Decimal can have more.
+enum class Rest : std::uint8_t {
+  kNothing,
+  kDigits,  // All those after the point follow, as text.
 };
 
 // A note is the offset of its value's tag plus one, one of these, and a size and bytes from kNumpy on.
@@ -109,6 +115,8 @@ class ValueEncoder {
   void put_small_integer(std::int64_t value);
   void put_integer(PyObject* value);
   void put_float(double value);
+  void put_fraction(std::int64_t floor, double value, Rest rest);
+  void put_decimal(const py::handle& value);
   void put_string(Tag tag, std::string_view bytes);
   void put_text(PyObject* text);
   void put_items(Tag tag, PyObject* sequence, int depth);

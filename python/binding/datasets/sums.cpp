@@ -58,6 +58,22 @@ void add_integer_exactly(ExactSum& sum, py::object integer) {
   }
 }
 
+// Python would round a sum of Decimals to 28 digits, in a way that depends on their order.
+py::object add_objects(const py::object& a, const py::object& b) {
+  static const py::handle decimal = imported("decimal", "Decimal");
+  const auto is_exact = [](const py::object& value) {
+    return PyLong_Check(value.ptr()) || py::isinstance(value, decimal);
+  };
+  if ((PyLong_Check(a.ptr()) && PyLong_Check(b.ptr())) || !is_exact(a) || !is_exact(b)) return a + b;
+  static const py::handle add = [] {
+    constexpr int kMostDigits = 1'000'000;
+    const py::object context = imported("decimal", "Context")(py::arg("prec") = kMostDigits);
+    context.attr("traps")[imported("decimal", "Inexact")] = true;
+    return py::object(context.attr("add")).release();
+  }();
+  return add(a, b);
+}
+
 py::object join_pieces(std::string_view terms) {
   std::vector<Encoding> pieces;
   for_each_term(terms, [&](const Term& term) { pieces.push_back(term.encoding); });
@@ -142,7 +158,7 @@ void SumRules::add_to_parts(Parts& parts, const Term& term) {
 
 void SumRules::add_in_python(FoldState& state, const Term& term) {
   if (state.held == Held::kNothing) return shelf_.start(state, term);
-  shelf_.set(state, shelf_.get(state) + value_of(term), term);
+  shelf_.set(state, add_objects(shelf_.get(state), value_of(term)), term);
 }
 
 ExactSum& SumRules::floats_of(Parts& parts) {
@@ -179,7 +195,7 @@ py::object SumRules::result(const Term& term) {
   Parts parts;
   add_to_parts(parts, term);
   py::object sum;
-  const auto include = [&](const py::object& part) { sum = sum ? sum + part : part; };
+  const auto include = [&](const py::object& part) { sum = sum ? add_objects(sum, part) : part; };
   if (parts.integers.held != Held::kNothing) sum = shelf_.get(parts.integers);
   if (parts.floats) {
     if (sum) add_integer_exactly(*parts.floats, sum);

@@ -1,7 +1,7 @@
 // operator.add, with a result that does not depend on the order of the terms.
 //
-// Integers and floats are added exactly, and rounded once at the end. Strings and sequences are joined in
-// sorted order. Any other values are added by Python.
+// Integers, Decimals and floats are added exactly, and floats are rounded once at the end. Strings and
+// sequences are joined in sorted order. Any other values are added by Python.
 #pragma once
 
 #include <deque>

@@ -48,7 +48,7 @@ py::object date_or_time_of(CellType type, std::string_view cell) {
                                                        PyDateTime_TimeZone_UTC, PyDateTimeAPI->DateTimeType));
 }
 
-py::object bytes_of(std::string_view hexadecimal) {
+py::object bytes_from(std::string_view hexadecimal) {
   std::string bytes(hexadecimal.size() / 2, '\0');
   const auto digit = [&](std::size_t at) {
     return (hexadecimal[at] & 0xF) + (hexadecimal[at] > '9' ? 9 : 0);
@@ -74,7 +74,8 @@ py::object nested_of(std::string_view json) {
 py::object key_of(const Column& column, std::string_view text) {
   const CellType type = python_type_of(column);
   if (text.empty() || text == kMissingText) return py::none();
-  if (type == CellType::kDouble && (text == "nan" || text.ends_with("inf"))) return py::float_(str_of(text));
+  if (type == CellType::kDouble && (text == "nan" || text == "-0" || text.ends_with("inf")))
+    return py::float_(str_of(text));
   RowBatch room;
   try {
     return to_python(type, read_cell(type, text, {column.name, column.origin.numbers, plain_times()}, room));
@@ -148,7 +149,7 @@ py::object to_python(CellType type, std::string_view cell) {
     case CellType::kTime:
       return date_or_time_of(type, cell);
     case CellType::kBinary:
-      return bytes_of(cell);
+      return bytes_from(cell);
     case CellType::kNested:
       break;
   }
