@@ -190,7 +190,8 @@ class Exact(DedupCase):
         self.check(['{"a":1}\n'], self.file("records", '{"a":1}\n\n{"a": 1}\n'), "--key", "a")
 
     def test_a_table_without_a_name_or_key_is_not_silently_taken_for_lines(self):
-        self.check(['{"a": 1}\n'], "-", stdin=b'{"a": 1}\n{"a": 1}\n')
+        self.check(['{"a": 1}\n'], "-", stdin=b'{"a": 1}\n\n{"a": 1}\n')
+        self.assertIn("standard input:2:", self.error("dedup", "-", "-o", "bad.jsonl", stdin=b'{"a":1}\n{"a":\n'))
         self.assertIn("Pass --format csv", self.launch("dedup", "-", stdin=b"a,b\n1,x\n").stderr)
         self.assertIn("Pass --format jsonl", self.launch("dedup", self.file("c4.00001", '{"a":1}\n'), ranks=2).stderr)
         for args in (("-",), ("-", "--format", "text")):

@@ -196,10 +196,13 @@ class FileSource final : public TableSource {
   }
 
   std::shared_ptr<Step> scan(Selection selection) override {
-    const TableOptions options =
-        selection.all_columns.empty()
-            ? options_for(TableQuery(this->options(), selection).columns_read(), Columns::kNamed)
-            : schema_options_;
+    // A record of JSON stands for all the columns.
+    const bool has_json =
+        selection.with_record && selection.form_of(selection.columns.size()).type == CellType::kNested;
+    const TableOptions options = selection.all_columns.empty()
+                                     ? options_for(TableQuery(this->options(), selection).columns_read(),
+                                                   has_json ? Columns::kAll : Columns::kNamed)
+                                     : schema_options_;
     TableQuery query = typed_query(options, std::move(selection));
     // Other steps may run before this one opens a file.
     if (query.has_expressions()) {
