@@ -91,7 +91,8 @@ TEST(WikiProse, DropsFilesCategoriesAndLanguages) {
   expect_prose(
       {{"a[[File:b.png|thumb|200px|c [[d]] [http://e.org f]]]g", "a g"},
        {"a [[ image : {{b}} |thumb]] [[category:c|d]] [[Category:]]", "a"},
-       {"a\n[[de:B]]\n[[zh-min-nan:C]]\n[[simple:D]]", "a"},
+       {"a\n[[de:B]]\n[[zh-min-nan:C]]\n[[simple:D]]\n[[tl:E]]\n[[sh:F]]\n[[nds-nl:G]]", "a"},
+       {"At [[re:publica]]", "At re:publica"},
        {"[[:de:A|b]] [[wikt:c|c]] [[doi:10.1/d|e]] [[CSI: Miami]] [[Media:f.ogg|g]]", "b c e CSI: Miami g"},
        {"a [[Commons:Category:B]] [[commons:C|d]]", "a d"}});
   expect_prose(

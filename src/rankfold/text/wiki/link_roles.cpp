@@ -25,11 +25,21 @@ bool names_another_project(std::string_view prefix) {
                                      "n", "q", "rfc", "s", "v", "voy", "w", "wikt", "wmf", "wp", "wt"));
 }
 
-// A dump does not list these prefixes either, so they are told by their form: de, nds, zh-min-nan.
+// ISO 639-1, with the withdrawn codes that wikis still use: bh, mo and sh.
+constexpr std::string_view kLanguagesOfTwoLetters =
+    "aa ab ae af ak am an ar as av ay az ba be bg bh bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de dv "
+    "dz ee el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie ig "
+    "ii ik io is it iu ja jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh "
+    "mi mk ml mn mo mr ms mt my na nb nd ne ng nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro "
+    "ru rw sa sc sd se sg sh si sk sl sm sn so sq sr ss st su sv sw ta te tg th ti tk tl tn to tr ts tt tw "
+    "ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu";
+
+// A dump does not list these prefixes either, so longer ones are told by their form: nds, roa-rup.
 bool looks_like_language(std::string_view prefix) {
   const std::size_t length = std::min(prefix.find('-'), prefix.size());
-  return prefix == "simple" ||
-         (length >= 2 && length <= 3 && kLanguageCodeBytes.skip(prefix) == prefix.size());
+  if (kLanguageCodeBytes.skip(prefix) != prefix.size()) return false;
+  return prefix == "simple" || length == 3 ||
+         (length == 2 && kLanguagesOfTwoLetters.find(prefix.substr(0, 2)) != kNowhere);
 }
 
 }  // namespace
