@@ -155,6 +155,7 @@ class Compressed(MeterCase):
         for name, packed in (("gzip", gzip.compress(data)), ("bzip2", bz2.compress(data, 3)), ("xz", lzma.compress(data))):
             self.assertIn(f"not text, but {name} data", self.error("wordcount", self.file("packed", packed)))
             self.assertIn(f"not text, but {name} data", self.error("wordcount", "-", stdin=packed))
+            self.assertIn(f"not text, but {name} data", self.error("wordcount", "-", "--skip-bad", stdin=packed, ranks=2))
 
     def resumed(self, *args):
         """Fails after four saves, since a file has the name of the fifth, and runs again under the meter."""

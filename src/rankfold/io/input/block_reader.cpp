@@ -158,7 +158,9 @@ class BlockReader {
 
   // Hands on the records before the invalid one, and leaves in `block` those after it.
   void reject_record_at(std::size_t invalid, Block& block) {
-    if (const Inputs& inputs = context_.inputs; !inputs.options().skip_bad)
+    // Skipping may pass over a stray file among others, but leaves nothing of worth from a lone one.
+    if (const Inputs& inputs = context_.inputs;
+        !inputs.options().skip_bad || (inputs.files().size() == 1 && !std::exchange(has_seen_head_, true)))
       refuse_binary(inputs.files()[block.file].name(), inputs.head(block.file, 8));
     RecordCutter cutter = cutter_for(block, 0);
     const Cut last{block.text.size(), block.text.size()};
@@ -228,6 +230,7 @@ class BlockReader {
   std::optional<Sequencer<RunEffect, SplitState>> states_;
   std::uint64_t stream_blocks_ = 0;
   bool has_paused_stream_ = false;
+  bool has_seen_head_ = false;
   double fraction_ = 0;
 };
 
