@@ -15,6 +15,7 @@ using DroppedRows = Dataset<std::uint64_t, std::uint64_t>;
 // The columns of --key, and then that of --id. Without --key, the whole row follows.
 LookedAt columns_to_compare(const DedupOptions& options) {
   LookedAt columns{split_columns(options.key), options.key.empty()};
+  if (options.near) columns.forms.assign(columns.keys.size(), {CellForm::Kind::kProse});
   if (!options.id.empty()) columns.keys.push_back(column_name(options.id));
   return columns;
 }

@@ -103,9 +103,10 @@ Table count_column(const Table& table, const std::string& column, const Tokenize
                    const WordcountOptions& options) {
   std::vector columns = {column_name(column)};
   if (!options.by.empty()) columns.push_back(column_name(options.by));
-  const auto texts = table.select(columns).map([is_by_file = options.by.empty()](const Row& row) {
-    return std::pair(is_by_file ? row.file() : row[1], row[0]);
-  });
+  const auto texts = table.select_as(columns, {{CellForm::Kind::kProse}})
+                         .map([is_by_file = options.by.empty()](const Row& row) {
+                           return std::pair(is_by_file ? row.file() : row[1], row[0]);
+                         });
   if (options.ngrams == 1) return count_words(table.job(), texts, tokenizer, tokenizer, options);
   return count_words(table.job(), texts, Ngrams(options.ngrams, tokenizer), tokenizer, options);
 }

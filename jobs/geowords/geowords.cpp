@@ -40,9 +40,10 @@ auto uses_by_id(const Table& articles, const Table& places, const GeowordsOption
             if (tile && !row[0].empty()) emit(row[0], *tile);
           })
           .distinct();
-  const auto texts = articles.select({options.id, options.text}).map([](const Row& row) {
-    return std::pair(row[0], row[1]);
-  });
+  const auto texts =
+      articles.select_as({options.id, options.text}, {{}, {CellForm::Kind::kProse}}).map([](const Row& row) {
+        return std::pair(row[0], row[1]);
+      });
 
   return left_join(texts, tiles)
       .then<Key, Uses>(kWordsLabel,
@@ -52,7 +53,8 @@ auto uses_by_id(const Table& articles, const Table& places, const GeowordsOption
 }
 
 auto uses_in_place(const Table& articles, const GeowordsOptions& options) {
-  return articles.select_numbers({options.text, options.lon, options.lat}, 1)
+  using enum CellForm::Kind;
+  return articles.select_as({options.text, options.lon, options.lat}, {{kProse}, {kNumber}, {kNumber}})
       .then<Key, Uses>(
           kWordsLabel,
           [bag = WordBag(), zoom = static_cast<unsigned>(options.zoom)](const Row& row, auto& emit) mutable {

@@ -237,6 +237,13 @@ class Exact(DedupCase):
 
 
 class Near(DedupCase):
+    def test_a_chat_is_compared_by_its_values_however_they_are_escaped(self):
+        chats = [[{"content": "Grüße\naus Köln"}], [{"text": "Grüße aus"}, {"text": "Köln"}], [{"content": "Grüße aus Ulm"}]]
+        lines = [json.dumps({"m": chat}, ensure_ascii=number == 0) + "\n" for number, chat in enumerate(chats)]
+        self.file("in.jsonl", "".join(lines))
+        for args in (("in.jsonl",), ("in.jsonl", "--skip-bad"), ("-",)):
+            self.check(lines[::2], *args, "--key", "m", "--near", 0.8, stdin="".join(lines).encode())
+
     def test_the_first_of_each_group_stays(self):
         rng = random.Random(8)
         originals = [prose(rng, 150) for _ in range(60)]

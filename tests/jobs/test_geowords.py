@@ -86,6 +86,15 @@ class Geowords(Case):
         self.assertIn("2 words in 1 tile, and left out 3 articles without a place", done.stderr)
         self.assertEqual(rows(done.stdout), [[geo.quadkey(1.5, 2.5, 9), word, "1", "0", "0"] for word in "xy"])
 
+    def test_paragraphs_in_an_array_are_read_as_their_text(self):
+        self.file("p.csv", "id,lon,lat\n7,1,1\n")
+        self.file("plain.jsonl", '{"id":7,"lon":1,"lat":1,"text":"Ulm an der Donau"}\n')
+        self.file("nested.jsonl", '{"id":7,"lon":1,"lat":1,"text":[{"p":"Ulm\\nan"},{"p":"der Donau"}]}\n')
+        for places in ((), ("--places", "p.csv")):
+            found = self.output("geowords", "nested.jsonl", *places, *ALL)
+            self.assertEqual(len(rows(found)), 4)
+            self.assertEqual(found, self.output("geowords", "plain.jsonl", *places, *ALL))
+
     def test_ids_that_never_match_are_an_error(self):
         message = self.error("geowords", self.file("a.csv", "id,text\n7,x\n"), "--places", self.file("p.csv", "id,lon,lat\n7.0,1,1\n"))
         self.assertIn("p.csv: no article has a place", message)

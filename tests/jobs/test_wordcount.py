@@ -1,5 +1,6 @@
 """wordcount against a reference written from its rules."""
 
+import json
 import os
 import random
 import re
@@ -79,6 +80,31 @@ class Wordcount(Case):
             self.assertRegex(self.launch("wordcount", name, "-q", ranks=2).stderr, f"warning: {name} is JSON.*--column")
         self.assertEqual(self.launch("wordcount", "posts", "-q", "--format", "text").stderr, "")
         self.assertEqual(rows(self.output("wordcount", "posts", "--column", "text")), [["donaudampf", "2"]])
+
+    def test_a_nested_cell_has_the_words_of_its_values(self):
+        rng = random.Random(5)
+        values = []
+
+        def nested(depth):
+            if depth > 0 and rng.random() < 0.7:
+                inside = [nested(depth - 1) for _ in range(rng.randrange(4))]
+                return rng.choice((inside, {f'key"{number}:': value for number, value in enumerate(inside)}))
+            value = rng.choice((None, True, 12, "", "null", "Grüße\nan 😀Bo", 'a "b": [c]\\', '["string"]'))
+            values.append(value if isinstance(value, str) else "" if value is None else json.dumps(value))
+            return value
+
+        self.file("in.jsonl", "".join(
+            json.dumps({"m": nested(3)}, ensure_ascii=rng.random() < 0.5, separators=rng.choice(((",", ":"), (" , ", " : ")))) + "\n"
+            for _ in range(300)))
+        expected = [list(row) for row in ranked(words_of(" ".join(values)))]
+        self.assertEqual(rows(self.same_everywhere("wordcount", "in.jsonl", "--column", "m")), expected)
+        self.assertEqual(rows(self.output("wordcount", "in.jsonl", "--let", "n=coalesce(m, m)", "--column", "n")), expected)
+
+        self.file("chat.jsonl", '{"m":[{"content":"a\\nb"},{"content":"c"}]}\n')
+        self.output("select", "chat.jsonl", "-o", "chat.parquet")
+        for name in ("chat.jsonl", "chat.parquet"):
+            self.assertEqual(rows(self.output("wordcount", name, "--column", "m", "--ngrams", 2)), [["a b", "1"], ["b c", "1"]])
+        self.assertIn(["content", "2"], rows(self.output("wordcount", "chat.jsonl", "--column", "m", "--types", "m:text")))
 
     def test_by_file(self):
         texts = {"in/a.txt": random_text(7, 4000), "in/b.txt": "solo\n", "in/c/d.txt": random_text(8, 300)}

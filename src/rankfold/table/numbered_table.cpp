@@ -97,15 +97,17 @@ NumberedTable::NumberedTable(const Table& table, LookedAt looked_at, Fidelity fi
     : looked_at_(std::move(looked_at)),
       fidelity_(fidelity),
       whole_(table.whole(looked_at_.keys, fidelity)),
+      wide_(looked_at_.forms.empty() ? whole_.rows
+                                     : table.whole(looked_at_.keys, fidelity, {}, looked_at_.forms).rows),
       narrow_(table.as_files() && !reads_whole_rows(table.context(), looked_at_)
-                  ? table.select(looked_at_.keys)
-                  : whole_.rows) {}
+                  ? table.select_as(looked_at_.keys, looked_at_.forms)
+                  : wide_) {}
 
 // Keeps the rows now, if they cannot be read again.
 bool NumberedTable::is_kept() {
-  if (kept_ || directory_ || detail::can_read_again(whole_.rows)) return kept_.has_value();
-  const Numbered<Cells> cells = numbered_cache(
-      whole_.rows.map([](const Row& row) { return Cells(row.cells()); }), "keep" + as_passed_on(fidelity_));
+  if (kept_ || directory_ || detail::can_read_again(wide_)) return kept_.has_value();
+  const Numbered<Cells> cells = numbered_cache(wide_.map([](const Row& row) { return Cells(row.cells()); }),
+                                               "keep" + as_passed_on(fidelity_));
   directory_ = cells.directory();
   const auto rows = cells.records().then<Row>(
       "", [row = KeptRow(looked_at_.keys, whole_)](std::uint64_t, const Cells& kept, auto& emit) mutable {

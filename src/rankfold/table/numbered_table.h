@@ -25,6 +25,7 @@ namespace rankfold {
 struct LookedAt {
   std::vector<std::string> keys{};  // Columns, as text.
   bool has_whole_row = false;       // After them come all cells, as they are passed on.
+  std::vector<CellForm> forms{};    // Of the first keys. Each must give text.
 };
 
 // All functions but whole() are collective. Numbers count the rows that pass the table's tests, from 0.
@@ -60,6 +61,7 @@ class NumberedTable {
   LookedAt looked_at_;
   Fidelity fidelity_;
   WholeTable whole_;
+  Table wide_;    // The same rows, with their keys in the forms that a look needs.
   Table narrow_;  // The same rows, with as few cells as will do for a look.
   std::shared_ptr<RecordDirectory> directory_;
   std::optional<Numbered<Row>> kept_;

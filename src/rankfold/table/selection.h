@@ -14,6 +14,7 @@ struct CellForm {
   enum class Kind : std::uint8_t {
     kText,
     kNumber,  // Typed if the source holds numbers, and else as text.
+    kProse,   // As text, but an array or object is its values, without keys or escapes.
     kTyped,
   };
 

@@ -130,10 +130,14 @@ Table Table::selecting(Selection selection) const {
 
 Table Table::select(Names columns) const { return selecting({.columns = std::move(columns)}); }
 
+Table Table::select_as(Names columns, std::vector<CellForm> forms) const {
+  return selecting({.columns = std::move(columns), .forms = std::move(forms)});
+}
+
 Table Table::select_numbers(Names columns, std::size_t first_number) const {
   std::vector<CellForm> forms(first_number);
   forms.resize(columns.size(), {CellForm::Kind::kNumber});
-  return selecting({.columns = std::move(columns), .forms = std::move(forms)});
+  return select_as(std::move(columns), std::move(forms));
 }
 
 Table Table::select_with_record(Names columns) const {

@@ -64,6 +64,8 @@ class Table : public Pipeline<detail::TableRows, Row> {
 
   // These columns, or time functions such as "year(time)", in this order.
   Table select(std::vector<std::string> columns) const;
+  // Likewise, and the first of them come in these forms instead of as text.
+  Table select_as(std::vector<std::string> columns, std::vector<CellForm> forms) const;
   // Likewise, but those from `first_number` on can be read only as numbers, which spares typed ones their
   // text.
   Table select_numbers(std::vector<std::string> columns, std::size_t first_number) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -116,6 +117,24 @@ std::size_t end_of_json_string(std::string_view json, std::size_t start) {
     if (json[at] == '"') return at + 1;
   }
   return json.size();
+}
+
+char* put_json_values(char* out, std::string_view json) {
+  constexpr std::string_view kBetweenValues = "[]{},: \t\r\n";
+  const char* const start = out;
+  for (std::size_t at = 0; (at = json.find_first_not_of(kBetweenValues, at)) != std::string_view::npos;) {
+    json.remove_prefix(at);
+    const bool is_string = json.starts_with('"');
+    at = is_string ? end_of_json_string(json, 0) : std::min(json.find_first_of(kBetweenValues), json.size());
+    const std::string_view value = is_string ? json.substr(1, at - 2) : json.substr(0, at);
+    const std::size_t next = json.find_first_not_of(" \t\r\n", at);
+    const bool is_key = next != std::string_view::npos && json[next] == ':';
+    if (is_key || value.empty() || (!is_string && value == "null")) continue;
+    if (out != start) out = store(out, ' ');
+    char* const end = unescape_json(value, out);
+    out = end != nullptr ? end : copy_bytes(out, value);
+  }
+  return out;
 }
 
 bool is_json_number(std::string_view text) {

@@ -23,6 +23,10 @@ char* unescape_json(std::string_view inside, char* out);
 // The position after the string that starts at json[start].
 std::size_t end_of_json_string(std::string_view json, std::size_t start);
 
+// Writes the values in an array or object, at any depth, as text between spaces, and returns the end. Keys
+// and nulls are left out. `out` has room for `json`. A string whose escapes are not valid stays as it is.
+char* put_json_values(char* out, std::string_view json);
+
 bool is_json_number(std::string_view text);
 
 // Calls use(key in its quotes, value) for each member of an object.

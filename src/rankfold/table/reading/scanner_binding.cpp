@@ -77,6 +77,9 @@ std::vector<TableScanner::Computed> TableScanner::bind_columns(std::string_view 
     const expression::Checker::Entry entry = program_->columns().find(query_.columns[slot]);
     if (entry.computed != nullptr) {
       computed.push_back({slot, entry.computed});
+    } else if (query_.form_of(slot).kind == CellForm::Kind::kProse &&
+               layout_.type_of(*entry.field) == CellType::kNested) {
+      computed.push_back({slot, program_->columns().input(*entry.field, query_.columns[slot])});
     } else {
       sources_.push_back({.field = *entry.field, .slot = slot});
     }
@@ -132,8 +135,10 @@ void TableScanner::bind_results(std::span<const Computed> computed) {
         form.kind == CellForm::Kind::kNumber ? expression::Digits::kAny : expression::Digits::kShortest;
     const bool takes_comma = form.kind == CellForm::Kind::kNumber && has_mixed_marks(node);
     expression::Nodes& nodes = program_->nodes();
-    program_->add_result(slot, takes_comma ? as_numerals(nodes, node) : as_cells(nodes, node, type, digits),
-                         missing_for(form));
+    expression::Node* const cells = form.kind == CellForm::Kind::kProse ? as_prose(nodes, node)
+                                    : takes_comma                       ? as_numerals(nodes, node)
+                                                                        : as_cells(nodes, node, type, digits);
+    program_->add_result(slot, cells, missing_for(form));
     shape_.types[slot] = type;
     shape_.values[slot] = node->spelling;
     if (has_mixed_marks(node) && !takes_comma) shape_.values[slot].numbers = kMixedMarks;

@@ -11,6 +11,7 @@
 #include "rankfold/table/expression/values/number_cells.h"
 #include "rankfold/table/expression/values/readers.h"
 #include "rankfold/text/ascii.h"
+#include "rankfold/text/json_string.h"
 #include "rankfold/text/times/plain_times.h"
 
 namespace rankfold::expression {
@@ -208,6 +209,16 @@ Node* as_written(Nodes& nodes, Node* node) {
   if (const Input* const input = as_input(node); input != nullptr && !input->is_stated) return input->written;
   return nodes.once("as written", {node},
                     [&] { return spelled_as(nodes.make<Blanks>(as_text(nodes, node), kValue), node); });
+}
+
+Node* as_prose(Nodes& nodes, Node* node) {
+  if (node->type != kNested) return as_text(nodes, node);
+  const auto read = [](TextRoom room, std::string_view json, std::string_view text) -> std::string_view {
+    if (!json.starts_with('[') && !json.starts_with('{')) return text;
+    char* const values = room.batch().allocate(json.size());
+    return {values, put_json_values(values, json)};
+  };
+  return map<std::string_view, std::string_view>(nodes, kText, {node, as_written(nodes, node)}, read);
 }
 
 Node* as_numerals(Nodes& nodes, Node* node) {

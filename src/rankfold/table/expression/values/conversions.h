@@ -31,6 +31,8 @@ Node* as_time(Nodes& nodes, Node* node);
 Node* as_text(Nodes& nodes, Node* node);
 // Likewise, but a missing cell is empty, and not null.
 Node* as_written(Nodes& nodes, Node* node);
+// As as_text(), for finding words in: an array or object is its values, without keys or escapes.
+Node* as_prose(Nodes& nodes, Node* node);
 // As as_text(), for reading numbers from: a JSON number, or text that is made of one, takes the decimal
 // mark of its column's strings.
 Node* as_numerals(Nodes& nodes, Node* node);
