@@ -8,6 +8,7 @@ import math
 import os
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -72,20 +73,34 @@ class Bench:
         return path
 
     def command(self, *args: object, label: str = "rankfold", ranks: int | None = None, ending: str = ".tsv",
-                output_option: str | None = "-o", stdin: str | None = None, example: str | None = None) -> Program:
+                output_option: str | None = "-o", stdin: str | None = None, program: Path | None = None) -> Program:
         """rankfold under mpirun, or by itself if `ranks` is 0. `stdin` is a shell line that feeds it.
 
-        `example` names a program of examples/ to run instead.
+        `program` is one from example() or compile(), to run instead.
         """
-        program = self.options.rankfold.resolve()
-        if example:
-            program = program.parent / "examples" / example
-            if not program.is_file():
-                raise Failure(f"{program} is missing; configure with -DRANKFOLD_EXAMPLES=ON")
+        program = program or self.options.rankfold.resolve()
         command = [*self._launcher(ranks), program, *args, *([output_option, "{output}"] if output_option else [])]
         if stdin:
             command = ["sh", "-c", f'{stdin} | "$@"', "sh", *command]
         return Program(label, command, ending)
+
+    def example(self, name: str) -> Path:
+        program = self.options.rankfold.resolve().parent / "examples" / name
+        if not program.is_file():
+            raise Failure(f"{program} is missing; configure with -DRANKFOLD_EXAMPLES=ON")
+        return program
+
+    def compile(self, source: str) -> Path:
+        """Builds a C++ program as a user does, against an installed copy of the library."""
+        project = self.results / "project"
+        project.mkdir()
+        shutil.copy(Path(__file__).resolve().parents[2] / "examples" / "CMakeLists.txt", project)
+        (project / "wordcount.cpp").write_text(source)  # The one program that this CMakeLists.txt builds.
+        for args in (["--install", self.options.rankfold.resolve().parent, "--prefix", project / "installed"],
+                     ["-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={project / 'installed'}", "-DCMAKE_BUILD_TYPE=Release"],
+                     ["--build", project / "build"]):
+            self.once(Program("cmake", ["cmake", *args]))
+        return project / "build" / "wordcount"
 
     def chain(self, commands: Sequence[Sequence[object]]) -> Program:
         """Commands that follow each other. Only the first has much input, so the others run without mpirun."""

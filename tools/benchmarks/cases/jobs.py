@@ -28,7 +28,8 @@ def _same_scores(ours: Path, theirs: Path) -> str | None:
 def user_wordcount(bench: Bench) -> None:
     """The tutorial's word count against the built-in one, on 1 GB."""
     text = inputs.zipf(bench)
-    built_in, own = bench.time(bench.command("wordcount", text), bench.command(text, example="wordcount", label="examples/wordcount.cpp"))
+    built_in, own = bench.time(bench.command("wordcount", text),
+                               bench.command(text, program=bench.example("wordcount"), label="examples/wordcount.cpp"))
     bench.agree(own, built_in)
     bench.report("cost of the user's job", own.seconds / built_in.seconds, at_most=1.1)
 
@@ -37,7 +38,7 @@ def user_struct(bench: Bench) -> None:
     """The tutorial's job with a tuple key and a struct value, on 35 million revisions."""
     table = inputs.revisions(bench, rows=35_000_000).with_types(timestamp=TIME)
     query = "SELECT contributor, year(timestamp), count(*), min({size}(title)), max({size}(title)) FROM {{table}} GROUP BY 1, 2"
-    bench.race(bench.command(table.path, example="editors", label="examples/editors.cpp"),
+    bench.race(bench.command(table.path, program=bench.example("editors"), label="examples/editors.cpp"),
                *peers.sql(bench, query.format(size="octet_length"), {"DuckDB": query.format(size="strlen")}, table=table),
                peers.polars(bench, table, """with_columns(pl.col('title').str.len_bytes()).group_by('contributor', pl.col('timestamp').dt.year())
                                              .agg(pl.len(), least=pl.min('title'), most=pl.max('title'))"""))
