@@ -64,9 +64,10 @@ TABLES: list[Job] = [
     ("top {input} --key l_partkey --key l_suppkey --weight l_quantity",
      "table.top(key=['l_partkey', 'l_suppkey'], weight='l_quantity')",
      'top(table, {.key = {"l_partkey", "l_suppkey"}, .weight = "l_quantity"})'),
-    ("top {input} --key l_partkey --approx --save {side}.h5",
-     "table.top(key='l_partkey', approx=True, save=side + '.h5')",
-     'top(table, {.key = {"l_partkey"}, .approx = true, .save = side + ".h5"})'),
+    # With more values than the sketch remembers, those that it lists among near ties may differ from run to run.
+    ("top {input} --key l_shipdate --approx --save {side}.h5",
+     "table.top(key='l_shipdate', approx=True, save=side + '.h5')",
+     'top(table, {.key = {"l_shipdate"}, .approx = true, .save = side + ".h5"})'),
     ("distinct {input}", "table.distinct()", "distinct(table, {})"),
     ("distinct {input} --key l_partkey --by l_shipdate",
      "table.distinct(key='l_partkey', by='l_shipdate')",
