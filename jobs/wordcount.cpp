@@ -1,5 +1,6 @@
 #include "rankfold/jobs/wordcount.h"
 
+#include <algorithm>
 #include <memory>
 
 #include "rankfold/api/chains.h"
@@ -51,31 +52,66 @@ class WordFilter {
   std::shared_ptr<const WordList> stop_, only_;
 };
 
-// `words` is a Tokenizer or Ngrams.
-constexpr auto kEmitWords = [](Word /*group*/, Word text, auto& words, auto& emit) {
-  words.for_each(text, [&](Word word) { emit(word, 1); });
+// How a group stands in the key of each of its words: by its own text.
+struct GroupTexts {
+  using Key = Word;
+  static constexpr const char* kLabel = "";
+
+  static Word key_of(Word group) { return group; }
+  static Word name_of(Word key) { return key; }
 };
-constexpr auto kEmitGroupWords = [](Word group, Word text, auto& words, auto& emit) {
-  emit_group_words(group, text, words, emit);
+
+// Or a file by its place among the sorted names, which leaves most keys short enough for a table's slot.
+class FileNumbers {
+ public:
+  using Key = std::uint64_t;
+  static constexpr const char* kLabel = " of each file";
+
+  explicit FileNumbers(std::vector<std::string> names)
+      : names_(std::make_shared<const std::vector<std::string>>(std::move(names))) {}
+
+  Key key_of(Word file) const {
+    return static_cast<Key>(std::ranges::lower_bound(*names_, file) - names_->begin());
+  }
+  Word name_of(Key key) const { return names_->at(key); }
+
+ private:
+  std::shared_ptr<const std::vector<std::string>> names_;
 };
 
 // sum(Key(), emit_words) gives each Key that emit_words(group, text, words, emit) emits, with its count.
-Table list_counts(Job& job, const Tokenizer& tokenizer, const WordcountOptions& options, const auto& sum) {
+// `words` is a Tokenizer or Ngrams.
+template <class Groups>
+Table list_counts(Job& job, const Tokenizer& tokenizer, const WordcountOptions& options, const Groups& groups,
+                  const auto& sum) {
   const WordFilter is_wanted(job, tokenizer, options);
   const Count most = options.top.value_or(kAll);
-  if (options.by_file || !options.by.empty()) {
-    return to_table(job, rank_group_words(sum(GroupWord(), kEmitGroupWords), is_wanted, most),
-                    {options.by_file ? "file" : column_name(options.by), "word", "count", "per_thousand"});
+  if (!options.by_file && options.by.empty()) {
+    const auto emit_words = [](Word /*group*/, Word text, auto& words, auto& emit) {
+      words.for_each(text, [&](Word word) { emit(word, 1); });
+    };
+    return to_table(job, sum(Word(), emit_words).filter(is_wanted).top(most, value_descending),
+                    {"word", "count"});
   }
-  return to_table(job, sum(Word(), kEmitWords).filter(is_wanted).top(most, value_descending),
-                  {"word", "count"});
+  using Group = Groups::Key;
+  const auto emit_words = [groups](Word group, Word text, auto& words, auto& emit) {
+    emit_group_words(groups.key_of(group), text, words, emit);
+  };
+  const auto rows = rank_group_words<Group>(sum(WordOf<Group>(), emit_words), is_wanted, most)
+                        .map([groups](Group group, Word word, Count count, double rate) {
+                          return std::tuple(groups.name_of(group), word, count, rate);
+                        });
+  return to_table(job, rows,
+                  {options.by_file ? "file" : column_name(options.by), "word", "count", "per_thousand"});
 }
 
 // `texts` are records of a group and a text.
-Table count_words(Job& job, const auto& texts, auto words, const Tokenizer& tokenizer,
+template <class Groups>
+Table count_words(Job& job, const auto& texts, const Groups& groups, auto words, const Tokenizer& tokenizer,
                   const WordcountOptions& options) {
-  const std::string label = options.tokens == Tokens::kWords ? kWordsLabel : "flat_map";
-  return list_counts(job, tokenizer, options, [&]<class Key>(Key, auto emit_words) {
+  std::string label = options.tokens == Tokens::kWords ? kWordsLabel : "flat_map";
+  if (options.by_file) label += Groups::kLabel;
+  return list_counts(job, tokenizer, options, groups, [&]<class Key>(Key, auto emit_words) {
     return texts
         .template then<Key, Count>(label,
                                    [words, emit_words](Word group, Word text, auto& emit) mutable {
@@ -107,8 +143,9 @@ Table count_column(const Table& table, const std::string& column, const Tokenize
                          .map([is_by_file = options.by.empty()](const Row& row) {
                            return std::pair(is_by_file ? row.file() : row[1], row[0]);
                          });
-  if (options.ngrams == 1) return count_words(table.job(), texts, tokenizer, tokenizer, options);
-  return count_words(table.job(), texts, Ngrams(options.ngrams, tokenizer), tokenizer, options);
+  if (options.ngrams == 1)
+    return count_words(table.job(), texts, GroupTexts(), tokenizer, tokenizer, options);
+  return count_words(table.job(), texts, GroupTexts(), Ngrams(options.ngrams, tokenizer), tokenizer, options);
 }
 
 }  // namespace
@@ -134,8 +171,9 @@ void WordcountOptions::declare(Arguments& add) {
 Table wordcount(const Table& table, const WordcountOptions& options) {
   Job& job = table.job();
   const Tokenizer tokenizer(options.tokens, options.keep_case);
-  // Checks that the files' names can be written.
-  if (options.by_file && table.inputs() != nullptr) job.list_files(*table.inputs());
+  // This also checks that the files' names can be written.
+  const FileNumbers files(options.by_file && table.inputs() != nullptr ? job.list_files(*table.inputs())
+                                                                       : std::vector<std::string>());
   if (is_wiki(table))
     return count_column(wiki_articles(table), options.column.empty() ? "text" : options.column, tokenizer,
                         options);
@@ -146,14 +184,14 @@ Table wordcount(const Table& table, const WordcountOptions& options) {
     throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");
   if (!table.options().format) warn_of_json(job, *job.context().listings.list(*table.inputs()));
   if (options.ngrams != 1) {
-    return list_counts(job, tokenizer, options, [&]<class Key>(Key, auto emit_words) {
+    return list_counts(job, tokenizer, options, files, [&]<class Key>(Key, auto emit_words) {
       return count_ngrams<Key>(job, *table.inputs(), Ngrams(options.ngrams, tokenizer), emit_words);
     });
   }
   const auto texts = job.read_text(*table.inputs(), tokenizer).map([](Text text) {
     return std::pair(text.file, Word(text));
   });
-  return count_words(job, texts, tokenizer, tokenizer, options);
+  return count_words(job, texts, files, tokenizer, tokenizer, options);
 }
 
 const Registered<OnTable<WordcountOptions, wordcount>> kWordcount("wordcount",

@@ -13,10 +13,14 @@ namespace rankfold {
 
 // A group and one of its words. The group's total is counted as one more word, which has no text and sorts
 // before the others.
-using GroupWord = std::pair<std::string_view, std::optional<std::string_view>>;
+template <class Group>
+using WordOf = std::pair<Group, std::optional<std::string_view>>;
+using GroupWord = WordOf<std::string_view>;
 
-// Calls emit(GroupWord, count) for the words of `text` and for their total. `words` is a Tokenizer or Ngrams.
-void emit_group_words(std::string_view group, std::string_view text, auto& words, auto& emit) {
+// Calls emit(WordOf<Group>, count) for the words of `text` and for their total. `words` is a Tokenizer or
+// Ngrams.
+template <class Group>
+void emit_group_words(Group group, std::string_view text, auto& words, auto& emit) {
   std::uint64_t total = 0;
   words.for_each(text, [&](std::string_view word) {
     emit({group, word}, 1);
@@ -25,13 +29,13 @@ void emit_group_words(std::string_view group, std::string_view text, auto& words
   emit({group, std::nullopt}, total);
 }
 
-// Takes each GroupWord once, with its count. Gives a group, a word, its count and its rate per thousand
+// Takes each WordOf<Group> once, with its count. Gives a group, a word, its count and its rate per thousand
 // words, for each group's `most` most frequent words among those for which is_wanted(word, count).
-template <class Counts, class Test>
+template <class Group = std::string_view, class Counts, class Test>
 auto rank_group_words(const Counts& counts, Test is_wanted, std::uint64_t most) {
   using Count = std::uint64_t;
   using Word = std::string_view;
-  using Key = GroupWord;
+  using Key = WordOf<Group>;
   using Entry = std::pair<Descending<Count>, std::optional<Word>>;
   return counts
       .filter([is_wanted = std::move(is_wanted)](const Key& key, Count count) {
@@ -41,8 +45,8 @@ auto rank_group_words(const Counts& counts, Test is_wanted, std::uint64_t most) 
         return std::pair(key.first, Entry(Descending(count), key.second));
       })
       .group_by_key()
-      .template flat_map<Word, Word, Count, double>(
-          [most](Word group, const Values<Entry>& entries, auto& emit) {
+      .template flat_map<Group, Word, Count, double>(
+          [most](Group group, const Values<Entry>& entries, auto& emit) {
             double total = 0;
             for (Count left = most; const auto& [count, word] : entries) {
               if (!word) {
