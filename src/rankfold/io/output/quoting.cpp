@@ -8,9 +8,15 @@
 namespace rankfold {
 namespace {
 
+// find_first_of() would call memchr for each byte.
+template <char... kBytes>
+bool has_byte(std::string_view text) {
+  return std::ranges::any_of(text, [](char byte) { return ((byte == kBytes) || ...); });
+}
+
 // A spreadsheet would run the cell, unless it is a plain number.
 bool is_formula(std::string_view cell) {
-  if (cell.empty() || std::string_view("=+-@\t\r").find(cell.front()) == std::string_view::npos) return false;
+  if (!has_byte<'=', '+', '-', '@', '\t', '\r'>(cell.substr(0, 1))) return false;
   const bool is_number = (cell.front() == '-' || cell.front() == '+') && cell.size() > 1 &&
                          cell.find_first_not_of("0123456789.", 1) == std::string_view::npos;
   return !is_number;
@@ -44,10 +50,10 @@ bool first_name_needs_quotes(const std::vector<std::string>& columns) {
 
 char* put_delimited(char* out, std::string_view cell, RowFormat format, std::size_t columns) {
   // A file of one column shows readers no separator, so there a cell that holds any is quoted.
-  const char* const special = format == RowFormat::kQuotedTsv ? "\"\n\r\t"
-                              : columns == 1                  ? "\"\n\r,;|\t"
-                                                              : "\"\n\r,";
-  const bool quote = must_defuse(cell, format) || cell.find_first_of(special) != std::string_view::npos;
+  const bool has_special = format == RowFormat::kQuotedTsv ? has_byte<'"', '\n', '\r', '\t'>(cell)
+                           : columns == 1 ? has_byte<'"', '\n', '\r', ',', ';', '|', '\t'>(cell)
+                                          : has_byte<'"', '\n', '\r', ','>(cell);
+  const bool quote = has_special || must_defuse(cell, format);
   return quote ? put_quoted(out, cell, format) : copy_bytes(out, cell);
 }
 
