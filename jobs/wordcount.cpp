@@ -111,7 +111,7 @@ Table count_words(Job& job, const auto& texts, const Groups& groups, auto words,
                   const WordcountOptions& options) {
   std::string label = options.tokens == Tokens::kWords ? kWordsLabel : "flat_map";
   if (options.by_file) label += Groups::kLabel;
-  return list_counts(job, tokenizer, options, groups, [&]<class Key>(Key, auto emit_words) {
+  return list_counts(job, tokenizer, options, groups, [&]<class Key>(Key, const auto& emit_words) {
     return texts
         .template then<Key, Count>(label,
                                    [words, emit_words](Word group, Word text, auto& emit) mutable {
@@ -184,7 +184,7 @@ Table wordcount(const Table& table, const WordcountOptions& options) {
     throw UsageError("wordcount reads its input as a table only with --column. Name the column of text.");
   if (!table.options().format) warn_of_json(job, *job.context().listings.list(*table.inputs()));
   if (options.ngrams != 1) {
-    return list_counts(job, tokenizer, options, files, [&]<class Key>(Key, auto emit_words) {
+    return list_counts(job, tokenizer, options, files, [&]<class Key>(Key, const auto& emit_words) {
       return count_ngrams<Key>(job, *table.inputs(), Ngrams(options.ngrams, tokenizer), emit_words);
     });
   }

@@ -29,7 +29,8 @@ auto count_ngrams(Job& job, const std::vector<std::string>& names, const Ngrams&
                     .reduce_by_key(std::plus{});
   auto& sums = dynamic_cast<AggregateStep&>(counts.step());
   feed_seams(job.plan(), sums.inputs().front().from, ngrams, sums,
-             [count, &sums, in_seams = Ngrams(ngrams.n(), Tokenizer(Tokens::kSpace, /*keep_case=*/true))](
+             [count = std::move(count), &sums,
+              in_seams = Ngrams(ngrams.n(), Tokenizer(Tokens::kSpace, /*keep_case=*/true))](
                  Word file, Word seam) mutable {
                AggregateStep::Adder add(sums);
                Emitter<AggregateStep::Adder, Key, Count> emit(add);
