@@ -6,7 +6,7 @@ set(parsing ${library_sources})
 list(FILTER parsing INCLUDE REGEX
      "/src/rankfold/(base/|text/|sketch/|io/input/byte_|graph/crawl/|table/(cell|columns|formats/|expression/|reading/scanner))")
 list(FILTER parsing EXCLUDE REGEX "/hdf5/|/parquet/writing/")
-add_library(parsers STATIC ${parsing})
+add_library(parsers OBJECT ${parsing})
 target_compile_features(parsers PUBLIC cxx_std_20)
 target_include_directories(parsers PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/../include)
 target_compile_definitions(parsers PRIVATE $<TARGET_PROPERTY:rankfold_library,COMPILE_DEFINITIONS>)
@@ -14,7 +14,8 @@ target_compile_definitions(parsers PRIVATE $<TARGET_PROPERTY:rankfold_library,CO
 target_compile_definitions(parsers PUBLIC __SANITIZE_ADDRESS__ _GLIBCXX_ASSERTIONS)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(parsers PUBLIC -O1 -g1 -w -ffp-contract=off ${sanitizers} -fsanitize=fuzzer-no-link)
-target_link_options(parsers PUBLIC ${sanitizers} -fsanitize=fuzzer)
+# The usual build has a folder's files in one object, so it defines some parsers again. The first ones, these, count.
+target_link_options(parsers PUBLIC ${sanitizers} -fsanitize=fuzzer LINKER:--allow-multiple-definition)
 target_link_libraries(parsers PUBLIC ${PROJECT_BINARY_DIR}/../librankfold.a
                                      ${rankfold_public_libraries} ${rankfold_private_libraries})
 
