@@ -62,6 +62,11 @@ inline py::handle imported(const char* module, const char* name) {
   return py::object(py::module_::import(module).attr(name)).release();
 }
 
+inline py::handle decimal_class() {
+  static const py::handle decimal = imported("decimal", "Decimal");
+  return decimal;
+}
+
 inline constexpr int kPickleProtocol = 4;
 
 // The parts from which pickle would make `value` again, or its name.

@@ -61,7 +61,6 @@ py::object json_text(const py::object& value) {
 std::optional<CellType> type_of_rare(const py::object& value) {
   static const py::handle time = imported("datetime", "datetime");
   static const py::handle date = imported("datetime", "date");
-  static const py::handle decimal = imported("decimal", "Decimal");
   // pandas has a time that is missing, and unequal to itself.
   if (py::isinstance(value, time)) {
     if (owned(PyObject_RichCompare(value.ptr(), value.ptr(), Py_EQ)).is(py::handle(Py_False)))
@@ -69,7 +68,7 @@ std::optional<CellType> type_of_rare(const py::object& value) {
     return CellType::kTime;
   }
   if (py::isinstance(value, date)) return CellType::kDate;
-  if (!py::isinstance(value, decimal)) return CellType::kNested;
+  if (!py::isinstance(value, decimal_class())) return CellType::kNested;
   if (value.attr("is_finite")().cast<bool>()) return CellType::kDecimal;
   throw_python(PyExc_ValueError,
                "a Decimal that is not finite cannot be a cell of a table. Map it to None or a float.");

@@ -141,8 +141,7 @@ bool ValueEncoder::put_as_base_class(PyObject* value, int depth) {
     put_string(Tag::kBytes, view_of_bytes(value));
   } else if (PyTuple_Check(value)) {
     put_items(Tag::kTuple, value, depth);
-  } else if (static const py::handle decimal = imported("decimal", "Decimal");
-             purpose_ == Purpose::kKey && py::isinstance(value, decimal)) {
+  } else if (purpose_ == Purpose::kKey && py::isinstance(value, decimal_class())) {
     put_decimal(value);
   } else {
     return false;
@@ -194,7 +193,7 @@ void ValueEncoder::put_fraction(std::int64_t floor, double value, Rest rest) {
 // Among the integers and floats, where Python orders it.
 void ValueEncoder::put_decimal(const py::handle& value) {
   constexpr int kLargestExponent = 1000;
-  static const py::handle exactly = py::object(imported("decimal", "Decimal").attr("from_float")).release();
+  static const py::handle exactly = py::object(decimal_class().attr("from_float")).release();
   const double nearest = PyFloat_AS_DOUBLE(owned(PyNumber_Float(value.ptr())).ptr());
   const py::object exact = exactly(nearest);
   if (std::isnan(nearest) || exact.equal(value)) return put_float(nearest);

@@ -60,9 +60,8 @@ void add_integer_exactly(ExactSum& sum, py::object integer) {
 
 // Python would round a sum of Decimals to 28 digits, in a way that depends on their order.
 py::object add_objects(const py::object& a, const py::object& b) {
-  static const py::handle decimal = imported("decimal", "Decimal");
   const auto is_exact = [](const py::object& value) {
-    return PyLong_Check(value.ptr()) || py::isinstance(value, decimal);
+    return PyLong_Check(value.ptr()) || py::isinstance(value, decimal_class());
   };
   if ((PyLong_Check(a.ptr()) && PyLong_Check(b.ptr())) || !is_exact(a) || !is_exact(b)) return a + b;
   static const py::handle add = [] {

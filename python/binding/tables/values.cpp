@@ -19,10 +19,9 @@ py::object str_of(std::string_view text) {
 }
 
 py::object decimal_of(std::string_view cell) {
-  static const py::handle decimal = imported("decimal", "Decimal");
-  if (!is_packed_decimal(cell)) return decimal(str_of(cell));
-  return decimal(fmt::format("{}e-{}", load<std::int64_t>(cell.data()),
-                             load<std::uint8_t>(cell.data() + sizeof(std::int64_t))));
+  if (!is_packed_decimal(cell)) return decimal_class()(str_of(cell));
+  return decimal_class()(fmt::format("{}e-{}", load<std::int64_t>(cell.data()),
+                                     load<std::uint8_t>(cell.data() + sizeof(std::int64_t))));
 }
 
 py::object date_or_time_of(CellType type, std::string_view cell) {
