@@ -8,12 +8,6 @@
 namespace rankfold {
 namespace {
 
-// find_first_of() would call memchr for each byte.
-template <char... kBytes>
-bool has_byte(std::string_view text) {
-  return std::ranges::any_of(text, [](char byte) { return ((byte == kBytes) || ...); });
-}
-
 // A spreadsheet would run the cell, unless it is a plain number.
 bool is_formula(std::string_view cell) {
   if (!has_byte<'=', '+', '-', '@', '\t', '\r'>(cell.substr(0, 1))) return false;

@@ -1,6 +1,7 @@
 // When cells and headers of CSV and TSV get quotes, so that a reader finds in the file what was written.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -11,10 +12,14 @@
 
 namespace rankfold {
 
-// Whether TSV cannot hold the text without quotes.
-inline bool breaks_tsv(std::string_view text) {
-  return text.find_first_of("\t\n\r") != std::string_view::npos;
+// find_first_of() would call memchr for each byte.
+template <char... kBytes>
+bool has_byte(std::string_view text) {
+  return std::ranges::any_of(text, [](char byte) { return ((byte == kBytes) || ...); });
 }
+
+// Whether TSV cannot hold the text without quotes.
+inline bool breaks_tsv(std::string_view text) { return has_byte<'\t', '\n', '\r'>(text); }
 
 // The most bytes that put_delimited() writes.
 constexpr std::size_t quoted_bound(std::string_view cell) { return (2 * cell.size()) + 3; }
