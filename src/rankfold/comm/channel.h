@@ -5,6 +5,7 @@
 #include <string>
 #include <type_traits>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/base/pages.h"
 #include "rankfold/comm/page_packer.h"
 #include "rankfold/comm/world.h"
@@ -37,7 +38,7 @@ class Channel {
   template <class Note>
     requires std::is_trivially_copyable_v<Note>
   void send_note(int rank, const Note& note) {
-    send_small(rank, std::string(reinterpret_cast<const char*>(&note), sizeof note));
+    send_small(rank, std::string(bytes_of_one(note)));
   }
 
   // Collective. Returns when all that was sent before the call has been handled. A rank that expects a

@@ -20,7 +20,7 @@ class Exchange {
  public:
   enum class Scope : std::uint8_t { kAllRanks, kThisRank };
 
-  // For add_all(): the record is dropped.
+  // In place of a record's bucket: the record is dropped.
   static constexpr std::size_t kNoBucket = ~std::size_t{0};
 
   // The most buckets whose open pages fit in an eighth of the budget; the same on every rank.

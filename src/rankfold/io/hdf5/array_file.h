@@ -17,6 +17,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/base/file.h"
 #include "rankfold/base/pages.h"
 #include "rankfold/comm/channel.h"
@@ -50,7 +51,7 @@ class ArrayFile {
   void write(std::size_t array, std::uint64_t first, std::string_view bytes);
   template <class T>
   void write(std::size_t array, std::uint64_t first, std::span<T> values) {
-    write(array, first, {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+    write(array, first, bytes_of(values));
   }
 
   // Collective. Afterwards every rank must sync the file, as PendingFile::commit() does.

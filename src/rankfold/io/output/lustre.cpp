@@ -70,7 +70,7 @@ std::string progressive_layout() {
                                                                         (i * sizeof(PlainLayout)))};
     layout.layouts[i].stripe_count = kTiers[i].targets;
   }
-  return {reinterpret_cast<const char*>(&layout), sizeof layout};
+  return std::string(bytes_of_one(layout));
 }
 
 // Empty if there is none. Nothing if the path is not there, or not on Lustre.

@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/base/memory.h"
 #include "rankfold/comm/world.h"
 #include "rankfold/io/hdf5/array_file.h"
@@ -27,7 +28,7 @@ class CheckpointWriter {
     // T is the type that the array was made with. Not collective.
     template <class T>
     void write(std::uint64_t first, std::span<T> values) {
-      write_bytes(first, {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+      write_bytes(first, bytes_of(values));
     }
 
    private:

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/shuffle/exchange.h"
 
 namespace rankfold {
@@ -28,16 +29,12 @@ std::pair<std::uint64_t, std::uint64_t> entry_place(const DirectoryEntry& entry)
   return {entry.index, entry.part};
 }
 
-std::string_view entry_bytes(std::span<const DirectoryEntry> entries) {
-  return {reinterpret_cast<const char*>(entries.data()), entries.size_bytes()};
-}
-
 // Collective. The entries whose home is this rank.
 Buffer send_entries_home(Context& context, const std::vector<DirectoryEntry>& own) {
   World& world = context.world;
   Exchange exchange(world, context.pool, world.ranks(), Exchange::Scope::kAllRanks);
   for (const DirectoryEntry& entry : own)
-    exchange.add_framed(home_of(entry) % world.ranks(), entry_bytes({&entry, 1}));
+    exchange.add_framed(home_of(entry) % world.ranks(), bytes_of_one(entry));
   exchange.close();
   const std::unique_ptr<Spool> received = exchange.take(static_cast<std::size_t>(world.rank()));
   exchange.finish();
@@ -68,7 +65,7 @@ RecordDirectory::RecordDirectory(Context& context, const std::vector<Entry>& own
                     [](const Entry& entry) { return std::pair(page_key(entry), entry_place(entry)); });
   for (auto first = entries.begin(); first != entries.end();) {
     const auto end = std::ranges::upper_bound(first, entries.end(), page_key(*first), {}, page_key);
-    pages_.add(page_key(*first), entry_bytes({first, end}));
+    pages_.add(page_key(*first), bytes_of(std::span(first, end)));
     first = end;
   }
 }
@@ -89,7 +86,7 @@ void RecordCounter::keep(const DirectoryEntry& entry) {
 
 void RecordCounter::end_segment(std::size_t /*input*/, Segment segment) {
   keep({segment.index, segment.part, std::exchange(count_, 0)});
-  if (journal_ != nullptr) journal_->add(Record{"", entry_bytes({&own_.back(), 1})});
+  if (journal_ != nullptr) journal_->add(Record{"", bytes_of_one(own_.back())});
 }
 
 void RecordCounter::restore(std::size_t /*input*/, const Record& record) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "rankfold/base/bytes.h"
+
 namespace rankfold {
 namespace {
 
@@ -37,7 +39,7 @@ void PackedRun::Writer::pack_block() {
   const std::string_view packed = codec_.pack(block_.bytes());
   const BlockHeader header{block_.size(), packed.size()};
   run_.pool_.set_aside(header.saved());
-  append({reinterpret_cast<const char*>(&header), sizeof header});
+  append(bytes_of_one(header));
   append(packed);
   run_.largest_block_ = std::max(run_.largest_block_, block_.size());
 }

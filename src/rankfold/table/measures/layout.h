@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/table/measures/measures.h"
 #include "rankfold/text/short_numbers.h"
 
@@ -68,9 +69,7 @@ struct MeasureLayout {
 
   explicit MeasureLayout(std::vector<Measure> list);
 
-  std::string_view output_bytes() const {
-    return {reinterpret_cast<const char*>(outputs.data()), outputs.size() * sizeof(Output)};
-  }
+  std::string_view output_bytes() const { return bytes_of(std::span(outputs)); }
 
   std::vector<Measure> measures;
   std::vector<Output> outputs;  // One for each measure.

@@ -3,6 +3,7 @@
 // results to those totals afterwards.
 #include <utility>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/table/keys/batch_keys.h"
 #include "rankfold/table/measures/quantile_step.h"
 #include "rankfold/table/measures/term_reader.h"
@@ -123,8 +124,7 @@ class MeasurePlanner {
                                                                                   std::move(step), {})
             .then<std::string_view, PartialTotal>("", [](const KeyedValue& keyed, Nothing, auto& emit) {
               const Term one = Term::of(1, Term::kWhole);
-              emit(keyed.key,
-                   PartialTotal{keyed.accumulator, {reinterpret_cast<const char*>(&one), sizeof one}});
+              emit(keyed.key, PartialTotal{keyed.accumulator, bytes_of_one(one)});
             }));
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/table/cell.h"
 #include "rankfold/table/expression/syntax/syntax.h"
 
@@ -101,7 +102,7 @@ Range Node::range(Forecast& forecast) {
     if (from.may_have_values && bound.index() != 0) samples.push_back(bound);
   }
   if (const double nan = std::nan(""); from.may_be_nan) {
-    const std::string cell(reinterpret_cast<const char*>(&nan), sizeof nan);
+    const std::string cell(bytes_of_one(nan));
     samples.push_back(varying.holds == Holds::kCells ? Scalar(cell) : Scalar(nan));
   }
   Range to = empty_range();

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/table/formats/parquet/writing/packing.h"
 
 namespace rankfold::parquet::writing {
@@ -59,7 +60,7 @@ void put_plain(std::string& out, LeafType type, std::span<const std::string_view
 void put_plain(std::string& out, LeafType type, std::span<const std::uint64_t> values) {
   if (type.kind == LeafType::Kind::kBoolean) return put_bits(out, values);
   if (width_of(type) == sizeof(std::uint64_t)) {
-    out.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+    out.append(bytes_of(values));
     return;
   }
   for (const std::uint64_t& value : values)

@@ -8,6 +8,7 @@
 #include <map>
 #include <tuple>
 
+#include "rankfold/base/bytes.h"
 #include "rankfold/comm/world.h"
 #include "rankfold/record/codec.h"
 #include "rankfold/text/json_string.h"
@@ -43,7 +44,7 @@ TaggedCell scalar_cell(json::value& value, std::string_view token) {
   if (token == "null") return {};
   const auto odd = static_cast<std::size_t>(std::ranges::find(kOddNames, token) - kOddNames.begin());
   if (odd == kOdd.size()) throw Shapeless();
-  return {CellType::kDouble, {reinterpret_cast<const char*>(&kOdd.at(odd)), sizeof(double)}};
+  return {CellType::kDouble, bytes_of_one(kOdd.at(odd))};
 }
 
 SchemaNode group_node(const std::string& name, Repetition::type repetition, std::size_t children) {
